@@ -1,0 +1,1 @@
+export type { Deployment, Deployments, Grace, SignalLoss } from './deployment.js';

@@ -1,0 +1,221 @@
+/**
+ * The language in which a library's shutdown behaviour is written down. A library is data: kinds of object,
+ * and for each call the steps that it takes. The engine knows the steps and no library.
+ */
+export interface Library {
+  readonly name: string;
+  readonly category: Category;
+  /** Import specifiers, exactly as written. Node's own modules are given with `node:`. */
+  readonly packages: readonly string[];
+  /** The release whose source or behaviour the facts were taken from. */
+  readonly describes: string;
+  /** One sentence for the table of supported libraries: the fact that a user most needs. */
+  readonly summary: string;
+  /** What an import gives. `default` also serves `require()` and a namespace import when they are called. */
+  readonly exports: Members;
+  /** Names that need no import, such as `Bun`. */
+  readonly globals?: Members;
+  /** A kind named like a class or interface of the package is also what a parameter of that declared type holds. */
+  readonly kinds?: Readonly<Record<string, Kind>>;
+  /** Methods of the project's own classes that the library calls by name. */
+  readonly classHooks?: ClassHooks;
+  /** Words, one of which a file must hold if it registers a shutdown hook of this library: the registering calls' names. */
+  readonly registrars?: readonly string[];
+}
+
+export type Category =
+  'server' | 'lifecycle' | 'timeout' | 'consumer' | 'queue' | 'scheduler' | 'resource' | 'telemetry';
+
+export interface ClassHooks {
+  /** Called, in this order, when the application starts. */
+  readonly start: readonly string[];
+  /** Each is a handler of its own. A `hooks` step with the same name runs them. */
+  readonly stop: readonly string[];
+  /** The steps that run the hooks when the code that starts the application is not in sight. */
+  readonly standalone: readonly Step[];
+}
+
+export interface Kind {
+  /**
+   * `server` is given work and `puller` takes it: both are intake. A `queue` holds work that the process gave it.
+   * A `resource` is what work depends on. Calls on `telemetry` and `logger` objects that are not listed never wait.
+   */
+  readonly role?: 'server' | 'puller' | 'queue' | 'resource' | 'telemetry' | 'logger';
+  /** Takes the role, members and listeners of another kind. */
+  readonly extends?: KindName;
+  readonly members?: Members;
+  /** Steps taken when the project listens for an event. Argument 0 is the listener. */
+  readonly onListener?: Readonly<Record<string, readonly Step[]>>;
+  /** Its clients stay connected until the code ends them, as WebSocket clients do. */
+  readonly holdsStreams?: boolean;
+}
+
+/** A kind of this library, or `package#Kind` for one of another, such as `node:http#Server`. */
+export type KindName = string;
+
+/** The name `()` stands for calling the object itself; `@@asyncDispose` for `Symbol.asyncDispose`. */
+export type Members = Readonly<Record<string, Member>>;
+
+/** Of several calls, the first whose `when` holds is taken. A member that is not listed is unknown. */
+export type Member = Call | readonly Call[] | Property;
+
+export type Property =
+  /** An object of that kind, the same one on each read: a namespace such as `KafkaJS`. */
+  | { readonly object: KindName }
+  /** A value that the object keeps, or a constant. */
+  | { readonly value: Ref }
+  /** The open connections of a server: a collection whose elements can be closed or destroyed. */
+  | { readonly clientsOf: Ref }
+  /** How much work the object holds: above zero while work is in flight. */
+  | { readonly gauge: true };
+
+/** A function, method or constructor. `new` makes no difference. */
+export interface Call {
+  readonly when?: Condition;
+  /**
+   * Makes an object of this kind. It remembers the call's arguments (`made:0`) and the object that the call was made on
+   * (`parent`), it is `this` for the steps, and it is the result unless `returns` says otherwise.
+   */
+  readonly makes?: KindName;
+  /** Values that `this` keeps, read back as `kept:name`. They are stored in order, before the steps run. */
+  readonly keeps?: Readonly<Record<string, Ref>>;
+  /**
+   * How the caller learns that the steps have ended. `sync`, the default: it does not. `promise`: the result is wrapped
+   * in one. `callback`: the last function argument is called. `either`: a callback if one is given, else a promise.
+   * `both`: both at once.
+   */
+  readonly form?: 'sync' | 'promise' | 'callback' | 'either' | 'both';
+  readonly steps?: readonly Step[];
+  /** Undefined if absent. A library's own result that we do not model is `'unknown'`. */
+  readonly returns?: Ref;
+  /** What follows the error argument of the callback. */
+  readonly callsBackWith?: readonly Ref[];
+}
+
+/**
+ * Where a value comes from. A string is a path: a root, then `.property` parts.
+ *
+ * | Root | Meaning |
+ * | --- | --- |
+ * | `this`, `parent` | the object, and the one that made it |
+ * | `arg:0`, `arg:fn` | an argument of this call by position, or its last function argument |
+ * | `made:0`, `made:fn` | likewise, of the call that made `this` |
+ * | `kept:name` | a value that `this` keeps |
+ * | `module` | one object for the whole library, of the kind named `Module` if there is one |
+ * | `env:NAME` | an environment variable |
+ * | `signal` | the name of the signal being handled |
+ * | `timedOut` | whether the latest `within` step of this call ran out |
+ * | `unknown` | a value that cannot be known |
+ *
+ * A part may itself be `parent`, `made:0` or `kept:name`: `parent.made:0.timeout`. Any other part is read as the
+ * project's code would read it.
+ */
+export type Ref =
+  | string
+  | number
+  | boolean
+  | null
+  | { readonly text: string }
+  /** The first that is not undefined: an option, then its default. */
+  | { readonly first: readonly Ref[] }
+  /** A number in other units: `{ scale: 'arg:0.timeout', by: 1000 }`. */
+  | { readonly scale: Ref; readonly by: number }
+  /** Milliseconds, from a number or from a string such as `'30s'`. */
+  | { readonly duration: Ref }
+  | { readonly list: readonly Ref[] }
+  | { readonly fields: Readonly<Record<string, Ref>> }
+  | { readonly not: Ref }
+  /** A new object of that kind, whose parent is `this`. */
+  | { readonly make: KindName };
+
+export type Condition =
+  | { readonly truthy: Ref }
+  | { readonly falsy: Ref }
+  | { readonly equals: readonly [Ref, Ref] }
+  | { readonly typeOf: Ref; readonly is: 'number' | 'string' | 'function' | 'object' | 'undefined' }
+  /** A semver range, tested on the lowest version that the user's package.json allows. False if it names none. */
+  | { readonly version: string }
+  /** The object has been told to stop or close before. */
+  | { readonly stopped: Ref }
+  | { readonly all: readonly Condition[] }
+  | { readonly any: readonly Condition[] };
+
+/** Steps run in order; one that waits holds up those after it. The first key names the step and what it acts on. */
+export type Step =
+  /** Intake begins. `work` is the project's function that each request or job runs. */
+  | { readonly start: Ref; readonly work?: Ref }
+  /** Gives an intake one more function to run for its requests or jobs, without starting it: a route. */
+  | { readonly serve: Ref; readonly work: Ref }
+  /** The object takes its connections from that server, as a WebSocket server does. */
+  | { readonly attach: Ref; readonly to: Ref }
+  /** The process hands a queue one more piece of work. */
+  | { readonly enqueue: Ref }
+  /** No new work arrives from now on. */
+  | { readonly stop: Ref }
+  /** Waits, with no bound, for the object's work in flight. */
+  | { readonly drain: Ref }
+  /** Destroys the connections or drops the running jobs, which ends any `drain` of the object. */
+  | { readonly cut: Ref }
+  /** Disconnects the object's long-lived clients. */
+  | { readonly endStreams: Ref }
+  /** The object can no longer be used. Waits, with no bound, unless `instant`. */
+  | { readonly close: Ref; readonly instant?: boolean }
+  /** Waits, with no bound, for buffered data to be sent. */
+  | { readonly flush: Ref }
+  /** Waits for a promise of the project's. */
+  | { readonly await: Ref }
+  /** Waits until the object emits that event. */
+  | { readonly until: Ref; readonly event: Ref }
+  /** `signal` makes it reject when aborted. */
+  | { readonly sleep: Ref; readonly signal?: Ref }
+  /**
+   * Gives `steps` this many milliseconds, then takes `atDeadline` and goes on without them. A limit that is undefined is
+   * no bound. `projectOwned` marks a timeout helper, whose deadline branch is the project's to write; `signal` ends the
+   * wait early by rejecting.
+   */
+  | {
+      readonly within: Ref;
+      readonly steps: readonly Step[];
+      readonly atDeadline?: readonly Step[];
+      readonly projectOwned?: boolean;
+      readonly signal?: Ref;
+    }
+  /** Starts all the lists at once and waits for them all. */
+  | { readonly together: readonly (readonly Step[])[] }
+  /** Starts the steps and goes on without waiting. */
+  | { readonly detach: readonly Step[] }
+  | { readonly if: Condition; readonly then: readonly Step[]; readonly else?: readonly Step[] }
+  | { readonly try: readonly Step[]; readonly catch: readonly Step[] }
+  /**
+   * Calls a function, or that method of an object, and waits for its promise. An undefined target is skipped; an array
+   * has each element called in turn. `waits: 'callback'` passes a last argument to call when done; `'arity'` does so only
+   * if the function declares a parameter for it and otherwise waits for its promise; `'never'` does not wait.
+   */
+  | { readonly call: Ref; readonly method?: string; readonly with?: readonly Ref[]; readonly waits?: Waits }
+  /** Adds a function to a named list on `of` (default `this`). `handler` makes it a handler of its own. */
+  | { readonly addHook: string; readonly fn: Ref; readonly of?: Ref; readonly handler?: boolean }
+  /** Runs a named list, as `call` would, and the class hooks of that name. */
+  | {
+      readonly hooks: string;
+      readonly of?: Ref;
+      readonly order?: 'added' | 'reversed' | 'together';
+      readonly with?: readonly Ref[];
+      readonly waits?: Waits;
+    }
+  /**
+   * Listens for signals: a name, a list, or a string of names with spaces between. Further signals are ignored while
+   * the steps run. `handler: false` is for a listener that the project did not ask for, or whose hooks are the handlers.
+   */
+  | { readonly onSignal: Ref; readonly steps: readonly Step[]; readonly handler?: boolean }
+  /** Takes the steps when that abort signal fires. */
+  | { readonly onAbort: Ref; readonly steps: readonly Step[] }
+  | { readonly emit: string; readonly on?: Ref }
+  /** Sets the call's result, in place of `returns`. */
+  | { readonly result: Ref }
+  /** Throws, or rejects, with this message. */
+  | { readonly fail: string }
+  | { readonly exit: Ref }
+  /** Removes the library's listener and sends the process the same signal again. */
+  | { readonly reraise: true };
+
+export type Waits = 'promise' | 'callback' | 'arity' | 'never';

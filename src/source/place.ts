@@ -1,0 +1,21 @@
+/** A line of a file. Paths are absolute, with forward slashes; lines start at 1. */
+export interface Line {
+  readonly file: string;
+  readonly line: number;
+}
+
+/** A range of a file. Columns start at 1; offsets count UTF-16 units of the text without its byte-order mark. */
+export interface Place extends Line {
+  readonly column: number;
+  readonly endLine: number;
+  readonly endColumn: number;
+  readonly start: number;
+  readonly end: number;
+}
+
+/** Something that could not be seen or settled. A gap is never a pass. */
+export interface Gap extends Line {
+  readonly reason: string;
+  /** The key of the settings that would close the gap, if one would. */
+  readonly setting?: string;
+}

@@ -1,8 +1,9 @@
-import type { Library, Step } from './library.js';
+import type { Call, Library, Step } from '../library.js';
+import { CHAINS, each, emitSoon, READS, stopAndDrain } from '../phrases.js';
 
-const createServer = { makes: 'Server', steps: [{ serve: 'this', work: 'arg:fn' }] } as const;
+const createServer: Call = { makes: 'Server', steps: [{ serve: 'this', work: 'arg:fn' }] };
 
-const drain: Step[] = [{ stop: 'this' }, { drain: 'this' }, { emit: 'close' }];
+const drain: Step[] = [...stopAndDrain('this'), { emit: 'close' }];
 
 export const nodeNet: Library = {
   name: 'node:net and node:tls',
@@ -17,7 +18,7 @@ export const nodeNet: Library = {
       members: {
         listen: {
           form: 'callback',
-          steps: [{ start: 'this' }, { onAbort: 'arg:0.signal', steps: drain }, { emit: 'listening' }],
+          steps: [{ start: 'this' }, { onAbort: 'arg:0.signal', steps: drain }, emitSoon('listening')],
           returns: 'this',
         },
         close: [
@@ -30,9 +31,9 @@ export const nodeNet: Library = {
           { form: 'callback', steps: drain, returns: 'this' },
         ],
         '@@asyncDispose': { form: 'promise', steps: drain },
-        address: { returns: 'unknown' },
-        ref: { returns: 'this' },
-        unref: { returns: 'this' },
+        getConnections: { form: 'callback', callsBackWith: ['unknown'], returns: 'this' },
+        address: READS,
+        ...each(['ref', 'unref'], CHAINS),
       },
     },
   },

@@ -1,0 +1,121 @@
+import type { Library, Members, Ref, Step } from '../library.js';
+import { aliases, CHAINS, each, NOTHING, RESOLVES, text } from '../phrases.js';
+
+const DESTROY = 'onModuleDestroy';
+const BEFORE_SHUTDOWN = 'beforeApplicationShutdown';
+const SHUTDOWN = 'onApplicationShutdown';
+
+/** The server is still listening during the first two hooks. */
+function sequence(closeServer: readonly Step[]): Step[] {
+  return [
+    { hooks: DESTROY, order: 'together' },
+    { hooks: BEFORE_SHUTDOWN, order: 'together', with: ['signal'] },
+    ...closeServer,
+    { hooks: SHUTDOWN, order: 'together', with: ['signal'] },
+  ];
+}
+
+function onSignals(signals: Ref, steps: readonly Step[], end: Step): Step {
+  return { onSignal: signals, handler: false, steps: [{ try: steps, catch: [{ exit: 1 }] }, end] };
+}
+
+function lifecycle(steps: readonly Step[]): Members {
+  const end: Step = { if: { truthy: 'arg:1.useProcessExit' }, then: [{ exit: 0 }], else: [{ reraise: true }] };
+  return {
+    close: { form: 'promise', steps },
+    enableShutdownHooks: [
+      { when: { truthy: 'arg:0.length' }, steps: [onSignals('arg:0', steps, end)], returns: 'this' },
+      { steps: [onSignals(DEFAULT_SIGNALS, steps, end)], returns: 'this' },
+    ],
+  };
+}
+
+const DEFAULT_SIGNALS = text('SIGTERM SIGINT SIGHUP SIGQUIT');
+
+const withServer = sequence([
+  // Gateways are closed before the HTTP server.
+  { endStreams: 'this.httpServer' },
+  { stop: 'this.httpServer' },
+  {
+    if: { any: [{ truthy: 'made:1.forceCloseConnections' }, { truthy: 'made:2.forceCloseConnections' }] },
+    then: [{ cut: 'this.httpServer' }],
+    else: [{ drain: 'this.httpServer' }],
+  },
+]);
+
+export const nestjs: Library = {
+  name: 'NestJS',
+  category: 'lifecycle',
+  packages: ['@nestjs/core', '@nestjs/common', '@nestjs/platform-express', '@nestjs/platform-fastify'],
+  describes: '12.8.0',
+  summary: 'Hooks need `enableShutdownHooks()` and have no bound; only `onApplicationShutdown` runs after the drain.',
+  registrars: ['enableShutdownHooks', DESTROY, BEFORE_SHUTDOWN, SHUTDOWN],
+  classHooks: {
+    start: ['onModuleInit', 'onApplicationBootstrap'],
+    stop: [DESTROY, BEFORE_SHUTDOWN, SHUTDOWN],
+    standalone: [onSignals(DEFAULT_SIGNALS, sequence([]), { reraise: true })],
+  },
+  exports: {
+    NestFactory: { object: 'NestFactory' },
+    ShutdownSignal: {
+      value: {
+        fields: Object.fromEntries(
+          ['SIGTERM', 'SIGINT', 'SIGHUP', 'SIGQUIT', 'SIGUSR2'].map((name) => [name, text(name)]),
+        ),
+      },
+    },
+    ...each(['Logger', 'ConsoleLogger'], { object: 'Logger' }),
+  },
+  kinds: {
+    NestFactory: {
+      members: {
+        create: { makes: 'INestApplication', form: 'promise' },
+        createMicroservice: { makes: 'INestMicroservice', form: 'promise' },
+        createApplicationContext: { makes: 'INestApplicationContext', form: 'promise' },
+      },
+    },
+    INestApplicationContext: {
+      members: {
+        ...lifecycle(sequence([])),
+        init: { form: 'promise', returns: 'this' },
+        ...each(['useLogger', 'flushLogs'], NOTHING),
+      },
+    },
+    INestApplication: {
+      extends: 'INestApplicationContext',
+      members: {
+        ...lifecycle([
+          { if: { truthy: 'made:1.return503OnClosing' }, then: [{ stop: 'this.httpServer' }] },
+          ...withServer,
+        ]),
+        httpServer: { object: 'node:http#Server' },
+        getHttpServer: { returns: 'this.httpServer' },
+        listen: { form: 'both', steps: [{ start: 'this.httpServer' }], returns: 'this.httpServer' },
+        startAllMicroservices: { form: 'promise', returns: 'this' },
+        ...each(
+          [
+            'use',
+            'enableCors',
+            'enableVersioning',
+            'setGlobalPrefix',
+            'useGlobalPipes',
+            'useGlobalFilters',
+            'useGlobalGuards',
+            'useGlobalInterceptors',
+            'useWebSocketAdapter',
+          ],
+          CHAINS,
+        ),
+      },
+    },
+    // What a microservice's close waits for depends on its transport.
+    INestMicroservice: {
+      extends: 'INestApplicationContext',
+      members: { ...lifecycle(sequence([{ close: 'this' }])), listen: RESOLVES },
+    },
+    ...aliases('INestApplication', ['NestApplication', 'NestExpressApplication', 'NestFastifyApplication']),
+    // The class has the same methods as its instances.
+    Logger: { role: 'logger', members: { '()': { makes: 'Logger' } } },
+    ...aliases('Logger', ['LoggerService', 'ConsoleLogger']),
+  },
+};

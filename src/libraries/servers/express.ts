@@ -1,0 +1,23 @@
+import type { Library } from '../library.js';
+import { aliases, CHAINS, each, HTTP_VERBS, LISTENS_ON_NEW_SERVER, READS, ROUTE } from '../phrases.js';
+
+export const express: Library = {
+  name: 'express',
+  category: 'server',
+  packages: ['express'],
+  describes: '5.3.0',
+  summary: '`app.listen()` returns a `node:http` server; the app itself has no `close()`.',
+  exports: {
+    default: { makes: 'Express' },
+    Router: { makes: 'Router' },
+    ...each(['json', 'urlencoded', 'raw', 'text', 'static'], READS),
+  },
+  kinds: {
+    Router: { members: { ...each([...HTTP_VERBS, 'use'], ROUTE), ...each(['route', 'param'], CHAINS) } },
+    Express: {
+      extends: 'Router',
+      members: { listen: LISTENS_ON_NEW_SERVER, ...each(['set', 'enable', 'disable', 'engine'], CHAINS) },
+    },
+    ...aliases('Express', ['Application']),
+  },
+};

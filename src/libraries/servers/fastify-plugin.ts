@@ -1,0 +1,11 @@
+import type { Library } from '../library.js';
+import { each } from '../phrases.js';
+
+export const fastifyPlugin: Library = {
+  name: 'fastify-plugin',
+  category: 'server',
+  packages: ['fastify-plugin'],
+  describes: '5.1.0',
+  summary: 'Returns the plugin that it is given, whose `onClose` hooks are part of the shutdown.',
+  exports: each(['default', 'fastifyPlugin'], { returns: 'arg:0' }),
+};

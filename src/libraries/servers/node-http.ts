@@ -1,0 +1,21 @@
+import type { Call, Library } from '../library.js';
+import { CHAINS, NOTHING } from '../phrases.js';
+
+const createServer: Call = { makes: 'Server', steps: [{ serve: 'this', work: 'arg:fn' }] };
+
+export const nodeHttp: Library = {
+  name: 'node:http and node:https',
+  category: 'server',
+  packages: ['node:http', 'node:https'],
+  describes: '20.19',
+  summary: '`close()` takes a callback and has no bound; awaiting it waits for nothing.',
+  exports: { createServer, Server: createServer, Agent: { makes: 'Agent' }, globalAgent: { object: 'Agent' } },
+  kinds: {
+    Server: {
+      extends: 'node:net#Server',
+      members: { closeIdleConnections: NOTHING, closeAllConnections: { steps: [{ cut: 'this' }] }, setTimeout: CHAINS },
+      onListener: { request: [{ serve: 'this', work: 'arg:0' }] },
+    },
+    Agent: { members: { destroy: NOTHING } },
+  },
+};

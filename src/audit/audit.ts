@@ -1,0 +1,50 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { normalise } from '../source/paths.js';
+import type { Arguments } from './arguments.js';
+import { applyBaseline, DEFAULT_BASELINE, readBaseline, renewBaseline, writeBaseline } from './baseline.js';
+import { check, type OnProgress } from './check.js';
+import { fixAll } from './fix.js';
+import { count } from './formats/words.js';
+import type { AuditResult } from './result.js';
+import type { Scope } from './scope.js';
+
+/** Checks, fixes, sets the findings against the baseline, and decides whether the run passes. */
+export async function audit(scope: Scope, args: Arguments, cwd: string, onProgress: OnProgress): Promise<AuditResult> {
+  const baselineFile = normalise(path.resolve(cwd, args.baseline ?? DEFAULT_BASELINE));
+  const mustExist = args.baseline !== undefined && !args.updateBaseline;
+  let entries = mustExist || existsSync(baselineFile) ? readBaseline(baselineFile) : [];
+
+  const first = check(scope, onProgress);
+  const fixed = args.fix === 'off' ? undefined : await fixAll(scope, first, cwd, args.fix === 'dry-run');
+  const checked = fixed?.checked ?? first;
+  const notes = [...(fixed?.notes ?? [])];
+
+  if (args.updateBaseline) {
+    entries = renewBaseline(entries, checked, scope.targets);
+    await writeBaseline(baselineFile, entries);
+    const total = entries.reduce((sum, entry) => sum + entry.count, 0);
+    notes.push(`Recorded ${count(total, 'finding')} in ${path.posix.relative(cwd, baselineFile)}.`);
+  }
+
+  const { problems: all, stale } = applyBaseline(entries, checked, scope.targets);
+  const problems = all.filter((problem) => !problem.suppression);
+  const warnings = problems.filter((problem) => problem.severity === 'warn').length;
+  const failures: string[] = [];
+  if (warnings > args.maxWarnings) {
+    failures.push(`Failed: ${count(warnings, 'warning')}, and --max-warnings allows ${args.maxWarnings}.`);
+  }
+  if (args.failOnGaps && checked.gaps.length > 0) {
+    failures.push(`Failed: ${count(checked.gaps.length, 'gap')}, and --fail-on-gaps allows none.`);
+  }
+
+  return {
+    ...checked,
+    problems,
+    suppressed: all.filter((problem) => problem.suppression),
+    stale,
+    changes: fixed?.changes ?? [],
+    notes: [...notes, ...failures],
+    passed: warnings === problems.length && failures.length === 0,
+  };
+}

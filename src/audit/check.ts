@@ -1,0 +1,90 @@
+import path from 'node:path';
+import { RULES } from '../../rules/index.js';
+import type { Rule } from '../../rules/rule.js';
+import { findingsOf } from '../analysis/findings.js';
+import type { Analysis, Finding, Gap, HandlerSummary } from '../analysis/report.js';
+import { isIgnored, type Config } from '../settings/config.js';
+import type { RuleSetting } from '../settings/schema.js';
+import { identityOf, sortBy, type Checked, type Problem } from './result.js';
+import type { Scope, Unit } from './scope.js';
+import { suppressionOf } from './suppressions.js';
+
+export type OnProgress = (done: number, total: number) => void;
+
+const MAX_CODE_LENGTH = 120;
+
+export function settingOf(rule: Rule, config: Config): RuleSetting {
+  const inPreset = config.preset === 'strict' || rule.preset === 'recommended';
+  const { severity = inPreset ? 'error' : 'off', options = {} } = config.rules[rule.name] ?? {};
+  const chosen = Object.entries(rule.options).map(([name, option]) => [name, options[name] ?? option.default] as const);
+  return { severity, options: Object.fromEntries(chosen) };
+}
+
+function toProblem(finding: Finding, severity: Problem['severity'], unit: Unit): Problem {
+  const { file, line, start, end } = finding.place;
+  const source = unit.repository.read(file).text ?? '';
+  const written = end > start ? source.slice(start, end) : (source.split('\n')[line - 1] ?? '');
+  const code = (written.trim().split(/[\r\n]/, 1)[0] ?? '').slice(0, MAX_CODE_LENGTH);
+  return { ...finding, severity, source, code, occurrence: 0, suppression: suppressionOf(finding, unit.repository) };
+}
+
+/** As in ESLint, the settings that count for a finding are those of the file where its path begins. */
+function problemsOf(rule: Rule, analysis: Analysis, unit: Unit, configs: ReadonlySet<Config>): Problem[] {
+  const configOf = (finding: Finding): Config => unit.projects.ofFile((finding.trace[0] ?? finding).place.file).config;
+  const wanted = [...configs].map((config) => settingOf(rule, config)).filter(({ severity }) => severity !== 'off');
+  const distinct = new Map(wanted.map(({ options }) => [JSON.stringify(options), options]));
+  return [...distinct].flatMap(([key, options]) =>
+    findingsOf(analysis, rule, options).flatMap((finding) => {
+      const { severity, options: own } = settingOf(rule, configOf(finding));
+      const isOthers = JSON.stringify(own) !== key && distinct.has(JSON.stringify(own));
+      return severity === 'off' || isOthers ? [] : [toProblem(finding, severity, unit)];
+    }),
+  );
+}
+
+function numberRepeats(problems: readonly Problem[]): Problem[] {
+  const counts = new Map<string, number>();
+  return problems.map((problem) => {
+    const identity = identityOf(problem.rule, problem.place.file, problem.code);
+    const occurrence = counts.get(identity) ?? 0;
+    counts.set(identity, occurrence + 1);
+    return { ...problem, occurrence };
+  });
+}
+
+/** Runs the engine and the enabled rules over every file of the scope. */
+export function check({ units, base }: Scope, onProgress?: OnProgress): Checked {
+  const rules = new Set<Rule>();
+  const handlers: HandlerSummary[] = [];
+  const problems: Problem[] = [];
+  const gaps: Gap[] = [];
+
+  for (const unit of units) {
+    const configOf = (file: string): Config => unit.projects.ofFile(file).config;
+    const isKept = ({ file }: { file: string }): boolean => !isIgnored(configOf(file), file);
+    // An id is only unique within its repository.
+    const prefix = units.length > 1 ? `${path.posix.relative(base, unit.repository.root) || '.'}:` : '';
+    const files = [...unit.files].sort();
+    const configs = new Set(files.map(configOf));
+    const analysis = unit.analyser.analyse({ files, settingsFor: (file) => configOf(file).settings, onProgress });
+
+    for (const rule of RULES) {
+      if ([...configs].some((config) => settingOf(rule, config).severity !== 'off')) rules.add(rule);
+      for (const problem of problemsOf(rule, analysis, unit, configs)) {
+        if (isKept(problem.place)) problems.push({ ...problem, handler: problem.handler && prefix + problem.handler });
+      }
+    }
+    for (const handler of analysis.handlers) handlers.push({ ...handler, id: prefix + handler.id });
+    for (const gap of analysis.gaps) if (isKept(gap)) gaps.push(gap);
+  }
+
+  return {
+    files: units.reduce((sum, unit) => sum + unit.files.size, 0),
+    rules: RULES.filter((rule) => rules.has(rule)),
+    handlers: sortBy(handlers, ({ registrations: [at], id }) => [at?.file ?? '', at?.line ?? 0, id]),
+    problems: numberRepeats(
+      sortBy(problems, ({ place, rule, handler }) => [place.file, place.line, place.column, rule, handler ?? '']),
+    ),
+    gaps: sortBy(gaps, ({ file, line, reason }) => [file, line, reason]),
+  };
+}

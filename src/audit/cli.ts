@@ -1,0 +1,12 @@
+#!/usr/bin/env node
+import { main } from './main.js';
+
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  // A reader such as `head` may leave early. The exit status still tells the truth.
+  if (error.code === 'EPIPE') return;
+  process.stderr.write(`drain-audit: could not write the output (${error.code})\n`);
+  process.exit(2);
+});
+
+// Setting the status, and not exiting, lets a pipe take all of the output.
+process.exitCode = await main(process.argv.slice(2), process);

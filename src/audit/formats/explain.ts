@@ -1,0 +1,133 @@
+import path from 'node:path';
+import type { HandlerSummary, Outcome, Story, StoryStep } from '../../analysis/report.js';
+import type { Terminal } from './terminal.js';
+import { lineFrom, type View } from './view.js';
+import { describeWorstCase, duration } from './words.js';
+
+const KIND_WIDTH = 8;
+const TIME_WIDTH = 9;
+const MAX_PLACE_WIDTH = 18;
+const MIN_BAR_WIDTH = 14;
+/** The indent, and a space between each two of the five columns. */
+const SPACING = 6;
+const LEGEND = '● happens   █ takes time   ░ may take   ┄ timer runs   ▶ never ends   │ killed';
+
+/** The columns of one handler's drawing, and the time that the bar's width stands for. */
+interface Layout {
+  readonly label: number;
+  readonly place: number;
+  readonly bar: number;
+  readonly spanMs: number;
+  readonly graceMs: number | undefined;
+  readonly placeOf: (step: StoryStep) => string;
+}
+
+function isWait({ kind }: StoryStep): boolean {
+  return kind === 'wait' || kind === 'drain';
+}
+
+function layOut({ stories, grace }: HandlerSummary, terminal: Terminal): Layout {
+  const steps = [...stories.clean.steps, ...stories.stuck.steps];
+  const files = [...new Set(steps.map((step) => step.at.file))];
+  const placeOf = ({ at }: StoryStep): string => {
+    const isShared = files.some((file) => file !== at.file && path.basename(file) === path.basename(at.file));
+    return `${at.file
+      .split('/')
+      .slice(isShared ? -2 : -1)
+      .join('/')}:${at.line}`;
+  };
+  const widest = (texts: string[]): number => texts.reduce((most, text) => Math.max(most, terminal.measure(text)), 1);
+  const room = terminal.width - KIND_WIDTH - TIME_WIDTH - SPACING;
+  const place = Math.min(widest(steps.map(placeOf)), Math.max(MAX_PLACE_WIDTH, Math.floor(room / 3)));
+  const label = Math.min(widest(steps.map((step) => step.label)), room - place - MIN_BAR_WIDTH);
+  const ends = steps.map(({ startMs, endMs = startMs, boundMs = 0 }) => Math.max(endMs, startMs + boundMs));
+  const spanMs = ends.reduce((most, ms) => Math.max(most, ms), grace?.ms ?? 0);
+  return { label, place, bar: room - place - label, spanMs, graceMs: grace?.ms, placeOf };
+}
+
+function cellAt(ms: number, { bar, spanMs }: Layout): number {
+  return spanMs > 0 ? Math.round((ms / spanMs) * (bar - 1)) : 0;
+}
+
+function drawBar(step: StoryStep, layout: Layout): string {
+  const { startMs, endMs, boundMs } = step;
+  const last = layout.bar - 1;
+  const cells = Array<string>(layout.bar).fill(' ');
+  const start = cellAt(startMs, layout);
+  const glyph = step.kind === 'watchdog' ? '┄' : '█';
+  if (isWait(step) && boundMs !== undefined) cells.fill('░', start, cellAt(startMs + boundMs, layout) + 1);
+  if (endMs === undefined) cells.fill(glyph, start, last).fill('▶', last);
+  else if (endMs > startMs) cells.fill(glyph, start, cellAt(endMs, layout) + 1);
+  else cells[start] = '●';
+  const killed = layout.graceMs === undefined ? undefined : cellAt(layout.graceMs, layout);
+  if (killed !== undefined && cells[killed] !== '●' && cells[killed] !== '▶') cells[killed] = '│';
+  return cells.join('');
+}
+
+function describeTime(step: StoryStep): string {
+  const { startMs, endMs, boundMs } = step;
+  if (endMs === undefined) return 'for ever';
+  if (isWait(step)) return boundMs === undefined ? 'no bound' : `≤ ${duration(boundMs)}`;
+  if (endMs > startMs) return duration(endMs - startMs);
+  return startMs > 0 ? `at ${duration(startMs)}` : '';
+}
+
+function drawStep(step: StoryStep, layout: Layout, { paint, fit }: Terminal): string {
+  const isLate = step.endMs === undefined || step.endMs > (layout.graceMs ?? Infinity);
+  const isRisky = step.kind === 'deadline' || step.kind === 'cut' || (isWait(step) && step.boundMs === undefined);
+  const colour = isLate ? paint.red : isRisky ? paint.yellow : paint.green;
+  const kind = fit(step.kind === 'stop-intake' ? 'stop' : step.kind, KIND_WIDTH);
+  const place = paint.dim(fit(layout.placeOf(step), layout.place, 'start'));
+  const timing = `${drawBar(step, layout)} ${describeTime(step)}`.trimEnd();
+  return `  ${kind} ${fit(step.label, layout.label)} ${place} ${colour(timing)}`;
+}
+
+function describeOutcome({ ending, status, atMs }: Outcome, graceMs: number | undefined): string {
+  if (ending === 'hangs') {
+    return `Never exits: the platform kills it ${graceMs === undefined ? 'when the grace period ends' : `at ${duration(graceMs)}`}.`;
+  }
+  const exit = `${status === undefined ? '' : ` with status ${status}`}${atMs ? ` at ${duration(atMs)}` : ''}`;
+  if (atMs === undefined || graceMs === undefined || atMs === 0) return `Exits${exit}.`;
+  if (atMs >= graceMs) return `Would exit${exit}, but the platform kills it at ${duration(graceMs)}.`;
+  return `Exits${exit}, with ${duration(graceMs - atMs)} to spare.`;
+}
+
+function drawStory(title: string, { steps, outcome }: Story, layout: Layout, terminal: Terminal): string {
+  const { paint, fit, wrap } = terminal;
+  const axis = layout.spanMs > 0 ? `0${duration(layout.spanMs).padStart(layout.bar - 1)}` : '';
+  const isKilled = outcome.ending === 'hangs' || (outcome.atMs ?? 0) >= (layout.graceMs ?? Infinity);
+  const heading = axis ? fit(title, KIND_WIDTH + layout.label + layout.place + 3) : title;
+  return [
+    `  ${paint.bold(heading)}${paint.dim(axis)}`,
+    ...steps.map((step) => drawStep(step, layout, terminal)),
+    (isKilled ? paint.red : paint.green)(wrap(describeOutcome(outcome, layout.graceMs), 2)),
+  ].join('\n');
+}
+
+function drawHandler(handler: HandlerSummary, { cwd }: View, terminal: Terminal): string {
+  const { paint, wrap } = terminal;
+  const { grace, stories } = handler;
+  const layout = layOut(handler, terminal);
+  const places = [...new Set(handler.registrations.map((place) => lineFrom(cwd, place)))];
+  const gracePhrase = grace ? `${duration(grace.ms)}, from ${grace.source}` : 'unknown; state it with --grace';
+  const heading = [
+    paint.bold(wrap(`${handler.signals.join(', ') || 'Shutdown'} at ${places.join(', ')}`, 0)),
+    wrap(`Worst case: ${describeWorstCase(handler)}. Grace period: ${gracePhrase}.`, 2),
+  ];
+  return [
+    heading.join('\n'),
+    drawStory('When all goes well', stories.clean, layout, terminal),
+    stories.stuck.steps.some(isWait)
+      ? drawStory('When a job is stuck', stories.stuck, layout, terminal)
+      : wrap('It waits for nothing, so a stuck job changes nothing.', 2),
+  ].join('\n\n');
+}
+
+/** Draws each handler's shutdown twice, with all going well and with a job stuck, against the grace period. */
+export function explain(handlers: readonly HandlerSummary[], view: View, terminal: Terminal): string[] {
+  if (handlers.length === 0) return [];
+  return [
+    ...handlers.map((handler) => drawHandler(handler, view, terminal)),
+    terminal.paint.dim(terminal.wrap(LEGEND, 0)),
+  ];
+}

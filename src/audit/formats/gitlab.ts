@@ -1,0 +1,15 @@
+import type { AuditResult } from '../result.js';
+import { fingerprintOf } from './fingerprint.js';
+import { relative, type View } from './view.js';
+import { printable } from './words.js';
+
+export function formatGitlab({ problems }: AuditResult, { top }: View): string {
+  const issues = problems.map((problem) => ({
+    description: printable(problem.message),
+    check_name: `drain/${problem.rule}`,
+    fingerprint: fingerprintOf(problem, top),
+    severity: problem.severity === 'error' ? 'major' : 'minor',
+    location: { path: relative(top, problem.place.file), lines: { begin: problem.place.line } },
+  }));
+  return JSON.stringify(issues, undefined, 2);
+}

@@ -1,0 +1,55 @@
+import type { Gap, HandlerSummary } from '../../analysis/report.js';
+import type { AuditResult, Problem } from '../result.js';
+
+export function count(number: number, singular: string, plural = `${singular}s`): string {
+  return `${number} ${number === 1 ? singular : plural}`;
+}
+
+export function duration(ms: number): string {
+  if (ms === 0) return '0 s';
+  if (ms < 1000) return `${Math.round(ms)} ms`;
+  const [amount, unit] = ms < 600_000 ? [ms / 1000, 's'] : ms < 36e6 ? [ms / 60_000, 'min'] : [ms / 36e5, 'h'];
+  return `${Number(amount.toFixed(amount < 10 ? 2 : 1))} ${unit}`;
+}
+
+/** Spells out the characters by which a user's text could move the cursor, start a line or reorder the display. */
+export function printable(text: string): string {
+  return text.replace(
+    /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+export function severityName({ severity }: Problem): 'error' | 'warning' {
+  return severity === 'warn' ? 'warning' : 'error';
+}
+
+export function describeGap({ reason, setting }: Gap): string {
+  return setting ? `${reason.replace(/\.$/, '')}. The "${setting}" setting would close this gap.` : reason;
+}
+
+export function describeWorstCase({ bounded, worstCaseMs }: Pick<HandlerSummary, 'bounded' | 'worstCaseMs'>): string {
+  return !bounded ? 'unbounded' : worstCaseMs === undefined ? 'unknown' : duration(worstCaseMs);
+}
+
+export function describeProblems(problems: readonly Problem[]): string {
+  const errors = problems.filter((problem) => problem.severity === 'error').length;
+  const warnings = problems.length - errors;
+  return (
+    [errors && count(errors, 'error'), warnings && count(warnings, 'warning')].filter(Boolean).join(', ') ||
+    'no findings'
+  );
+}
+
+export function describeSuppressed({ suppressed }: AuditResult): string[] {
+  const accepted = suppressed.filter((problem) => problem.suppression?.kind === 'baseline').length;
+  const silenced = suppressed.length - accepted;
+  const parts = [accepted && `${accepted} in the baseline`, silenced && `${silenced} silenced by comments`];
+  return suppressed.length > 0 ? [`Not shown: ${parts.filter(Boolean).join(', ')}.`] : [];
+}
+
+/** The closing line: a pass is only worth what was checked. */
+export function describeRun({ files, handlers, problems, gaps }: AuditResult): string {
+  const checked = `Checked ${count(files, 'file')} and ${count(handlers.length, 'handler')}`;
+  return `${checked}: ${describeProblems(problems)}, ${count(gaps.length, 'gap')}.`;
+}

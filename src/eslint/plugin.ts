@@ -1,0 +1,34 @@
+import type { ESLint, Linter, Rule as ESLintRule } from 'eslint';
+import manifest from '../../package.json' with { type: 'json' };
+import { RULES } from '../../rules/index.js';
+import type { Preset } from '../settings/settings.js';
+import { toESLintRule } from './rule.js';
+
+export interface DrainPlugin extends ESLint.Plugin {
+  meta: { name: string; version: string; namespace: string };
+  rules: Record<string, ESLintRule.RuleModule>;
+  configs: Record<Preset, Linter.Config>;
+}
+
+const NAMESPACE = 'drain';
+const codeRules = RULES.filter((rule) => !rule.auditOnly);
+
+function presetConfig(preset: Preset): Linter.Config {
+  const included = codeRules.filter((rule) => preset === 'strict' || rule.preset === preset);
+  return {
+    name: `${NAMESPACE}/${preset}`,
+    rules: Object.fromEntries(included.map((rule) => [`${NAMESPACE}/${rule.name}`, 'error'])),
+  };
+}
+
+const plugin: DrainPlugin = {
+  meta: { name: manifest.name, version: manifest.version, namespace: NAMESPACE },
+  rules: Object.fromEntries(codeRules.map((rule) => [rule.name, toESLintRule(rule)])),
+  configs: { recommended: presetConfig('recommended'), strict: presetConfig('strict') },
+};
+
+// A preset must hold this very object: ESLint takes a copy for a second plugin of the same name.
+for (const config of Object.values(plugin.configs)) config.plugins = { [NAMESPACE]: plugin };
+
+export default plugin;
+export { plugin as 'module.exports' };

@@ -1,0 +1,89 @@
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { Rule as ESLintRule } from 'eslint';
+import manifest from '../../package.json' with { type: 'json' };
+import type { Rule } from '../../rules/rule.js';
+import { findingsOf } from '../analysis/findings.js';
+import type { Finding, Fix } from '../analysis/report.js';
+import { lintedFileOf, type LintedFile } from './linted-file.js';
+
+const SHARED_MESSAGES = {
+  faultElsewhere: '{{message}} The fault is at {{where}}, which this code leads to.',
+  notChecked: 'This shutdown code was not checked: {{reason}}',
+};
+
+/** The rule pages ship in the package, so a link always matches the installed version. */
+const PACKAGE_URL = pathToFileURL(createRequire(import.meta.url).resolve(`${manifest.name}/package.json`));
+
+function toFixer({ edits }: Fix): ESLintRule.ReportFixer {
+  return () => edits.map(({ start, end, text }) => ({ range: [start, end], text }));
+}
+
+function toReport(finding: Finding, { file, root }: LintedFile): ESLintRule.ReportDescriptor | undefined {
+  const isHere = finding.place.file === file;
+  const place = isHere ? finding.place : finding.trace.findLast((step) => step.place.file === file)?.place;
+  if (!place) return undefined;
+  const where = `${path.posix.relative(root, finding.place.file)}:${finding.place.line}`;
+  return {
+    ...(isHere
+      ? { messageId: finding.messageId, data: finding.data }
+      : { messageId: 'faultElsewhere', data: { message: finding.message, where } }),
+    loc: {
+      start: { line: place.line, column: place.column - 1 },
+      end: { line: place.endLine, column: place.endColumn - 1 },
+    },
+    fix: finding.fix?.file === file ? toFixer(finding.fix) : null,
+    suggest: finding.suggestions
+      .filter(({ fix }) => fix.file === file)
+      .map(({ messageId, data, fix }) => ({ messageId, data, fix: toFixer(fix) })),
+  };
+}
+
+function check(rule: Rule, context: ESLintRule.RuleContext, linted: LintedFile): void {
+  try {
+    const options = (context.options[0] ?? {}) as Record<string, boolean>;
+    for (const finding of linted.analysis ? findingsOf(linted.analysis, rule, options) : []) {
+      const report = toReport(finding, linted);
+      if (report) context.report(report);
+    }
+  } catch (error) {
+    linted.failures.push({ line: 1, reason: String(error) });
+  }
+  for (const { line, reason } of linted.failures.splice(0)) {
+    context.report({ messageId: 'notChecked', data: { reason }, loc: { line, column: 0 } });
+  }
+}
+
+function optionsMeta(rule: Rule): Pick<ESLintRule.RuleMetaData, 'schema' | 'defaultOptions'> {
+  const options = Object.entries(rule.options);
+  if (options.length === 0) return { schema: [] };
+  const properties = Object.fromEntries(
+    options.map(([name, { description }]) => [name, { type: 'boolean' as const, description }]),
+  );
+  return {
+    schema: [{ type: 'object', properties, additionalProperties: false }],
+    defaultOptions: [Object.fromEntries(options.map(([name, option]) => [name, option.default]))],
+  };
+}
+
+export function toESLintRule(rule: Rule): ESLintRule.RuleModule {
+  return {
+    meta: {
+      type: 'problem',
+      docs: {
+        description: rule.description,
+        recommended: rule.preset === 'recommended',
+        url: new URL(`docs/rules/${rule.name}.md`, PACKAGE_URL).href,
+      },
+      ...(rule.fixable && { fixable: 'code' }),
+      hasSuggestions: rule.hasSuggestions,
+      messages: { ...rule.messages, ...SHARED_MESSAGES },
+      ...optionsMeta(rule),
+    },
+    create(context) {
+      const linted = lintedFileOf(context);
+      return linted ? { Program: () => check(rule, context, linted) } : {};
+    },
+  };
+}

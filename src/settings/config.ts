@@ -1,0 +1,61 @@
+import path from 'node:path';
+import ignore, { type Ignore } from 'ignore';
+import { isInside, normalise } from '../source/paths.js';
+import type { AnalysisKeys, AuditKeys, RuleSetting } from './schema.js';
+import { DEFAULT_SETTINGS, type Preset, type Settings } from './settings.js';
+
+/** One source of settings, with the folder that its paths are relative to. */
+export interface Layer {
+  readonly folder: string;
+  readonly keys: AnalysisKeys & AuditKeys;
+}
+
+/** All that is set for one folder. */
+export interface Config {
+  /** Equal settings are one object, so that the engine can key its caches on them. */
+  readonly settings: Settings;
+  readonly preset: Preset;
+  readonly rules: Readonly<Record<string, RuleSetting>>;
+  readonly ignores: readonly { readonly folder: string; readonly patterns: Ignore }[];
+}
+
+export const DEFAULT_CONFIG: Config = { settings: DEFAULT_SETTINGS, preset: 'recommended', rules: {}, ignores: [] };
+
+const knownSettings = new Map([[JSON.stringify(DEFAULT_SETTINGS), DEFAULT_SETTINGS]]);
+
+function intern(settings: Settings): Settings {
+  const key = JSON.stringify(settings);
+  if (!knownSettings.has(key)) knownSettings.set(key, settings);
+  return knownSettings.get(key) ?? settings;
+}
+
+/** A layer's keys replace those below it, but `rules` merges by rule, and `ignore` and `deployments` add up. */
+export function withLayer(base: Config, { folder, keys }: Layer): Config {
+  const { grace, budget, slack, deployments = [], preset = base.preset, rules, ignore: patterns, ...lists } = keys;
+  const resolve = (file: string): string => normalise(path.resolve(folder, file));
+  const settings: Settings = {
+    ...base.settings,
+    ...lists,
+    graceMs: grace ?? base.settings.graceMs,
+    budgetMs: budget ?? base.settings.budgetMs,
+    slackMs: slack ?? base.settings.slackMs,
+    deployments: [
+      ...base.settings.deployments,
+      ...deployments.map(({ file, entry }) => ({ file: resolve(file), entry: resolve(entry) })),
+    ],
+  };
+  const merged = { ...base.rules };
+  for (const [name, { severity, options }] of Object.entries(rules ?? {})) {
+    merged[name] = { severity, options: { ...merged[name]?.options, ...options } };
+  }
+  // People write "./legacy" for what .gitignore spells "/legacy".
+  const anchored = patterns?.map((pattern) => pattern.replace(/^(!?)\.\//, '$1/'));
+  const ignores = anchored ? [...base.ignores, { folder, patterns: ignore().add(anchored) }] : base.ignores;
+  return { settings: intern(settings), preset, rules: merged, ignores };
+}
+
+export function isIgnored(config: Config, file: string): boolean {
+  return config.ignores.some(
+    ({ folder, patterns }) => isInside(folder, file) && patterns.ignores(path.posix.relative(folder, file)),
+  );
+}

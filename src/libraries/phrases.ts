@@ -1,4 +1,7 @@
-/** Pieces of data that many libraries share. Each is shorthand for what `library.ts` can already say. */
+/**
+ * Pieces of data that many libraries share. Each is shorthand for what `library.ts` can already say.
+ * Throughout the catalogue, a member whose name starts with `#` is for the data's own use: no project calls it.
+ */
 import type { Call, Condition, Kind, KindName, Member, Members, Ref, Step } from './library.js';
 
 /** Returns at once, with nothing. */
@@ -83,3 +86,32 @@ export function exitAfter(limit: Ref, steps: readonly Step[]): Step[] {
 export function onlyOnce(close: Call, message: string): Call[] {
   return [{ when: { stopped: 'this' }, form: close.form, steps: [{ fail: message }] }, close];
 }
+
+/**
+ * The `Module` kind of a library that installs one listener however many hooks are registered. Each registration
+ * takes the `LISTEN_ONCE` step.
+ */
+export function sharedListener(signals: Ref, steps: readonly Step[]): Kind {
+  const listen: Call = { keeps: { listening: true }, steps: [{ onSignal: signals, handler: false, steps }] };
+  return { members: { '#listen': [{ when: { truthy: 'kept:listening' } }, listen] } };
+}
+
+export const LISTEN_ONCE: Step = { call: 'module', method: '#listen', waits: 'never' };
+
+/** Exits with the status that a shell shows for a process that the signal has killed. */
+export const EXIT_AS_SIGNALLED: Step = {
+  if: { equals: ['signal', text('SIGINT')] },
+  then: [{ exit: 130 }],
+  else: [{ exit: 143 }],
+};
+
+/** Puppeteer's and Playwright's `launch()`: on SIGTERM each closes the browser at once, and does not exit. */
+export const LAUNCHES_BROWSER: Call = {
+  makes: 'Browser',
+  form: 'promise',
+  steps: [
+    unless(isFalse('arg:0.handleSIGTERM'), [
+      { onSignal: text('SIGTERM'), handler: false, steps: [{ close: 'this', instant: true }] },
+    ]),
+  ],
+};

@@ -1,5 +1,5 @@
 import type { Call, Library } from '../library.js';
-import { CHAINS, NOTHING } from '../phrases.js';
+import { CHAINS, NOTHING, terminateSockets } from '../phrases.js';
 
 const createServer: Call = { makes: 'Server', steps: [{ serve: 'this', work: 'arg:fn' }] };
 
@@ -13,7 +13,21 @@ export const nodeHttp: Library = {
   kinds: {
     Server: {
       extends: 'node:net#Server',
-      members: { closeIdleConnections: NOTHING, closeAllConnections: { steps: [{ cut: 'this' }] }, setTimeout: CHAINS },
+      members: {
+        closeIdleConnections: NOTHING,
+        closeAllConnections: { steps: [{ cut: 'this' }] },
+        setTimeout: CHAINS,
+        // Added to the server by the stoppable package.
+        '#makeStoppable': { keeps: { stoppable: true, grace: 'arg:0' } },
+        stop: [
+          {
+            when: { truthy: 'kept:stoppable' },
+            form: 'callback',
+            steps: terminateSockets('this', 'kept:grace'),
+            callsBackWith: [{ not: 'timedOut' }],
+          },
+        ],
+      },
       onListener: { request: [{ serve: 'this', work: 'arg:0' }] },
     },
     Agent: { members: { destroy: NOTHING } },

@@ -1,0 +1,30 @@
+import type { Library, Step } from '../library.js';
+import { STOPS, unless } from '../phrases.js';
+
+const end: Step[] = [{ stop: 'this' }, unless({ equals: ['arg:0', true] }, [{ flush: 'this' }]), { emit: 'end' }];
+
+const subscribe: Step[] = [{ start: 'this' }];
+
+export const mqtt: Library = {
+  name: 'mqtt',
+  category: 'consumer',
+  packages: ['mqtt'],
+  describes: '5.14.1',
+  summary:
+    '`end()` takes a callback, so awaiting it waits for nothing; unforced, it waits for publishes with no bound.',
+  exports: { connect: { makes: 'MqttClient' }, connectAsync: { makes: 'MqttClient', form: 'promise' } },
+  kinds: {
+    MqttClient: {
+      role: 'puller',
+      members: {
+        subscribe: { form: 'callback', steps: subscribe, returns: 'this' },
+        subscribeAsync: { form: 'promise', steps: subscribe, returns: 'unknown' },
+        unsubscribe: { ...STOPS, form: 'callback', returns: 'this' },
+        unsubscribeAsync: { form: 'promise', steps: [{ stop: 'this' }, { flush: 'this' }] },
+        end: { form: 'callback', steps: end, returns: 'this' },
+        endAsync: { form: 'promise', steps: end },
+      },
+      onListener: { message: [{ serve: 'this', work: 'arg:0' }] },
+    },
+  },
+};

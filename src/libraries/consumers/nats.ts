@@ -1,0 +1,55 @@
+import type { Library, Step } from '../library.js';
+import { each, onlyOnce, READS, ROUND_TRIP, stopAndDrain, STOPS } from '../phrases.js';
+
+// Draining the connection ends every subscription, so they count as one intake.
+const SUBSCRIPTIONS = 'module.subscriptions';
+
+const stop: Step = { stop: SUBSCRIPTIONS };
+
+export const nats: Library = {
+  name: 'NATS',
+  category: 'consumer',
+  packages: ['nats', '@nats-io/transport-node', '@nats-io/nats-core', '@nats-io/jetstream'],
+  describes: '3.4.0',
+  summary: '`drain()` waits for a round trip to the server, not for running handlers; a second call rejects.',
+  exports: { connect: { makes: 'NatsConnection', form: 'promise' }, jetstream: { makes: 'JetStreamClient' } },
+  kinds: {
+    Module: { members: { subscriptions: { object: 'Subscription' } } },
+    NatsConnection: {
+      role: 'resource',
+      members: {
+        subscribe: { steps: [{ start: SUBSCRIPTIONS, work: 'arg:1.callback' }], returns: SUBSCRIPTIONS },
+        drain: onlyOnce({ form: 'promise', steps: [stop, { close: 'this' }] }, 'Connection draining'),
+        close: { form: 'promise', steps: [stop, { close: 'this', instant: true }] },
+        flush: ROUND_TRIP,
+        jetstream: { makes: 'JetStreamClient' },
+        ...each(['publish', 'isClosed', 'isDraining'], READS),
+      },
+    },
+    Subscription: {
+      role: 'puller',
+      members: { drain: { form: 'promise', steps: [{ stop: 'this' }, { flush: 'this' }] }, unsubscribe: STOPS },
+    },
+    JetStreamClient: { members: { consumers: { object: 'Consumers' } } },
+    Consumers: { members: { get: { makes: 'Consumer', form: 'promise' } } },
+    Consumer: {
+      members: {
+        consume: {
+          makes: 'ConsumerMessages',
+          form: 'promise',
+          steps: [{ start: SUBSCRIPTIONS, work: 'arg:0.callback' }],
+        },
+      },
+    },
+    ConsumerMessages: {
+      members: {
+        // Only the iterator form has a loop whose end can be waited for.
+        close: [
+          { when: { truthy: 'made:0.callback' }, form: 'promise', steps: [stop] },
+          { form: 'promise', steps: stopAndDrain(SUBSCRIPTIONS) },
+        ],
+        stop: { steps: [stop] },
+      },
+    },
+  },
+};

@@ -1,0 +1,19 @@
+import type { Library } from '../library.js';
+import { each, emitSoon, NOTHING } from '../phrases.js';
+
+export const nodeWorkerThreads: Library = {
+  name: 'node:worker_threads',
+  category: 'queue',
+  packages: ['node:worker_threads'],
+  describes: '20.19',
+  summary: '`terminate()` kills the thread without a drain.',
+  exports: { Worker: { makes: 'Worker' } },
+  kinds: {
+    Worker: {
+      members: {
+        terminate: { form: 'promise', steps: [emitSoon('exit')], returns: 1 },
+        ...each(['postMessage', 'ref', 'unref'], NOTHING),
+      },
+    },
+  },
+};

@@ -1,0 +1,21 @@
+import type { Library } from '../library.js';
+import { each, LAUNCHES_BROWSER, READS } from '../phrases.js';
+
+export const playwright: Library = {
+  name: 'playwright',
+  category: 'resource',
+  packages: ['playwright', 'playwright-core'],
+  describes: 'commit 014f80e',
+  summary: 'Closes every browser on SIGTERM unless `handleSIGTERM: false`; `close()` kills it after 30 s.',
+  exports: each(['chromium', 'firefox', 'webkit'], { object: 'BrowserType' }),
+  kinds: {
+    BrowserType: { members: { launch: LAUNCHES_BROWSER } },
+    Browser: {
+      role: 'resource',
+      members: {
+        close: { form: 'promise', steps: [{ within: 30_000, steps: [{ close: 'this' }] }] },
+        isConnected: READS,
+      },
+    },
+  },
+};

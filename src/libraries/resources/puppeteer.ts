@@ -1,0 +1,22 @@
+import type { Library } from '../library.js';
+import { LAUNCHES_BROWSER, option } from '../phrases.js';
+
+export const puppeteer: Library = {
+  name: 'puppeteer',
+  category: 'resource',
+  packages: ['puppeteer', 'puppeteer-core'],
+  describes: 'commit 017c3a8',
+  summary: 'Kills the browser on SIGTERM unless `handleSIGTERM: false`; `close()` can take `protocolTimeout` (180 s).',
+  exports: { launch: LAUNCHES_BROWSER },
+  kinds: {
+    Browser: {
+      role: 'resource',
+      members: {
+        close: {
+          form: 'promise',
+          steps: [{ within: option('made:0.protocolTimeout', 180_000), steps: [{ close: 'this' }] }],
+        },
+      },
+    },
+  },
+};

@@ -1,0 +1,35 @@
+import type { Library, Members } from '../library.js';
+import { each, NOTHING, STOPS_AND_DRAINS } from '../phrases.js';
+
+const bunMembers: Members = {
+  serve: { makes: 'Server', steps: [{ start: 'this', work: 'arg:0.fetch' }] },
+  sleep: { form: 'promise', steps: [{ sleep: 'arg:0' }] },
+};
+
+export const bun: Library = {
+  name: 'Bun.serve',
+  category: 'server',
+  packages: ['bun'],
+  describes: 'commit 00036dc',
+  summary: '`stop()` returns a promise of the drain, with no bound; `stop(true)` cuts requests and WebSockets.',
+  exports: bunMembers,
+  globals: { Bun: { object: 'Bun' } },
+  kinds: {
+    Bun: { members: bunMembers },
+    Server: {
+      role: 'server',
+      members: {
+        stop: [
+          {
+            when: { truthy: 'arg:0' },
+            form: 'promise',
+            steps: [{ stop: 'this' }, { endStreams: 'this' }, { cut: 'this' }],
+          },
+          STOPS_AND_DRAINS,
+        ],
+        pendingRequests: { gauge: true },
+        ...each(['ref', 'unref'], NOTHING),
+      },
+    },
+  },
+};

@@ -1,0 +1,13 @@
+import type { Library } from '../library.js';
+import { each, READS, RESOLVES } from '../phrases.js';
+
+export const next: Library = {
+  name: 'next',
+  category: 'server',
+  packages: ['next'],
+  describes: '16',
+  summary:
+    "A custom server's shutdown is the project's own. `next start` and the standalone server drain and exit by themselves.",
+  exports: { default: { makes: 'NextServer' } },
+  kinds: { NextServer: { members: { prepare: RESOLVES, ...each(['getRequestHandler', 'getUpgradeHandler'], READS) } } },
+};

@@ -1,0 +1,35 @@
+import { once } from 'node:events';
+import { get } from 'node:http';
+import WebSocket from 'ws';
+
+export interface Client {
+  /** Settles when a long-lived client is accepted. A plain request has none: its call to the upstream shows it. */
+  readonly accepted?: Promise<unknown>;
+  /** The response's status, or undefined when the connection was cut first. */
+  readonly status: Promise<number | undefined>;
+}
+
+function request(port: number): Client {
+  return {
+    status: new Promise((resolve) => {
+      // Without an agent the connection is not kept alive, so it ends with the response.
+      get({ host: '127.0.0.1', port, agent: false }, (response) => resolve(response.resume().statusCode)).on(
+        'error',
+        () => resolve(undefined),
+      );
+    }),
+  };
+}
+
+function eventStream(port: number): Client {
+  const { status } = request(port);
+  return { accepted: status, status };
+}
+
+function webSocket(port: number): Client {
+  const accepted = once(new WebSocket(`ws://127.0.0.1:${port}`), 'open');
+  return { accepted, status: accepted.then(() => 101) };
+}
+
+/** Each kind of client stays connected until the program ends it. */
+export const CLIENTS = { request, eventStream, webSocket };

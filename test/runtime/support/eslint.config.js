@@ -1,0 +1,3 @@
+import drain from '../../../dist/plugin.js';
+
+export default [drain.configs.strict, { settings: { drain: { grace: '4s' } } }];

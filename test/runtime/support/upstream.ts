@@ -1,0 +1,38 @@
+import { once } from 'node:events';
+import { createServer, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+
+/** How long a call takes once the upstream answers. */
+export const WORK_MS = 100;
+
+/**
+ * The service that every program's work calls. It holds each call until `answer()`, so the test, not the scheduler,
+ * decides that work is in flight at the signal and whether it ever finishes.
+ */
+export async function startUpstream() {
+  const held: ServerResponse[] = [];
+  let answering = false;
+  let calls = 0;
+  const reply = (response: ServerResponse) =>
+    setTimeout(() => response.writeHead(204, { connection: 'close' }).end(), WORK_MS);
+  const server = createServer((_request, response) => {
+    calls++;
+    if (answering) reply(response);
+    else held.push(response);
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/`,
+    firstCall: once(server, 'request'),
+    calls: () => calls,
+    answer() {
+      answering = true;
+      held.splice(0).forEach(reply);
+    },
+    close() {
+      server.close();
+      server.closeAllConnections();
+    },
+  };
+}

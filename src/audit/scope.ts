@@ -37,6 +37,7 @@ function resolveTarget(given: string, cwd: string): string {
 export function findScope(paths: readonly string[], cwd: string, overrides: AnalysisKeys & AuditKeys): Scope {
   const targets = paths.map((given) => resolveTarget(given, cwd));
   const units = new Map<string, Unit>();
+  const seen = new Set<string>();
 
   function unitAt(root: string, projects: Projects): Unit {
     let unit = units.get(root);
@@ -48,7 +49,9 @@ export function findScope(paths: readonly string[], cwd: string, overrides: Anal
   }
 
   function add(file: string, root: string, projects: Projects): void {
-    if (!isIgnored(projects.ofFile(file).config, file)) unitAt(root, projects).files.add(file);
+    if (seen.has(file) || isIgnored(projects.ofFile(file).config, file)) return;
+    seen.add(file);
+    unitAt(root, projects).files.add(file);
   }
 
   function addFolder(folder: string, projects: Projects): void {
@@ -62,7 +65,8 @@ export function findScope(paths: readonly string[], cwd: string, overrides: Anal
     }
   }
 
-  for (const target of targets) {
+  // A folder sorts before what it holds, so the widest of overlapping paths decides a file's project.
+  for (const target of targets.toSorted()) {
     const folder = isFolder(target) ? target : path.dirname(target);
     const home = isInside(cwd, target) ? cwd : folder;
     const projects = new Projects(RULES, folder === target ? target : home, { folder: home, keys: overrides });

@@ -7,7 +7,7 @@ import type { Suppression } from './result.js';
 import { hashComments, scriptComments, type Comment } from './syntax.js';
 
 const MAY_HOLD_DIRECTIVE = /(?:eslint|drain)-disable/;
-const DIRECTIVE = /^(?:eslint|drain)-(disable-next-line|disable-line|disable|enable)(?:\s+(.*))?$/s;
+const DIRECTIVE = /^(eslint|drain)-(disable-next-line|disable-line|disable|enable)(?:\s+(.*))?$/s;
 
 interface Directive {
   readonly kind: string;
@@ -19,11 +19,12 @@ interface Directive {
 
 const directivesByContent = new WeakMap<Content, readonly Directive[]>();
 
-function toDirective(comment: Comment): Directive[] {
+function toDirective(comment: Comment, inScript: boolean): Directive[] {
   const [command = '', ...reason] = comment.text.split(/\s-{2,}\s/);
-  const [, kind, names = ''] = DIRECTIVE.exec(command.trim()) ?? [];
-  // ESLint takes the forms that cover a stretch of a file from block comments only.
-  if (kind === undefined || (!comment.isBlock && !kind.endsWith('line'))) return [];
+  const [, tool, kind, names = ''] = DIRECTIVE.exec(command.trim()) ?? [];
+  if (kind === undefined) return [];
+  // In a script, only what ESLint obeys counts. It takes the forms that cover many lines from block comments only.
+  if (inScript && (tool !== 'eslint' || (!comment.isBlock && !kind.endsWith('line')))) return [];
   const rules = names.split(',').flatMap((name) => name.trim().replace(/^(['"])(.*)\1$/, '$2') || []);
   return [{ kind, comment, rules, reason: reason.join(' -- ').trim() || undefined }];
 }
@@ -38,7 +39,10 @@ function directivesOf(file: string, repository: Repository): readonly Directive[
       : isSource(file)
         ? scriptComments(file, text)
         : hashComments(text);
-    directivesByContent.set(content, (directives = comments.flatMap(toDirective)));
+    directivesByContent.set(
+      content,
+      (directives = comments.flatMap((comment) => toDirective(comment, isSource(file)))),
+    );
   }
   return directives;
 }

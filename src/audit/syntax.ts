@@ -52,6 +52,6 @@ export function hashComments(text: string): Comment[] {
     const mark = [...written.matchAll(/"(?:\\.|[^"\\])*"|'[^']*'|(?<=^|\s)#/g)].find(([match]) => match === '#');
     if (!mark) return [];
     const line = index + 1;
-    return [{ text: written.slice(mark.index + 1), isBlock: true, line, column: mark.index + 1, endLine: line }];
+    return [{ text: written.slice(mark.index + 1), isBlock: false, line, column: mark.index + 1, endLine: line }];
   });
 }

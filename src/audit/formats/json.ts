@@ -71,7 +71,12 @@ export function formatJson(result: AuditResult, view: View): string {
     handlers: result.handlers.map(handlerOf),
     findings: result.problems.map(findingOf),
     suppressed: result.suppressed.map(findingOf),
-    gaps: result.gaps.map((gap) => ({ ...lineOf(gap), reason: gap.reason, setting: gap.setting ?? null })),
+    gaps: result.gaps.map((gap) => ({
+      ...lineOf(gap),
+      reason: gap.reason,
+      setting: gap.setting ?? null,
+      unchecked: gap.unchecked ?? false,
+    })),
     staleBaseline: result.stale.map((entry) => ({ ...entry, file: pathOf(entry.file) })),
     fixes: result.changes.map(({ file, fixes, diff }) => ({ file: pathOf(file), count: fixes, diff })),
     notes: result.notes,

@@ -1,5 +1,5 @@
 import type { Library } from '../library.js';
-import { each, NOTHING, READS, ROUTE, STOPS_AND_DRAINS, text } from '../phrases.js';
+import { each, NOTHING, READS, ROUTE, text } from '../phrases.js';
 
 export const grammy: Library = {
   name: 'grammy',
@@ -23,6 +23,9 @@ export const grammy: Library = {
         isRunning: READS,
       },
     },
-    RunnerHandle: { role: 'puller', members: { stop: STOPS_AND_DRAINS, isRunning: READS } },
+    RunnerHandle: {
+      role: 'puller',
+      members: { stop: { form: 'promise', steps: [{ stop: 'this' }, { await: 'unknown' }] }, isRunning: READS },
+    },
   },
 };

@@ -23,7 +23,7 @@ const clients: Step[][] = [
 
 const shutdown = exitAfter(option('made:0.timeoutMs', 5000), [
   {
-    if: { version: '<4' },
+    if: { version: '<5' },
     then: [{ together: [...intake, ...clients] }],
     else: [{ together: intake }, { together: clients }],
   },
@@ -34,7 +34,7 @@ export const ladjsGraceful: Library = {
   category: 'lifecycle',
   packages: ['@ladjs/graceful'],
   describes: '5.0.0',
-  summary: 'Gives requests 1 s and the whole shutdown 5 s; 3.x closes Redis and Mongoose alongside the drain.',
+  summary: 'Gives requests 1 s and the whole shutdown 5 s; before 5 it closes Redis and Mongoose alongside the drain.',
   registrars: ['@ladjs/graceful'],
   exports: { default: { makes: 'Graceful' } },
   kinds: {

@@ -44,12 +44,9 @@ export const lightship: Library = {
   describes: '9.0.4',
   summary: 'Sleeps, waits for beacons (30 s), then gives all handlers 5 s together; it does not stop your server.',
   registrars: ['registerShutdownHandler'],
-  // Before 7 it was synchronous; awaiting the object changes nothing.
+  // It was synchronous in 6. The bare object is the safer guess for other releases, since it can still be awaited.
   exports: {
-    createLightship: [
-      { ...create, when: { version: '<7' } },
-      { ...create, form: 'promise' },
-    ],
+    createLightship: [{ ...create, when: { version: '>=9' }, form: 'promise' }, create],
   },
   kinds: {
     Lightship: {

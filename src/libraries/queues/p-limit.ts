@@ -5,7 +5,7 @@ export const pLimit: Library = {
   name: 'p-limit',
   category: 'queue',
   packages: ['p-limit'],
-  describes: '7',
+  describes: '7.3.3',
   summary: 'Has no drain of its own: `activeCount` and `pendingCount` can be polled.',
   exports: { default: { makes: 'LimitFunction' } },
   kinds: {

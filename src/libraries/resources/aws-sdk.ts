@@ -7,7 +7,7 @@ export const awsSdk: Library = {
   name: 'AWS SDK clients',
   category: 'resource',
   packages: Object.keys(CLIENTS).map((service) => `@aws-sdk/client-${service}`),
-  describes: '3',
+  describes: '3.1193.0',
   summary: '`destroy()` is synchronous: it destroys the sockets, under any running request.',
   exports: each(Object.values(CLIENTS), { makes: 'Client' }),
   kinds: {

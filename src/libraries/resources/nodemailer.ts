@@ -5,7 +5,7 @@ export const nodemailer: Library = {
   name: 'nodemailer',
   category: 'resource',
   packages: ['nodemailer'],
-  describes: '7',
+  describes: '11.4.3',
   summary: '`close()` is synchronous.',
   exports: { createTransport: { makes: 'Transporter' } },
   kinds: { Transporter: { members: { close: NOTHING } } },

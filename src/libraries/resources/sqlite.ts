@@ -5,7 +5,7 @@ export const sqlite: Library = {
   name: 'better-sqlite3, node:sqlite and bun:sqlite',
   category: 'resource',
   packages: ['better-sqlite3', 'node:sqlite', 'bun:sqlite'],
-  describes: 'better-sqlite3 12',
+  describes: 'better-sqlite3 12.11.1',
   summary: 'Every call is synchronous, `close()` too.',
   exports: each(['default', 'Database', 'DatabaseSync'], { makes: 'Database' }),
   kinds: {

@@ -5,7 +5,7 @@ export const next: Library = {
   name: 'next',
   category: 'server',
   packages: ['next'],
-  describes: '16',
+  describes: 'release not recorded',
   summary:
     "A custom server's shutdown is the project's own. `next start` and the standalone server drain and exit by themselves.",
   exports: { default: { makes: 'NextServer' } },

@@ -6,8 +6,7 @@ export const oak: Library = {
   category: 'server',
   packages: ['@oak/oak', '@oak/oak/application', 'jsr:@oak/oak', 'jsr:@oak/oak/application', '@oakserver/oak', 'oak'],
   describes: '14.1.0',
-  summary:
-    'Aborting the `signal` of `listen()` stops the server; the promise of `listen()` is the wait, with no bound.',
+  summary: 'Aborting the `signal` of `listen()` stops the server; the promise of `listen()` marks the end.',
   exports: { Application: { makes: 'Application' } },
   kinds: {
     Application: {
@@ -20,7 +19,8 @@ export const oak: Library = {
             { start: 'this' },
             { onAbort: 'arg:0.signal', steps: [{ stop: 'this' }, { emit: 'closing' }] },
             { until: 'this', event: text('closing') },
-            { drain: 'this' },
+            // Whether running requests are waited for or cut depends on the runtime's server.
+            { within: 'unknown', steps: [{ drain: 'this' }] },
           ],
         },
       },

@@ -7,7 +7,7 @@ export const promClient: Library = {
   name: 'prom-client',
   category: 'telemetry',
   packages: ['prom-client'],
-  describes: '15',
+  describes: '15.1.3',
   summary: 'Metrics are kept in memory, so recording or clearing them never waits.',
   exports: { ...each(METRICS, { makes: 'Metric' }), register: { object: 'Metric' }, collectDefaultMetrics: NOTHING },
   kinds: { Metric: { role: 'telemetry' }, ...aliases('Metric', METRICS) },

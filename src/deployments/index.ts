@@ -1,11 +1,51 @@
 import type { Settings } from '../settings/settings.js';
 import type { Repository } from '../source/repository.js';
 import type { Deployments } from './deployment.js';
+import { readCloudRun } from './platforms/cloud-run.js';
+import { readCompose } from './platforms/compose.js';
+import { readDocker } from './platforms/docker.js';
+import { readEcs } from './platforms/ecs.js';
+import { readFly } from './platforms/fly.js';
+import { readHelm } from './platforms/helm.js';
+import { readHeroku } from './platforms/heroku.js';
+import { readKubernetes } from './platforms/kubernetes.js';
+import { readKustomize } from './platforms/kustomize.js';
+import { readPm2 } from './platforms/pm2.js';
+import { readRailway } from './platforms/railway.js';
+import { readRender } from './platforms/render.js';
+import { readSupervisord } from './platforms/supervisord.js';
+import { readSystemd } from './platforms/systemd.js';
+import { Survey } from './survey.js';
+import { tie } from './tie.js';
+import type { Reader } from './workload.js';
 
 export type { Deployment, Deployments, Grace, SignalLoss } from './deployment.js';
 export { shortestGrace } from './grace.js';
 
-/** Not written yet: the readers follow. */
-export function readDeployments(_repository: Repository, _settings: Settings): Deployments {
-  return { all: [], gaps: [] };
+const READERS: readonly Reader[] = [
+  readKubernetes,
+  readKustomize,
+  readHelm,
+  readCloudRun,
+  readEcs,
+  readFly,
+  readHeroku,
+  readRender,
+  readRailway,
+  readSystemd,
+  readPm2,
+  readSupervisord,
+  readCompose,
+  readDocker,
+];
+
+/** Every way in which the repository's files say that one of its Node programs is run. Nothing is executed. */
+export function readDeployments(repository: Repository, settings: Settings): Deployments {
+  const survey = new Survey(repository);
+  const all = tie(
+    survey,
+    READERS.flatMap((read) => read(survey)),
+    settings,
+  );
+  return { all, gaps: survey.gaps };
 }

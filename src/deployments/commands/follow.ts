@@ -1,0 +1,166 @@
+import path from 'node:path';
+import { isKnown } from '../formats/tree.js';
+import { assignments, parseArguments } from '../formats/words.js';
+import { resolve } from '../survey.js';
+import { allPackages, stringAt, unscoped } from '../ties/packages.js';
+import type { Shell } from '../ties/site.js';
+import { sourceOf } from '../ties/sources.js';
+import {
+  locate,
+  started,
+  through,
+  untied,
+  withEnv,
+  type Context,
+  type Launch,
+  type Program,
+  type Role,
+} from './launch.js';
+import { npx, packageManager, taskRunner } from './package-managers.js';
+import { nest, next, node, nodemon, startFile, tsx } from './runtimes.js';
+import { followScript } from './shell.js';
+import { pm2, supervisord } from './supervisors.js';
+
+/** The most commands that one start command may lead to. Scripts can call each other for ever. */
+const MAX_COMMANDS = 200;
+const PATH = ['.', '/usr/local/bin', '/usr/bin', '/bin'];
+
+function shellNamed(name: string, { site }: Context): Shell | undefined {
+  return name === 'bash' || name === 'dash' || name === 'ash' ? name : name === 'sh' ? site.shell : undefined;
+}
+
+function runShellFile(file: string, name: string, args: readonly string[], context: Context): Launch[] {
+  const text = context.survey.parse(file, (content) => content) ?? '';
+  return followScript({ text, file, args, shell: shellNamed(name, context) }, context);
+}
+
+function shell(name: string): Program {
+  return (args, context) => {
+    const [first, ...rest] = parseArguments(args, /^-\w*o$/, 1).operands;
+    if (first === undefined) return [];
+    if (args.slice(0, args.indexOf(first)).some((flag) => /^-[a-z]*c[a-z]*$/.test(flag)))
+      return followScript({ text: first, args: rest.slice(1), shell: shellNamed(name, context) }, context);
+    const file = locate(first, context);
+    return file ? runShellFile(file, name, rest, context) : unknownProgram(first, rest, context);
+  };
+}
+
+function init(name: string, signalsGroup: (flags: readonly string[], context: Context) => boolean): Program {
+  return (args, context) => {
+    const { operands } = parseArguments(args, /^(-[per]|--rewrite)$/, 1);
+    const flags = args.slice(0, args.length - operands.length);
+    const rewrites = flags.some((flag) => /^(-r|--rewrite)/.test(flag));
+    const role: Role = rewrites
+      ? { kind: 'unmeasured' }
+      : { kind: 'init', name, signalsGroup: signalsGroup(flags, context) };
+    return context.follow(operands, through(context, role));
+  };
+}
+
+/** `env A=1 node app.js` and its kin. Without a role, the tool replaces itself with the command. */
+function setsVariables(role?: Role): Program {
+  return (args, context) => {
+    const start = args.findIndex((word) => !word.includes('=') && !word.startsWith('-'));
+    if (start < 0) return [];
+    const inner = withEnv(context, assignments(args.slice(0, start).filter((word) => !word.startsWith('-'))));
+    return context.follow(args.slice(start), role ? through(inner, role) : inner);
+  };
+}
+
+const dotenv: Program = (args, context) =>
+  context.follow(parseArguments(args, /^-[ecv]$/, 1).operands, through(context, { kind: 'relay' }));
+
+const concurrently: Program = (args, context) =>
+  parseArguments(args, /^(-[ncp]|--(names|prefix|prefix-colors))$/).operands.flatMap((command) =>
+    context.follow(
+      ['sh', '-c', command.replace(/^(npm|yarn|pnpm):/, '$1 run ')],
+      through(context, { kind: 'unmeasured' }),
+    ),
+  );
+
+const PROGRAMS: readonly (readonly [RegExp, Program])[] = [
+  [/^(node|nodejs|ts-node|ts-node-transpile-only)$/, node],
+  [/^tsx$/, tsx],
+  [
+    /^(ts-node-esm|babel-node|esno|vite-node|jiti)$/,
+    (args, context) => node(args, through(context, { kind: 'unmeasured' })),
+  ],
+  [/^(ts-node-dev|tsnd|node-dev)$/, (args, context) => node(args, through(context, { kind: 'watcher' }))],
+  [/^deno$/, (args, context) => (args[0] === 'run' ? node(args.slice(1), context) : [])],
+  [/^nodemon$/, nodemon],
+  [/^nest$/, nest],
+  [/^next$/, next],
+  ...(['npm', 'pnpm', 'yarn', 'bun'] as const).map((name) => [new RegExp(`^${name}$`), packageManager(name)] as const),
+  [/^npx$/, npx],
+  [/^(turbo|lerna)$/, taskRunner],
+  ...['sh', 'bash', 'dash', 'ash', 'zsh'].map((name) => [new RegExp(`^${name}$`), shell(name)] as const),
+  [
+    /^(tini(-static)?|docker-init)$/,
+    init('tini', (flags, { env }) => flags.some((flag) => /^-\w*g/.test(flag)) || env.has('TINI_KILL_PROCESS_GROUP')),
+  ],
+  [
+    /^dumb-init$/,
+    init(
+      'dumb-init',
+      (flags, { env }) =>
+        !flags.some((flag) => /^(-c|--single-child)$/.test(flag)) && env.get('DUMB_INIT_SETSID') !== '0',
+    ),
+  ],
+  [/^(env|nohup)$/, setsVariables()],
+  [/^cross-env$/, setsVariables({ kind: 'relay' })],
+  [/^(gosu|su-exec)$/, (args, context) => context.follow(args.slice(1), context)],
+  [/^dotenv$/, dotenv],
+  [/^concurrently$/, concurrently],
+  [/^pm2(-runtime|-docker)?$/, pm2],
+  [/^supervisord$/, supervisord],
+];
+
+function programNamed(word: string): Program | undefined {
+  return PROGRAMS.find(([name]) => name.test(path.posix.basename(word)))?.[1];
+}
+
+/** The source of a command that one of the repository's packages installs. */
+function packageBinary(name: string, { survey }: Context): string | undefined {
+  const entries = survey.once(allPackages).flatMap(({ folder, json, name: own }) => {
+    const file = stringAt(json, 'bin', name) ?? (unscoped(own) === name ? stringAt(json, 'bin') : undefined);
+    return (file && sourceOf(survey, resolve(folder, file))) || [];
+  });
+  return entries.length === 1 ? entries[0] : undefined;
+}
+
+/** An unknown tool that is given a known command, such as `doppler run -- node app.js`, is taken to run it. */
+function unknownProgram(word: string, args: readonly string[], context: Context): Launch[] {
+  const start = args.findIndex((arg) => programNamed(arg));
+  if (start >= 0) return context.follow(args.slice(start), through(context, { kind: 'unmeasured' }));
+  const entry = packageBinary(path.posix.basename(word), context);
+  if (entry) return started(entry, context);
+  return !isKnown(word) || word.endsWith('.sh') ? untied(`the command ${word} was not found`, context) : [];
+}
+
+function runProgram([word, ...args]: readonly string[], context: Context): Launch[] {
+  if (word === undefined) return [];
+  const program = programNamed(word);
+  if (program) return program(args, context);
+  // The `node` images put `node` in front of a script or an option.
+  if (/^-|\.[cm]?[jt]s$/.test(word)) return node([word, ...args], context);
+  const file = (word.includes('/') ? ['.'] : PATH)
+    .map((folder) => locate(resolve(folder, word), context))
+    .find(Boolean);
+  if (!file)
+    return word === 'docker-entrypoint.sh' ? context.follow(args, context) : unknownProgram(word, args, context);
+  const shebang = /^#!(?:\s*\S*\/env\s+(?:-S\s+)?)?\s*(\S+)/.exec(context.survey.repository.read(file).text ?? '');
+  const interpreter = path.posix.basename(shebang?.[1] ?? 'sh');
+  if (/node|tsx|bun/.test(interpreter)) return startFile(word, context);
+  const launches = interpreter.endsWith('sh') ? runShellFile(file, interpreter, args, context) : [];
+  return launches.length > 0 ? launches : unknownProgram('', args, context);
+}
+
+/** Follows a start command, through shells, scripts and wrappers, to the Node programs that it leaves running. */
+export function followCommand(words: readonly string[], start: Omit<Context, 'follow'>): Launch[] {
+  let commands = 0;
+  const follow: Context['follow'] = (inner, context) =>
+    ++commands > MAX_COMMANDS
+      ? untied(`it leads to more than ${MAX_COMMANDS} commands`, context)
+      : runProgram(inner, context);
+  return follow(words, { ...start, follow });
+}

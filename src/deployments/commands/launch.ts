@@ -1,0 +1,78 @@
+import type { Line } from '../../source/place.js';
+import type { Grace } from '../deployment.js';
+import type { Variables } from '../formats/words.js';
+import { resolve, type Survey } from '../survey.js';
+import type { Shell, Site } from '../ties/site.js';
+
+/** Why a shell is still there while Node runs. */
+export type ShellStay = 'last-command' | 'redirected' | 'script' | 'not-last' | 'background' | 'waits-once';
+
+export type Role =
+  | { readonly kind: 'shell'; readonly shell: Shell | undefined; readonly stay: ShellStay }
+  | { readonly kind: 'npm' | 'npx' | 'pnpm' | 'pnpm exec' | 'yarn' }
+  | { readonly kind: 'init'; readonly name: string; readonly signalsGroup: boolean }
+  | { readonly kind: 'watcher' }
+  | {
+      readonly kind: 'supervisor';
+      readonly signal: string | undefined;
+      readonly grace: Grace | undefined;
+      readonly config: string;
+    }
+  /** Passes the signal on and waits. */
+  | { readonly kind: 'relay' }
+  /** What it does with a signal has not been measured. */
+  | { readonly kind: 'unmeasured' };
+
+/** A process that stands between the platform and Node, and the command that started it. */
+export type Link = Role & { readonly at: Line; readonly command: string };
+
+/** All that is known at one point of following a start command. */
+export interface Context {
+  readonly survey: Survey;
+  readonly site: Site;
+  readonly cwd: string;
+  readonly env: Variables;
+  readonly chain: readonly Link[];
+  /** The command being followed, and where it is written. */
+  readonly at: Line;
+  readonly command: string;
+  /** Follows a further command. */
+  readonly follow: (words: readonly string[], context: Context) => Launch[];
+}
+
+/** Where a start command ends: at a source file, or at the reason why none can be named. */
+export type Launch = { readonly env: Variables; readonly chain: readonly Link[] } & (
+  { readonly entry: string; readonly problem?: never } | { readonly entry?: never; readonly problem: string }
+);
+
+export type Program = (args: readonly string[], context: Context) => Launch[];
+
+export function through(context: Context, role: Role): Context {
+  return { ...context, chain: [...context.chain, { ...role, at: context.at, command: context.command }] };
+}
+
+export function withEnv(context: Context, variables: Iterable<readonly [string, string]>): Context {
+  return { ...context, env: new Map([...context.env, ...variables]) };
+}
+
+export function inFolder(context: Context, folder: string | undefined): Context {
+  return folder === undefined ? context : { ...context, cwd: resolve(context.cwd, folder) };
+}
+
+export function started(entry: string, { env, chain }: Context): Launch[] {
+  return [{ entry, env, chain }];
+}
+
+export function untied(problem: string, { env, chain }: Context): Launch[] {
+  return [{ problem, env, chain }];
+}
+
+/** The paths in the repository that a path in a command may stand for. */
+export function originsOf(file: string, { site, cwd }: Context): string[] {
+  return site.origins(resolve(cwd, file));
+}
+
+/** The repository's copy of a file that a command names. */
+export function locate(file: string, context: Context): string | undefined {
+  return originsOf(file, context).find((origin) => context.survey.repository.has(origin));
+}

@@ -1,0 +1,124 @@
+import path from 'node:path';
+import { parseArguments } from '../formats/words.js';
+import { packageAt, packagesAround, stringAt, workspaceNamed, type Package } from '../ties/packages.js';
+import { inFolder, locate, through, untied, type Context, type Launch, type Program, type Role } from './launch.js';
+import { followScript } from './shell.js';
+
+const VALUED = /^(-[CFwp]|--(prefix|dir|cwd|filter|workspace|loglevel|package|env-file))$/;
+
+/** The package that a package manager finds from the working directory. */
+export function currentPackage(context: Context): Package | undefined {
+  const manifest = ['.', '..', '../..'].map((folder) => locate(`${folder}/package.json`, context)).find(Boolean);
+  return manifest ? packageAt(context.survey, path.dirname(manifest)) : undefined;
+}
+
+/** Moves into a workspace. From there on, paths are those of the repository. */
+function enterWorkspace(filter: string, context: Context): Context | undefined {
+  const { survey, site } = context;
+  const workspace = workspaceNamed(survey, filter, currentPackage(context)?.folder ?? survey.repository.root);
+  return (
+    workspace && {
+      ...context,
+      cwd: workspace.folder,
+      site: { ...site, origins: (file) => [file, ...site.origins(file)] },
+    }
+  );
+}
+
+function mentions(context: Context, owner: Package | undefined, name: string, pattern: RegExp): boolean {
+  const { repository } = context.survey;
+  const files = packagesAround(context.survey, owner?.folder ?? repository.root).map(
+    ({ folder }) => `${folder}/${name}`,
+  );
+  return files.some((file) => repository.has(file) && pattern.test(repository.read(file).text ?? ''));
+}
+
+/** The manager's part in the chain. Only Yarn 1 was measured, and only with the default script shell. */
+function roleOf(manager: string, context: Context): Role {
+  const owner = currentPackage(context);
+  const isModernYarn = (): boolean =>
+    mentions(context, owner, '.yarnrc.yml', /^/) || mentions(context, owner, 'package.json', /"yarn@(?!1\.)/);
+  const hasOwnShell = ['.npmrc', 'pnpm-workspace.yaml'].some((name) =>
+    mentions(context, owner, name, /^\s*(script-?shell|shell-?emulator)/im),
+  );
+  if (hasOwnShell || context.env.has('npm_config_script_shell')) return { kind: 'unmeasured' };
+  if (manager === 'npm' || manager === 'npx' || manager === 'pnpm') return { kind: manager };
+  return { kind: manager === 'yarn' && !isModernYarn() ? 'yarn' : 'unmeasured' };
+}
+
+function quoted(words: readonly string[]): string {
+  return words.map((word) => `'${word.replaceAll("'", String.raw`'\''`)}'`).join(' ');
+}
+
+function inShell(text: string, manager: string, context: Context): Launch[] {
+  return followScript({ text, shell: context.site.shell, args: [] }, through(context, roleOf(manager, context)));
+}
+
+/** Runs a script of the current package. Undefined if it has none of that name. */
+export function runScript(
+  manager: string,
+  [name = '', ...args]: readonly string[],
+  context: Context,
+): Launch[] | undefined {
+  const owner = currentPackage(context);
+  const implied = name === 'start' && owner && locate('server.js', context) ? 'node server.js' : undefined;
+  const script = stringAt(owner?.json, 'scripts', name) ?? implied;
+  return script === undefined
+    ? undefined
+    : inShell(`${script} ${quoted(args.filter((arg) => arg !== '--'))}`, manager, context);
+}
+
+function runBinary(manager: string, words: readonly string[], context: Context): Launch[] {
+  if (manager === 'pnpm') return context.follow(words, through(context, { kind: 'pnpm exec' }));
+  return inShell(quoted(words), manager, context);
+}
+
+export function packageManager(manager: 'npm' | 'pnpm' | 'yarn' | 'bun'): Program {
+  const run: Program = (args, outer) => {
+    // npm reads its options wherever they stand; the others leave those after the script's name to the script.
+    const options = parseArguments(
+      args,
+      manager === 'pnpm' ? /^(-[CF]|--(dir|filter|prefix))$/ : VALUED,
+      manager === 'npm' ? Infinity : 1,
+    );
+    const [verb = '', ...rest] = options.operands;
+    const isWorkspaceVerb = manager === 'yarn' && verb === 'workspace';
+    const [filter] = isWorkspaceVerb
+      ? rest
+      : options.values('--filter', '-F', '--workspace', ...(manager === 'npm' ? ['-w'] : []));
+    const moved = inFolder(outer, options.values('--prefix', '--dir', '--cwd', '-C')[0]);
+    const context = filter === undefined ? moved : enterWorkspace(filter, moved);
+    if (!context) return untied(`no one workspace is named ${filter}`, outer);
+    if (isWorkspaceVerb) return run(rest.slice(1), context);
+    if (/^(run|run-script)$/.test(verb) && manager !== 'npm') return run(rest, context);
+    if (/^(exec|dlx|x)$/.test(verb)) return runBinary(manager, parseArguments(rest, VALUED, 1).operands, context);
+    const words = /^(run|run-script)$/.test(verb) ? rest : options.operands;
+    const inner =
+      manager === 'bun' && options.has('--watch', '--hot') ? through(context, { kind: 'watcher' }) : context;
+    const launches = runScript(manager, words, inner);
+    if (launches) return launches;
+    if (manager === 'bun') return inner.follow(/[./]/.test(verb) ? ['node', ...words] : words, inner);
+    const binary = manager === 'npm' ? [] : runBinary(manager, words, context);
+    return binary.length > 0
+      ? binary
+      : untied(`the script "${words[0] ?? ''}" was not found in a package.json`, context);
+  };
+  return run;
+}
+
+export const npx: Program = (args, context) => runBinary('npx', parseArguments(args, VALUED, 1).operands, context);
+
+/** Turborepo and Lerna run a script of the workspace that their filter picks. */
+export const taskRunner: Program = (args, context) => {
+  const options = parseArguments(args, /^(-F|--(filter|scope))$/);
+  const [filter, another] = options.values('--filter', '-F', '--scope');
+  const workspace = filter && !another ? enterWorkspace(filter, context) : undefined;
+  const launches =
+    workspace &&
+    runScript(
+      'task runner',
+      options.operands.filter((word) => word !== 'run'),
+      workspace,
+    );
+  return launches ?? untied('its task runner does not name one workspace and script', context);
+};

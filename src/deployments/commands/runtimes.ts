@@ -1,0 +1,94 @@
+import path from 'node:path';
+import { isKnown } from '../formats/tree.js';
+import { parseArguments, splitWords } from '../formats/words.js';
+import { resolve } from '../survey.js';
+import { packageAt, stringAt } from '../ties/packages.js';
+import { nextEntries, sourceOf } from '../ties/sources.js';
+import {
+  inFolder,
+  locate,
+  originsOf,
+  started,
+  through,
+  untied,
+  type Context,
+  type Launch,
+  type Program,
+} from './launch.js';
+import { currentPackage, runScript } from './package-managers.js';
+
+const NODE_VALUED =
+  /^(-[rCPO]|--(require|import|loader|experimental-loader|env-file(-if-exists)?|conditions|title|watch-path|project|tsconfig|compiler-options|inspect-port|ignore|include|exclude|run))$/;
+
+function startNext(folder: string, context: Context): Launch[] {
+  return nextEntries(context.survey, folder).flatMap((entry) => started(entry, context));
+}
+
+/** Ties a script that Node is given to its source. */
+export function startFile(file: string, context: Context): Launch[] {
+  const { survey } = context;
+  const origins = isKnown(file) ? originsOf(file, context) : [];
+  for (const origin of origins) {
+    const entry = sourceOf(survey, origin);
+    if (entry) return started(entry, context);
+  }
+  // Next.js writes a `server.js` of its own into a standalone build.
+  for (const origin of origins.filter((each) => /\/\.next\/standalone\/(.*\/)?server\.js$/.test(each))) {
+    const [project, inner] = path.dirname(origin).split('/.next/standalone');
+    if (packageAt(survey, project!) && project!.endsWith(inner!)) return startNext(project!, context);
+  }
+  return untied(`no one source file matches ${file}`, context);
+}
+
+/** `node`, and the tools that take the same arguments. */
+export const node: Program = (args, outer) => {
+  const options = parseArguments(args, NODE_VALUED, 1);
+  const context = options.has('--watch', '--watch-path') ? through(outer, { kind: 'watcher' }) : outer;
+  const [script] = options.values('--run');
+  if (script) return runScript('node', [script], context) ?? untied(`the script "${script}" was not found`, context);
+  if (options.has('-e', '--eval', '-p', '--print', '--test')) return [];
+  // An unknown word before the script is nearly always a variable that holds options.
+  const [file, ...rest] = options.operands;
+  if (file !== undefined && !isKnown(file) && rest.length > 0) return node(rest, context);
+  if (file === undefined) return [];
+  const [, tool] = /(?:^|\/)node_modules\/(?:\.bin\/|@[^/]+\/)?([^/]+)/.exec(file) ?? [];
+  return tool
+    ? context.follow([file.includes('@nestjs/cli') ? 'nest' : tool, ...rest], context)
+    : startFile(file, context);
+};
+
+export const tsx: Program = (args, context) =>
+  args[0] === 'watch'
+    ? node(args.slice(1), through(context, { kind: 'watcher' }))
+    : node(args, through(context, { kind: 'relay' }));
+
+export const nodemon: Program = (args, outer) => {
+  const context = through(outer, { kind: 'watcher' });
+  const options = parseArguments(args, /^(-[wexird]|--(watch|ext|exec|ignore|require|delay|signal|config))$/);
+  const config = locate(options.values('--config')[0] ?? 'nodemon.json', context);
+  const configured = config && stringAt(context.survey.repository.readJson(config), 'exec');
+  const words = [...splitWords(options.values('--exec', '-x')[0] ?? configured ?? 'node'), ...options.operands];
+  return context.follow(words.length > 1 ? words : [...words, '.'], context);
+};
+
+export const nest: Program = (args, outer) => {
+  const options = parseArguments(args, /^(-[cpeb]|--(config|path|exec|builder|entryFile|env-file))$/);
+  const [verb, project] = options.operands;
+  const owner = currentPackage(outer);
+  if (verb !== 'start' || !owner) return [];
+  const context = through(outer, { kind: options.has('--watch', '-w') ? 'watcher' : 'unmeasured' });
+  const config = context.survey.repository.readJson(
+    resolve(owner.folder, options.values('--config', '-c')[0] ?? 'nest-cli.json'),
+  );
+  const setting = (key: string): string | undefined =>
+    stringAt(config, 'projects', project ?? '', key) ?? stringAt(config, key);
+  const file = `${setting('sourceRoot') ?? 'src'}/${options.values('--entryFile')[0] ?? setting('entryFile') ?? 'main'}`;
+  const entry = sourceOf(context.survey, resolve(owner.folder, file));
+  return entry ? started(entry, context) : untied(`no source file matches ${file}`, context);
+};
+
+export const next: Program = (args, context) => {
+  const [verb, folder] = parseArguments(args, /^(-[pH]|--(port|hostname|keepAliveTimeout))$/).operands;
+  const owner = currentPackage(inFolder(context, folder));
+  return owner ? startNext(owner.folder, verb === 'start' ? context : through(context, { kind: 'watcher' })) : [];
+};

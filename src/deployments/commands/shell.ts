@@ -1,0 +1,245 @@
+import type { AndOr, Case, Command, CommandNode, CompoundList, If, PipelineNode, Statement } from 'unbash';
+import { lineFinder } from '../formats/lines.js';
+import { shellParser } from '../formats/parsers.js';
+import { isKnown, UNKNOWN } from '../formats/tree.js';
+import { assignments } from '../formats/words.js';
+import type { Shell } from '../ties/site.js';
+import { inFolder, through, untied, withEnv, type Context, type Launch, type ShellStay } from './launch.js';
+import { commandWords, prefixVariables, testOutcome, wordValue, type ShellScope } from './shell-words.js';
+
+export interface Script {
+  readonly text: string;
+  readonly shell: Shell | undefined;
+  readonly args: readonly string[];
+  /** Undefined for the argument of `sh -c`. */
+  readonly file?: string;
+}
+
+/** Where a command stands: `stay` is undefined for a step that runs to its end before the service starts. */
+interface Position {
+  readonly stay: ShellStay | undefined;
+  readonly isUncertain: boolean;
+}
+
+/** Commands that may follow the service in a script without being the service. */
+const AFTERTHOUGHT = /^(echo|printf|exit|wait|true|false|:|trap|sleep|kill|rm)$/;
+const MAX_COMMANDS = 5000;
+
+function isAfterthought(node: Statement['command']): boolean {
+  return node.type === 'Command' && (!node.name || AFTERTHOUGHT.test(node.name.value));
+}
+
+/** Walks a script along the branches that its known variables choose, to the commands that keep running. */
+class ScriptWalk {
+  /** What the script ends in. Several are alternatives. */
+  readonly foreground: Launch[][] = [];
+  readonly background: Launch[] = [];
+  readonly #functions = new Map<string, CommandNode | CompoundList>();
+  readonly #lineOf: (offset: number) => number;
+  readonly #code: string;
+  #locals: ReadonlyMap<string, string> = new Map();
+  #args: readonly string[];
+  #steps = 0;
+
+  constructor(
+    private readonly script: Script,
+    private context: Context,
+  ) {
+    this.#args = script.args;
+    this.#lineOf = lineFinder(script.text);
+    this.#code = script.text.replace(/^[ \t]*#.*/gm, '');
+  }
+
+  get #scope(): ShellScope {
+    return { variables: new Map([...this.context.env, ...this.#locals]), args: this.#args };
+  }
+
+  /** Each of these returns whether the script has ended, by `exec` or `exit`. */
+  list(statements: readonly Statement[], position: Position): boolean {
+    const last = statements.findLastIndex(({ command }) => !isAfterthought(command) && command.type !== 'Function');
+    return statements.some(({ command, background }, index) => {
+      const lastStay = index === statements.length - 1 ? position.stay : position.stay && 'not-last';
+      const stay = background ? 'background' : index === last ? lastStay : undefined;
+      return this.#node(command, { ...position, stay }) && !background;
+    });
+  }
+
+  #node(node: PipelineNode | AndOr | CompoundList, position: Position): boolean {
+    const kept = {
+      ...position,
+      stay: position.stay && position.stay !== 'background' ? 'not-last' : position.stay,
+    } as const;
+    switch (node.type) {
+      case 'Command':
+        return this.#command(node, position);
+      case 'AndOr':
+        return this.#andOr(node, position, kept);
+      case 'If':
+        return this.#if(node, position);
+      case 'Case':
+        return this.#case(node, position);
+      case 'CompoundList':
+        return this.list(node.commands, position);
+      case 'BraceGroup':
+        return this.#node(node.body, position);
+      case 'Redirected':
+        return this.#node(node.command, position);
+      case 'Pipeline':
+        if (node.commands[0]) this.#apart(() => this.#node(node.commands[0]!, kept));
+        return false;
+      case 'Subshell':
+        this.#apart(() => this.#node(node.body, position));
+        return false;
+      case 'While':
+        this.#node(node.body, { ...kept, isUncertain: true });
+        return false;
+      case 'Function':
+        this.#functions.set(node.name.value, node.body);
+        return false;
+      default:
+        return false;
+    }
+  }
+
+  /** Runs a part whose changes to the folder and the variables do not last. */
+  #apart(run: () => boolean): boolean {
+    const before = [this.context, this.#locals, this.#args] as const;
+    const ended = run();
+    [this.context, this.#locals, this.#args] = before;
+    return ended;
+  }
+
+  #andOr({ commands, operators }: AndOr, position: Position, kept: Position): boolean {
+    const firstOr = operators.indexOf('||');
+    const upToOr = firstOr < 0 || !isAfterthought(commands.at(-1)!) ? commands : commands.slice(0, firstOr + 1);
+    const main = upToOr.findLastIndex((command) => !isAfterthought(command));
+    let isUncertain = position.isUncertain;
+    for (const [index, command] of commands.entries()) {
+      const own = index !== main ? undefined : (index === commands.length - 1 ? position : kept).stay;
+      if (this.#node(command, { stay: own, isUncertain }) && !isUncertain) return true;
+      const isTest =
+        command.type === 'TestCommand' || (command.type === 'Command' && /^(\[|test)$/.test(command.name?.value ?? ''));
+      isUncertain ||= isTest || operators[index] === '||';
+    }
+    return false;
+  }
+
+  #outcome({ commands }: CompoundList): boolean | undefined {
+    const test = commands.length === 1 ? commands[0]!.command : undefined;
+    if (test?.type === 'TestCommand') {
+      const { expression } = test;
+      const value = (word: Parameters<typeof wordValue>[0]): string => wordValue(word, this.#scope);
+      if (expression.type === 'TestUnary') return testOutcome([expression.operator, value(expression.operand)]);
+      const isPlain = expression.type === 'TestBinary' && !expression.right.text.includes('*');
+      return isPlain ? testOutcome([value(expression.left), expression.operator, value(expression.right)]) : undefined;
+    }
+    const [name, ...words] = test?.type === 'Command' ? commandWords(test, this.#scope) : [];
+    return name === 'test' ? testOutcome(words) : name === '[' ? testOutcome(words.slice(0, -1)) : undefined;
+  }
+
+  /** Walks the branches that may be taken. The script has ended only if it ends in all of them. */
+  #branches(
+    branches: readonly (readonly [boolean | undefined, CompoundList | undefined])[],
+    position: Position,
+  ): boolean {
+    const certain = branches.findIndex(([outcome]) => outcome === true);
+    const possible = branches.slice(0, certain + 1).filter(([outcome]) => outcome !== false);
+    const inner = { ...position, isUncertain: position.isUncertain || possible.length > 1 };
+    return possible.map(([, body]) => body !== undefined && this.#node(body, inner)).every(Boolean);
+  }
+
+  #if(node: If, position: Position): boolean {
+    const tested = [node, ...node.elif].map(({ clause, then }) => [this.#outcome(clause), then] as const);
+    return this.#branches([...tested, [true, node.else]], position);
+  }
+
+  #case({ word, items }: Case, position: Position): boolean {
+    const value = wordValue(word, this.#scope);
+    const tested = items.map(({ pattern, body }) => {
+      if (pattern.some((each) => each.text === '*' || each.value === value)) return [true, body] as const;
+      return [isKnown(value) && !pattern.some(({ text }) => /[*?[$]/.test(text)) ? false : undefined, body] as const;
+    });
+    return this.#branches([...tested, [true, undefined]], position);
+  }
+
+  #command(node: Command, position: Position): boolean {
+    if (++this.#steps > MAX_COMMANDS) return true;
+    const [name, ...args] = commandWords(node, this.#scope);
+    // A variable set on one of several possible branches has no one value afterwards.
+    const settle = (pairs: [string, string][]): [string, string][] =>
+      pairs.map(([key, value]) => [key, position.isUncertain ? UNKNOWN : value]);
+    const prefix = prefixVariables(node, this.#scope);
+    const body = this.#functions.get(name ?? '');
+    if (name === undefined) this.#locals = new Map([...this.#locals, ...settle(prefix)]);
+    else if (name === 'export')
+      this.context = withEnv(this.context, settle(assignments(args.filter((arg) => arg.includes('=')))));
+    else if (name === 'cd') this.context = this.#changeFolder(node, args[0]);
+    else if (name === 'shift') this.#args = this.#args.slice(Number(args[0] ?? 1));
+    else if (name === 'set') this.#args = args[0] === '--' && !position.isUncertain ? args.slice(1) : this.#args;
+    else if (name === 'exit') return true;
+    else if (body) return this.#call(name, body, args, position);
+    else if (name === 'exec' && args.length > 0) return this.#start(node, args, prefix, position, true);
+    else if (position.stay) this.#start(node, [name, ...args], prefix, position, false);
+    return false;
+  }
+
+  #changeFolder(node: Command, folder: string | undefined): Context {
+    const { file } = this.script;
+    const [, rest] = /dirname\b[^)`]*[)`]"?([^"$]*)"?$/.exec(node.args[0]?.text ?? '') ?? [];
+    if (file && rest !== undefined) return inFolder(this.context, `${file}/..${rest}`);
+    return inFolder(this.context, isKnown(folder) ? folder : undefined);
+  }
+
+  #call(name: string, body: CommandNode | CompoundList, args: readonly string[], position: Position): boolean {
+    const outer = this.#args;
+    // Taking the function away while it runs keeps a recursive one from looping.
+    this.#functions.delete(name);
+    this.#args = args;
+    const ended = this.#node(body, position);
+    this.#args = outer;
+    this.#functions.set(name, body);
+    return ended;
+  }
+
+  /** What the shell does with a signal while a command of its own runs. Undefined if a trap makes that unclear. */
+  #stayOf(node: Command, stay: ShellStay): ShellStay | undefined {
+    if (!/\btrap\b/.test(this.#code)) return stay === 'last-command' && node.redirects.length > 0 ? 'redirected' : stay;
+    const waitsOnce = this.#code.match(/\bwait\b/g)?.length === 1 && /^wait\b/m.test(this.#code);
+    const lingers = /\b(while|until|sleep|for)\b/.test(this.#code);
+    return stay === 'background' && waitsOnce && !lingers && /\bkill\b/.test(this.#code) ? 'waits-once' : undefined;
+  }
+
+  #start(
+    node: Command,
+    words: readonly string[],
+    prefix: [string, string][],
+    position: Position,
+    isExec: boolean,
+  ): true {
+    const { file, shell, text } = this.script;
+    const written = file ? { at: { file, line: this.#lineOf(node.pos) }, command: text.slice(node.pos, node.end) } : {};
+    let context = withEnv({ ...this.context, ...written }, prefix);
+    if (!isExec || position.stay === 'background') {
+      const stay = this.#stayOf(node, position.stay!);
+      context = through(context, stay ? { kind: 'shell', shell, stay } : { kind: 'unmeasured' });
+    }
+    // A script that only hands on its arguments leaves the blame for what they do with whoever wrote them.
+    if (node.args.some((arg) => arg.text.includes('$@')) && words[0] === this.script.args[0])
+      context = { ...context, at: this.context.at, command: this.context.command };
+    const launches = context.follow(words, context);
+    if (position.stay === 'background') this.background.push(...launches);
+    else if (launches.length > 0) this.foreground.push(launches);
+    return true;
+  }
+}
+
+/** The Node programs that a shell script leaves running. */
+export function followScript(script: Script, context: Context): Launch[] {
+  const { commands, errors } = shellParser().parse(script.text);
+  if (errors?.[0]) return untied(`its shell code cannot be parsed (${errors[0].message})`, context);
+  const walk = new ScriptWalk(script, context);
+  walk.list(commands, { stay: script.file ? 'script' : 'last-command', isUncertain: false });
+  const outcomes = new Set(walk.foreground.map((launches) => launches.map(({ entry }) => entry).join()));
+  if (outcomes.size > 1) return untied('its script chooses among several programs at run time', context);
+  return [...walk.background, ...(walk.foreground.at(-1) ?? [])];
+}

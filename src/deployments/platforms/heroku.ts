@@ -1,0 +1,60 @@
+import type { Line } from '../../source/place.js';
+import { UNKNOWN } from '../formats/tree.js';
+import { beside, type Survey } from '../survey.js';
+import { shellCommand, type Reader, type Workload } from '../workload.js';
+
+/** Other platforms read a Procfile too, and then it says nothing of Heroku. */
+const OTHER_HOSTS = ['railway.json', 'railway.toml', 'nixpacks.toml', 'fly.toml', 'render.yaml'];
+
+function dyno(survey: Survey, name: string, at: Line, runs: Workload['runs']): Workload {
+  const app = beside(at.file, 'app.json');
+  const variables = survey.repository.has(app) ? survey.document(app).get('env').entries : [];
+  return {
+    platform: 'Heroku',
+    name,
+    at,
+    grace: { ms: 30_000, platform: 'Heroku', at, isDefault: true },
+    signal: 'SIGTERM',
+    env: new Map(variables.map(([key, value]) => [key, value.get('value').or(value).text ?? UNKNOWN])),
+    runs,
+  };
+}
+
+function procfileDynos(survey: Survey, file: string): Workload[] {
+  if (
+    OTHER_HOSTS.some((name) => survey.repository.has(beside(file, name))) &&
+    !survey.repository.has(beside(file, 'app.json'))
+  )
+    return [];
+  return (survey.parse(file, (text) => text.split('\n')) ?? []).flatMap((line, index) => {
+    const [, name, script] = /^([\w-]+):(.+)/.exec(line) ?? [];
+    const at = { file, line: index + 1 };
+    if (!name || name === 'release') return [];
+    return dyno(survey, name, at, {
+      kind: 'process',
+      command: shellCommand(script!, at),
+      workdir: '.',
+      signalsAll: true,
+    });
+  });
+}
+
+function containerDynos(survey: Survey, file: string): Workload[] {
+  const config = survey.document(file);
+  const images = config.get('build', 'docker');
+  const names = new Set([...images.entries, ...config.get('run').entries].map(([name]) => name));
+  return [...names].flatMap((name) => {
+    const run = config.get('run', name);
+    const image = images.get(run.get('image').text ?? name);
+    const dockerfile = image.get('dockerfile').or(image).text;
+    if (!dockerfile || name === 'release') return [];
+    const args = run.exists ? shellCommand(run.get('command').or(run).texts.join(' '), run.at) : undefined;
+    const build = { dockerfile: beside(file, dockerfile), target: image.get('target').text };
+    return dyno(survey, name, run.or(image).at, { kind: 'container', build, args, signalsAll: true });
+  });
+}
+
+export const readHeroku: Reader = (survey) => [
+  ...survey.find(/\/Procfile$/).flatMap((file) => procfileDynos(survey, file)),
+  ...survey.find(/\/heroku\.yml$/).flatMap((file) => containerDynos(survey, file)),
+];

@@ -1,0 +1,126 @@
+import { Tree, UNKNOWN } from '../formats/tree.js';
+import { assignments } from '../formats/words.js';
+import { parseYaml } from '../formats/yaml.js';
+import { beside, type Survey } from '../survey.js';
+import type { Reader } from '../workload.js';
+import { applyPatch, edit, selects } from './kustomize-patches.js';
+import { resourcesIn, workloadsOf } from './resources.js';
+
+const NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
+const FILE = /\/(kustomization\.ya?ml|Kustomization)$/;
+/** The most kustomizations that one overlay may take in. Each can name another several times over. */
+const MAX_PARTS = 500;
+
+function listed(config: Tree, ...keys: readonly string[]): Tree[] {
+  return keys.flatMap((key) => config.get(key).items);
+}
+
+/** The file that an entry names: itself, or the kustomization in the folder. */
+function fileOf(survey: Survey, entry: Tree): string | undefined {
+  const named = beside(entry.at.file, entry.get('path').or(entry).text ?? UNKNOWN);
+  return [named, ...NAMES.map((name) => `${named}/${name}`)].find((file) => survey.repository.has(file));
+}
+
+function patchesOf(config: Tree): Tree[] {
+  return listed(config, 'patchesStrategicMerge', 'patches', 'patchesJson6902');
+}
+
+function partsOf(survey: Survey, file: string): string[] {
+  const config = survey.document(file);
+  return [...listed(config, 'resources', 'bases', 'components'), ...patchesOf(config)].flatMap(
+    (entry) => fileOf(survey, entry) ?? [],
+  );
+}
+
+/** The files that only count as part of a kustomization. */
+export function kustomizedFiles(survey: Survey): Set<string> {
+  return new Set(survey.named(FILE).flatMap((file) => [file, ...partsOf(survey, file)]));
+}
+
+function patchDocuments(survey: Survey, entry: Tree): readonly Tree[] {
+  const file = fileOf(survey, entry);
+  const { text = '', at } = entry.get('patch').or(entry);
+  if (file) return survey.documents(file);
+  return (
+    survey.parse(at.file, () => parseYaml(text, at.file, (line) => ({ file: at.file, line: at.line + line }))) ?? []
+  );
+}
+
+function generatedConfigMap(survey: Survey, generator: Tree): Tree {
+  const { at } = generator;
+  const files = generator.get('envs').texts.flatMap((file) => survey.envFile(beside(at.file, file)));
+  const data = [...files, ...assignments(generator.get('literals').texts)].map(
+    ([name, value]) => [name, new Tree(at, value)] as const,
+  );
+  return new Tree(at)
+    .with('kind', new Tree(at, 'ConfigMap'))
+    .with('metadata', generator)
+    .with('data', new Tree(at, new Map(data)));
+}
+
+/** A replacement's value is not followed, but one that sets the grace period makes it unknown. */
+function applyReplacement(resources: readonly Tree[], target: Tree): Tree[] {
+  const field = target.get('fieldPaths').items.find(({ text }) => text?.endsWith('.terminationGracePeriodSeconds'));
+  return resources.map((resource) =>
+    field && selects(target.get('select'), resource)
+      ? edit(resource, field.text!.split('.'), new Tree(field.at, UNKNOWN))
+      : resource,
+  );
+}
+
+function renameImage(resource: Tree, rule: Tree): Tree {
+  const [name, newName] = [rule.get('name').text, rule.get('newName').text];
+  const rename = (tree: Tree): Tree =>
+    tree.mapText((text) => (text.replace(/[:@][^/]*$/, '') === name ? newName! : text));
+  const keys = ['spec', 'template', 'spec', 'containers'];
+  const containers = resource.get(...keys);
+  if (!newName || !containers.exists) return resource;
+  return edit(
+    resource,
+    keys,
+    new Tree(
+      containers.at,
+      containers.items.map((each) => each.with('image', rename(each.get('image')))),
+    ),
+  );
+}
+
+/** The resources that a kustomization yields. A component also changes those that it is given. */
+function build(survey: Survey, file: string, given: readonly Tree[], budget: { parts: number }): Tree[] {
+  if (--budget.parts < 0) return [];
+  const config = survey.document(file);
+  let resources = [...given];
+  for (const entry of listed(config, 'resources', 'bases')) {
+    const part = fileOf(survey, entry);
+    if (!part) survey.gap(entry.at, `The Kustomize resource ${entry.text} is not in the repository.`);
+    else resources.push(...(FILE.test(part) ? build(survey, part, [], budget) : resourcesIn(survey, part)));
+  }
+  for (const generator of listed(config, 'configMapGenerator')) {
+    const map = generatedConfigMap(survey, generator);
+    resources = generator.get('behavior').exists ? applyPatch(resources, map, new Tree(map.at)) : [...resources, map];
+  }
+  for (const component of listed(config, 'components').flatMap((entry) => fileOf(survey, entry) ?? []))
+    resources = build(survey, component, resources, budget);
+  for (const entry of patchesOf(config))
+    for (const patch of patchDocuments(survey, entry)) resources = applyPatch(resources, patch, entry.get('target'));
+  for (const replacement of listed(config, 'replacements'))
+    resources = replacement.get('targets').items.reduce(applyReplacement, resources);
+  return resources.map((resource) => listed(config, 'images').reduce(renameImage, resource));
+}
+
+/** Each kustomization that no other builds on is one environment. */
+export const readKustomize: Reader = (survey) => {
+  const files = survey.find(FILE);
+  const inner = new Set(files.flatMap((file) => partsOf(survey, file).filter((part) => part !== file)));
+  const overlays = files.filter((file) => !inner.has(file) && survey.document(file).get('kind').text !== 'Component');
+  return overlays.flatMap((file) => {
+    const budget = { parts: MAX_PARTS };
+    const resources = build(survey, file, [], budget);
+    if (budget.parts >= 0) return workloadsOf(survey, resources, 'Kubernetes');
+    survey.gap(
+      { file, line: 1 },
+      `This kustomization was skipped: it includes itself, or more than ${MAX_PARTS} others.`,
+    );
+    return [];
+  });
+};

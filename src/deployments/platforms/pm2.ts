@@ -1,0 +1,78 @@
+import type { Line } from '../../source/place.js';
+import type { Grace } from '../deployment.js';
+import { milliseconds } from '../formats/durations.js';
+import { Tree, UNKNOWN } from '../formats/tree.js';
+import type { Variables } from '../formats/words.js';
+import type { Survey } from '../survey.js';
+import {
+  commandOf,
+  readGrace,
+  shellCommand,
+  signalNamed,
+  variablesOf,
+  type Command,
+  type Reader,
+  type Workload,
+} from '../workload.js';
+
+const FILE = /\/[^/]*(ecosystem|pm2|process(es)?)[^/]*\.(json|ya?ml|[cm]?js)$/;
+
+export function pm2Grace(survey: Survey, timeout: Tree, at: Line): Grace | undefined {
+  const field = timeout.text === '0' ? new Tree(at) : timeout;
+  return readGrace(survey, { platform: 'PM2', field, parse: milliseconds, fallback: { ms: 1600, at } });
+}
+
+function commandOfApp(app: Tree): Command {
+  const { text: script = UNKNOWN, at } = app.get('script');
+  const args = commandOf(app.get('args'))?.words ?? [];
+  if (/\s/.test(script)) return shellCommand([script, ...args].join(' '), at);
+  const interpreter = app.get('interpreter').or(app.get('exec_interpreter')).text;
+  const isNode = /\.[cm]?[jt]s$/.test(script) || (script.includes('/') && !/\.\w+$|^\//.test(script));
+  return {
+    words: [...(isNode ? ['node'] : interpreter && /sh$/.test(interpreter) ? [interpreter] : []), script, ...args],
+    at,
+  };
+}
+
+/** The apps of an ecosystem file. `outer` is the environment that PM2 itself runs in. */
+export function pm2Apps(
+  survey: Survey,
+  file: string,
+  outer: Variables = new Map(),
+  profile = 'production',
+): Workload[] {
+  const config = survey.document(file);
+  const apps = config.get('apps').or(config).oneOrMany;
+  return apps
+    .filter((app) => app.get('script').exists)
+    .map((app) => {
+      const { at } = app;
+      const timeout = app.get('kill_timeout').or(new Tree(at, outer.get('PM2_KILL_TIMEOUT')));
+      return {
+        platform: 'PM2',
+        name: app.get('name').text ?? app.get('script').text ?? 'app',
+        at,
+        grace: pm2Grace(survey, timeout, at),
+        signal: app.get('shutdown_with_message').value
+          ? undefined
+          : signalNamed(outer.get('PM2_KILL_SIGNAL'), 'SIGINT'),
+        env: new Map([...variablesOf(app.get('env')), ...variablesOf(app.get(`env_${profile}`))]),
+        runs: {
+          kind: 'process',
+          command: commandOfApp(app),
+          workdir: app.get('cwd').text?.replace(UNKNOWN, '.') ?? '.',
+          signalsAll: app.get('treekill').value !== false,
+        },
+      };
+    });
+}
+
+export const readPm2: Reader = (survey) =>
+  survey
+    .find(FILE, /\bscript["']?\s*[:,]/)
+    .filter(
+      (file) =>
+        /\/(ecosystem|pm2)[^/]*\.(config\.\w+|json|ya?ml)$/.test(file) ||
+        /\bapps["']?\s*[:=]/.test(survey.repository.read(file).text!),
+    )
+    .flatMap((file) => pm2Apps(survey, file));

@@ -1,0 +1,124 @@
+import path from 'node:path';
+import { parseEnv } from 'node:util';
+import type { Gap, Line } from '../source/place.js';
+import type { Repository } from '../source/repository.js';
+import { BrokenFile } from './formats/broken-file.js';
+import { parseJson } from './formats/json.js';
+import { parseScriptConfig } from './formats/script-config.js';
+import { parseToml } from './formats/toml.js';
+import { shown, Tree } from './formats/tree.js';
+import { parseYaml } from './formats/yaml.js';
+
+/** Most of a repository is code and assets, which no reader needs to be shown. */
+const IRRELEVANT =
+  /\.(?:[cm]?[jt]sx?|mdx?|s?css|html|svg|png|jpe?g|webp|gif|sql|snap|vue|py|go|woff2?|txt)$|lock\.\w+$/;
+const SCRIPT_CONFIG = /(?:ecosystem|pm2|process)[^/]*\.[cm]?js$/;
+const DEVELOPMENT_FOLDER =
+  /(^|\/)(tests?|e2e|_*fixtures_*|__tests__|testdata|\.devcontainer|dev|development|local|benchmarks?)\//i;
+const DEVELOPMENT_NAME = /(^|[._-])(dev|devel|develop|development|local|tests?|testing|e2e|ci|debug)([._-]|$)/i;
+
+export function isDevelopmentName(name: string): boolean {
+  return DEVELOPMENT_NAME.test(name);
+}
+
+function parseDocuments(text: string, file: string): Tree[] {
+  if (file.endsWith('.json')) return [parseJson(text, file)];
+  if (file.endsWith('.toml')) return [parseToml(text, file)];
+  return /\.[cm]?js$/.test(file) ? [parseScriptConfig(text, file)] : parseYaml(text, file);
+}
+
+/** One reading of a repository's deployment files: it finds them, parses each once, and collects the gaps. */
+export class Survey {
+  readonly #gaps = new Map<string, Gap>();
+  readonly #results = new Map<unknown, Map<string, unknown>>();
+  readonly #candidates: readonly string[];
+
+  constructor(readonly repository: Repository) {
+    this.#candidates = repository.files.filter((file) => !IRRELEVANT.test(file) || SCRIPT_CONFIG.test(file));
+  }
+
+  get gaps(): Gap[] {
+    return [...this.#gaps.values()];
+  }
+
+  gap(at: Line, reason: string, setting?: string): void {
+    const gap = { file: at.file, line: at.line, reason: shown(reason), ...(setting && { setting }) };
+    this.#gaps.set(`${at.file}:${at.line}:${reason}`, gap);
+  }
+
+  relative(file: string): string {
+    return path.posix.relative(this.repository.root, file);
+  }
+
+  /** Whether a file's name or folder says that it is for development or tests. */
+  isForDevelopment(file: string): boolean {
+    return DEVELOPMENT_FOLDER.test(this.relative(file)) || isDevelopmentName(path.basename(file));
+  }
+
+  /** The files whose path from the root, with a leading slash, matches `name`. */
+  named(name: RegExp): string[] {
+    const start = this.repository.root.length;
+    return this.#candidates.filter((file) => name.test(file.slice(start)));
+  }
+
+  /** The files, other than those for development, whose path and text match. Nothing is parsed before this test. */
+  find(name: RegExp, text?: RegExp): string[] {
+    return this.named(name).filter(
+      (file) => !this.isForDevelopment(file) && (!text || text.test(this.repository.read(file).text ?? '')),
+    );
+  }
+
+  /** Works something out once for each key. */
+  once<Result>(compute: (survey: Survey, key: string) => Result, key = ''): Result {
+    const results = this.#results.get(compute) ?? new Map<string, unknown>();
+    this.#results.set(compute, results);
+    if (!results.has(key)) results.set(key, compute(this, key));
+    return results.get(key) as Result;
+  }
+
+  /** Parses a file's text, with its line ends made alike. A file that is missing or broken becomes a gap. */
+  parse<Result>(file: string, parser: (text: string, file: string) => Result): Result | undefined {
+    const { text, problem } = this.repository.read(file);
+    try {
+      if (text === undefined) throw new BrokenFile(problem, 1);
+      return parser(text.replaceAll('\r\n', '\n'), file);
+    } catch (error) {
+      // The parsers recurse, so a file nested thousands deep overflows the stack.
+      const broken = error instanceof RangeError ? new BrokenFile('it is nested too deeply', 1) : error;
+      if (!(broken instanceof BrokenFile)) throw error;
+      this.gap({ file, line: broken.line }, `This deployment file was skipped: ${broken.message}.`);
+      return undefined;
+    }
+  }
+
+  /** The documents of a YAML, JSON, TOML or JavaScript file. */
+  documents(file: string): readonly Tree[] {
+    return this.once(readDocuments, file);
+  }
+
+  document(file: string): Tree {
+    return this.documents(file).find((document) => document.exists) ?? new Tree({ file, line: 1 });
+  }
+
+  /** The variables of a dotenv file, if the repository holds it. */
+  envFile(file: string): [string, string][] {
+    return this.repository.has(file)
+      ? (Object.entries(this.parse(file, (text) => parseEnv(text)) ?? {}) as [string, string][])
+      : [];
+  }
+}
+
+function readDocuments(survey: Survey, file: string): Tree[] {
+  return survey.parse(file, parseDocuments) ?? [];
+}
+
+/** Resolves a path that a file gives relative to its own folder. */
+export function beside(file: string, ...relative: readonly string[]): string {
+  return resolve(path.posix.dirname(file), ...relative);
+}
+
+/** Like `path.resolve` on POSIX, but a Windows drive counts as a root and the working directory plays no part. */
+export function resolve(folder: string, ...relative: readonly string[]): string {
+  const joined = relative.reduce((base, next) => (/^(\/|\w:\/)/.test(next) ? next : `${base}/${next}`), folder);
+  return path.posix.normalize(joined).replace(/(?<=.)\/$/, '');
+}

@@ -1,0 +1,111 @@
+import path from 'node:path';
+import type { Settings } from '../settings/settings.js';
+import { isInside } from '../source/paths.js';
+import type { Launch } from './commands/launch.js';
+import { signalLossOf } from './commands/signal-loss.js';
+import type { Deployment } from './deployment.js';
+import { isKnown } from './formats/tree.js';
+import { isDevelopmentName, type Survey } from './survey.js';
+import { buildOf } from './ties/images.js';
+import { startOf, type Start } from './ties/launches.js';
+import type { Build, Workload } from './workload.js';
+
+interface Tied extends Start {
+  readonly workload: Workload;
+  readonly build: Build | undefined;
+}
+
+/** A Compose service is for development if it builds a development stage, watches its source or has it mounted in. */
+function isDevelopment(survey: Survey, { workload: { platform, runs }, build, launches }: Tied): boolean {
+  if ((platform !== 'Compose' && platform !== 'Docker') || runs.kind !== 'container') return false;
+  if (build && (isDevelopmentName(build.target ?? '') || survey.isForDevelopment(build.dockerfile))) return true;
+  const holdsCode = (mount: string, entry: string | undefined): boolean =>
+    (entry !== undefined && isInside(mount, entry)) || mount === build?.context || /\/(src|dist)$/.test(mount);
+  return launches.some(
+    ({ chain, entry }) =>
+      chain.some(({ kind }) => kind === 'watcher') || runs.mounts?.some((mount) => holdsCode(mount, entry)),
+  );
+}
+
+/** Whether a setting's file is one that declares the workload: for Helm, any file of the chart. */
+function declares(file: string, { at, grace, platform }: Workload): boolean {
+  const chart = path.dirname(file).replace(/\/templates(\/.*)?$/, '');
+  const isChartWide = platform === 'Helm' && !file.includes('/templates/') && isInside(`${chart}/templates`, at.file);
+  return file === at.file || file === grace?.at.file || isChartWide;
+}
+
+/** Gives the entries of the `deployments` setting to the workloads that the files leave untied, or tie otherwise. */
+function applySettings(survey: Survey, all: readonly Tied[], ties: Settings['deployments']): Tied[] {
+  const assigned = new Map<Tied, string[]>();
+  for (const { file, entry } of ties) {
+    const declared = all.filter(({ workload }) => declares(file, workload));
+    const running = declared.filter(({ launches }) => launches.length > 0);
+    if (running.some(({ launches }) => launches.some((launch) => launch.entry === entry))) continue;
+    const open = running.filter(({ launches }) => launches.some((launch) => !launch.entry));
+    const chosen = [open, running.length === 1 ? running : [], declared.length === 1 ? declared : []].find(
+      (each) => each.length > 0,
+    );
+    for (const tied of chosen ?? []) assigned.set(tied, [...(assigned.get(tied) ?? []), entry]);
+    if (!chosen)
+      survey.gap(
+        { file, line: 1 },
+        `The settings tie this file to ${survey.relative(entry)}, but it has no one deployment that could run it.`,
+        'deployments',
+      );
+  }
+  return all.map((tied) => {
+    const { env = tied.workload.env, chain = [] } = tied.launches[0] ?? {};
+    return { ...tied, launches: assigned.get(tied)?.map((entry) => ({ entry, env, chain })) ?? tied.launches };
+  });
+}
+
+function deploymentOf({ workload, signal }: Tied, { env, chain }: Launch, entry: string): Deployment {
+  const { platform, name, at, runs } = workload;
+  const supervisors = chain.filter((link) => link.kind === 'supervisor');
+  const graces = [workload.grace, ...supervisors.map(({ grace }) => grace)].filter((grace) => grace !== undefined);
+  return {
+    platform,
+    name,
+    at,
+    entry,
+    signal: supervisors.length > 0 ? supervisors.at(-1)!.signal : signal,
+    grace: graces.toSorted((a, b) => a.ms - b.ms)[0],
+    env: new Map([...env].filter(([key, value]) => isKnown(key) && isKnown(value))),
+    signalLoss: runs.signalsAll ? undefined : signalLossOf(chain, signal),
+  };
+}
+
+/** Drops the workloads that another one runs: a Dockerfile that a platform builds, a supervisor in a container. */
+function outermost(all: readonly Tied[]): Tied[] {
+  const supervised = all
+    .flatMap(({ launches }) => launches.flatMap(({ chain }) => chain))
+    .filter((link) => link.kind === 'supervisor');
+  const built = all
+    .filter(({ workload }) => workload.platform !== 'Docker')
+    .flatMap(({ build }) => build?.dockerfile ?? []);
+  const inner = new Set([...supervised.map(({ config }) => config), ...built]);
+  return all.filter(({ workload }) => !inner.has(workload.at.file));
+}
+
+/** Ties each workload to the source files that it runs. One that cannot be tied becomes a gap. */
+export function tie(survey: Survey, workloads: readonly Workload[], settings: Settings): Deployment[] {
+  const found = workloads.map((workload): Tied => {
+    const build = buildOf(survey, workload, workloads);
+    return { workload, build, ...startOf(survey, workload, build) };
+  });
+  const counted = outermost(
+    applySettings(survey, found, settings.deployments).filter((tied) => !isDevelopment(survey, tied)),
+  );
+  return counted.flatMap((tied) =>
+    tied.launches.flatMap((launch) => {
+      if (launch.entry !== undefined) return deploymentOf(tied, launch, launch.entry);
+      const { platform, name, at } = tied.workload;
+      survey.gap(
+        at,
+        `The ${platform} deployment "${name}" is not tied to an entry file: ${launch.problem}.`,
+        'deployments',
+      );
+      return [];
+    }),
+  );
+}

@@ -1,0 +1,137 @@
+import path from 'node:path';
+import type { Line } from '../../source/place.js';
+import { isKnown, UNKNOWN } from '../formats/tree.js';
+import { assignments, expand, parseArguments, splitWords } from '../formats/words.js';
+import { beside, resolve, type Survey } from '../survey.js';
+import type { Build } from '../workload.js';
+
+/** A build, and the names that the repository gives to its image. */
+export interface NamedBuild {
+  readonly images: readonly string[];
+  readonly build: Build;
+}
+
+/** The files that build and deploy: CI workflows, Makefiles, shell scripts and package scripts. */
+export const PIPELINE =
+  /\/\.github\/workflows\/[^/]+\.ya?ml$|\/(\.gitlab-ci|cloudbuild[^/]*|buildspec[^/]*)\.ya?ml$|\/Makefile$|\.sh$|\/package\.json$/;
+
+const DOCKER_BUILD = /\b(?:docker|podman)\s+(?:buildx\s+|image\s+)?build\s/;
+const BUILD_ACTION = /uses:\s*docker\/build-push-action/;
+const BUILD_VALUED =
+  /^(-[tfo]|--(tag|file|target|build-arg|platform|label|cache-from|cache-to|secret|output|network|progress|builder|ssh))$/;
+
+function withPlainVariables(text: string): string {
+  return text
+    .replace(/\$\{\{\s*env\.(\w+)\s*\}\}|\$\((\w+)\)/g, '${$1$2}')
+    .replace(/\$\{\{[^{}]*\}\}|\$\([^()]*\)/g, UNKNOWN);
+}
+
+/** The variables that a pipeline file sets to one value, in shell, Make or YAML. */
+export function pipelineVariables(text: string): Map<string, string> {
+  const variables = new Map<string, string>();
+  for (const [, name, written] of text.matchAll(
+    /^[ \t]*(?:export )?([A-Z_][A-Z\d_]*|\w+(?==)) ?(?:[:?]?=|:) *(\S.{0,300})$/gm,
+  )) {
+    const value = expand(splitWords(withPlainVariables(written!))[0] ?? '', variables).slice(0, 300);
+    variables.set(name!, (variables.get(name!) ?? value) === value ? value : UNKNOWN);
+  }
+  return variables;
+}
+
+/** The arguments of each use of a command in a pipeline file, whatever the file's format. */
+export function commandsIn(survey: Survey, file: string, command: RegExp): { args: string[]; at: Line }[] {
+  const text = survey.parse(file, (content) => content) ?? '';
+  const variables = pipelineVariables(text);
+  const lines = text.split('\n');
+  return lines.flatMap((line, index) => {
+    const found = /^\s*(#|@?echo\b)/.test(line) ? null : command.exec(line);
+    if (!found) return [];
+    let rest = line.slice(found.index + found[0].length);
+    for (let next = index + 1; next < lines.length && (rest.endsWith('\\') || /^\s*--\w/.test(lines[next]!)); next++)
+      rest = `${rest.replace(/\\$/, '')} ${lines[next]}`;
+    const [own] = expand(
+      withPlainVariables(file.endsWith('.json') ? rest.replace(/",?\s*$/, '') : rest),
+      variables,
+    ).split(/&&|[;|]/);
+    return { args: splitWords(own!), at: { file, line: index + 1 } };
+  });
+}
+
+/** A pipeline runs from its own folder or from the root; the one that holds the Dockerfile is meant. */
+export function buildFrom(survey: Survey, file: string, context: string, dockerfile?: string): Build | undefined {
+  return [path.dirname(file), survey.repository.root]
+    .map((folder) => ({
+      dockerfile: resolve(folder, dockerfile ?? `${context}/Dockerfile`),
+      context: isKnown(context) ? resolve(folder, context) : undefined,
+    }))
+    .find((build) => survey.repository.has(build.dockerfile));
+}
+
+function commandBuilds(survey: Survey, file: string): NamedBuild[] {
+  return commandsIn(survey, file, DOCKER_BUILD).flatMap(({ args }) => {
+    const options = parseArguments(args, BUILD_VALUED);
+    const build = buildFrom(survey, file, options.operands.at(-1) ?? '.', options.values('-f', '--file')[0]);
+    const extras = { target: options.values('--target')[0], args: new Map(assignments(options.values('--build-arg'))) };
+    return build ? { images: options.values('-t', '--tag'), build: { ...build, ...extras } } : [];
+  });
+}
+
+function actionBuilds(survey: Survey, file: string): NamedBuild[] {
+  const variables = pipelineVariables(survey.repository.read(file).text ?? '');
+  return survey
+    .document(file)
+    .get('jobs')
+    .entries.flatMap(([, job]) => {
+      const include = job.get('strategy', 'matrix', 'include').items;
+      return (include.length > 0 ? include : [job]).flatMap((row) => {
+        const inRow = (text: string): string =>
+          text.replace(/\$\{\{\s*matrix\.([\w-]+)\s*\}\}/g, (all, key: string) => row.get(key).text ?? all);
+        const steps = job.get('steps').items;
+        return steps.flatMap((step) => {
+          if (!step.get('uses').text?.startsWith('docker/build-push-action')) return [];
+          const input = (name: string, from = step): string | undefined => {
+            const { text } = from.get('with', name);
+            return text && expand(withPlainVariables(inRow(text)), variables);
+          };
+          const [, id] = /steps\.([\w-]+)\.outputs\.tags/.exec(step.get('with', 'tags').text ?? '') ?? [];
+          const metadata = id && steps.find((other) => other.get('id').text === id);
+          const names = (metadata ? input('images', metadata) : input('tags')) ?? '';
+          const build = buildFrom(survey, file, input('context') ?? '.', input('file'));
+          const extras = {
+            target: input('target'),
+            args: new Map(assignments(input('build-args')?.split('\n') ?? [])),
+          };
+          return build ? { images: names.split(/[\s,]+/).filter(Boolean), build: { ...build, ...extras } } : [];
+        });
+      });
+    });
+}
+
+function skaffoldBuilds(survey: Survey, file: string): NamedBuild[] {
+  return survey.documents(file).flatMap((config) =>
+    config.get('build', 'artifacts').items.map((artifact) => {
+      const context = beside(file, artifact.get('context').text ?? '.');
+      const dockerfile = resolve(context, artifact.get('docker', 'dockerfile').text ?? 'Dockerfile');
+      return {
+        images: artifact.get('image').texts,
+        build: { dockerfile, context, target: artifact.get('docker', 'target').text },
+      };
+    }),
+  );
+}
+
+/** The builds that one pipeline file runs. */
+export function buildsIn(survey: Survey, file: string): NamedBuild[] {
+  const text = survey.repository.read(file).text ?? '';
+  return [
+    ...(DOCKER_BUILD.test(text) ? commandBuilds(survey, file) : []),
+    ...(BUILD_ACTION.test(text) ? actionBuilds(survey, file) : []),
+  ];
+}
+
+export function pipelineBuilds(survey: Survey): NamedBuild[] {
+  return [
+    ...survey.named(/\/skaffold[^/]*\.ya?ml$/).flatMap((file) => skaffoldBuilds(survey, file)),
+    ...survey.named(PIPELINE).flatMap((file) => survey.once(buildsIn, file)),
+  ];
+}

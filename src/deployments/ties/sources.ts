@@ -1,0 +1,103 @@
+import path from 'node:path';
+import { isOwnCode, isSource } from '../../source/file-kinds.js';
+import { isInside } from '../../source/paths.js';
+import { beside, resolve, type Survey } from '../survey.js';
+import { packageAt, packagesAround, stringAt, type Package } from './packages.js';
+
+const EXTENSIONS = ['.ts', '.mts', '.cts', '.tsx', '.js', '.mjs', '.cjs', '.jsx'];
+const OUTPUT_FOLDER = /(?<=^|\/)\.?(?:dist|build|out|output|lib|bundle|compiled)(?:[-_]\w+)?\/(?:(?:esm|cjs)\/)?/;
+const BUNDLER_CONFIGS = ['tsup', 'tsdown', 'esbuild', 'rollup', 'rolldown', 'webpack', 'rspack'].flatMap((tool) =>
+  ['ts', 'mts', 'js', 'mjs', 'cjs'].map((extension) => `${tool}.config.${extension}`),
+);
+const MAX_EXTENDS = 8;
+
+function stemOf(file: string): string {
+  return file.replace(/\.[cm]?[jt]sx?$/, '');
+}
+
+/** The source file with this path, whatever its extension. */
+export function sourceNamed(survey: Survey, file: string): string | undefined {
+  const stem = stemOf(file);
+  const names = [file, ...EXTENSIONS.map((extension) => stem + extension)];
+  if (stem === file) names.push(...EXTENSIONS.map((extension) => `${file}/index${extension}`));
+  return names.find((name) => survey.repository.has(name) && isSource(name));
+}
+
+/** A folder option of a tsconfig file, resolved from the file that sets it. */
+function folderOption(survey: Survey, config: string, option: string, depth = 0): string | undefined {
+  const json = survey.repository.has(config) ? survey.repository.readJson(config) : undefined;
+  const own = stringAt(json, 'compilerOptions', option);
+  if (own !== undefined) return beside(config, own.replace('${configDir}', '.'));
+  const parent = stringAt(json, 'extends');
+  if (!parent?.startsWith('.') || depth > MAX_EXTENDS) return undefined;
+  return folderOption(survey, beside(config, parent.replace(/(\.json)?$/, '.json')), option, depth + 1);
+}
+
+function compilerOutputs(survey: Survey): { outDir: string; roots: string[] }[] {
+  return survey.named(/\/tsconfig[^/]*\.json$/).flatMap((config) => {
+    const outDir = folderOption(survey, config, 'outDir');
+    const rootDir = folderOption(survey, config, 'rootDir');
+    // With no `rootDir` the compiler takes the folder that holds all inputs, which is nearly always one of these.
+    const roots = rootDir ? [rootDir] : [beside(config, 'src'), beside(config)];
+    return outDir ? [{ outDir, roots }] : [];
+  });
+}
+
+/** The source files that a package's build scripts and bundler configuration name. */
+function bundlerInputs(survey: Survey, { folder, json }: Package): string[] {
+  const scripts = Object.entries(json.scripts ?? {}).filter(([name]) => /build|bundle|compile/.test(name));
+  const configs = BUNDLER_CONFIGS.map((name) => `${folder}/${name}`).filter((file) => survey.repository.has(file));
+  const text = [
+    ...scripts
+      .map(([, script]) => String(script))
+      .filter((script) => /\b(esbuild|tsup|tsdown|ncc|bun build)\b/.test(script)),
+    ...configs.map((file) => survey.repository.read(file).text),
+  ].join(' ');
+  const named = text.split(/[\s'"`,=]+/).filter((word) => /\.[cm]?[jt]s$/.test(word) && !/\.config\./.test(word));
+  const files = named.map((word) => resolve(folder, word));
+  return [...new Set(files)].filter((file) => survey.repository.has(file) && isOwnCode(survey.relative(file)));
+}
+
+function onlyOne(files: readonly (string | undefined)[]): string | undefined {
+  const [only, another] = new Set(files.filter((file) => file !== undefined));
+  return another ? undefined : only;
+}
+
+/** Undoes a build that no tsconfig describes, by swapping the output folder. Only a unique match counts. */
+function swapOutputFolder(survey: Survey, file: string): string | undefined {
+  const [owner] = packagesAround(survey, path.dirname(file));
+  const folder = owner?.folder ?? survey.repository.root;
+  const relative = path.posix.relative(folder, file);
+  if (!OUTPUT_FOLDER.test(relative)) return undefined;
+  const flat = relative.replace(OUTPUT_FOLDER, '');
+  // Nest and Nx build `apps/api/src/main.ts` to `dist/apps/api/main.js`.
+  const swaps = [relative.replace(OUTPUT_FOLDER, 'src/'), flat, flat.replace(/[^/]*$/, 'src/$&')];
+  const inputs = owner ? bundlerInputs(survey, owner) : [];
+  const sameName = inputs.filter((input) => path.basename(stemOf(input)) === path.basename(stemOf(file)));
+  return onlyOne(sameName) ?? onlyOne(swaps.map((swap) => sourceNamed(survey, `${folder}/${swap}`))) ?? onlyOne(inputs);
+}
+
+/** The source of a path in the repository, which may be a file that only exists after a build. */
+export function sourceOf(survey: Survey, file: string): string | undefined {
+  if (!isInside(survey.repository.root, file)) return undefined;
+  const main = stringAt(packageAt(survey, file)?.json, 'main');
+  const target = main ? resolve(file, main) : file;
+  const written = sourceNamed(survey, target);
+  if (written && !OUTPUT_FOLDER.test(survey.relative(written))) return written;
+  const outputs = survey.once(compilerOutputs).filter(({ outDir }) => isInside(outDir, target));
+  const compiled = outputs.map(({ outDir, roots }) =>
+    roots.map((root) => sourceNamed(survey, root + target.slice(outDir.length))).find(Boolean),
+  );
+  return (
+    onlyOne(compiled) ??
+    (written && isOwnCode(survey.relative(written)) ? written : swapOutputFolder(survey, target)) ??
+    written
+  );
+}
+
+/** The files that a Next.js server loads before any page. It has no entry file of the project's own. */
+export function nextEntries(survey: Survey, folder: string): string[] {
+  return ['instrumentation', 'pages/_app'].flatMap(
+    (name) => sourceNamed(survey, `${folder}/${name}.ts`) ?? sourceNamed(survey, `${folder}/src/${name}.ts`) ?? [],
+  );
+}

@@ -1,6 +1,7 @@
 import type { Settings } from '../settings/settings.js';
 import type { Repository } from '../source/repository.js';
 import type { Deployments } from './deployment.js';
+import { isHosting, isLastResort } from './grace.js';
 import { readCloudRun } from './platforms/cloud-run.js';
 import { readCompose } from './platforms/compose.js';
 import { readDocker } from './platforms/docker.js';
@@ -15,6 +16,7 @@ import { readRailway } from './platforms/railway.js';
 import { readRender } from './platforms/render.js';
 import { readSupervisord } from './platforms/supervisord.js';
 import { readSystemd } from './platforms/systemd.js';
+import { noteUnreadDeployments } from './platforms/unread.js';
 import { Survey } from './survey.js';
 import { tie } from './tie.js';
 import type { Reader } from './workload.js';
@@ -42,10 +44,15 @@ const READERS: readonly Reader[] = [
 /** Every way in which the repository's files say that one of its Node programs is run. Nothing is executed. */
 export function readDeployments(repository: Repository, settings: Settings): Deployments {
   const survey = new Survey(repository);
-  const all = tie(
+  const { deployments, untied } = tie(
     survey,
     READERS.flatMap((read) => read(survey)),
     settings,
+  );
+  // A deployment that could not be read or tied may be the real one, and then Compose's default would be a guess.
+  const mayRunElsewhere = noteUnreadDeployments(survey) || untied.some(isHosting);
+  const all = deployments.map((each) =>
+    mayRunElsewhere && isLastResort(each.grace) ? { ...each, grace: undefined } : each,
   );
   return { all, gaps: survey.gaps };
 }

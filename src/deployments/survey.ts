@@ -14,7 +14,7 @@ const IRRELEVANT =
   /\.(?:[cm]?[jt]sx?|mdx?|s?css|html|svg|png|jpe?g|webp|gif|sql|snap|vue|py|go|woff2?|txt)$|lock\.\w+$/;
 const SCRIPT_CONFIG = /(?:ecosystem|pm2|process)[^/]*\.[cm]?js$/;
 const DEVELOPMENT_FOLDER =
-  /(^|\/)(tests?|e2e|_*fixtures_*|__tests__|testdata|\.devcontainer|dev|development|local|benchmarks?)\//i;
+  /(^|\/)((?:[\w-]+[-_])?(?:tests?|e2e)(?:[-_][\w-]+)?|_*fixtures_*|__tests__|testdata|\.devcontainer|dev|development|local|benchmarks?)\//i;
 const DEVELOPMENT_NAME = /(^|[._-])(dev|devel|develop|development|local|tests?|testing|e2e|ci|debug)([._-]|$)/i;
 
 export function isDevelopmentName(name: string): boolean {

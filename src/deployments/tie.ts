@@ -6,7 +6,7 @@ import { signalLossOf } from './commands/signal-loss.js';
 import type { Deployment } from './deployment.js';
 import { isKnown } from './formats/tree.js';
 import { isDevelopmentName, type Survey } from './survey.js';
-import { buildOf } from './ties/images.js';
+import { buildOf, mayBeOwn } from './ties/images.js';
 import { startOf, type Start } from './ties/launches.js';
 import type { Build, Workload } from './workload.js';
 
@@ -41,7 +41,7 @@ function applySettings(survey: Survey, all: readonly Tied[], ties: Settings['dep
     const declared = all.filter(({ workload }) => declares(file, workload));
     const running = declared.filter(({ launches }) => launches.length > 0);
     if (running.some(({ launches }) => launches.some((launch) => launch.entry === entry))) continue;
-    const open = running.filter(({ launches }) => launches.some((launch) => !launch.entry));
+    const open = running.filter(({ launches }) => launches.some(({ problem }) => problem));
     const chosen = [open, running.length === 1 ? running : [], declared.length === 1 ? declared : []].find(
       (each) => each.length > 0,
     );
@@ -75,37 +75,56 @@ function deploymentOf({ workload, signal }: Tied, { env, chain }: Launch, entry:
   };
 }
 
+/** Whether a platform runs a Dockerfile's own command, or the same program by another, so the bare file adds nothing. */
+function covers({ workload: { platform, runs }, build, launches }: Tied, bare: Tied): boolean {
+  if (platform === 'Docker' || runs.kind !== 'container' || build?.dockerfile !== bare.workload.at.file) return false;
+  return !(runs.entrypoint ?? runs.args) || launches.some(({ entry }) => entry && entry === bare.launches[0]?.entry);
+}
+
 /** Drops the workloads that another one runs: a Dockerfile that a platform builds, a supervisor in a container. */
 function outermost(all: readonly Tied[]): Tied[] {
-  const supervised = all
-    .flatMap(({ launches }) => launches.flatMap(({ chain }) => chain))
-    .filter((link) => link.kind === 'supervisor');
-  const built = all
-    .filter(({ workload }) => workload.platform !== 'Docker')
-    .flatMap(({ build }) => build?.dockerfile ?? []);
-  const inner = new Set([...supervised.map(({ config }) => config), ...built]);
-  return all.filter(({ workload }) => !inner.has(workload.at.file));
+  const links = all.flatMap(({ launches }) => launches.flatMap(({ chain }) => chain));
+  const supervised = new Set(links.flatMap((link) => (link.kind === 'supervisor' ? link.config : [])));
+  return all.filter(
+    (tied) =>
+      !supervised.has(tied.workload.at.file) &&
+      !(tied.workload.platform === 'Docker' && all.some((other) => covers(other, tied))),
+  );
+}
+
+/** Compose files are full of other people's images. Once the project's own are found, the rest are not worth a gap. */
+function isStranger(survey: Survey, { workload: { platform, runs }, build }: Tied, all: readonly Tied[]): boolean {
+  if (platform !== 'Compose' || build || runs.kind !== 'container' || mayBeOwn(survey, runs.image ?? '')) return false;
+  return all.some(({ workload, launches }) => workload.platform === 'Compose' && launches.some(({ entry }) => entry));
+}
+
+export interface Ties {
+  readonly deployments: readonly Deployment[];
+  /** The workloads that may run a program of the repository, but could not be tied to one. */
+  readonly untied: readonly Workload[];
 }
 
 /** Ties each workload to the source files that it runs. One that cannot be tied becomes a gap. */
-export function tie(survey: Survey, workloads: readonly Workload[], settings: Settings): Deployment[] {
+export function tie(survey: Survey, workloads: readonly Workload[], settings: Settings): Ties {
   const found = workloads.map((workload): Tied => {
     const build = buildOf(survey, workload, workloads);
     return { workload, build, ...startOf(survey, workload, build) };
   });
-  const counted = outermost(
-    applySettings(survey, found, settings.deployments).filter((tied) => !isDevelopment(survey, tied)),
-  );
-  return counted.flatMap((tied) =>
-    tied.launches.flatMap((launch) => {
-      if (launch.entry !== undefined) return deploymentOf(tied, launch, launch.entry);
-      const { platform, name, at } = tied.workload;
+  const settled = applySettings(survey, found, settings.deployments);
+  const deployments: Deployment[] = [];
+  const untied: Workload[] = [];
+  for (const tied of outermost(settled.filter((each) => !isDevelopment(survey, each)))) {
+    const { platform, name, at } = tied.workload;
+    for (const launch of tied.launches) {
+      if (launch.entry) deployments.push(deploymentOf(tied, launch, launch.entry));
+      if (!launch.problem || isStranger(survey, tied, settled)) continue;
+      untied.push(tied.workload);
       survey.gap(
         at,
         `The ${platform} deployment "${name}" is not tied to an entry file: ${launch.problem}.`,
         'deployments',
       );
-      return [];
-    }),
-  );
+    }
+  }
+  return { deployments, untied };
 }

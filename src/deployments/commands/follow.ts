@@ -6,6 +6,7 @@ import { allPackages, stringAt, unscoped } from '../ties/packages.js';
 import type { Shell } from '../ties/site.js';
 import { sourceOf } from '../ties/sources.js';
 import {
+  foreign,
   locate,
   started,
   through,
@@ -37,7 +38,7 @@ function runShellFile(file: string, name: string, args: readonly string[], conte
 function shell(name: string): Program {
   return (args, context) => {
     const [first, ...rest] = parseArguments(args, /^-\w*o$/, 1).operands;
-    if (first === undefined) return [];
+    if (first === undefined) return foreign(context);
     if (args.slice(0, args.indexOf(first)).some((flag) => /^-[a-z]*c[a-z]*$/.test(flag)))
       return followScript({ text: first, args: rest.slice(1), shell: shellNamed(name, context) }, context);
     const file = locate(first, context);
@@ -113,6 +114,10 @@ const PROGRAMS: readonly (readonly [RegExp, Program])[] = [
   [/^concurrently$/, concurrently],
   [/^pm2(-runtime|-docker)?$/, pm2],
   [/^supervisord$/, supervisord],
+  [
+    /^(serve|http-server|vite|nginx|prisma|knex|typeorm.*|sequelize(-cli)?|drizzle-kit|node-pg-migrate|mocha|jest|vitest|sleep|tail)$/,
+    (_, context) => foreign(context),
+  ],
 ];
 
 function programNamed(word: string): Program | undefined {
@@ -130,11 +135,15 @@ function packageBinary(name: string, { survey }: Context): string | undefined {
 
 /** An unknown tool that is given a known command, such as `doppler run -- node app.js`, is taken to run it. */
 function unknownProgram(word: string, args: readonly string[], context: Context): Launch[] {
+  const text = context.site.written?.get(resolve(context.cwd, word));
+  // Such a script has no lines of its own to report on.
+  if (text) return followScript({ text, args, shell: undefined }, through(context, { kind: 'unmeasured' }));
   const start = args.findIndex((arg) => programNamed(arg));
   if (start >= 0) return context.follow(args.slice(start), through(context, { kind: 'unmeasured' }));
   const entry = packageBinary(path.posix.basename(word), context);
   if (entry) return started(entry, context);
-  return !isKnown(word) || word.endsWith('.sh') ? untied(`the command ${word} was not found`, context) : [];
+  if (!isKnown(word)) return untied('the files do not show its command', context);
+  return word.endsWith('.sh') ? untied(`the command ${word} was not found`, context) : [];
 }
 
 function runProgram([word, ...args]: readonly string[], context: Context): Launch[] {
@@ -147,7 +156,9 @@ function runProgram([word, ...args]: readonly string[], context: Context): Launc
     .map((folder) => locate(resolve(folder, word), context))
     .find(Boolean);
   if (!file)
-    return word === 'docker-entrypoint.sh' ? context.follow(args, context) : unknownProgram(word, args, context);
+    return word === 'docker-entrypoint.sh' && args.length > 0
+      ? context.follow(args, context)
+      : unknownProgram(word, args, context);
   const shebang = /^#!(?:\s*\S*\/env\s+(?:-S\s+)?)?\s*(\S+)/.exec(context.survey.repository.read(file).text ?? '');
   const interpreter = path.posix.basename(shebang?.[1] ?? 'sh');
   if (/node|tsx|bun/.test(interpreter)) return startFile(word, context);

@@ -40,10 +40,16 @@ export interface Context {
   readonly follow: (words: readonly string[], context: Context) => Launch[];
 }
 
-/** Where a start command ends: at a source file, or at the reason why none can be named. */
-export type Launch = { readonly env: Variables; readonly chain: readonly Link[] } & (
-  { readonly entry: string; readonly problem?: never } | { readonly entry?: never; readonly problem: string }
-);
+/**
+ * Where a start command ends: at a source file, at the reason why none can be named, or, with neither, at a program
+ * that is known not to be the project's own.
+ */
+export interface Launch {
+  readonly entry?: string;
+  readonly problem?: string;
+  readonly env: Variables;
+  readonly chain: readonly Link[];
+}
 
 export type Program = (args: readonly string[], context: Context) => Launch[];
 
@@ -65,6 +71,10 @@ export function started(entry: string, { env, chain }: Context): Launch[] {
 
 export function untied(problem: string, { env, chain }: Context): Launch[] {
   return [{ problem, env, chain }];
+}
+
+export function foreign({ env, chain }: Context): Launch[] {
+  return [{ env, chain }];
 }
 
 /** The paths in the repository that a path in a command may stand for. */

@@ -5,6 +5,7 @@ import { resolve } from '../survey.js';
 import { packageAt, stringAt } from '../ties/packages.js';
 import { nextEntries, sourceOf } from '../ties/sources.js';
 import {
+  foreign,
   inFolder,
   locate,
   originsOf,
@@ -21,7 +22,8 @@ const NODE_VALUED =
   /^(-[rCPO]|--(require|import|loader|experimental-loader|env-file(-if-exists)?|conditions|title|watch-path|project|tsconfig|compiler-options|inspect-port|ignore|include|exclude|run))$/;
 
 function startNext(folder: string, context: Context): Launch[] {
-  return nextEntries(context.survey, folder).flatMap((entry) => started(entry, context));
+  const entries = nextEntries(context.survey, folder);
+  return entries.length > 0 ? entries.flatMap((entry) => started(entry, context)) : foreign(context);
 }
 
 /** Ties a script that Node is given to its source. */

@@ -54,7 +54,7 @@ class ScriptWalk {
     return { variables: new Map([...this.context.env, ...this.#locals]), args: this.#args };
   }
 
-  /** Each of these returns whether the script has ended, by `exec` or `exit`. */
+  /** Each of these returns whether the script has ended in `exec`. An `exit` is taken for a guard that passes. */
   list(statements: readonly Statement[], position: Position): boolean {
     const last = statements.findLastIndex(({ command }) => !isAfterthought(command) && command.type !== 'Function');
     return statements.some(({ command, background }, index) => {
@@ -176,7 +176,6 @@ class ScriptWalk {
     else if (name === 'cd') this.context = this.#changeFolder(node, args[0]);
     else if (name === 'shift') this.#args = this.#args.slice(Number(args[0] ?? 1));
     else if (name === 'set') this.#args = args[0] === '--' && !position.isUncertain ? args.slice(1) : this.#args;
-    else if (name === 'exit') return true;
     else if (body) return this.#call(name, body, args, position);
     else if (name === 'exec' && args.length > 0) return this.#start(node, args, prefix, position, true);
     else if (position.stay) this.#start(node, [name, ...args], prefix, position, false);
@@ -239,7 +238,8 @@ export function followScript(script: Script, context: Context): Launch[] {
   if (errors?.[0]) return untied(`its shell code cannot be parsed (${errors[0].message})`, context);
   const walk = new ScriptWalk(script, context);
   walk.list(commands, { stay: script.file ? 'script' : 'last-command', isUncertain: false });
-  const outcomes = new Set(walk.foreground.map((launches) => launches.map(({ entry }) => entry).join()));
+  const own = walk.foreground.filter((launches) => launches.some(({ entry, problem }) => entry ?? problem));
+  const outcomes = new Set(own.map((launches) => launches.map(({ entry }) => entry).join()));
   if (outcomes.size > 1) return untied('its script chooses among several programs at run time', context);
-  return [...walk.background, ...(walk.foreground.at(-1) ?? [])];
+  return [...walk.background, ...(own.at(-1) ?? walk.foreground.at(-1) ?? [])];
 }

@@ -1,3 +1,4 @@
+import path from 'node:path';
 import type { SignalLoss } from '../deployment.js';
 import { shown } from '../formats/tree.js';
 import type { Link, ShellStay } from './launch.js';
@@ -40,28 +41,37 @@ function loss(outcome: SignalLoss['outcome'], { at, command }: Link, cause: stri
   return { outcome, at, command: shown(command), cause, remedy };
 }
 
-function shellLoss(link: ShellLink, above: readonly Link[], signal: string | undefined): SignalLoss | undefined {
-  const group = above.find((each) => each.kind === 'init' && each.signalsGroup);
+function shellLoss(
+  link: ShellLink,
+  above: readonly Link[],
+  below: readonly Link[],
+  signal: string | undefined,
+): SignalLoss | undefined {
+  const isGroup = above.some((each) => each.kind === 'init' && each.signalsGroup);
   // A shell sits out SIGINT while its child runs, so a signal to the whole group is delivered and waited for.
-  if (group && signal !== 'SIGTERM') return undefined;
-  const isCut = group !== undefined || link.stay === 'waits-once';
-  const outcome = isCut ? 'cut' : above.length === 0 || signal === 'SIGINT' ? 'deaf' : 'lost';
-  const manager = above.at(-1);
-  const [fault, remedy] = ADVICE[link.stay];
+  if (isGroup && signal !== 'SIGTERM') return undefined;
+  const outcome =
+    isGroup || link.stay === 'waits-once' ? 'cut' : above.length === 0 || signal === 'SIGINT' ? 'deaf' : 'lost';
+  const [fault, advice] = ADVICE[link.stay];
   const effect =
-    group && link.stay !== 'waits-once'
+    isGroup && link.stay !== 'waits-once'
       ? 'dies of the signal at once, so the container ends while Node is still draining'
       : fault;
-  if (!manager || !isPackageManager(manager) || link.stay === 'script' || link.at !== manager.at)
+  const further = below.filter((each) => each.kind === 'shell' && !isReplaced(each));
+  const script = further.find(({ at }) => at.file !== link.at.file);
+  const also = script ? ` The last command of ${path.basename(script.at.file)} needs \`exec\` too.` : '';
+  const manager = above.at(-1);
+  if (!manager || !isPackageManager(manager) || link.at !== manager.at) {
+    const remedy = further.length > 0 && !script ? `${START_DIRECTLY}.` : advice + also;
     return loss(outcome, link, `the shell (${link.shell}) ${effect}`, remedy);
+  }
   const cause = `${manager.kind} runs the ${manager.kind === 'npx' ? 'command' : 'script'} in ${link.shell}, which ${effect}`;
-  const canExec =
-    above.filter(isPackageManager).length === 1 && /^p?npm$/.test(manager.kind) && link.stay === 'last-command';
+  const isExecEnough = /^p?npm$/.test(manager.kind) && link.stay === 'last-command' && further.length === 0;
   return loss(
     outcome,
     manager,
     cause,
-    `${START_DIRECTLY}${canExec ? ", or put `exec` in front of the script's last command" : ''}.`,
+    `${START_DIRECTLY}${isExecEnough ? ", or put `exec` in front of the script's last command" : ''}.`,
   );
 }
 
@@ -72,11 +82,11 @@ function shellLoss(link: ShellLink, above: readonly Link[], signal: string | und
 export function signalLossOf(chain: readonly Link[], signal: string | undefined): SignalLoss | undefined {
   if (signal !== undefined && signal !== 'SIGTERM' && signal !== 'SIGINT') return undefined;
   const above: Link[] = [];
-  for (const link of chain) {
+  for (const [index, link] of chain.entries()) {
     if (link.kind === 'unmeasured' || link.kind === 'watcher' || link.kind === 'supervisor') return undefined;
     if (link.kind !== 'shell') above.push(link);
     else if (!link.shell) return undefined;
-    else if (!isReplaced(link)) return shellLoss(link, above, signal);
+    else if (!isReplaced(link)) return shellLoss(link, above, chain.slice(index + 1), signal);
   }
   const leaver = above.find(({ kind }, index) => kind === 'yarn' || (kind === 'pnpm exec' && index > 0));
   if (!leaver || signal !== 'SIGTERM') return undefined;

@@ -1,6 +1,7 @@
 import { goDuration, seconds } from '../formats/durations.js';
-import { beside } from '../survey.js';
+
 import { commandOf, readGrace, signalNamed, variablesOf, type Reader, type Workload } from '../workload.js';
+import { dockerfileFor, impliedStart } from './builders.js';
 
 export const readFly: Reader = (survey) =>
   survey.find(/\/([^/]*[._-])?fly([._-][^/]*)?\.toml$/).flatMap((file) => {
@@ -15,10 +16,7 @@ export const readFly: Reader = (survey) =>
       fallback: { ms: 5000, at },
     });
     const image = config.get('build', 'image').text;
-    const named = config.get('build', 'dockerfile').text ?? 'Dockerfile';
-    const dockerfile = [beside(file, named), `${survey.repository.root}/${named}`].find((each) =>
-      survey.repository.has(each),
-    );
+    const dockerfile = dockerfileFor(survey, file, config.get('build', 'dockerfile').text);
     const build =
       !image && dockerfile
         ? {
@@ -50,7 +48,7 @@ export const readFly: Reader = (survey) =>
             }
           : {
               kind: 'process',
-              command: commandOf(command) ?? { words: ['npm', 'start'], at },
+              command: commandOf(command) ?? impliedStart(survey, at),
               workdir: '.',
               signalsAll: false,
             },

@@ -1,7 +1,8 @@
 import { seconds } from '../formats/durations.js';
 import { merge } from '../formats/tree.js';
-import { beside, resolve } from '../survey.js';
+
 import { commandOf, readGrace, shellCommand, type Reader } from '../workload.js';
+import { dockerfileFor, impliedStart } from './builders.js';
 
 export const readRailway: Reader = (survey) =>
   survey.find(/\/railway[^/]*\.(json|toml)$/).flatMap((file) => {
@@ -9,12 +10,8 @@ export const readRailway: Reader = (survey) =>
     if (!written.exists) return [];
     const config = merge(written, written.get('environments', 'production'));
     const start = config.get('deploy', 'startCommand');
-    const named = config.get('build', 'dockerfilePath').text?.replace(/^\//, '') ?? 'Dockerfile';
-    const { root } = survey.repository;
     const usesDocker = !/nixpacks|railpack/i.test(config.get('build', 'builder').text ?? '');
-    const dockerfile = [beside(file, named), resolve(root, named)].find(
-      (each) => usesDocker && survey.repository.has(each),
-    );
+    const dockerfile = usesDocker && dockerfileFor(survey, file, config.get('build', 'dockerfilePath').text);
     return {
       platform: 'Railway',
       name: survey.relative(file),
@@ -34,7 +31,7 @@ export const readRailway: Reader = (survey) =>
           }
         : {
             kind: 'process',
-            command: shellCommand(start.text ?? 'npm start', start.at),
+            command: start.text ? shellCommand(start.text, start.at) : impliedStart(survey, start.at),
             workdir: '.',
             signalsAll: false,
           },

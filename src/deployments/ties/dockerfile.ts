@@ -1,4 +1,4 @@
-import type { Instruction, JSONInstruction, PropertyInstruction } from 'dockerfile-ast';
+import type { Instruction, PropertyInstruction } from 'dockerfile-ast';
 import type { Line } from '../../source/place.js';
 import { BrokenFile } from '../formats/broken-file.js';
 import { dockerfileParser } from '../formats/parsers.js';
@@ -25,6 +25,8 @@ export interface Stage {
   readonly copies: Copy[];
   /** The text of every RUN instruction. */
   readonly runs: string[];
+  /** The scripts that the Dockerfile itself writes, by their path in the image. */
+  readonly written: Map<string, string>;
   shellWords: readonly string[];
   entrypoint?: Command;
   cmd?: Command;
@@ -39,15 +41,22 @@ function readInstructions(survey: Survey, file: string): Instruction[] | undefin
   });
 }
 
+/** What follows the keyword, as Docker reads it: without comment lines, and with continued lines joined. */
 function contentOf(instruction: Instruction): string {
-  return (instruction.getArgumentsContent() ?? '').trim();
+  const text = instruction.getTextContent().slice(instruction.getInstruction().length);
+  return text
+    .replace(/\n[ \t]*#.*/g, '')
+    .replace(/\\[ \t]*\n+/g, '')
+    .trim();
 }
 
-/** The words of the JSON form, or undefined for the shell form. */
-function jsonWords(instruction: Instruction): string[] | undefined {
-  const json = instruction as JSONInstruction;
-  if (!json.getOpeningBracket?.() || !json.getClosingBracket()) return undefined;
-  return json.getJSONStrings().map((word) => word.getJSONValue().replaceAll('\\n', '\n').replace(/\\(.)/g, '$1'));
+/** The words of the JSON form. Anything that is not a valid JSON list is the shell form. */
+function jsonWords(text: string): string[] | undefined {
+  try {
+    return text.startsWith('[') ? (JSON.parse(text) as unknown[]).map(String) : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 function propertiesOf(instruction: Instruction, variables: Variables): [string, string | undefined][] {
@@ -68,15 +77,15 @@ function startStage(words: readonly string[], at: Line, earlier: readonly Stage[
     name: name?.toLowerCase(),
     at,
     env: new Map(parent?.env),
+    written: new Map(parent?.written),
     copies: [...(parent?.copies ?? [])],
     runs: [...(parent?.runs ?? [])],
   };
 }
 
-function copiesOf(instruction: Instruction, stage: Stage, stages: readonly Stage[], variables: Variables): Copy[] {
-  const flagged = splitWords(expand(instruction.getTextContent().replaceAll(/^\s*#.*\n/gm, ''), variables)).slice(1);
-  const options = parseArguments(flagged, /^$/);
-  const words = jsonWords(instruction)?.map((word) => expand(word, variables)) ?? options.operands;
+function copiesOf(content: string, stage: Stage, stages: readonly Stage[]): Copy[] {
+  const options = parseArguments(splitWords(content), /^$/);
+  const words = jsonWords(content.replace(/^(--\S+\s+)+/, '')) ?? options.operands;
   const [name] = options.values('--from');
   const from = stages.slice(0, -1).find((each, index) => each.name === name?.toLowerCase() || String(index) === name);
   if (name !== undefined && !from) return [];
@@ -86,6 +95,17 @@ function copiesOf(instruction: Instruction, stage: Stage, stages: readonly Stage
     source: resolve('/', source),
     destination: options.has('--parents') ? resolve(destination, source) : destination,
   }));
+}
+
+/** The path and text of a file that an instruction writes from a here-document, or with `echo` or `printf`. */
+function writtenFile(content: string): [string, string] | undefined {
+  const [first = '', ...body] = content.split('\n');
+  if (first.includes('<<')) {
+    const file = /(?:^|[\s>])(\.?\/[\w./-]+|[\w-]+\.sh)/.exec(first)?.[1];
+    return file ? [file, body.slice(0, -1).join('\n')] : undefined;
+  }
+  const [, text, file] = /\b(?:echo|printf)\s+(?:-e\s+)?'([^']*\\n[^']*)'\s*>\s*([\w./-]+)/.exec(content) ?? [];
+  return file ? [file, text!.replaceAll('\\n', '\n')] : undefined;
 }
 
 /** The stage that a build produces, with what it inherits from earlier stages. */
@@ -98,12 +118,15 @@ export function stageOf(survey: Survey, { dockerfile, target, args }: Build): St
     const keyword = instruction.getKeyword();
     const at = { file: dockerfile, line: instruction.getRange().start.line + 1 };
     const stage = stages.at(-1);
+    const content = contentOf(instruction);
     const variables = new Map([...declared, ...(stage?.env ?? [])]);
-    const words = (known: Variables): string[] => splitWords(expand(contentOf(instruction), known));
+    const words = (known: Variables): string[] => splitWords(expand(content, known));
     const command = (): Command => ({
-      words: jsonWords(instruction) ?? [...stage!.shellWords, contentOf(instruction)],
+      words: jsonWords(content) ?? [...stage!.shellWords, content],
       at,
     });
+    const [written, text] = writtenFile(content) ?? [];
+    if (stage && written && /^(RUN|COPY)$/.test(keyword)) stage.written.set(resolve(stage.workdir, written), text!);
     if (keyword === 'FROM') {
       stages.push(startStage(words(globals), at, stages));
       [declared, hasOwnCmd] = [new Map(), false];
@@ -117,10 +140,10 @@ export function stageOf(survey: Survey, { dockerfile, target, args }: Build): St
       for (const [name, value] of propertiesOf(instruction, variables)) stage.env.set(name, value ?? '');
     else if (keyword === 'WORKDIR') stage.workdir = resolve(stage.workdir, words(variables).join(' '));
     else if (keyword === 'STOPSIGNAL') stage.stopSignal = words(variables)[0];
-    else if (keyword === 'SHELL') stage.shellWords = jsonWords(instruction) ?? stage.shellWords;
-    else if (keyword === 'RUN') stage.runs.push(expand(instruction.getTextContent(), variables));
+    else if (keyword === 'SHELL') stage.shellWords = jsonWords(content) ?? stage.shellWords;
+    else if (keyword === 'RUN') stage.runs.push(expand(content, variables));
     else if (keyword === 'COPY' || keyword === 'ADD')
-      stage.copies.push(...copiesOf(instruction, stage, stages, variables));
+      stage.copies.push(...copiesOf(expand(content, variables), stage, stages));
     else if (keyword === 'CMD') [stage.cmd, hasOwnCmd] = [command(), true];
     else if (keyword === 'ENTRYPOINT') [stage.entrypoint, stage.cmd] = [command(), hasOwnCmd ? stage.cmd : undefined];
   }

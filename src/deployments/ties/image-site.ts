@@ -99,7 +99,7 @@ export function imageSite(survey: Survey, build: Build, final: Stage): Site {
   /** A built file was never copied, but the `package.json` above it was. */
   function builtInPackage(stage: Stage, file: string): string[] {
     if (path.posix.basename(file) === 'package.json') return [];
-    for (const folder of foldersUpFrom(path.posix.dirname(file))) {
+    for (const folder of foldersUpFrom(file)) {
       const manifest = trace(stage, resolve(folder, 'package.json')).find((each) => survey.repository.has(each));
       if (manifest) return [resolve(manifest, '..', path.posix.relative(folder, file))];
     }
@@ -109,6 +109,7 @@ export function imageSite(survey: Survey, build: Build, final: Stage): Site {
   const home = packagesAround(survey, path.dirname(build.dockerfile))[0]?.folder ?? context;
   return {
     shell: shellOf(final.base, final.runs),
+    written: final.written,
     origins(file) {
       const relative = path.posix.relative(final.workdir, file);
       return [...trace(final, file), resolve(context, relative), resolve(home, relative)];

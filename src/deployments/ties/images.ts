@@ -7,7 +7,7 @@ import type { Survey } from '../survey.js';
 import type { Build, Workload } from '../workload.js';
 import { stageOf } from './dockerfile.js';
 import { runsJavaScript } from './image-site.js';
-import { packagesAround, stringAt, unscoped } from './packages.js';
+import { allPackages, namesOf, packagesAround, unscoped } from './packages.js';
 import { pipelineBuilds, type NamedBuild } from './pipelines.js';
 
 /** Servers and tools that are deployed beside a service. Their images are not worth a gap. */
@@ -35,6 +35,19 @@ export function isThirdParty(image: string | undefined): boolean {
   return THIRD_PARTY.test(repositoryOf(image ?? ''));
 }
 
+function projectWords(survey: Survey): Set<string> {
+  const names = survey.once(allPackages).flatMap((each) => [...namesOf(each), each.name, survey.relative(each.folder)]);
+  return new Set(names.flatMap((name) => name.toLowerCase().match(/[a-z\d]{3,}/g) ?? []));
+}
+
+/** Whether an image's name is hidden, or shares a word with one of the project's packages. */
+export function mayBeOwn(survey: Survey, image: string): boolean {
+  const words = repositoryOf(image)
+    .replace(/^[^/]*\.[^/]*\//, '')
+    .split(/[^a-z\d]+/);
+  return !isKnown(nameOf(image)) || words.some((word) => survey.once(projectWords).has(word));
+}
+
 function onlyBuild(builds: readonly Build[]): Build | undefined {
   const distinct = new Set(builds.map(({ dockerfile, target }) => `${dockerfile} ${target ?? ''}`));
   return distinct.size === 1 ? builds[0] : undefined;
@@ -53,7 +66,7 @@ function declaredBuild(survey: Survey, image: string): Build | undefined {
     survey
       .once(namedBuilds)
       .flatMap(({ images, build }) => (images.some((each) => key(each) === key(image)) ? build : []));
-  if (!isKnown(nameOf(image)) || nameOf(image) === '') return undefined;
+  if (!isKnown(nameOf(image)) || nameOf(image) === '' || nameOf(image) === 'node') return undefined;
   return (
     onlyBuild(sameAs(String)) ??
     onlyBuild(sameAs(repositoryOf)) ??
@@ -86,9 +99,7 @@ function remainingBuild(
   const scope = owner?.folder ?? survey.repository.root;
   const [dockerfile, another] = survey.once(programDockerfiles).filter((file) => isInside(scope, file));
   if (!dockerfile || another) return undefined;
-  const url = stringAt(owner?.json, 'repository', 'url') ?? stringAt(owner?.json, 'repository') ?? '';
-  const names = [owner?.name ?? '', url.replace(/\.git$/, '')].map((name) => unscoped(name).toLowerCase());
-  if (nameOf(image) && names.includes(nameOf(image))) return { dockerfile };
+  if (namesOf(owner).includes(nameOf(image))) return { dockerfile };
   // A Compose file is mostly other people's images, so being the only unknown one proves little there.
   if (workload.platform === 'Compose' || isThirdParty(image) || nameOf(image) === 'node') return undefined;
   const images = all

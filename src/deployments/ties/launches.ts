@@ -83,6 +83,13 @@ function startContainer(survey: Survey, workload: Workload, container: Container
 export function startOf(survey: Survey, workload: Workload, build: Build | undefined): Start {
   const { runs, env, signal, at } = workload;
   if (runs.kind === 'container') return startContainer(survey, workload, runs, build);
-  const workdir = beside(at.file, runs.workdir);
-  return { signal, launches: follow(survey, machineSite(survey, at.file), workdir, env, [runs.command]) };
+  const site = machineSite(survey, at.file);
+  const launches = follow(survey, site, beside(at.file, runs.workdir), env, [runs.command]);
+  // A file kept beside one service of a monorepo is often run from the root, which shows in the paths that it names.
+  const mayRunFromRoot = runs.workdir === '.' && runs.command.words.slice(1).some((word) => word.includes('/'));
+  const fromRoot =
+    mayRunFromRoot && !launches.some(({ entry }) => entry)
+      ? follow(survey, site, survey.repository.root, env, [runs.command])
+      : [];
+  return { signal, launches: fromRoot.some(({ entry }) => entry) ? fromRoot : launches };
 }

@@ -47,3 +47,11 @@ export function stringAt(json: unknown, ...keys: readonly string[]): string | un
   const value = keys.reduce((parent, key) => (parent as Record<string, unknown> | undefined)?.[key], json);
   return typeof value === 'string' ? value : undefined;
 }
+
+/** The names that a package goes by: its own, and that of the repository it says it lives in. */
+export function namesOf(owner: Package | undefined): string[] {
+  const url = stringAt(owner?.json, 'repository', 'url') ?? stringAt(owner?.json, 'repository') ?? '';
+  return [url.replace(/(\.git)?\/?$/, ''), owner?.name ?? '']
+    .map((name) => unscoped(name).toLowerCase())
+    .filter(Boolean);
+}

@@ -1,9 +1,10 @@
 import path from 'node:path';
 import type { Line } from '../../source/place.js';
-import { isKnown, UNKNOWN } from '../formats/tree.js';
+import { isKnown, Tree, UNKNOWN } from '../formats/tree.js';
 import { assignments, expand, parseArguments, splitWords } from '../formats/words.js';
 import { beside, resolve, type Survey } from '../survey.js';
 import type { Build } from '../workload.js';
+import { namesOf, packageAt } from './packages.js';
 
 /** A build, and the names that the repository gives to its image. */
 export interface NamedBuild {
@@ -20,15 +21,18 @@ const BUILD_ACTION = /uses:\s*docker\/build-push-action/;
 const BUILD_VALUED =
   /^(-[tfo]|--(tag|file|target|build-arg|platform|label|cache-from|cache-to|secret|output|network|progress|builder|ssh))$/;
 
+/** Rewrites the variables of GitHub Actions and Make in the shell's form. */
 function withPlainVariables(text: string): string {
   return text
+    .replace(/\$\{\{\s*github\.(repository|event\.repository\.name)\s*\}\}/g, '${GITHUB_REPOSITORY}')
     .replace(/\$\{\{\s*env\.(\w+)\s*\}\}|\$\((\w+)\)/g, '${$1$2}')
     .replace(/\$\{\{[^{}]*\}\}|\$\([^()]*\)/g, UNKNOWN);
 }
 
 /** The variables that a pipeline file sets to one value, in shell, Make or YAML. */
-export function pipelineVariables(text: string): Map<string, string> {
-  const variables = new Map<string, string>();
+function pipelineVariables(survey: Survey, text: string): Map<string, string> {
+  const [project = UNKNOWN] = namesOf(packageAt(survey, survey.repository.root));
+  const variables = new Map([['GITHUB_REPOSITORY', project]]);
   for (const [, name, written] of text.matchAll(
     /^[ \t]*(?:export )?([A-Z_][A-Z\d_]*|\w+(?==)) ?(?:[:?]?=|:) *(\S.{0,300})$/gm,
   )) {
@@ -41,7 +45,7 @@ export function pipelineVariables(text: string): Map<string, string> {
 /** The arguments of each use of a command in a pipeline file, whatever the file's format. */
 export function commandsIn(survey: Survey, file: string, command: RegExp): { args: string[]; at: Line }[] {
   const text = survey.parse(file, (content) => content) ?? '';
-  const variables = pipelineVariables(text);
+  const variables = pipelineVariables(survey, text);
   const lines = text.split('\n');
   return lines.flatMap((line, index) => {
     const found = /^\s*(#|@?echo\b)/.test(line) ? null : command.exec(line);
@@ -76,16 +80,28 @@ function commandBuilds(survey: Survey, file: string): NamedBuild[] {
   });
 }
 
+/** The rows of a job's matrix, one axis at a time. A job without a matrix runs once. */
+function matrixRows(job: Tree): Tree[] {
+  const rows = job
+    .get('strategy', 'matrix')
+    .entries.flatMap(([axis, { items }]) =>
+      axis === 'exclude' ? [] : items.map((item) => (axis === 'include' ? item : new Tree(item.at).with(axis, item))),
+    );
+  return rows.length > 0 ? rows : [job];
+}
+
 function actionBuilds(survey: Survey, file: string): NamedBuild[] {
-  const variables = pipelineVariables(survey.repository.read(file).text ?? '');
+  const variables = pipelineVariables(survey, survey.repository.read(file).text ?? '');
   return survey
     .document(file)
     .get('jobs')
     .entries.flatMap(([, job]) => {
-      const include = job.get('strategy', 'matrix', 'include').items;
-      return (include.length > 0 ? include : [job]).flatMap((row) => {
+      return matrixRows(job).flatMap((row) => {
         const inRow = (text: string): string =>
-          text.replace(/\$\{\{\s*matrix\.([\w-]+)\s*\}\}/g, (all, key: string) => row.get(key).text ?? all);
+          text.replace(
+            /\$\{\{\s*matrix\.([\w.-]+)\s*\}\}/g,
+            (all, key: string) => row.get(...key.split('.')).text ?? all,
+          );
         const steps = job.get('steps').items;
         return steps.flatMap((step) => {
           if (!step.get('uses').text?.startsWith('docker/build-push-action')) return [];

@@ -10,6 +10,8 @@ export type Shell = 'dash' | 'ash' | 'bash';
 export interface Site {
   /** What `/bin/sh` is, if that is known. */
   readonly shell: Shell | undefined;
+  /** The text of the scripts that exist only on the site, by path. */
+  readonly written?: ReadonlyMap<string, string>;
   /** The paths in the repository that a path of the site may have come from, likeliest first. */
   origins(file: string): string[];
 }

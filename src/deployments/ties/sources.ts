@@ -43,19 +43,23 @@ function compilerOutputs(survey: Survey): { outDir: string; roots: string[] }[] 
   });
 }
 
-/** The source files that a package's build scripts and bundler configuration name. */
-function bundlerInputs(survey: Survey, { folder, json }: Package): string[] {
-  const scripts = Object.entries(json.scripts ?? {}).filter(([name]) => /build|bundle|compile/.test(name));
+/** The source files that a package's build scripts and bundler configuration name as the inputs for an output. */
+function bundlerInputs(survey: Survey, { folder, json }: Package, output: string): string[] {
+  const commands = Object.entries(json.scripts ?? {})
+    .filter(([name]) => /build|bundle|compile/.test(name))
+    .flatMap(([, script]) => String(script).split('&&'))
+    .filter((command) => /\b(esbuild|tsup|tsdown|ncc|bun build)\b/.test(command));
   const configs = BUNDLER_CONFIGS.map((name) => `${folder}/${name}`).filter((file) => survey.repository.has(file));
-  const text = [
-    ...scripts
-      .map(([, script]) => String(script))
-      .filter((script) => /\b(esbuild|tsup|tsdown|ncc|bun build)\b/.test(script)),
-    ...configs.map((file) => survey.repository.read(file).text),
-  ].join(' ');
-  const named = text.split(/[\s'"`,=]+/).filter((word) => /\.[cm]?[jt]s$/.test(word) && !/\.config\./.test(word));
-  const files = named.map((word) => resolve(folder, word));
-  return [...new Set(files)].filter((file) => survey.repository.has(file) && isOwnCode(survey.relative(file)));
+  const wordsOf = (text = ''): string[] =>
+    text
+      .split(/[\s'"`,=]+/)
+      .filter(Boolean)
+      .map((word) => resolve(folder, word));
+  const all = [...commands, ...configs.map((file) => survey.repository.read(file).text)].map(wordsOf);
+  const exact = all.filter((words) => words.includes(output));
+  const isInput = (file: string): boolean =>
+    survey.repository.has(file) && isSource(file) && !file.includes('.config.') && isOwnCode(survey.relative(file));
+  return [...new Set((exact.length > 0 ? exact : all).flat())].filter(isInput);
 }
 
 function onlyOne(files: readonly (string | undefined)[]): string | undefined {
@@ -72,7 +76,7 @@ function swapOutputFolder(survey: Survey, file: string): string | undefined {
   const flat = relative.replace(OUTPUT_FOLDER, '');
   // Nest and Nx build `apps/api/src/main.ts` to `dist/apps/api/main.js`.
   const swaps = [relative.replace(OUTPUT_FOLDER, 'src/'), flat, flat.replace(/[^/]*$/, 'src/$&')];
-  const inputs = owner ? bundlerInputs(survey, owner) : [];
+  const inputs = owner ? bundlerInputs(survey, owner, file) : [];
   const sameName = inputs.filter((input) => path.basename(stemOf(input)) === path.basename(stemOf(file)));
   return onlyOne(sameName) ?? onlyOne(swaps.map((swap) => sourceNamed(survey, `${folder}/${swap}`))) ?? onlyOne(inputs);
 }

@@ -1,0 +1,18 @@
+import type { Line } from '../../source/place.js';
+import { UNKNOWN } from '../formats/tree.js';
+import { beside, resolve, type Survey } from '../survey.js';
+import type { Command } from '../workload.js';
+
+/** The Dockerfile that a hosted builder uses: the one beside its configuration, or one named from there or the root. */
+export function dockerfileFor(survey: Survey, config: string, named: string | undefined): string | undefined {
+  const relative = named?.replace(/^\//, '');
+  const places = relative
+    ? [beside(config, relative), resolve(survey.repository.root, relative)]
+    : [beside(config, 'Dockerfile')];
+  return places.find((file) => survey.repository.has(file));
+}
+
+/** With no Dockerfile and no command, a hosted builder runs the `start` script of the package that it is given. */
+export function impliedStart(survey: Survey, at: Line): Command {
+  return { words: survey.repository.has(beside(at.file, 'package.json')) ? ['npm', 'start'] : [UNKNOWN], at };
+}

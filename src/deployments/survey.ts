@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { parseEnv } from 'node:util';
+import { isInside } from '../source/paths.js';
 import type { Gap, Line } from '../source/place.js';
 import type { Repository } from '../source/repository.js';
 import { BrokenFile } from './formats/broken-file.js';
@@ -47,7 +48,8 @@ export class Survey {
   }
 
   relative(file: string): string {
-    return path.posix.relative(this.repository.root, file);
+    const { root } = this.repository;
+    return isInside(root, file) ? below(root, file) : path.posix.relative(root, file);
   }
 
   /** Whether a file's name or folder says that it is for development or tests. */
@@ -121,4 +123,9 @@ export function beside(file: string, ...relative: readonly string[]): string {
 export function resolve(folder: string, ...relative: readonly string[]): string {
   const joined = relative.reduce((base, next) => (/^(\/|\w:\/)/.test(next) ? next : `${base}/${next}`), folder);
   return path.posix.normalize(joined).replace(/(?<=.)\/$/, '');
+}
+
+/** The path of a file from a folder that holds it. It runs in loops where `path.relative` is too slow. */
+export function below(folder: string, file: string): string {
+  return file.slice(folder.endsWith('/') ? folder.length : folder.length + 1);
 }

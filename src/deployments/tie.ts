@@ -4,7 +4,7 @@ import { isInside } from '../source/paths.js';
 import type { Launch } from './commands/launch.js';
 import { signalLossOf } from './commands/signal-loss.js';
 import type { Deployment } from './deployment.js';
-import { isKnown } from './formats/tree.js';
+import { isKnown, UNKNOWN } from './formats/tree.js';
 import { isDevelopmentName, type Survey } from './survey.js';
 import { buildOf, mayBeOwn } from './ties/images.js';
 import { startOf, type Start } from './ties/launches.js';
@@ -42,7 +42,10 @@ function applySettings(survey: Survey, all: readonly Tied[], ties: Settings['dep
     const running = declared.filter(({ launches }) => launches.length > 0);
     if (running.some(({ launches }) => launches.some((launch) => launch.entry === entry))) continue;
     const open = running.filter(({ launches }) => launches.some(({ problem }) => problem));
-    const chosen = [open, running.length === 1 ? running : [], declared.length === 1 ? declared : []].find(
+    const own = open.filter(
+      ({ workload: { runs } }) => runs.kind !== 'container' || mayBeOwn(survey, runs.image ?? UNKNOWN),
+    );
+    const chosen = [own, open, running.length === 1 ? running : [], declared.length === 1 ? declared : []].find(
       (each) => each.length > 0,
     );
     for (const tied of chosen ?? []) assigned.set(tied, [...(assigned.get(tied) ?? []), entry]);

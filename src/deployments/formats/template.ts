@@ -9,6 +9,9 @@ const MAX_WORK = 5_000_000;
 const STEP = 20;
 const GRACE_FIELD = 'terminationGracePeriodSeconds';
 
+/** Stands for whole lines that could not be worked out. */
+export const UNKNOWN_LINES = `#${UNKNOWN}`;
+
 export interface Rendered {
   text: string;
   /** For each line of the text, the line of the template or of the values that it came from. */
@@ -89,9 +92,14 @@ export function renderTemplate(
 
   function print(output: Rendered, value: Tree): void {
     const text = value.text ?? (value.exists ? JSON.stringify(value) : '');
-    // Unknown lines could hold any field. Leaving them out keeps the YAML whole, whether they stand in a map or a list.
+    // Unknown lines become a comment, which keeps the YAML whole whether they stand in a map or in a list.
     const startsLine = text.startsWith('\n') || output.text.slice(output.text.lastIndexOf('\n') + 1).trim() === '';
-    if (text.trim() !== UNKNOWN || !startsLine) write(output, text, (line) => included.get(value)?.[line] ?? value.at);
+    const isUnknownLines = startsLine && output.text !== '' && text.trim() === UNKNOWN;
+    write(
+      output,
+      isUnknownLines ? text.replace(UNKNOWN, UNKNOWN_LINES) : text,
+      (line) => included.get(value)?.[line] ?? value.at,
+    );
   }
 
   function runBlock(block: Block, outer: Scope, output: Rendered): void {

@@ -152,8 +152,7 @@ export function composeBuilds(survey: Survey): NamedBuild[] {
 }
 
 export const readCompose: Reader = (survey) => {
-  const named = survey.find(FILE, SERVICES);
-  const files = new Set(named);
+  const files = new Set(survey.find(FILE, SERVICES));
   for (const file of files) for (const included of includedFiles(survey, file)) files.add(included);
   const replaced = new Set<string>();
   const found = [...files].flatMap((file) => {

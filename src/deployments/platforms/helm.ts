@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { isInside } from '../../source/paths.js';
 import { parseTemplate, type TemplateNode } from '../formats/template-syntax.js';
-import { renderTemplate } from '../formats/template.js';
+import { renderTemplate, UNKNOWN_LINES } from '../formats/template.js';
 import { merge, Tree, UNKNOWN } from '../formats/tree.js';
 import { parseYaml } from '../formats/yaml.js';
 import type { Survey } from '../survey.js';
@@ -26,6 +26,13 @@ function valuesOf(survey: Survey, chart: string): Tree[] {
     .find(/values.*prod[^/]*\.ya?ml$|prod[^/]*values\.ya?ml$/)
     .filter((each) => isInside(chart, each) && !each.includes('/charts/', chart.length));
   return production.length > 0 ? production.map((each) => merge(own, survey.document(each))) : [own];
+}
+
+/** Unknown lines beside `containers` may hold the grace period, so its absence there does not mean the default. */
+function markUnknownPodFields(text: string): string {
+  const indent = /^( +)containers:/m.exec(text)?.[1];
+  const beside = new RegExp(`(?<!^${indent}\\w+:\\s*)^${indent}${UNKNOWN_LINES}$(?!\\s*^${indent}- )`, 'gm');
+  return indent ? text.replace(beside, `${indent}${UNKNOWN}: ${UNKNOWN}`) : text;
 }
 
 function readChart(survey: Survey, chart: string): Workload[] {
@@ -54,7 +61,7 @@ function readChart(survey: Survey, chart: string): Workload[] {
     const render = (file: string): Tree[] =>
       survey.parse(file, () => {
         const { text, origins } = renderTemplate(parse(file), builtIn.with('Values', values), definitions);
-        return parseYaml(text, file, (line) => origins[line - 1] ?? { file, line: 1 });
+        return parseYaml(markUnknownPodFields(text), file, (line) => origins[line - 1] ?? { file, line: 1 });
       }) ?? [];
     const manifests = (pattern: RegExp): Tree[] =>
       having(pattern)

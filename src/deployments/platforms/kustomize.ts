@@ -1,3 +1,4 @@
+import type { Line } from '../../source/place.js';
 import { Tree, UNKNOWN } from '../formats/tree.js';
 import { assignments } from '../formats/words.js';
 import { parseYaml } from '../formats/yaml.js';

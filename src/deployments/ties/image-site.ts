@@ -2,7 +2,7 @@ import path from 'node:path';
 import { foldersUpFrom, isInside } from '../../source/paths.js';
 import { isKnown } from '../formats/tree.js';
 import { parseArguments, splitWords } from '../formats/words.js';
-import { resolve, type Survey } from '../survey.js';
+import { below, resolve, type Survey } from '../survey.js';
 import type { Build } from '../workload.js';
 import type { Copy, Stage } from './dockerfile.js';
 import { foldersToRoot, packageAt, packagesAround, workspaceNamed } from './packages.js';
@@ -54,7 +54,7 @@ function inferContext(survey: Survey, dockerfile: string, stage: Stage): string 
 /** The paths that a COPY may have taken a file from: a folder's content is copied, and a file keeps its name. */
 function sourcesOf({ source, destination }: Copy, file: string): string[] {
   if (!isInside(destination, file)) return [];
-  const rest = path.posix.relative(destination, file);
+  const rest = below(destination, file);
   const [head, tail = ''] = path.posix.basename(source).split('*');
   const isPattern = source.includes('*');
   const isNamed = isPattern ? rest.startsWith(head!) && rest.endsWith(tail) && !rest.includes('/') : rest === head;
@@ -68,7 +68,10 @@ export function imageSite(survey: Survey, build: Build, final: Stage): Site {
 
   /** `pnpm deploy` writes one workspace to a folder of its own. */
   function deployed(stage: Stage, file: string): string[] {
-    const commands = stage.runs.flatMap((run) => run.split(/&&|;/)).filter((run) => /\bpnpm\b.*\bdeploy\b/s.test(run));
+    const commands = stage.runs
+      .filter((run) => run.includes('deploy'))
+      .flatMap((run) => run.split(/&&|;/))
+      .filter((run) => /\bpnpm\b.*\bdeploy\b/s.test(run));
     return commands.flatMap((command) => {
       const options = parseArguments(splitWords(command), /^(--filter|-F)$/);
       const folder = resolve(stage.workdir, options.operands.at(-1)!);
@@ -101,7 +104,7 @@ export function imageSite(survey: Survey, build: Build, final: Stage): Site {
     if (path.posix.basename(file) === 'package.json') return [];
     for (const folder of foldersUpFrom(file)) {
       const manifest = trace(stage, resolve(folder, 'package.json')).find((each) => survey.repository.has(each));
-      if (manifest) return [resolve(manifest, '..', path.posix.relative(folder, file))];
+      if (manifest) return [resolve(manifest, '..', below(folder, file))];
     }
     return [];
   }

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { isInside } from '../../source/paths.js';
 import { isKnown, UNKNOWN } from '../formats/tree.js';
+import { isHosting } from '../grace.js';
 import { composeBuilds } from '../platforms/compose.js';
 import { dockerfiles } from '../platforms/docker.js';
 import type { Survey } from '../survey.js';
@@ -20,6 +21,10 @@ const THIRD_PARTY = new RegExp(
     'datadog|fluent(d|-?bit)?|kibana|logstash|xray|mailhog|mailpit|adminer|watchtower|autoheal|ollama|bitnami|busybox|kubectl|curl',
   ].join('|')})($|[/_-])|^(docker\\.io/)?(library/)?(alpine|ubuntu|debian|python|golang|docker|registry)$`,
 );
+
+/** A name with no owner, or one in a registry that is not used for publishing. */
+const PRIVATE_IMAGE =
+  /^[^/]*$|^(?!(docker|ghcr|quay)\.io\/|public\.ecr\.aws\/|registry\.k8s\.io\/|mcr\.)[^/]*[.:\uE000][^/]*\//;
 
 /** An image reference without its tag and digest. */
 function repositoryOf(image: string): string {
@@ -87,7 +92,7 @@ function imageOf({ runs }: Workload): string | undefined {
 
 /**
  * The build that is left when there is no other: the package around the manifest has one Dockerfile, and either its
- * manifests name just one image that could be the project's, or the image also has the project's name.
+ * manifests name just one image that is not someone else's, or the image has the project's name.
  */
 function remainingBuild(
   survey: Survey,
@@ -102,6 +107,11 @@ function remainingBuild(
   if (namesOf(owner).includes(nameOf(image))) return { dockerfile };
   // A Compose file is mostly other people's images, so being the only unknown one proves little there.
   if (workload.platform === 'Compose' || isThirdParty(image) || nameOf(image) === 'node') return undefined;
+  const isBuiltElsewhere = all.some(
+    (each) => isHosting(each) && each.runs.kind === 'container' && each.runs.build?.dockerfile === dockerfile,
+  );
+  const looksOwn = PRIVATE_IMAGE.test(image) || mayBeOwn(survey, image) || mayBeOwn(survey, workload.name);
+  if (isBuiltElsewhere || !looksOwn) return undefined;
   const images = all
     .filter((each) => each.platform !== 'Compose' && isInside(scope, each.at.file))
     .flatMap((each) => imageOf(each) ?? []);

@@ -2,6 +2,7 @@ import { followCommand } from '../commands/follow.js';
 import type { Launch, Link } from '../commands/launch.js';
 import { shown } from '../formats/tree.js';
 import type { Variables } from '../formats/words.js';
+import { dockerfiles } from '../platforms/docker.js';
 import { beside, type Survey } from '../survey.js';
 import { signalNamed, type Build, type Command, type Container, type Workload } from '../workload.js';
 import { stageOf } from './dockerfile.js';
@@ -39,10 +40,18 @@ function follow(
   return followCommand(words, { survey, site, cwd, env, chain, at: blamed.at, command: written(blamed) });
 }
 
+/** An image whose build is not known may come from any Dockerfile here, so its signal is known only if none sets one. */
+function usualSignal(survey: Survey): string | undefined {
+  const signals = dockerfiles(survey).map((dockerfile) =>
+    signalNamed(stageOf(survey, { dockerfile })?.stopSignal, 'SIGTERM'),
+  );
+  return signals.every((signal) => signal === 'SIGTERM') ? 'SIGTERM' : undefined;
+}
+
 function startContainer(survey: Survey, workload: Workload, container: Container, build: Build | undefined): Start {
   const stage = build && survey.repository.has(build.dockerfile) ? stageOf(survey, build) : undefined;
   const env = new Map([...(stage?.env ?? []), ...workload.env]);
-  const imageSignal = stage ? signalNamed(stage.stopSignal, 'SIGTERM') : 'SIGTERM';
+  const imageSignal = stage ? signalNamed(stage.stopSignal, 'SIGTERM') : survey.once(usualSignal);
   const signal = workload.signal === 'image' ? imageSignal : workload.signal;
   const { entrypoint = stage?.entrypoint, args = container.entrypoint ? undefined : stage?.cmd, image } = container;
   const parts = [entrypoint, args].filter((part): part is Command => Boolean(part?.words.length));

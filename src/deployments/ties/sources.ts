@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { isOwnCode, isSource } from '../../source/file-kinds.js';
 import { isInside } from '../../source/paths.js';
-import { beside, resolve, type Survey } from '../survey.js';
+import { below, beside, resolve, type Survey } from '../survey.js';
 import { packageAt, packagesAround, stringAt, type Package } from './packages.js';
 
 const EXTENSIONS = ['.ts', '.mts', '.cts', '.tsx', '.js', '.mjs', '.cjs', '.jsx'];
@@ -71,7 +71,7 @@ function onlyOne(files: readonly (string | undefined)[]): string | undefined {
 function swapOutputFolder(survey: Survey, file: string): string | undefined {
   const [owner] = packagesAround(survey, path.dirname(file));
   const folder = owner?.folder ?? survey.repository.root;
-  const relative = path.posix.relative(folder, file);
+  const relative = below(folder, file);
   if (!OUTPUT_FOLDER.test(relative)) return undefined;
   const flat = relative.replace(OUTPUT_FOLDER, '');
   // Nest and Nx build `apps/api/src/main.ts` to `dist/apps/api/main.js`.

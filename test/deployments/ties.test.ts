@@ -1,0 +1,174 @@
+import { describe, expect, test } from 'vitest';
+import { shortestGrace } from '../../src/deployments/index.js';
+import { deployment, read, readFolder, SERVICE } from './project.js';
+
+test('each service of a monorepo gets its own grace period', () => {
+  const { summary, gaps, all } = readFolder('fixtures/deployments/monorepo');
+  expect(summary).toEqual([
+    'Kubernetes apps/api/src/main.ts SIGTERM 40000 deploy/production/kustomization.yaml:8',
+    'Helm apps/worker/src/main.ts SIGTERM 120000 deploy/chart/values.yaml:3',
+    'Compose apps/api/src/main.ts SIGTERM 10000 default',
+  ]);
+  expect(gaps).toEqual([]);
+  expect(all.map(({ signalLoss }) => signalLoss?.outcome)).toEqual([undefined, 'lost', undefined]);
+});
+
+const MONOREPO = {
+  'package.json': '{ "name": "shop", "scripts": { "start": "node src/main.js", "loop": "npm run loop" } }',
+  'src/main.ts': '',
+  'apps/api/package.json':
+    '{ "name": "@shop/api", "main": "build/main.js", "bin": { "shop-api": "build/main.js" }, "scripts": { "start": "node build/main.js", "serve": "nest start" } }',
+  'apps/api/tsconfig.json': '{ "extends": "./tsconfig.base.json" }',
+  'apps/api/tsconfig.base.json': '{ "compilerOptions": { "outDir": "build", "rootDir": "src" } }',
+  'apps/api/src/main.ts': '',
+};
+const image = (lines) => ({ ...MONOREPO, Dockerfile: `FROM node:22 AS build\nWORKDIR /repo\nCOPY . .\n${lines}\n` });
+
+test.each([
+  'CMD node --enable-source-maps -r ./otel.js apps/api/build/main.js',
+  'CMD node $NODE_FLAGS apps/api/build/main',
+  'CMD ["node", "apps/api"]',
+  'CMD ["apps/api/build/main.js"]',
+  'CMD ["shop-api"]',
+  'CMD cd apps/api && \\\n  # a comment\n  npm run migrate && npm start',
+  'CMD ["npm", "run", "start", "-w", "apps/api"]',
+  'CMD ["npm", "--prefix", "apps/api", "run", "serve"]',
+  'CMD ["yarn", "workspace", "@shop/api", "start"]',
+  'CMD ["pnpm", "--filter=api", "run", "start"]',
+  'CMD ["pnpm", "turbo", "run", "start", "--filter", "@shop/api"]',
+  'CMD ["npx", "tsx", "apps/api/src/main.ts"]',
+  'CMD ["node_modules/.bin/ts-node", "-P", "tsconfig.json", "apps/api/src/main.ts"]',
+  'CMD ["bun", "run", "apps/api/src/main.ts"]',
+  'CMD ["doppler", "run", "--", "node", "dist/apps/api/main.js"]',
+  'ARG APP=api\nWORKDIR apps/${APP}\nENTRYPOINT ["node"]\nCMD ["build/main.js"]',
+  'FROM node:22\nCOPY --from=build /repo/apps/api/build /srv/src\nCMD ["node", "/srv/src/main.js"]',
+  'FROM node:22\nWORKDIR /srv\nCOPY apps/api/package*.json ./\nCMD ["node", "build/main.js"]',
+  'RUN pnpm --filter @shop/api deploy /out\nFROM node:22\nWORKDIR /srv\nCOPY --from=build /out .\nCMD ["npm", "start"]',
+  'COPY <<EOF /run.sh\nexec node apps/api/build/main.js\nEOF\nCMD ["/run.sh"]',
+])('%s starts the workspace and not the root', (lines) => {
+  expect(read(image(lines))).toMatchObject({ entries: ['apps/api/src/main.ts'], gaps: [] });
+});
+
+test("a bundler's input is the source of its output", () => {
+  const files = {
+    'package.json': '{ "scripts": { "build": "esbuild app/boot.ts --bundle --outfile=dist/out.js" } }',
+    'app/boot.ts': '',
+  };
+  expect(read({ ...files, Procfile: 'web: node dist/out.js' }).entries).toEqual(['app/boot.ts']);
+});
+
+test('a Next.js server starts the files that it loads first', () => {
+  const files = {
+    'package.json': '{}',
+    'src/instrumentation.ts': '',
+    Procfile: 'web: node .next/standalone/server.js',
+  };
+  expect(read(files).entries).toEqual(['src/instrumentation.ts']);
+});
+
+describe('an entry script', () => {
+  const script = `#!/bin/bash
+[ -n "\${TOKEN:-}" ] || exit 1
+run() { exec node "$1.js"; }
+node migrate.js
+case "$ROLE" in
+  jobs) run worker ;;
+  *) run server ;;
+esac
+`;
+  const files = {
+    ...SERVICE,
+    'migrate.js': '',
+    'start.sh': script,
+    Dockerfile: 'FROM node\nCOPY . .\nCMD ["./start.sh"]',
+  };
+
+  test('is followed along the branch that the environment picks', () => {
+    const compose =
+      'services:\n  a: { build: ., environment: { ROLE: jobs } }\n  b: { build: ., environment: { ROLE: web } }\n';
+    expect(read({ ...files, 'compose.yaml': compose }).entries).toEqual(['worker.js', 'server.js']);
+  });
+
+  test('is a gap when nothing picks the branch', () => {
+    expect(read(files)).toMatchObject({
+      entries: [],
+      gaps: [expect.stringMatching(/chooses among several.*\[deployments\]$/)],
+    });
+  });
+});
+
+test.each([
+  ['CMD ["npm", "run", "loop"]', /more than 200 commands/],
+  ['CMD ["node", "dist/absent.js"]', /no one source file matches dist\/absent.js/],
+  ['CMD ["pnpm", "--filter", "absent", "start"]', /no one workspace is named absent/],
+])('%s is a gap', (lines, gap) => {
+  expect(read(image(lines))).toMatchObject({ entries: [], gaps: [expect.stringMatching(gap)] });
+});
+
+describe('an image', () => {
+  const two = {
+    ...MONOREPO,
+    Dockerfile: 'FROM node\nCOPY . .\nCMD ["npm", "start"]',
+    'apps/api/Dockerfile': 'FROM node\nCOPY . .\nCMD ["npm", "start"]',
+    'k8s/app.yaml': deployment('', '', 'ghcr.io/shop/api:1'),
+  };
+  const tied = 'Kubernetes apps/api/src/main.ts SIGTERM 30000 default';
+
+  test('is not tied by its name alone', () => {
+    const { all, gaps } = read(two);
+    expect(all.map(({ platform }) => platform)).toEqual(['Docker', 'Docker']);
+    expect(gaps).toEqual([expect.stringMatching(/^k8s\/app.yaml:2 .*ghcr.io\/shop\/api:1.*\[deployments\]$/)]);
+  });
+
+  test('is tied by the setting', () => {
+    const { summary, gaps } = read(two, { 'k8s/app.yaml': 'apps/api/src/main.ts' });
+    expect(summary).toContain(tied);
+    expect(gaps).toEqual([]);
+  });
+
+  // prettier-ignore
+  test.each([
+    ['Makefile', 'IMAGE ?= ghcr.io/shop/api\nimage:\n\tdocker build -t $(IMAGE):$(TAG) apps/api\n'],
+    ['compose.dev.yaml', 'services:\n  a: { image: ghcr.io/shop/api, build: apps/api }\n'],
+    ['.github/workflows/a.yml', 'jobs:\n  a:\n    strategy: { matrix: { app: [api] } }\n    steps:\n      - uses: docker/build-push-action@v6\n        with:\n          context: apps/${{ matrix.app }}\n          tags: ${{ vars.R }}/${{ matrix.app }}:${{ github.sha }}\n'],
+  ])('is tied by the build in %s', (file, text) => {
+    expect(read({ ...two, [file]: text }).summary).toContain(tied);
+  });
+
+  test("is tied by a path in the manifest's own command", () => {
+    const manifest = deployment('', 'command: [node, /srv/apps/api/build/main.js]', 'ghcr.io/shop/api:1');
+    expect(read({ ...two, 'k8s/app.yaml': manifest }).summary).toContain(tied);
+  });
+
+  test.each(['redis:7', 'ghcr.io/someone/log-shipper'])(
+    "of someone else's, %s, is not given the only Dockerfile",
+    (name) => {
+      const manifest = deployment('', '', name).replace('name: orders', 'name: other');
+      expect(read({ ...SERVICE, 'k8s/app.yaml': manifest }).summary).toEqual(['Docker server.js SIGTERM no grace']);
+    },
+  );
+});
+
+test('a setting that fits no deployment is a gap', () => {
+  expect(read(SERVICE, { 'absent.yaml': 'server.js' }).gaps).toEqual([
+    expect.stringMatching(/^absent.yaml:1 .*\[deployments\]$/),
+  ]);
+});
+
+describe('the grace period that counts', () => {
+  const compose = (field = '') => ({ 'compose.yaml': `services:\n  a:\n    build: .\n    ${field}\n` });
+  test.each([
+    ['none for a bare Dockerfile', {}, undefined],
+    ["Compose's default when it is alone", compose(), 10_000],
+    ["not Compose's default beside another platform", { ...compose(), 'k8s/a.yaml': deployment() }, 30_000],
+    ["not Compose's default beside a platform with no known grace", { ...compose(), 'railway.json': '{}' }, undefined],
+    ["not Compose's default beside a format that is not read", { ...compose(), 'a.nomad': 'job "a" {}' }, undefined],
+    [
+      "Compose's written value when it is shortest",
+      { ...compose('stop_grace_period: 8s'), 'k8s/a.yaml': deployment() },
+      8000,
+    ],
+  ])('is %s', (_, files, ms) => {
+    expect(shortestGrace(read({ ...SERVICE, ...files }).all)?.ms).toBe(ms);
+  });
+});

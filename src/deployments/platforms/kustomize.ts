@@ -42,9 +42,9 @@ function patchDocuments(survey: Survey, entry: Tree): readonly Tree[] {
   const file = fileOf(survey, entry);
   const { text = '', at } = entry.get('patch').or(entry);
   if (file) return survey.documents(file);
-  return (
-    survey.parse(at.file, () => parseYaml(text, at.file, (line) => ({ file: at.file, line: at.line + line }))) ?? []
-  );
+  // A block's text starts on the line after its key.
+  const origin = (line: number): Line => ({ file: at.file, line: at.line + (text.includes('\n') ? line : 0) });
+  return survey.parse(at.file, () => parseYaml(text, at.file, origin)) ?? [];
 }
 
 function generatedConfigMap(survey: Survey, generator: Tree): Tree {

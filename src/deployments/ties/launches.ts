@@ -70,7 +70,7 @@ function startContainer(survey: Survey, workload: Workload, container: Container
     );
     if (launches.some(({ entry }) => entry) || (launches.length > 0 && runsJavaScript(stage)))
       return { signal, launches };
-    const isNodeImage = parts.length > 0 && /node/.test(stage.base);
+    const isNodeImage = parts.length > 0 && /node|bun\b|deno/.test(stage.base);
     return isNodeImage
       ? untied(`its command, ${written(parts.at(-1)!)}, starts no source file that can be found`)
       : { signal, launches: [] };

@@ -1,17 +1,7 @@
+import type { Service } from '../../rules/rule.js';
+import type { Edit, Fix } from '../source/edit.js';
 import type { Gap, Line, Place } from '../source/place.js';
-
-/** Replaces a range of one file's text. */
-export interface Edit {
-  readonly start: number;
-  readonly end: number;
-  readonly text: string;
-}
-
-/** One change to one file. Its edits do not overlap. */
-export interface Fix {
-  readonly file: string;
-  readonly edits: readonly Edit[];
-}
+import type { GraceSource, Shutdown } from '../timeline/shutdown.js';
 
 export interface Suggestion {
   readonly messageId: string;
@@ -41,12 +31,29 @@ export interface Finding {
   readonly suggestions: readonly Suggestion[];
 }
 
-/** The grace period that applies to a handler, and where it came from. */
-export interface GraceSource {
-  readonly ms: number;
-  /** A phrase such as "Kubernetes' default for deploy/api.yaml:3" or "the `grace` setting". */
-  readonly source: string;
-  readonly at: Line | undefined;
+/** How a run ends. */
+export interface Outcome {
+  readonly ending: 'exits' | 'hangs';
+  readonly status?: number;
+  readonly atMs?: number;
+}
+
+export interface StoryStep {
+  readonly kind:
+    'stop-intake' | 'wait' | 'drain' | 'sleep' | 'watchdog' | 'deadline' | 'cut' | 'close' | 'log' | 'exit';
+  readonly label: string;
+  readonly at: Line;
+  readonly startMs: number;
+  /** Undefined if it never ends; equal to `startMs` for an instant. */
+  readonly endMs: number | undefined;
+  /** How long a wait or drain may last. Absent if it has no bound. */
+  readonly boundMs?: number;
+}
+
+/** One run of a handler, as a person would tell it. */
+export interface Story {
+  readonly steps: readonly StoryStep[];
+  readonly outcome: Outcome;
 }
 
 export interface HandlerSummary {
@@ -61,6 +68,18 @@ export interface HandlerSummary {
   /** False when some wait can last for ever, so that `worstCaseMs` is only a floor. */
   readonly bounded: boolean;
   readonly grace: GraceSource | undefined;
+  /** When all finishes promptly, and when in-flight work is stuck. */
+  readonly outcomes: { readonly clean: Outcome; readonly stuck: Outcome };
+  readonly stories: { readonly clean: Story; readonly stuck: Story };
 }
 
-export type { Gap };
+export interface Analysis {
+  readonly handlers: readonly HandlerSummary[];
+  readonly gaps: readonly Gap[];
+  /** Each handler, by its id, in each program that runs it. */
+  readonly shutdowns: readonly { readonly id: string; readonly shutdown: Shutdown }[];
+  /** The deployed programs among the files. They are rehearsed only when a check asks. */
+  readonly services: () => readonly Service[];
+}
+
+export type { Edit, Fix, Gap, GraceSource };

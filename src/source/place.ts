@@ -18,4 +18,6 @@ export interface Gap extends Line {
   readonly reason: string;
   /** The key of the settings that would close the gap, if one would. */
   readonly setting?: string;
+  /** Set where a whole file or handler went unchecked. */
+  readonly unchecked?: true;
 }

@@ -1,0 +1,60 @@
+import { isPrompt, timerBehind, trialsOf, type Trial } from '../src/timeline/bounds.js';
+import { spentBudgetOf } from '../src/timeline/budgets.js';
+import { exitOf, waitsOf } from '../src/timeline/shutdown.js';
+import type { EventOf } from '../src/timeline/timeline.js';
+import { quote, type Check } from './rule.js';
+
+/** The exit that comes although the wait is neither over nor given up on at a deadline. */
+function exitOver({ timeline, wait }: Trial): EventOf<'exit'> | undefined {
+  const { begin, left, end } = wait;
+  const exit = exitOf(timeline, begin.listener);
+  if (
+    !exit ||
+    exit.by === 'crash' ||
+    end ||
+    wait.isUncertain ||
+    wait.by === 'woken' ||
+    (left && timerBehind(left, begin))
+  )
+    return undefined;
+  return isPrompt(exit, begin) ? exit : undefined;
+}
+
+export const awaitDrain: Check = {
+  name: 'await-drain',
+  description: 'Require the process to wait for the drains and closes that it starts',
+  preset: 'recommended',
+  messages: {
+    drain:
+      'The process exits without waiting for {{wait}}, so every deploy cuts in-flight work off. Wait for it to finish before the exit.',
+    close:
+      'The process exits without waiting for {{wait}}, so what it still has to send is lost. Wait for it to finish before the exit.',
+    atExit:
+      '{{wait}} is asynchronous, and nothing asynchronous runs in an `exit` listener. Do it in the signal handler, and wait for it there.',
+  },
+
+  inShutdown(shutdown) {
+    const { handler, runs } = shutdown;
+    if (spentBudgetOf(shutdown)) return [];
+    const own = waitsOf(runs.clean, handler);
+    for (const trial of trialsOf(runs)) {
+      const { wait } = trial;
+      // What only the deadline branch starts is a best effort.
+      const event = !wait.isAtExit && own.some(({ key }) => key === wait.key) && exitOver(trial);
+      if (event)
+        return [
+          {
+            messageId: wait.kind === 'drain' ? 'drain' : 'close',
+            data: { wait: quote(wait.begin.site) },
+            site: wait.begin.site,
+            wait,
+            event,
+          },
+        ];
+    }
+    const wait = own.find(
+      ({ isAtExit, begin }) => isAtExit && !own.some((other) => other.end && other.begin.site.node === begin.site.node),
+    );
+    return wait ? [{ messageId: 'atExit', data: { wait: quote(wait.begin.site) }, site: wait.begin.site, wait }] : [];
+  },
+};

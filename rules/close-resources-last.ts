@@ -1,0 +1,50 @@
+import { isPrompt } from '../src/timeline/bounds.js';
+import { drainsOf, eventsOf } from '../src/timeline/shutdown.js';
+import type { EventOf, Resource, Runs, Wait } from '../src/timeline/timeline.js';
+import { quote, type Check } from './rule.js';
+
+function mayUse({ intake }: Wait, { users, isProjects }: Resource): boolean {
+  if (intake?.isAuxiliary) return false;
+  return (intake ? users.has(intake) : users.size > 0) || (!isProjects && !intake?.isWorkSeen);
+}
+
+function comesTooSoon(close: EventOf<'close'>, drain: Wait, { stuckWork }: Runs): boolean {
+  if (drain.begin.listener !== close.listener || drain.isAtExit) return false;
+  if (drain.begin.order > close.order) return true;
+  // Some other wait may cover the same work: then the close does not come while that work is stuck.
+  const stuck = stuckWork.waits.find(({ key }) => key === drain.key);
+  return (
+    stuck !== undefined &&
+    !stuck.end &&
+    eventsOf(stuckWork, 'close').some((same) => same.site.node === close.site.node && isPrompt(same, stuck.begin))
+  );
+}
+
+export const closeResourcesLast: Check = {
+  name: 'close-resources-last',
+  description: 'Require pools and clients to be closed after the work that uses them has drained',
+  preset: 'recommended',
+  messages: {
+    tooSoon:
+      '{{close}} runs before {{wait}} has finished, so at each deploy the work still in flight fails when it next needs it. Close it after the drain.',
+  },
+
+  inShutdown({ handler, runs }) {
+    for (const event of eventsOf(runs.clean, 'close', handler)) {
+      const wait = drainsOf(runs.clean).find(
+        (drain) => comesTooSoon(event, drain, runs) && mayUse(drain, event.resource),
+      );
+      if (wait)
+        return [
+          {
+            messageId: 'tooSoon',
+            data: { close: quote(event.site), wait: quote(wait.begin.site) },
+            site: event.site,
+            wait,
+            event,
+          },
+        ];
+    }
+    return [];
+  },
+};

@@ -1,0 +1,48 @@
+import { isPrompt } from '../src/timeline/bounds.js';
+import { drainsOf, exitOf } from '../src/timeline/shutdown.js';
+import type { Event } from '../src/timeline/timeline.js';
+import { quote, type Check } from './rule.js';
+
+const MAY_END_CLIENTS =
+  /\b(ws|wss|io|sock\w*|\w*[sS]ocket\w*|client|conn\w*|res|stream\w*|sse\w*|subscriber)\.(close|terminate|end|destroy|disconnect)\w*$/;
+
+function endsClients(event: Event): boolean {
+  return (
+    event.kind === 'end-streams' ||
+    event.kind === 'cut' ||
+    (event.kind === 'unseen' && MAY_END_CLIENTS.test(event.name))
+  );
+}
+
+export const closeStreamsFirst: Check = {
+  name: 'close-streams-first',
+  description: 'Require WebSocket and event-stream clients to be ended before waiting for the server to close',
+  preset: 'recommended',
+  messages: {
+    heldOpen:
+      '{{wait}} cannot finish while a client of {{stream}} is connected, so each such deploy waits until the deadline or the kill. End those clients before the wait.',
+  },
+
+  inShutdown({ handler, runs: { clean, stuckWork } }) {
+    for (const timeline of [stuckWork, clean]) {
+      for (const wait of drainsOf(timeline, handler)) {
+        const {
+          begin,
+          streams: [stream],
+        } = wait;
+        // Only a run in which this drain is stuck shows what happens alongside it.
+        const stuck = stuckWork.waits.some(({ key }) => key === wait.key) ? stuckWork : clean;
+        if (!stream || stuck !== timeline) continue;
+        const isInTime = (event: Event): boolean =>
+          timeline === clean ? event.order < (wait.end?.order ?? Infinity) : isPrompt(event, begin);
+        const exit = exitOf(timeline, begin.listener);
+        if (timeline.events.some((event) => endsClients(event) && isInTime(event)) || (exit && isInTime(exit)))
+          continue;
+        return [
+          { messageId: 'heldOpen', data: { wait: quote(begin.site), stream: quote(stream) }, site: begin.site, wait },
+        ];
+      }
+    }
+    return [];
+  },
+};

@@ -1,0 +1,19 @@
+import type { Check } from './rule.js';
+
+export const forwardStopSignal: Check = {
+  name: 'forward-stop-signal',
+  description: 'Require the start command to pass the stop signal to Node and wait for it',
+  preset: 'recommended',
+  messages: {
+    deaf: '`{{command}}` keeps the stop signal from Node: {{cause}}. Each deploy waits out the grace period and then kills the work in flight. {{remedy}}',
+    lost: '`{{command}}` keeps the stop signal from Node: {{cause}}. Each deploy kills the work in flight before any handler runs. {{remedy}}',
+    cut: '`{{command}}` does not wait for Node to finish: {{cause}}. Each deploy cuts the shutdown short. {{remedy}}',
+  },
+
+  inService({ deployment: { signalLoss }, intakes, signals }) {
+    // A migration or other one-off job has nothing to drain.
+    if (!signalLoss || (intakes.length === 0 && signals.size === 0)) return [];
+    const { outcome, at, command, cause, remedy } = signalLoss;
+    return [{ messageId: outcome, data: { command, cause, remedy }, at }];
+  },
+};

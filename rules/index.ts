@@ -1,0 +1,50 @@
+import { awaitDrain } from './await-drain.js';
+import { budgetWithinGrace } from './budget-within-grace.js';
+import { clearBudgetTimer } from './clear-budget-timer.js';
+import { closeResourcesLast } from './close-resources-last.js';
+import { closeStreamsFirst } from './close-streams-first.js';
+import { distinctExitCode } from './distinct-exit-code.js';
+import { forwardStopSignal } from './forward-stop-signal.js';
+import { handleStopSignal } from './handle-stop-signal.js';
+import { noAbortedBudget } from './no-aborted-budget.js';
+import { noCompetingExit } from './no-competing-exit.js';
+import { noFalseSuccess } from './no-false-success.js';
+import { noReentrantShutdown } from './no-reentrant-shutdown.js';
+import { reportAbandonedWork } from './report-abandoned-work.js';
+import { requireDrain } from './require-drain.js';
+import { requireDrainTimeout } from './require-drain-timeout.js';
+import { stopIntakeFirst } from './stop-intake-first.js';
+import { REMEDIES } from './remedies/index.js';
+import type { Check, Rule } from './rule.js';
+
+const CHECKS: readonly Check[] = [
+  requireDrainTimeout,
+  noAbortedBudget,
+  stopIntakeFirst,
+  noFalseSuccess,
+  budgetWithinGrace,
+  reportAbandonedWork,
+  distinctExitCode,
+  clearBudgetTimer,
+  awaitDrain,
+  closeResourcesLast,
+  noCompetingExit,
+  requireDrain,
+  closeStreamsFirst,
+  noReentrantShutdown,
+  handleStopSignal,
+  forwardStopSignal,
+];
+
+export const RULES: readonly Rule[] = CHECKS.map((check) => {
+  const remedy = REMEDIES[check.name];
+  return {
+    ...check,
+    remedy,
+    options: check.options ?? {},
+    messages: { ...check.messages, ...remedy?.messages },
+    auditOnly: !check.inShutdown,
+    fixable: remedy?.fixable ?? false,
+    hasSuggestions: Object.keys(remedy?.messages ?? {}).length > 0,
+  };
+});

@@ -1,0 +1,73 @@
+import { timerBehind } from '../src/timeline/bounds.js';
+import { spentBudgetOf } from '../src/timeline/budgets.js';
+import { claimsSuccess, isSameMessage } from '../src/timeline/messages.js';
+import { drainsOf, eventsOf, type Shutdown } from '../src/timeline/shutdown.js';
+import type { EventOf, Timeline, Wait } from '../src/timeline/timeline.js';
+import { quote, type Check, type Fault } from './rule.js';
+
+type Log = EventOf<'log'>;
+
+/** The id of the message that says what is wrong with a drain at the time of a claim, if anything is. */
+function troubleWith(drain: Wait, claim: Log, timeline: Timeline): string | undefined {
+  const { begin, end, left } = drain;
+  if (
+    begin.listener !== claim.listener ||
+    drain.isUncertain ||
+    (begin.order > claim.order && (drain.isAwaited || begin.tick !== claim.tick))
+  )
+    return undefined;
+  const ending = [left, end].find((moment) => moment && moment.order < claim.order);
+  if (ending && ending === end && end.how === 'finished') return undefined;
+  if (end?.how === 'failed')
+    return eventsOf(timeline, 'caught').some(({ order }) => order > end.order && order < claim.order)
+      ? 'failed'
+      : undefined;
+  const firing = timerBehind(ending ?? claim, begin);
+  if (firing?.timer.byLibrary || (!firing && end?.how === 'cut')) return undefined;
+  return firing && ending ? 'timedOut' : 'stillRunning';
+}
+
+function falseClaimsIn(timeline: Timeline, { handler, runs, settings }: Shutdown): Fault[] {
+  const cleanLogs = eventsOf(runs.clean, 'log', handler);
+  // A message that differs from the clean run's carries the outcome.
+  const saysTheSame = (log: Log): boolean =>
+    cleanLogs.some((other) => isSameMessage(log, other)) || !cleanLogs.some(({ site }) => site.node === log.site.node);
+  const claims = eventsOf(timeline, 'log', handler).filter(
+    (log) => claimsSuccess(log, settings.successWords) && saysTheSame(log),
+  );
+  return claims.flatMap((claim) => {
+    const wait = drainsOf(timeline).find((drain) => troubleWith(drain, claim, timeline));
+    const messageId = wait && troubleWith(wait, claim, timeline);
+    return wait && messageId
+      ? [
+          {
+            messageId,
+            data: { claim: quote(claim.site), wait: quote(wait.begin.site) },
+            site: claim.site,
+            wait,
+            event: claim,
+          },
+        ]
+      : [];
+  });
+}
+
+export const noFalseSuccess: Check = {
+  name: 'no-false-success',
+  description: 'Disallow logging a clean shutdown when the drain timed out, failed or is still running',
+  preset: 'recommended',
+  messages: {
+    timedOut:
+      '{{claim}} also runs when {{wait}} has timed out, so the logs of a deploy that lost work will say that all went well. Log it only on the clean branch.',
+    failed:
+      '{{claim}} also runs when {{wait}} has failed, so the logs of a deploy that lost work will say that all went well. Log it only on the clean branch.',
+    stillRunning:
+      '{{claim}} runs while {{wait}} is still draining, so the logs of a deploy that lost work will say that all went well. Wait for the drain first.',
+  },
+
+  inShutdown(shutdown) {
+    if (spentBudgetOf(shutdown)) return [];
+    const { stuckWork, failed } = shutdown.runs;
+    return [stuckWork, ...failed.values()].flatMap((timeline) => falseClaimsIn(timeline, shutdown));
+  },
+};

@@ -1,0 +1,37 @@
+import { isUnbounded, trialsOf } from '../src/timeline/bounds.js';
+import { spentBudgetOf } from '../src/timeline/budgets.js';
+import { quote, type Check } from './rule.js';
+
+const MAX_NAMED = 3;
+
+export const requireDrainTimeout: Check = {
+  name: 'require-drain-timeout',
+  description: 'Require a time limit on every wait in a shutdown',
+  preset: 'recommended',
+  messages: {
+    drain:
+      '{{wait}} can wait for ever: one stuck job holds this process until the platform kills it. Bound the wait or arm a watchdog first.{{others}}',
+    close:
+      '{{wait}} can wait for ever: one peer that does not answer holds this process until the platform kills it. Bound the wait or arm a watchdog first.{{others}}',
+  },
+  options: {
+    drainsOnly: { description: 'Report only waits for in-flight work, and not closes and flushes.', default: false },
+  },
+
+  inShutdown(shutdown, { drainsOnly }) {
+    if (spentBudgetOf(shutdown)) return [];
+    const waits = trialsOf(shutdown.runs)
+      .filter((trial) => trial.wait.begin.handler === shutdown.handler && isUnbounded(trial))
+      .map(({ wait }) => wait)
+      .filter(({ kind }) => kind === 'drain' || !drainsOnly);
+    const wait = waits.find(({ kind }) => kind === 'drain') ?? waits[0];
+    if (!wait) return [];
+    const site = wait.rejoined ?? wait.begin.site;
+    const names = [...new Set(waits.filter((other) => other !== wait).map(({ begin }) => quote(begin.site)))].filter(
+      (name) => name !== quote(site),
+    );
+    const more = names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : '';
+    const others = names.length > 0 ? ` Also unbounded: ${names.slice(0, MAX_NAMED).join(', ')}${more}.` : '';
+    return [{ messageId: wait.kind === 'drain' ? 'drain' : 'close', data: { wait: quote(site), others }, site, wait }];
+  },
+};

@@ -1,0 +1,50 @@
+import { BRIEF_MS } from '../src/timeline/bounds.js';
+import { spentBudgetOf } from '../src/timeline/budgets.js';
+import { drainsOf, eventsOf, exitOf, hasBlindSpot, listenerOf, type Shutdown } from '../src/timeline/shutdown.js';
+import { quote, type Check, type Fault } from './rule.js';
+
+function cutsAtOnce({ handler, runs: { stuckWork, intakes } }: Shutdown): Fault | undefined {
+  const event = eventsOf(stuckWork, 'cut', handler).find(
+    ({ intake, at, cause }) =>
+      intakes.includes(intake) && (!cause || (cause.timer.isSleep && at < BRIEF_MS && !cause.timer.polls)),
+  );
+  if (!event || drainsOf(stuckWork).some(({ left }) => left && left.order < event.order && left.cause))
+    return undefined;
+  return {
+    messageId: 'cuts',
+    data: { cut: quote(event.site), intake: quote(event.intake.site) },
+    site: event.site,
+    intake: event.intake,
+    event,
+  };
+}
+
+function exitsAtOnce({ handler, runs: { clean, stuckWork, intakes } }: Shutdown): Fault | undefined {
+  const listener = listenerOf(clean, handler);
+  const event = listener?.handler === handler ? exitOf(clean, listener) : undefined;
+  const [intake] = intakes.filter(({ kind, isScheduler }) => kind !== 'timer' && !isScheduler);
+  if (!event || !intake || event.by === 'crash' || hasBlindSpot(clean)) return undefined;
+  if (
+    [clean, stuckWork].some(
+      (timeline) => drainsOf(timeline).length > 0 || eventsOf(timeline, 'skipped-wait').length > 0,
+    )
+  )
+    return undefined;
+  return { messageId: 'exits', data: { intake: quote(intake.site) }, site: event.site, intake, event };
+}
+
+export const requireDrain: Check = {
+  name: 'require-drain',
+  description: 'Require a handler to drain in-flight work before it ends the process',
+  preset: 'recommended',
+  messages: {
+    exits:
+      'This ends the process without draining {{intake}}, so every deploy cuts in-flight work off. Stop the intake and wait for its work first.',
+    cuts: '{{cut}} cuts the work of {{intake}} off at once, so every deploy drops what is in flight. Wait for it first, and cut only at the deadline.',
+  },
+
+  inShutdown(shutdown) {
+    const fault = !spentBudgetOf(shutdown) && (cutsAtOnce(shutdown) ?? exitsAtOnce(shutdown));
+    return fault ? [fault] : [];
+  },
+};

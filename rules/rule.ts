@@ -1,0 +1,80 @@
+import type { Deployment } from '../src/deployments/index.js';
+import type { Preset } from '../src/settings/settings.js';
+import type { Fix } from '../src/source/edit.js';
+import type { Line } from '../src/source/place.js';
+import { labelOf, type Site } from '../src/source/site.js';
+import type { Deadline } from '../src/timeline/bounds.js';
+import type { Shutdown } from '../src/timeline/shutdown.js';
+import type { Event, Intake, Timer, Wait } from '../src/timeline/timeline.js';
+
+export type Options = Readonly<Record<string, boolean>>;
+
+export interface Message {
+  readonly messageId: string;
+  readonly data: Readonly<Record<string, string>>;
+}
+
+/** What a rule found, with as much of its evidence as a remedy may need. */
+export interface Fault extends Message {
+  readonly site: Site;
+  readonly wait?: Wait;
+  readonly event?: Event;
+  readonly deadline?: Deadline;
+  readonly intake?: Intake;
+  readonly timer?: Timer;
+}
+
+export interface DeploymentFault extends Message {
+  readonly at: Line;
+}
+
+/** A program that a platform runs. */
+export interface Service {
+  readonly deployment: Deployment;
+  readonly intakes: readonly Intake[];
+  /** The signals that it listens for, itself or through a library. */
+  readonly signals: ReadonlySet<string>;
+  /** Code that start-up was not seen to reach, or a package that we do not know, may listen for more. */
+  readonly mayListenUnseen: boolean;
+  /** It has framework hooks that no signal runs. */
+  readonly hasIdleHooks: boolean;
+}
+
+/** A rule's question. Messages have `{{name}}` slots for a fault's data. */
+export interface Check {
+  readonly name: string;
+  readonly description: string;
+  readonly preset: Preset;
+  readonly messages: Readonly<Record<string, string>>;
+  readonly options?: Readonly<Record<string, { readonly description: string; readonly default: boolean }>>;
+  readonly inShutdown?: (shutdown: Shutdown, options: Options) => Fault[];
+  readonly inService?: (service: Service) => DeploymentFault[];
+}
+
+export interface Proposal {
+  /** Leaves a clean shutdown's behaviour unchanged or better. */
+  readonly fix?: Fix;
+  readonly suggestions?: readonly (Message & { readonly fix: Fix })[];
+}
+
+/** How a rule's faults are put right. */
+export interface Remedy {
+  readonly fixable: boolean;
+  /** The messages of its suggestions. */
+  readonly messages: Readonly<Record<string, string>>;
+  readonly propose: (fault: Fault, shutdown: Shutdown) => Proposal;
+}
+
+export interface Rule extends Check {
+  readonly options: NonNullable<Check['options']>;
+  /** It needs the deployment's files, so ESLint cannot run it. */
+  readonly auditOnly: boolean;
+  readonly fixable: boolean;
+  readonly hasSuggestions: boolean;
+  readonly remedy: Remedy | undefined;
+}
+
+/** The code at a site, as a message quotes it. */
+export function quote({ node }: Site): string {
+  return `\`${labelOf(node).replaceAll('`', "'")}\``;
+}

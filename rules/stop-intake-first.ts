@@ -1,0 +1,78 @@
+import { drainsOf, eventsOf, hasBlindSpot, type Shutdown } from '../src/timeline/shutdown.js';
+import type { Intake, Wait } from '../src/timeline/timeline.js';
+import { quote, type Check, type Fault } from './rule.js';
+
+function faultAt(messageId: string, wait: Wait, intake: Intake): Fault {
+  return {
+    messageId,
+    data: { wait: quote(wait.begin.site), intake: quote(intake.site) },
+    site: wait.begin.site,
+    wait,
+    intake,
+  };
+}
+
+function stillFed({ handler, runs }: Shutdown): Fault | undefined {
+  const drain = [...drainsOf(runs.stuckWork, handler), ...drainsOf(runs.clean, handler)].find(
+    ({ feeders }) => feeders.length > 0,
+  );
+  return drain && faultAt('stillFed', drain, drain.feeders[0] as Intake);
+}
+
+function pullerLeftRunning({ handler, runs }: Shutdown, mustStopFirst: boolean): Fault | undefined {
+  const { clean, intakes } = runs;
+  const [drain] = drainsOf(clean, handler);
+  if (!drain || hasBlindSpot(clean)) return undefined;
+  const pullers = intakes.filter(({ kind }) => kind !== 'server');
+  const running = pullers.find((puller) => clean.liveIntakes.includes(puller));
+  if (running) return faultAt('neverStopped', drain, running);
+  const late = eventsOf(clean, 'stop').find(
+    ({ intake, tick }) => tick > drain.begin.tick && intake.kind !== 'loop' && pullers.includes(intake),
+  );
+  return mustStopFirst && late ? faultAt('stoppedLate', drain, late.intake) : undefined;
+}
+
+function swallowed({ handler, runs }: Shutdown): Fault | undefined {
+  const { clean, intakes, sawStartup } = runs;
+  const intake = intakes.find((one) => clean.liveIntakes.includes(one));
+  if (
+    !intake ||
+    !sawStartup ||
+    hasBlindSpot(clean) ||
+    eventsOf(clean, 'exit').length > 0 ||
+    clean.waits.some(({ end }) => !end)
+  )
+    return undefined;
+  // The fault is the whole process's, so only the last listener to be registered is told of it.
+  const listener = clean.listeners.findLast((one) => one.handler);
+  return listener?.handler === handler
+    ? { messageId: 'swallowed', data: { intake: quote(intake.site) }, site: listener.registration, intake }
+    : undefined;
+}
+
+export const stopIntakeFirst: Check = {
+  name: 'stop-intake-first',
+  description: 'Require intake to stop before the shutdown waits for in-flight work',
+  preset: 'recommended',
+  messages: {
+    stillFed:
+      '{{intake}} still brings in work while {{wait}} waits for it to finish, so under load the drain never ends. Stop the intake before the wait.',
+    neverStopped:
+      '{{intake}} is never stopped, so it takes new jobs during {{wait}} and the exit cuts them off. Stop it before the wait.',
+    stoppedLate:
+      '{{intake}} is stopped only after {{wait}}, so it takes new jobs in the meantime. Stop it before the wait.',
+    swallowed:
+      'This listener replaces the default exit, but nothing stops {{intake}} or ends the process, so it goes on working until the platform kills it. Stop the intake, drain, and exit.',
+  },
+  options: {
+    allPullersFirst: {
+      description: 'Also require every consumer and scheduler to stop before the first drain.',
+      default: false,
+    },
+  },
+
+  inShutdown(shutdown, { allPullersFirst = false }) {
+    const fault = stillFed(shutdown) ?? pullerLeftRunning(shutdown, allPullersFirst) ?? swallowed(shutdown);
+    return fault ? [fault] : [];
+  },
+};

@@ -1,0 +1,182 @@
+import path from 'node:path';
+import type { Service } from '../../rules/rule.js';
+import { readDeployments, type Deployments } from '../deployments/index.js';
+import type { Settings } from '../settings/settings.js';
+import { ts, type TS } from '../source/compiler.js';
+import type { Content } from '../source/disk.js';
+import { isSource } from '../source/file-kinds.js';
+import { parse } from '../source/parse.js';
+import type { Gap } from '../source/place.js';
+import type { Repository } from '../source/repository.js';
+import { placeOf } from '../source/site.js';
+import { Project } from '../startup/project.js';
+import type { Shutdown } from '../timeline/shutdown.js';
+import { isBounded, worstCaseOf } from '../timeline/worst-case.js';
+import { graceOf } from './grace.js';
+import { Processes, type Process } from './processes.js';
+import type { Analysis, HandlerSummary } from './report.js';
+import { serviceOf } from './services.js';
+import { storiesOf } from './stories.js';
+
+export interface Request {
+  /** The files whose handlers are wanted. */
+  readonly files: readonly string[];
+  readonly settingsFor: (file: string) => Settings;
+  readonly onProgress?: (done: number, total: number) => void;
+}
+
+/** What has been worked out under one set of settings. */
+interface Knowledge {
+  readonly deployments: Deployments;
+  readonly processes: Processes;
+}
+
+function summarise(id: string, shutdown: Shutdown, entry: string): HandlerSummary {
+  const { handler, grace } = shutdown;
+  const stories = storiesOf(shutdown);
+  return {
+    id,
+    entry,
+    grace,
+    stories,
+    registrations: handler.registrations.map(placeOf).sort((first, second) => first.start - second.start),
+    signals: [...handler.signals].sort(),
+    worstCaseMs: worstCaseOf(shutdown)?.ms,
+    bounded: isBounded(shutdown),
+    outcomes: { clean: stories.clean.outcome, stuck: stories.stuck.outcome },
+  };
+}
+
+/** The engine's front: finds the handlers in some files of a repository, and rehearses the programs that run them. */
+export class Analyser {
+  #project: Project;
+  readonly #knowledge = new Map<Settings, Knowledge>();
+  /** The text that each file had when it was last asked about. */
+  readonly #asked = new Map<string, Content>();
+
+  constructor(private readonly repository: Repository) {
+    this.#project = new Project(repository);
+  }
+
+  /** Drops what was worked out from files that have changed on the disk. */
+  refresh(): void {
+    for (const file of this.repository.refresh()) this.#noteChange(file);
+  }
+
+  analyse({ files, settingsFor, onProgress }: Request): Analysis {
+    for (const [file, content] of this.#asked) if (this.repository.read(file) !== content) this.#noteChange(file);
+    const gaps: Gap[] = [];
+    const candidates = files.filter((file) => {
+      const { problem } = this.#project.scan(file, settingsFor(file));
+      if (problem) gaps.push({ file, line: 1, unchecked: true, reason: `The file was not checked: ${problem}.` });
+      return this.#project.isCandidate(file, settingsFor(file));
+    });
+
+    const handlers = new Map<string, HandlerSummary>();
+    const shutdowns = new Map<string, { id: string; shutdown: Shutdown }>();
+    const processes = new Set<Process>();
+    candidates.forEach((file, index) => {
+      onProgress?.(index, candidates.length);
+      const settings = settingsFor(file);
+      this.#asked.set(file, this.repository.read(file));
+      for (const { id, shutdown, process } of this.#shutdownsIn(file, settings, gaps)) {
+        if (!handlers.has(id)) handlers.set(id, summarise(id, shutdown, process.entry));
+        if (!shutdowns.has(`${id}@${process.entry}`)) shutdowns.set(`${id}@${process.entry}`, { id, shutdown });
+        processes.add(process);
+      }
+    });
+    for (const process of processes) gaps.push(...process.gaps);
+    for (const settings of new Set(candidates.map(settingsFor))) gaps.push(...this.#know(settings).deployments.gaps);
+
+    let services: Service[] | undefined;
+    return {
+      handlers: [...handlers.values()],
+      shutdowns: [...shutdowns.values()],
+      gaps: [...new Map(gaps.map((gap) => [`${gap.file}:${gap.line}:${gap.reason}`, gap])).values()],
+      services: () => (services ??= this.#servicesAmong(files, settingsFor)),
+    };
+  }
+
+  *#shutdownsIn(
+    file: string,
+    settings: Settings,
+    gaps: Gap[],
+  ): Generator<{ id: string; shutdown: Shutdown; process: Process }> {
+    const { gap } = parse(this.repository, file);
+    if (gap) gaps.push(gap);
+    const registrations = this.#project.registrationsIn(file, settings);
+    for (const target of registrations) {
+      const { deployments, processes } = this.#know(settings);
+      const found = this.#guarded(target, gaps, () => processes.reaching(target));
+      for (const process of found) {
+        const grace = graceOf(
+          deployments.all.filter(({ entry }) => entry === process.entry),
+          settings,
+          this.repository.root,
+        );
+        for (const [handler, runs] of process.handlers) {
+          if (!handler.registrations.includes(target)) continue;
+          const first = registrations.findIndex((node) => handler.registrations.includes(node));
+          const id = `${path.posix.relative(this.repository.root, file)}#${first + 1}`;
+          if (!runs.clean.isComplete)
+            gaps.push({
+              ...lineOf(target),
+              unchecked: true,
+              reason: 'This handler was not checked in full: its shutdown takes more steps than the limit.',
+            });
+          yield { id, shutdown: { handler, runs, grace, settings }, process };
+        }
+      }
+    }
+  }
+
+  /** One handler that cannot be rehearsed must not hide the findings of the others. */
+  #guarded(target: TS.Node, gaps: Gap[], find: () => Process[]): Process[] {
+    try {
+      const found = find();
+      const reason = ts.isMethodDeclaration(target)
+        ? 'No signal is seen to run this hook, so it was not checked.'
+        : 'Start-up could not be followed to this handler, so it was not checked.';
+      if (found.length === 0) gaps.push({ ...lineOf(target), reason });
+      return found;
+    } catch (error) {
+      gaps.push({
+        ...lineOf(target),
+        unchecked: true,
+        reason: `This handler was not checked, because of a fault in the engine: ${(error as Error).stack?.split('\n', 2).join('')}`,
+      });
+      return [];
+    }
+  }
+
+  #servicesAmong(files: readonly string[], settingsFor: Request['settingsFor']): Service[] {
+    const wanted = new Set(files);
+    return [...new Set(files.map(settingsFor))].flatMap((settings) => {
+      const { deployments, processes } = this.#know(settings);
+      const own = deployments.all.filter(({ entry }) => wanted.has(entry) && settingsFor(entry) === settings);
+      return own.map((deployment) => serviceOf(this.#project, deployment, processes.at(deployment.entry), settings));
+    });
+  }
+
+  #know(settings: Settings): Knowledge {
+    let knowledge = this.#knowledge.get(settings);
+    if (!knowledge) {
+      const deployments = readDeployments(this.repository, settings);
+      knowledge = { deployments, processes: new Processes(this.#project, settings, deployments.all) };
+      this.#knowledge.set(settings, knowledge);
+    }
+    return knowledge;
+  }
+
+  #noteChange(file: string): void {
+    this.#asked.delete(file);
+    if (!isSource(file) || /ecosystem|pm2/.test(file)) this.#project = new Project(this.repository);
+    else if (!this.#project.update(file)) return this.#knowledge.forEach(({ processes }) => processes.forget(file));
+    this.#knowledge.clear();
+  }
+}
+
+function lineOf(node: TS.Node): { file: string; line: number } {
+  const { file, line } = placeOf(node);
+  return { file, line };
+}

@@ -1,0 +1,157 @@
+import type { Deployment } from '../deployments/index.js';
+import { rehearse } from '../rehearsal/scenarios.js';
+import { visibleIntakes } from '../rehearsal/intake.js';
+import type { Settings } from '../settings/settings.js';
+import { ts, type TS } from '../source/compiler.js';
+import type { Content } from '../source/disk.js';
+import type { Gap } from '../source/place.js';
+import { placeOf } from '../source/site.js';
+import { entriesOf } from '../startup/entries.js';
+import { forcedLaunches, launch, type Launch } from '../startup/launch.js';
+import type { Plan } from '../startup/program.js';
+import type { Project } from '../startup/project.js';
+import { eventsOf } from '../timeline/shutdown.js';
+import type { Handler, Intake, Runs } from '../timeline/timeline.js';
+
+/** One program, started and sent its stop signals. */
+export interface Process {
+  readonly entry: string;
+  readonly sawStartup: boolean;
+  /** Each handler, with the runs of the first signal that calls it. */
+  readonly handlers: ReadonlyMap<Handler, Runs>;
+  /** The registrations that start-up reached, whatever they listen for. */
+  readonly reached: ReadonlySet<TS.Node>;
+  readonly signals: ReadonlySet<string>;
+  readonly intakes: readonly Intake[];
+  /** The packages that it imported. */
+  readonly packages: readonly string[];
+  readonly gaps: readonly Gap[];
+  /** What it was worked out from. */
+  readonly contents: ReadonlyMap<string, Content>;
+}
+
+/** A variable counts only where every deployment that sets it agrees. */
+function envOf(deployments: readonly Deployment[]): Map<string, string> {
+  const entries = deployments.flatMap(({ env }) => [...env]);
+  return new Map(entries.filter(([name, value]) => deployments.every(({ env }) => (env.get(name) ?? value) === value)));
+}
+
+/** Finds, rehearses and remembers the programs that run each handler. */
+export class Processes {
+  readonly #known = new Map<string, Process | undefined>();
+
+  constructor(
+    private readonly project: Project,
+    private readonly settings: Settings,
+    private readonly deployments: readonly Deployment[],
+  ) {}
+
+  /** The program that starts at `entry`, left to take its own course. */
+  at(entry: string): Process {
+    return this.#remember(entry, () =>
+      this.#signal(launch(this.project, this.#plan(entry, undefined, this.project.packageOf(entry)))),
+    ) as Process;
+  }
+
+  /** The programs in which a registration is reached. */
+  reaching(target: TS.Node): Process[] {
+    const { project } = this;
+    const { file, start } = placeOf(target);
+    const deployed = new Set(this.deployments.map(({ entry }) => entry));
+    const home = project.packageOf(file);
+    const isHook = ts.isMethodDeclaration(target);
+    const tried = new Set<string>();
+    // Most handlers are started within their own package, and reading only that is much quicker.
+    for (const folder of new Set([home, project.repository.root])) {
+      const entries = entriesOf(project, file, folder, deployed).filter(
+        (entry) => !tried.has(entry) && tried.add(entry),
+      );
+      const found = entries.flatMap((entry) => {
+        if (this.at(entry).reached.has(target)) return [this.at(entry)];
+        const steered = (): Process | undefined =>
+          this.#ifReached(launch(project, this.#plan(entry, target, folder)), target);
+        return (isHook ? undefined : this.#remember(`${entry}>${file}:${start}`, steered, file)) ?? [];
+      });
+      if (found.length > 0) return found;
+    }
+    if (isHook && [...tried].some((entry) => this.#neverRunsHooks(this.at(entry)))) return [];
+    const forced = this.#remember(
+      `>${file}:${start}`,
+      () => {
+        for (const launched of forcedLaunches(project, { ...this.#plan(file, target, home), target })) {
+          const process = this.#ifReached(launched, target);
+          if (process) return process;
+        }
+        return undefined;
+      },
+      file,
+    );
+    return forced ? [forced] : [];
+  }
+
+  /** Whether an application is seen to start, and nothing in its package could close it. */
+  #neverRunsHooks({ entry, sawStartup, intakes }: Process): boolean {
+    const { project, settings } = this;
+    const mayClose = (file: string): boolean =>
+      /enableShutdownHooks|\bapp\w*\??\.close\(/i.test(project.repository.peek(file).text ?? '');
+    return (
+      sawStartup &&
+      intakes.length > 0 &&
+      ![entry, ...project.candidatesIn(project.packageOf(entry), settings)].some(mayClose)
+    );
+  }
+
+  #plan(entry: string, target: TS.Node | undefined, folder: string): Plan {
+    return {
+      entry,
+      target,
+      folder,
+      settings: this.settings,
+      env: envOf(this.deployments.filter((one) => one.entry === entry)),
+    };
+  }
+
+  #ifReached(launched: Launch, target: TS.Node): Process | undefined {
+    // A hook is reached only when the signal runs it.
+    const process =
+      launched.machine.reached.has(target) || ts.isMethodDeclaration(target) ? this.#signal(launched) : undefined;
+    return process?.reached.has(target) ? process : undefined;
+  }
+
+  #signal({ machine, entry, sawStartup, files }: Launch): Process {
+    const signals = new Set(machine.signalListeners.map(({ signal }) => signal));
+    const all = rehearse(machine, this.settings.signals, sawStartup);
+    const handlers = new Map<Handler, Runs>();
+    for (const runs of all)
+      for (const { handler } of eventsOf(runs.clean, 'enter'))
+        if (handler && !handlers.has(handler)) handlers.set(handler, runs);
+    return {
+      entry,
+      sawStartup,
+      handlers,
+      signals,
+      reached: machine.reached,
+      intakes: all[0]?.intakes ?? visibleIntakes(machine, new Set()),
+      packages: [...machine.singletons.keys()].flatMap((key) =>
+        typeof key === 'string' && key.startsWith('module:') ? [key.slice('module:'.length)] : [],
+      ),
+      gaps: [...machine.gaps.values()],
+      contents: new Map([...files].map((file) => [file, this.project.repository.read(file)])),
+    };
+  }
+
+  #remember(key: string, make: () => Process | undefined, file?: string): Process | undefined {
+    const known = this.#known.get(key);
+    const isFresh =
+      known && [...known.contents].every(([read, content]) => this.project.repository.read(read) === content);
+    if (isFresh || (this.#known.has(key) && !known && file)) return known;
+    const made = make();
+    this.#known.set(key, made);
+    return made;
+  }
+
+  /** Forgets what is keyed by a place in a file that has changed, and every failure to reach a handler. */
+  forget(file: string): void {
+    for (const [key, process] of this.#known) if (!process || key.includes(`>${file}:`)) this.#known.delete(key);
+  }
+}

@@ -1,0 +1,41 @@
+import type { Service } from '../../rules/rule.js';
+import type { Deployment } from '../deployments/index.js';
+import type { Settings } from '../settings/settings.js';
+import { ts, type TS } from '../source/compiler.js';
+import type { Project } from '../startup/project.js';
+import type { Process } from './processes.js';
+
+/** Packages whose names say that they may listen for a signal. */
+const MAY_LISTEN =
+  /shutdown|graceful|terminus|exit|signal|cleanup|lightship|throng|^@(adonisjs|loopback|nestjs\/terminus|platformatic|tsed)|^(sails|egg|moleculer|probot|next)$/;
+
+export function serviceOf(project: Project, deployment: Deployment, process: Process, settings: Settings): Service {
+  const { entry, signal = '' } = deployment;
+  const { repository, importers } = project;
+  const isLoaded = (file: string): boolean =>
+    importers.ancestorsOf(file, project.packageOf(file)).has(entry) ||
+    importers.ancestorsOf(file, repository.root).has(entry);
+  const isListening = process.signals.has(signal);
+  const files =
+    isListening || process.intakes.length === 0 ? [] : project.candidatesIn(undefined, settings).filter(isLoaded);
+  const registrations = files.flatMap((file) => project.registrationsIn(file, settings));
+  const mayBeFor = (text: string): boolean => text.includes(signal) || !/SIG[A-Z]+/.test(text);
+  const isUnreached = registrations.some(
+    (node) =>
+      !ts.isMethodDeclaration(node) &&
+      !process.reached.has(node) &&
+      mayBeFor((node as TS.CallExpression).arguments?.[0]?.getText() ?? ''),
+  );
+  const enablesHooks = files.some((file) => /^[^/\n]*\.enableShutdownHooks\(/m.test(repository.peek(file).text ?? ''));
+  return {
+    deployment,
+    intakes: process.intakes,
+    signals: process.signals,
+    mayListenUnseen:
+      !process.sawStartup ||
+      isUnreached ||
+      (enablesHooks && process.signals.size === 0) ||
+      process.packages.some((name) => MAY_LISTEN.test(name)),
+    hasIdleHooks: registrations.some(ts.isMethodDeclaration),
+  };
+}

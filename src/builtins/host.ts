@@ -1,0 +1,147 @@
+import { noteLog } from '../rehearsal/logs.js';
+import type { Host, Machine } from '../rehearsal/machine.js';
+import { TimerHandle } from '../rehearsal/timers.js';
+import {
+  ABSENT,
+  Callable,
+  Closure,
+  Generator,
+  List,
+  Native,
+  PromiseObject,
+  Table,
+  Thing,
+  Unknown,
+  isPrimitive,
+  record,
+  type Stored,
+  type Value,
+} from '../rehearsal/values.js';
+import { abortControllerClass, abortSignalClass } from './abort.js';
+import { declaredCall } from './declared.js';
+import { EMITTER_METHODS, emitterClass } from './events.js';
+import { libraryGlobal, libraryInstance } from './library/exports.js';
+import { LIST_METHODS, UNKNOWN_LIST_METHODS, arrayClass } from './lists.js';
+import { canonical, moduleNamed } from './modules.js';
+import { inert, pure } from './natives.js';
+import { FUNCTION_METHODS, GENERATOR_METHODS, OBJECT_METHODS, errorClass, objectClass } from './objects.js';
+import {
+  PRIMITIVE_METHODS,
+  booleanClass,
+  jsonObject,
+  mathObject,
+  numberClass,
+  stringClass,
+  symbolClass,
+} from './primitives.js';
+import { denoMembers, processObject } from './process.js';
+import { PROMISE_METHODS, promiseClass } from './promise.js';
+import { TABLE_METHODS, tableClass } from './tables.js';
+import { TIMER_FUNCTIONS, TIMER_METHODS, dateClass, performanceObject } from './timers.js';
+
+function globalObject(machine: Machine): Thing {
+  // A name that nothing has set is undefined here, as `globalThis.cache ??= …` expects.
+  const inherited = (name: string): Value | typeof ABSENT =>
+    Object.hasOwn(GLOBALS, name) || machine.singletons.has(name) ? HOST.global(machine, name) : ABSENT;
+  return machine.singleton('@@global', () => Object.assign(new Thing(), { inherited }));
+}
+
+function deno(machine: Machine): Value {
+  const thing = libraryGlobal(machine, 'Deno');
+  if (thing instanceof Thing) for (const [name, member] of denoMembers(machine)) thing.slots.set(name, member);
+  return thing;
+}
+
+const LOG = new Native(({ machine, args }) => noteLog(machine, args));
+
+const GLOBALS: Readonly<Record<string, (machine: Machine) => Value>> = {
+  process: processObject,
+  Deno: deno,
+  globalThis: globalObject,
+  global: globalObject,
+  console: () => Object.assign(new Thing(), { inherited: () => LOG }),
+  Promise: promiseClass,
+  AbortController: abortControllerClass,
+  AbortSignal: abortSignalClass,
+  EventTarget: () => emitterClass('EventTarget'),
+  Event: () => new Native(({ args }) => record({ type: args[0] })),
+  Array: arrayClass,
+  Object: objectClass,
+  Map: () => tableClass('Map'),
+  WeakMap: () => tableClass('Map'),
+  Set: () => tableClass('Set'),
+  WeakSet: () => tableClass('Set'),
+  Number: numberClass,
+  BigInt: numberClass,
+  String: stringClass,
+  Boolean: booleanClass,
+  Symbol: symbolClass,
+  Math: mathObject,
+  JSON: jsonObject,
+  Date: dateClass,
+  performance: performanceObject,
+  Infinity: () => Infinity,
+  NaN: () => NaN,
+  window: () => undefined,
+  structuredClone: () => new Native(({ args }) => args[0]),
+  fetch: () => new Unknown({ isForeign: true }),
+  ...Object.fromEntries(
+    Object.entries({ parseInt, parseFloat, isNaN, isFinite }).map(([name, operation]) => [
+      name,
+      () => new Native(pure(operation)),
+    ]),
+  ),
+  ...Object.fromEntries(
+    Object.entries(TIMER_FUNCTIONS).map(([name, behaviour]) => [name, () => new Native(behaviour)]),
+  ),
+  ...Object.fromEntries(
+    ['Error', 'TypeError', 'RangeError', 'AggregateError', 'DOMException'].map((name) => [
+      name,
+      () => errorClass(name),
+    ]),
+  ),
+};
+
+function methodsOf(value: Value): readonly ReadonlyMap<string, Stored>[] {
+  if (isPrimitive(value)) return [PRIMITIVE_METHODS];
+  if (value instanceof Unknown) return [PROMISE_METHODS, UNKNOWN_LIST_METHODS];
+  if (value instanceof List) return [LIST_METHODS];
+  if (value instanceof Table) return [TABLE_METHODS];
+  if (value instanceof PromiseObject) return [PROMISE_METHODS];
+  if (value instanceof Generator) return [GENERATOR_METHODS];
+  if (value instanceof TimerHandle) return [TIMER_METHODS];
+  return [...(value.listeners ? [EMITTER_METHODS] : []), value instanceof Callable ? FUNCTION_METHODS : OBJECT_METHODS];
+}
+
+function sizeOf(value: Value, name: string): number | undefined {
+  if (name === 'size') return value instanceof Table ? value.entries.size : undefined;
+  if (name !== 'length') return undefined;
+  if (value instanceof Closure) return value.node.parameters.length;
+  return typeof value === 'string' ? value.length : value instanceof List ? value.items.length : undefined;
+}
+
+/** What the language, Node and the catalogue give a rehearsed program. */
+export const HOST: Host = {
+  global(machine, name) {
+    const own = machine.singletons.get('@@global');
+    if (own instanceof Thing && own.slots.has(name)) return own.slots.get(name) as Value;
+    return machine.singleton(name, () => {
+      if (Object.hasOwn(GLOBALS, name)) return GLOBALS[name]?.(machine);
+      return libraryGlobal(machine, name) ?? (name in globalThis || name.startsWith('__') ? inert() : new Unknown());
+    });
+  },
+  module: moduleNamed,
+  member(_, value, name) {
+    const member =
+      sizeOf(value, name) ??
+      methodsOf(value)
+        .find((methods) => methods.has(name))
+        ?.get(name);
+    if (member !== undefined) return member;
+    return typeof value === 'string' || (value instanceof List && /^[a-z]/.test(name) && name in Array.prototype)
+      ? inert()
+      : ABSENT;
+  },
+  instanceOf: (machine, specifier, typeName, at) => libraryInstance(machine, canonical(specifier), typeName, at),
+  declaredCall,
+};

@@ -1,0 +1,81 @@
+import type { Call, Library, Step } from '../../libraries/library.js';
+import { at } from '../../rehearsal/context.js';
+import type { Machine } from '../../rehearsal/machine.js';
+import { Abrupt, bind, throwing } from '../../rehearsal/outcome.js';
+import { newPromise, startAsync, subscribe } from '../../rehearsal/promises.js';
+import { runCallback } from '../../rehearsal/signals.js';
+import { callUnknown } from '../../rehearsal/unknown-calls.js';
+import { Callable, Thing, Unknown, type Invocation, type PromiseObject, type Value } from '../../rehearsal/values.js';
+import { LibraryObject, layersOf, objectBehind } from './objects.js';
+import { holds, valueOf } from './refs.js';
+import { runSteps } from './steps.js';
+
+/** What the steps of one call can refer to. */
+export interface StepFrame {
+  readonly machine: Machine;
+  readonly library: Library;
+  readonly self: Value;
+  readonly args: readonly Value[];
+  /** Something is sure to wait for the steps: a callback, or the library's own listener. */
+  readonly isAwaited: boolean;
+  timedOut: boolean;
+  result: { readonly value: Value } | undefined;
+}
+
+export function newFrame(
+  machine: Machine,
+  library: Library,
+  self: Value,
+  args: readonly Value[],
+  isAwaited = false,
+): StepFrame {
+  return { machine, library, self, args, isAwaited, timedOut: false, result: undefined };
+}
+
+export function startSteps(
+  frame: StepFrame,
+  steps: readonly Step[],
+  result: () => Value = () => undefined,
+): PromiseObject {
+  const { machine } = frame;
+  return machine.within(at(machine.context, machine.context.site, true), () =>
+    startAsync(machine, () => bind(runSteps(frame, steps), result)),
+  );
+}
+
+function callBack(frame: StepFrame, call: Call, done: PromiseObject, callback: Value): void {
+  const { machine } = frame;
+  subscribe(machine, done, newPromise(machine), (ending) => {
+    const results = (call.callsBackWith ?? []).map((ref) => valueOf(frame, ref));
+    runCallback(machine, callback, ending instanceof Abrupt ? [ending.value] : [undefined, ...results]);
+  });
+}
+
+export function callLibrary(
+  library: Library,
+  calls: readonly Call[],
+  receiver: Thing,
+  { machine, self, args, isSuper }: Invocation,
+): Value | Abrupt {
+  const asked = newFrame(machine, library, receiver, args);
+  const call = calls.find(({ when }) => !when || holds(asked, when));
+  if (!call) return callUnknown(machine, new Unknown({ isForeign: true }), args);
+
+  const { makes, form = 'sync', keeps = {}, steps = [], returns } = call;
+  const host = isSuper && self instanceof Thing ? self : undefined;
+  const subject = makes ? new LibraryObject(machine, layersOf(library, makes), args, receiver, host).thing : receiver;
+  const callback =
+    form === 'sync' || form === 'promise' ? undefined : args.findLast((argument) => argument instanceof Callable);
+  const frame = newFrame(machine, library, subject, args, callback !== undefined);
+  const { kept } = objectBehind(subject) as LibraryObject;
+  for (const [name, ref] of Object.entries(keeps)) machine.journal.put(kept, name, valueOf(frame, ref));
+
+  const result = (): Value =>
+    frame.result ? frame.result.value : returns !== undefined ? valueOf(frame, returns) : makes && subject;
+  const givesPromise = form === 'promise' || form === 'both' || (form === 'either' && !callback);
+  const done = startSteps(frame, steps, givesPromise ? result : undefined);
+  if (callback) callBack(frame, call, done, callback);
+  if (givesPromise) return done;
+  machine.journal.set(done, 'isHandled', true);
+  return form === 'sync' && done.state === 'rejected' ? throwing(done.value) : result();
+}

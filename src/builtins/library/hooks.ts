@@ -1,0 +1,150 @@
+import { CATALOGUE } from '../../libraries/catalogue.js';
+import type { Library, Step } from '../../libraries/library.js';
+import { STARTUP, at } from '../../rehearsal/context.js';
+import { callValue } from '../../rehearsal/evaluate/calls.js';
+import { classDeclaredBy } from '../../rehearsal/evaluate/classes.js';
+import { injectedInstance } from '../../rehearsal/evaluate/declared-types.js';
+import { loadModule } from '../../rehearsal/evaluate/modules.js';
+import { getProperty } from '../../rehearsal/evaluate/properties.js';
+import { closureOf, handlerAt } from '../../rehearsal/handlers.js';
+import { tryOut } from '../../rehearsal/jobs.js';
+import type { Machine } from '../../rehearsal/machine.js';
+import { bind, each, isThrow, throwing, type Outcome } from '../../rehearsal/outcome.js';
+import { awaiting, resolve, resolversOf, startAsync } from '../../rehearsal/promises.js';
+import { scopeAround } from '../../rehearsal/scope.js';
+import { Closure, List, Native, Thing, Unknown, isNullish, likely, type Value } from '../../rehearsal/values.js';
+import { outsideWait } from '../../rehearsal/waits.js';
+import { all, promised } from '../promise.js';
+import { newFrame, startSteps, type StepFrame } from './calls.js';
+import { objectBehind, type Hook } from './objects.js';
+import { valueOf } from './refs.js';
+
+type Calling = Omit<Extract<Step, { call: unknown }>, 'call'>;
+
+const START_HOOK_STEPS = 20_000;
+const START_HOOK_FILES = 12;
+
+function callWithCallback({ machine }: StepFrame, callback: Value, self: Value, args: readonly Value[]): Value {
+  return promised(machine, (promise) => {
+    const done = new Native(
+      ({ args: [error] }) => void resolve(machine, promise, isNullish(error) ? undefined : throwing(error)),
+    );
+    done.settles = resolversOf(promise)[0].settles;
+    const result = callValue(machine, callback, self, [...args, done]);
+    if (isThrow(result)) resolve(machine, promise, result);
+  });
+}
+
+/** The library calls a function of the project's, and waits for it as the step says. */
+export function callHook(frame: StepFrame, target: Value, step: Calling, receiver?: Value): Outcome<unknown> {
+  const { machine } = frame;
+  const { method, waits = 'promise' } = step;
+  if (isNullish(likely(target))) return undefined;
+  if (target instanceof List) return each(target.items, (item) => callHook(frame, item, step));
+  const callback = method ? getProperty(machine, target, method) : target;
+  if (callback instanceof Unknown) {
+    if (!machine.isShuttingDown || waits === 'never') return undefined;
+    machine.run?.note({ kind: 'unseen', name: method ?? '', isOpaque: !callback.facts.isForeign });
+    machine.gap(machine.site.node, `${frame.library.name} calls a function that cannot be seen.`);
+    return awaiting(machine, outsideWait(machine, { kind: 'call', by: 'unknown', isUncertain: true }));
+  }
+  if (isNullish(callback)) return undefined;
+  const args = (step.with ?? []).map((ref) => valueOf(frame, ref));
+  const self = method ? target : receiver;
+  const takesCallback =
+    waits === 'callback' || (waits === 'arity' && (closureOf(callback)?.node.parameters.length ?? 0) > args.length);
+  const result = takesCallback
+    ? callWithCallback(frame, callback, self, args)
+    : callValue(machine, callback, self, args);
+  if (waits === 'never') return result;
+  // Awaiting what the project's function returns is the project's own wait.
+  return bind(result, (value) =>
+    machine.within(at(machine.context, machine.site, false), () =>
+      awaiting(
+        machine,
+        startAsync(machine, () => value),
+      ),
+    ),
+  );
+}
+
+export function addHook(frame: StepFrame, step: Extract<Step, { addHook: unknown }>): void {
+  const { machine, library } = frame;
+  const { site } = machine;
+  const owner = objectBehind(valueOf(frame, step.of ?? 'this'));
+  const callback = valueOf(frame, step.fn);
+  const handler = step.handler && !machine.run ? handlerAt(machine, site.node, callback, library.name) : undefined;
+  if (owner)
+    machine.journal.put(owner.hooks, step.addHook, [
+      ...(owner.hooks.get(step.addHook) ?? []),
+      { callback, site, handler },
+    ]);
+}
+
+function classHooks({ machine, library }: StepFrame, name: string): (Hook & { readonly self: Value })[] {
+  const instances = machine.singletons.get(`providers:${library.name}`);
+  if (!(instances instanceof List) || !machine.isShuttingDown || !library.classHooks?.stop.includes(name)) return [];
+  return instances.items.flatMap((self) => {
+    const callback = getProperty(machine, self, name);
+    if (!(callback instanceof Closure)) return [];
+    const site = { node: callback.node, caller: machine.site };
+    return [{ callback, self, site, handler: handlerAt(machine, callback.node, callback, library.name) }];
+  });
+}
+
+export function runHooks(frame: StepFrame, step: Extract<Step, { hooks: unknown }>): Outcome<unknown> {
+  const { machine } = frame;
+  const added = objectBehind(valueOf(frame, step.of ?? 'this'))?.hooks.get(step.hooks) ?? [];
+  const hooks: (Hook & { readonly self?: Value })[] = [...added, ...classHooks(frame, step.hooks)];
+  function run({ callback, site, handler, self }: (typeof hooks)[number]): Value {
+    if (machine.run) handler?.signals.add(machine.run.scenario.signal);
+    const context = {
+      ...machine.context,
+      site: { node: site.node, caller: machine.site },
+      handler: handler ?? machine.context.handler,
+    };
+    return machine.within(context, () => {
+      if (handler) machine.run?.note({ kind: 'enter' });
+      return startAsync(machine, () => bind(callHook(frame, callback, step, self), () => undefined));
+    });
+  }
+  if (step.order === 'together') return awaiting(machine, all(machine, hooks.map(run)));
+  return each(step.order === 'reversed' ? hooks.toReversed() : hooks, (hook) => awaiting(machine, run(hook)));
+}
+
+function makeProviders(machine: Machine, { classHooks: hooks }: Library): Value[] {
+  const instances: Value[] = [];
+  for (const node of new Set(hooks?.stop.flatMap((name) => machine.program.classesWith(name)))) {
+    const module = loadModule(machine, node.getSourceFile().fileName);
+    const type = module && classDeclaredBy(node, scopeAround(node, module.scope));
+    const self = type && injectedInstance(type);
+    if (!(self instanceof Thing)) continue;
+    instances.push(self);
+    for (const name of hooks?.start ?? []) {
+      const hook = getProperty(machine, self, name);
+      if (hook instanceof Closure)
+        tryOut(
+          machine,
+          at(STARTUP, { node: hook.node, caller: undefined }),
+          () => callValue(machine, hook, self, []),
+          START_HOOK_STEPS,
+          START_HOOK_FILES,
+        );
+    }
+  }
+  return instances;
+}
+
+/**
+ * Makes and starts the objects whose methods a framework calls. With `isStandalone`, the code that starts the
+ * application is out of sight, so the framework's usual listener is installed in its place.
+ */
+export function startProviders(machine: Machine, isStandalone: boolean): void {
+  for (const library of CATALOGUE) {
+    const isInUse = isStandalone || library.packages.some((name) => machine.singletons.has(`module:${name}`));
+    if (!library.classHooks || !isInUse) continue;
+    const providers = machine.singleton(`providers:${library.name}`, () => new List(makeProviders(machine, library)));
+    if (isStandalone && providers.items.length > 0)
+      startSteps(newFrame(machine, library, undefined, []), library.classHooks.standalone);
+  }
+}

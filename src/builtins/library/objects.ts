@@ -1,0 +1,176 @@
+import { CATALOGUE } from '../../libraries/catalogue.js';
+import type { Call, Kind, KindName, Library, Member, Members, Property } from '../../libraries/library.js';
+import { clientOf } from '../../rehearsal/connections.js';
+import { addIntake, stateOf, withAttached } from '../../rehearsal/intake.js';
+import type { Machine } from '../../rehearsal/machine.js';
+import { noteGauge } from '../../rehearsal/polling.js';
+import { depend } from '../../rehearsal/promises.js';
+import { ABSENT, Native, Table, Thing, Unknown, type Invocation, type Value } from '../../rehearsal/values.js';
+import type { Site } from '../../source/site.js';
+import { memoise } from '../../source/syntax.js';
+import type { Handler, Intake, Resource } from '../../timeline/timeline.js';
+import { EMITTER_METHODS } from '../events.js';
+import { inert } from '../natives.js';
+import { callLibrary, newFrame, startSteps } from './calls.js';
+import { valueOf } from './refs.js';
+
+/** A kind and the library whose names it uses. */
+export interface Layer {
+  readonly library: Library;
+  readonly kind: Kind;
+}
+
+export interface Hook {
+  readonly callback: Value;
+  readonly site: Site;
+  readonly handler: Handler | undefined;
+}
+
+export const LIBRARY_OBJECTS = new WeakMap<Thing, LibraryObject>();
+
+export function libraryOf(specifier: string): Library | undefined {
+  return CATALOGUE.find(({ packages }) => packages.includes(specifier));
+}
+
+export function objectBehind(value: Value): LibraryObject | undefined {
+  return value instanceof Thing ? LIBRARY_OBJECTS.get(value) : undefined;
+}
+
+/** A kind, then each that it extends. */
+export function layersOf(from: Library, name: KindName): Layer[] {
+  const [packageName = '', own] = name.split('#');
+  const library = own === undefined ? from : libraryOf(packageName);
+  const kind = library?.kinds?.[own ?? name];
+  if (!library || !kind) return [];
+  return [{ library, kind }, ...(kind.extends ? layersOf(library, kind.extends) : [])];
+}
+
+function isProperty(member: Member): member is Property {
+  return 'object' in member || 'value' in member || 'clientsOf' in member || 'gauge' in member;
+}
+
+const textOf = memoise((library: Library): string => JSON.stringify(library));
+
+function stopCallOf(layers: readonly Layer[]): string | undefined {
+  const members = layers.flatMap(({ kind }) => Object.entries(kind.members ?? {}));
+  return members.find(
+    ([name, member]) => /^\w+$/.test(name) && JSON.stringify(member).includes('{"stop":"this"}'),
+  )?.[0];
+}
+
+/** What the rehearsal keeps about one object of a catalogued library. */
+export class LibraryObject {
+  readonly thing: Thing;
+  readonly site: Site;
+  readonly role: Kind['role'];
+  readonly kept = new Map<string, Value>();
+  readonly hooks = new Map<string, readonly Hook[]>();
+  readonly resource: Resource;
+  isClosed = false;
+  #intake: Intake | undefined;
+
+  /** `host` is the object of a project's class that extends this kind. */
+  constructor(
+    private readonly machine: Machine,
+    readonly layers: readonly Layer[],
+    readonly made: readonly Value[] = [],
+    readonly parent: Value = undefined,
+    host?: Thing,
+  ) {
+    const isCallable = layers.some(({ kind }) => kind.members?.['()']);
+    this.thing =
+      host ??
+      (isCallable ? new Native((invocation) => (this.member('()') as Native).behaviour(invocation)) : new Thing());
+    this.site = machine.site;
+    this.role = layers.find(({ kind }) => kind.role)?.kind.role;
+    this.resource = { site: this.site, users: new Set() };
+    Object.assign(this.thing, {
+      isOpen: true,
+      listeners: this.thing.listeners ?? [],
+      inherited: (name: string) => this.member(name),
+    });
+    LIBRARY_OBJECTS.set(this.thing, this);
+    if (this.holdsStreams) stateOf(machine, this.intake).streams = [this.site];
+  }
+
+  get holdsStreams(): boolean {
+    return this.layers.some(({ kind }) => kind.holdsStreams);
+  }
+
+  get intake(): Intake {
+    const { role, site, layers, machine } = this;
+    const kind = role === 'puller' || role === 'queue' ? role : 'server';
+    this.#intake ??= {
+      kind,
+      site,
+      isScheduler: layers[0]?.library.category === 'scheduler',
+      stopCall: stopCallOf(layers),
+    };
+    if (!machine.intakes.has(this.#intake))
+      addIntake(machine, this.#intake, { thing: this.thing, holdsStreams: this.holdsStreams });
+    return this.#intake;
+  }
+
+  member(name: string): Value | typeof ABSENT {
+    const { job } = this.machine.context;
+    if (job) this.resource.users.add(job.intake);
+    const layer = this.layers.find(({ kind }) => kind.members && Object.hasOwn(kind.members, name));
+    if (layer) return this.#read(layer.library, layer.kind.members as Members, name);
+    if (name === 'then') return undefined;
+    return (this.role === 'logger' || this.role === 'telemetry') && !EMITTER_METHODS.has(name) ? inert() : ABSENT;
+  }
+
+  /** The project listens for an event. Returns whether the library's data ever emits it. */
+  onListener(machine: Machine, event: string, callback: Value): boolean {
+    const layer = this.layers.find(({ kind }) => kind.onListener && Object.hasOwn(kind.onListener, event));
+    if (layer)
+      startSteps(newFrame(machine, layer.library, this.thing, [callback]), layer.kind.onListener?.[event] ?? []);
+    const { executor } = machine.context;
+    if (machine.shutdown && executor) {
+      machine.journal.append(stateOf(machine, this.intake), 'waiters', executor);
+      for (const [wait, promise] of machine.shutdown.waits)
+        if (wait.intake === this.intake) depend(machine, promise, executor);
+    }
+    return this.layers.some(({ library }) => textOf(library).includes(`"emit":"${event}"`));
+  }
+
+  #read(library: Library, members: Members, name: string): Value {
+    const { machine, thing } = this;
+    const member = members[name] as Member;
+    if (!isProperty(member)) {
+      const calls: readonly Call[] = Array.isArray(member) ? member : [member as Call];
+      const call = (invocation: Invocation): ReturnType<Native['behaviour']> =>
+        callLibrary(library, calls, thing, invocation);
+      const onlyServes = calls.every(
+        ({ steps = [], makes, keeps }) => !makes && !keeps && steps.every((step) => 'serve' in step),
+      );
+      return Object.assign(new Native(call), {
+        ignoresImports: onlyServes,
+        inherited: (key: string) => (/^(bind|call|apply|then)$/.test(key) ? ABSENT : new Unknown({ isForeign: true })),
+      });
+    }
+    if ('gauge' in member) {
+      if (!machine.shutdown) return 0;
+      noteGauge(machine.shutdown, thing, '');
+      return machine.shutdown.isBusy ? 1 : 0;
+    }
+    const frame = newFrame(machine, library, thing, []);
+    if ('value' in member) return valueOf(frame, member.value);
+    if ('clientsOf' in member) return this.#clients(objectBehind(valueOf(frame, member.clientsOf)) ?? this);
+    if (!this.kept.has(`.${name}`))
+      machine.journal.put(
+        this.kept,
+        `.${name}`,
+        new LibraryObject(machine, layersOf(library, member.object), [], thing).thing,
+      );
+    return this.kept.get(`.${name}`);
+  }
+
+  #clients({ intake }: LibraryObject): Table {
+    const clients = new Table(true);
+    const isConnected = withAttached(this.machine, intake).some((one) => stateOf(this.machine, one).streams.length > 0);
+    const client = clientOf(intake);
+    if (isConnected) clients.entries = new Map([[client, client]]);
+    return clients;
+  }
+}

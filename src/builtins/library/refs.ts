@@ -1,0 +1,119 @@
+import satisfies from 'semver/functions/satisfies.js';
+import type { Condition, Ref } from '../../libraries/library.js';
+import { seemsTrue } from '../../rehearsal/evaluate/conditions.js';
+import { negate, typeOf } from '../../rehearsal/evaluate/operators.js';
+import { getProperty } from '../../rehearsal/evaluate/properties.js';
+import { stateOf } from '../../rehearsal/intake.js';
+import {
+  Callable,
+  List,
+  Thing,
+  Unknown,
+  isNullish,
+  likely,
+  record,
+  settledUnknown,
+  type Value,
+} from '../../rehearsal/values.js';
+import { milliseconds } from '../configuration.js';
+import { compute } from '../natives.js';
+import { environment } from '../process.js';
+import type { StepFrame } from './calls.js';
+import { sharedObject } from './exports.js';
+import { LibraryObject, layersOf, objectBehind } from './objects.js';
+
+function argumentOf(args: readonly Value[], which: string): Value {
+  if (which !== 'fn') return args[Number(which)];
+  // An application object, or an import that was not loaded, stands where a function is expected.
+  const last = args.at(-1);
+  return (
+    args.findLast((argument) => argument instanceof Callable) ??
+    (objectBehind(last) || (last instanceof Unknown && !last.facts.likely) ? last : undefined)
+  );
+}
+
+function partOf({ machine }: StepFrame, value: Value, part: string): Value {
+  const [root, detail = ''] = part.split(':');
+  const object = objectBehind(value);
+  if (root === 'parent') return object?.parent;
+  if (root === 'made') return argumentOf(object?.made ?? [], detail);
+  if (root === 'kept') return object?.kept.get(detail);
+  if (isNullish(value)) return undefined;
+  // Options that are partly out of sight are taken to leave the library's defaults alone.
+  const field = getProperty(machine, value, part);
+  return value instanceof Thing &&
+    !object &&
+    value.isOpen &&
+    field instanceof Unknown &&
+    !field.facts.call &&
+    !field.facts.likely &&
+    field.born > value.born
+    ? undefined
+    : field;
+}
+
+function rootOf(frame: StepFrame, part: string): Value {
+  const { machine, library, self, args } = frame;
+  const [root, detail = ''] = part.split(':');
+  if (root === 'this') return self;
+  if (root === 'arg') return argumentOf(args, detail);
+  if (root === 'module') return sharedObject(machine, library);
+  if (root === 'env') return getProperty(machine, environment(machine), detail);
+  if (root === 'signal') return machine.shutdown?.scenario.signal;
+  if (root === 'timedOut') return frame.timedOut;
+  return root === 'unknown' ? settledUnknown() : partOf(frame, self, part);
+}
+
+export function valueOf(frame: StepFrame, ref: Ref): Value {
+  if (typeof ref === 'string') {
+    const [root = '', ...parts] = ref.split('.');
+    return parts.reduce((value, part) => partOf(frame, value, part), rootOf(frame, root));
+  }
+  if (typeof ref !== 'object' || ref === null) return ref;
+  if ('text' in ref) return ref.text;
+  if ('first' in ref)
+    return ref.first.reduce<Value>(
+      (found, next) => (likely(found) === undefined ? valueOf(frame, next) : found),
+      undefined,
+    );
+  if ('scale' in ref)
+    return compute([valueOf(frame, ref.scale)], (value: number | undefined) =>
+      value === undefined ? undefined : value * ref.by,
+    );
+  if ('duration' in ref) return milliseconds(valueOf(frame, ref.duration));
+  if ('list' in ref) return new List(ref.list.map((item) => valueOf(frame, item)));
+  if ('fields' in ref)
+    return record(Object.fromEntries(Object.entries(ref.fields).map(([name, field]) => [name, valueOf(frame, field)])));
+  if ('not' in ref) return negate(valueOf(frame, ref.not));
+  return new LibraryObject(frame.machine, layersOf(frame.library, ref.make), [], frame.self).thing;
+}
+
+function isTruthy(frame: StepFrame, ref: Ref): boolean {
+  const value = valueOf(frame, ref);
+  // An argument that was passed is there, whatever it is. A field of one that cannot be seen is probably not.
+  return (
+    seemsTrue(value) ||
+    (value instanceof Unknown && !value.facts.likely && typeof ref === 'string' && !ref.includes('.'))
+  );
+}
+
+export function holds(frame: StepFrame, condition: Condition): boolean {
+  const { machine, library } = frame;
+  if ('truthy' in condition) return isTruthy(frame, condition.truthy);
+  if ('falsy' in condition) return !isTruthy(frame, condition.falsy);
+  if ('equals' in condition)
+    return likely(valueOf(frame, condition.equals[0])) === likely(valueOf(frame, condition.equals[1]));
+  if ('typeOf' in condition) {
+    const value = likely(valueOf(frame, condition.typeOf));
+    return !(value instanceof Unknown) && typeOf(value) === condition.is;
+  }
+  if ('all' in condition) return condition.all.every((part) => holds(frame, part));
+  if ('any' in condition) return condition.any.some((part) => holds(frame, part));
+  if ('stopped' in condition) {
+    const object = objectBehind(valueOf(frame, condition.stopped));
+    return object !== undefined && (object.isClosed || stateOf(machine, object.intake).isStopped);
+  }
+  const file = machine.site.node.getSourceFile().fileName;
+  const version = library.packages.map((name) => machine.program.versionOf(name, file)).find(Boolean);
+  return version !== undefined && satisfies(version, condition.version);
+}

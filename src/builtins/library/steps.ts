@@ -1,0 +1,192 @@
+import type { Ref, Step } from '../../libraries/library.js';
+import { at } from '../../rehearsal/context.js';
+import { enqueue } from '../../rehearsal/event-loop.js';
+import { handlerAt } from '../../rehearsal/handlers.js';
+import { cutIntake, endStreams, stateOf, stopIntake } from '../../rehearsal/intake.js';
+import { after, bind, each, isThrow, throwing, type Outcome } from '../../rehearsal/outcome.js';
+import { awaiting, depend, newPromise, race, settle } from '../../rehearsal/promises.js';
+import { addSignalListener, exitProcess, removeSignalListeners } from '../../rehearsal/signals.js';
+import { clearTimer, setTimer } from '../../rehearsal/timers.js';
+import { List, Native, Thing, isNullish, likely, makeError, type Value } from '../../rehearsal/values.js';
+import { outsideWait, type WaitFacts } from '../../rehearsal/waits.js';
+import { whenAborted } from '../abort.js';
+import { emit, nextEvent } from '../events.js';
+import { killedBy } from '../process.js';
+import { all } from '../promise.js';
+import { sleep } from '../timers.js';
+import { startSteps, type StepFrame } from './calls.js';
+import { addHook, callHook, runHooks } from './hooks.js';
+import { objectBehind, type LibraryObject } from './objects.js';
+import { holds, valueOf } from './refs.js';
+
+type StepNamed<Name extends string> = Extract<Step, Record<Name, unknown>>;
+
+function serve(frame: StepFrame, { intake }: LibraryObject, work: Ref | undefined): void {
+  const { machine, args } = frame;
+  const callback = work === undefined ? undefined : valueOf(frame, work);
+  const application = objectBehind(callback);
+  const state = stateOf(machine, intake);
+  const [path] = args;
+  if (application) machine.journal.append(state, 'attached', application.intake);
+  else if (callback)
+    machine.journal.append(state, 'work', {
+      callback,
+      site: machine.site,
+      path: typeof path === 'string' && path.startsWith('/') ? path : undefined,
+    });
+}
+
+function start(frame: StepFrame, object: LibraryObject, work: Ref | undefined): void {
+  const { machine } = frame;
+  const state = stateOf(machine, object.intake);
+  object.intake.site = machine.site;
+  machine.journal.set(state, 'isStarted', true);
+  machine.journal.set(state, 'isStopped', false);
+  serve(frame, object, work);
+}
+
+function waitFor({ machine, isAwaited }: StepFrame, facts: Omit<WaitFacts, 'by'>): Outcome {
+  if (!machine.isShuttingDown) return undefined;
+  const promise = outsideWait(machine, { ...facts, by: 'library', isAwaited });
+  for (const waiter of facts.intake ? stateOf(machine, facts.intake).waiters : []) depend(machine, promise, waiter);
+  return awaiting(machine, promise);
+}
+
+function close(frame: StepFrame, object: LibraryObject, isInstant: boolean): Outcome {
+  const { machine } = frame;
+  const { resource, role, isClosed } = object;
+  if (!machine.isShuttingDown || isClosed) return undefined;
+  machine.journal.set(object, 'isClosed', true);
+  if (role === 'resource') machine.run?.note({ kind: 'close', resource });
+  return isInstant ? undefined : waitFor(frame, { kind: 'close', resource });
+}
+
+/** The steps whose first key names the object that they act on. */
+function actOn(frame: StepFrame, step: Step, object: LibraryObject): Outcome<unknown> {
+  const { machine } = frame;
+  if ('start' in step) return start(frame, object, step.work);
+  if ('serve' in step) return serve(frame, object, step.work);
+  if ('stop' in step) return stopIntake(machine, object.intake);
+  if ('cut' in step) return cutIntake(machine, object.intake);
+  if ('endStreams' in step) return endStreams(machine, object.intake);
+  if ('enqueue' in step) return machine.run?.activityOf(machine.context.job)?.raised.add(object.thing, '');
+  if ('drain' in step)
+    return stateOf(machine, object.intake).isCut || waitFor(frame, { kind: 'drain', intake: object.intake });
+  if ('close' in step) return close(frame, object, step.instant ?? false);
+  if ('flush' in step) return waitFor(frame, { kind: 'flush' });
+  const server = 'attach' in step ? objectBehind(valueOf(frame, step.to)) : undefined;
+  return server && machine.journal.append(stateOf(machine, server.intake), 'attached', object.intake);
+}
+
+function within(frame: StepFrame, step: StepNamed<'within'>): Outcome<unknown> {
+  const { machine } = frame;
+  const limit = valueOf(frame, step.within);
+  machine.journal.set(frame, 'timedOut', false);
+  if (!machine.isShuttingDown) return runSteps(frame, step.steps);
+  const work = startSteps(frame, step.steps);
+  const deadline = newPromise(machine);
+  const RAN_OUT = new Thing();
+  if (step.signal !== undefined)
+    whenAborted(machine, valueOf(frame, step.signal), (reason) => settle(machine, deadline, throwing(reason)));
+  const isBound =
+    work.state === 'pending' && !isNullish(likely(limit)) && likely(limit) !== Infinity && likely(limit) !== false;
+  const timer =
+    isBound &&
+    machine.within(at(machine.context, machine.site, !step.projectOwned), () =>
+      setTimer(machine, { delay: limit, fire: () => settle(machine, deadline, RAN_OUT), isSleep: false }),
+    );
+  return after(awaiting(machine, race(machine, [work, deadline])), (ending) => {
+    clearTimer(machine, timer);
+    if (ending !== RAN_OUT) return ending;
+    machine.journal.set(frame, 'timedOut', true);
+    return runSteps(frame, step.atDeadline ?? []);
+  });
+}
+
+function signalsIn(value: Value): string[] {
+  const known = likely(value);
+  if (known instanceof List) return known.items.flatMap(signalsIn);
+  return typeof known === 'string' ? known.split(' ') : [];
+}
+
+function onSignal(frame: StepFrame, step: StepNamed<'onSignal'>): void {
+  const { machine, library, args } = frame;
+  const guard = { isRunning: false };
+  const listener = new Native(() => {
+    if (guard.isRunning) return;
+    machine.journal.set(guard, 'isRunning', true);
+    startSteps({ ...frame, isAwaited: true }, step.steps);
+  });
+  const handler =
+    step.handler === false || machine.run
+      ? undefined
+      : handlerAt(machine, machine.site.node, valueOf(frame, 'arg:fn') ?? args[0], library.name);
+  machine.reached.add(machine.site.node);
+  for (const signal of new Set(signalsIn(valueOf(frame, step.onSignal))))
+    addSignalListener(machine, signal, listener, false, handler);
+}
+
+function reraise({ machine }: StepFrame): void {
+  const signal = machine.run?.scenario.signal;
+  const own = machine.signalListeners.find(({ site }) => site === machine.context.listener?.registration);
+  if (own) removeSignalListeners(machine, signal, own.callback);
+  exitProcess(machine, killedBy(signal), 'library');
+}
+
+function runStep(frame: StepFrame, step: Step): Outcome<unknown> {
+  const { machine } = frame;
+  const value = (ref: Ref | undefined): Value => (ref === undefined ? undefined : valueOf(frame, ref));
+  machine.step();
+  if ('if' in step) return runSteps(frame, holds(frame, step.if) ? step.then : (step.else ?? []));
+  if ('within' in step) return within(frame, step);
+  if ('await' in step)
+    return machine.within(at(machine.context, machine.site, false), () => awaiting(machine, value(step.await)));
+  if ('until' in step) return awaiting(machine, nextEvent(machine, value(step.until), value(step.event)));
+  if ('sleep' in step)
+    return awaiting(
+      machine,
+      step.sleep === 0
+        ? undefined
+        : likely(value(step.sleep)) && sleep(machine, value(step.sleep), undefined, value(step.signal)),
+    );
+  if ('together' in step)
+    return awaiting(
+      machine,
+      all(
+        machine,
+        step.together.map((steps) => startSteps(frame, steps)),
+      ),
+    );
+  if ('detach' in step) return startSteps({ ...frame, isAwaited: false }, step.detach);
+  if ('try' in step)
+    return after(runSteps(frame, step.try), (ending) => (isThrow(ending) ? runSteps(frame, step.catch) : ending));
+  if ('call' in step) return callHook(frame, value(step.call), step);
+  if ('addHook' in step) return addHook(frame, step);
+  if ('hooks' in step) return runHooks(frame, step);
+  if ('onSignal' in step) return onSignal(frame, step);
+  if ('onAbort' in step)
+    return whenAborted(machine, value(step.onAbort), () =>
+      enqueue(machine, machine.context, () => startSteps(frame, step.steps)),
+    );
+  if ('emit' in step) return emit(machine, value(step.on ?? 'this'), step.emit, []);
+  if ('result' in step) return machine.journal.set(frame, 'result', { value: value(step.result) });
+  if ('exit' in step) return exitProcess(machine, value(step.exit), 'library');
+  if ('reraise' in step) return reraise(frame);
+  if ('fail' in step) {
+    machine.shutdown?.note({ kind: 'throw', text: step.fail });
+    return throwing(makeError(step.fail));
+  }
+  const [[name, ref]] = Object.entries(step) as [[string, Ref]];
+  const object = objectBehind(value(ref));
+  if (object) return actOn(frame, step, object);
+  // The library was handed something that cannot be seen, and waits for it all the same.
+  machine.shutdown?.note({ kind: 'unseen', name, isOpaque: true });
+  return name === 'drain' && waitFor(frame, { kind: 'drain' });
+}
+
+export function runSteps(frame: StepFrame, steps: readonly Step[]): Outcome<undefined> {
+  return bind(
+    each(steps, (step) => runStep(frame, step)),
+    () => undefined,
+  );
+}

@@ -1,0 +1,129 @@
+import { isBuiltin } from 'node:module';
+import { callValue } from '../rehearsal/evaluate/calls.js';
+import { getProperty } from '../rehearsal/evaluate/properties.js';
+import { noteLog } from '../rehearsal/logs.js';
+import type { Machine } from '../rehearsal/machine.js';
+import { isThrow, throwing } from '../rehearsal/outcome.js';
+import { resolve, resolversOf } from '../rehearsal/promises.js';
+import {
+  Callable,
+  Native,
+  Thing,
+  Unknown,
+  isNullish,
+  settledUnknown,
+  type Behaviour,
+  type Value,
+} from '../rehearsal/values.js';
+import { convict, envalid, milliseconds, schemaLibrary } from './configuration.js';
+import { emitterClass } from './events.js';
+import { libraryModule } from './library/exports.js';
+import { furnish, inert, namespace } from './natives.js';
+import { setPrototype, wrapper } from './objects.js';
+import { promised } from './promise.js';
+import { TIMER_FUNCTIONS, nextTick, performanceObject, promisedTimeout, timersPromises } from './timers.js';
+
+const promisify: Behaviour = ({ args: [original] }) => {
+  if (original instanceof Native && original.behaviour === TIMER_FUNCTIONS.setTimeout)
+    return new Native(promisedTimeout);
+  if (!(original instanceof Callable)) return original;
+  return wrapper(original, ({ machine, self, args }) =>
+    promised(machine, (promise) => {
+      const done = new Native(
+        ({ args: [error, value] }) => void resolve(machine, promise, isNullish(error) ? value : throwing(error)),
+      );
+      done.settles = resolversOf(promise)[0].settles;
+      const result = callValue(machine, original, self, [...args, done]);
+      if (isThrow(result)) resolve(machine, promise, result);
+    }),
+  );
+};
+
+const once: Behaviour = ({ args: [original] }) => {
+  const memory = new Thing();
+  return wrapper(original, ({ machine, self, args }) => {
+    if (memory.slots.has('result')) return memory.slots.get('result') as Value;
+    machine.journal.put(memory.slots, 'result', undefined);
+    const result = callValue(machine, original, self, args);
+    if (!isThrow(result)) machine.journal.put(memory.slots, 'result', result as Value);
+    return result;
+  });
+};
+
+/** Local file calls do not block, and their callbacks are called. */
+function fileSystem(): Thing {
+  const call = new Native(({ machine, args }) => {
+    if (args[0] === 1 || args[0] === 2) return noteLog(machine, args.slice(1));
+    const callback = args.at(-1);
+    if (callback instanceof Callable) nextTick({ machine, self: undefined, args: [callback, null, settledUnknown()] });
+    return inert();
+  });
+  const thing = new Thing();
+  thing.inherited = (name) =>
+    name === 'default' ? thing : /^(promises|constants|watch\w*)$/.test(name) ? inert() : call;
+  return thing;
+}
+
+function callable(behaviour: Behaviour): Native {
+  return furnish(new Native(behaviour), {});
+}
+
+const lodash = (): Thing => namespace({ once, noop: () => undefined });
+
+const MODULES: Readonly<Record<string, (machine: Machine) => Value>> = {
+  'node:process': (machine) => machine.host.global(machine, 'process'),
+  'node:console': (machine) => machine.host.global(machine, 'console'),
+  'node:events': () => emitterClass('EventEmitter'),
+  eventemitter2: () => emitterClass('EventEmitter'),
+  eventemitter3: () => emitterClass('EventEmitter'),
+  'node:timers': () => namespace(TIMER_FUNCTIONS, { promises: timersPromises() }),
+  'node:timers/promises': timersPromises,
+  'node:perf_hooks': () => namespace({}, { performance: performanceObject() }),
+  'node:fs': fileSystem,
+  'fs-extra': fileSystem,
+  'node:util': () =>
+    namespace({
+      promisify,
+      inherits: ({ machine, args: [child, parent] }) =>
+        setPrototype(machine, getProperty(machine, child, 'prototype'), getProperty(machine, parent, 'prototype')),
+    }),
+  ms: () => callable(({ args }) => milliseconds(args[0])),
+  zod: schemaLibrary,
+  'zod/v3': schemaLibrary,
+  'zod/v4': schemaLibrary,
+  joi: schemaLibrary,
+  envalid,
+  convict,
+  lodash,
+  'lodash-es': lodash,
+  'es-toolkit': lodash,
+  ...Object.fromEntries(
+    ['once', 'onetime', 'lodash/once', 'lodash/once.js', 'lodash.once'].map((name) => [name, () => callable(once)]),
+  ),
+  debug: () => callable(() => callable(({ machine, args }) => noteLog(machine, args))),
+};
+
+/** Node's modules through which a shutdown can wait for something outside. */
+const MAY_BLOCK = /^node:(stream|dgram|child_process|cluster|worker_threads|inspector)/;
+
+export function canonical(specifier: string): string {
+  // Deno names packages with a scheme and a version.
+  const name = specifier.replace(/^(npm:|jsr:|https:\/\/deno\.land\/x\/)(@?[^@]+)(@[^/]*)?(\/mod\.ts)?/, '$2');
+  return isBuiltin(name) && !name.startsWith('node:') ? `node:${name}` : name;
+}
+
+export function moduleNamed(machine: Machine, specifier: string, from: string): Value {
+  const name = canonical(specifier);
+  return machine.singleton(`module:${name}`, () => {
+    const known = Object.hasOwn(MODULES, name) ? MODULES[name]?.(machine) : libraryModule(machine, name);
+    if (known) return known;
+    if (name.startsWith('node:') && !MAY_BLOCK.test(name)) return inert();
+    // An alias that leads nowhere still names the project's own code.
+    return new Unknown({
+      isForeign:
+        name.startsWith('node:') ||
+        machine.program.versionOf(name, from) !== undefined ||
+        !/^([~#$]|@\/|src\/)/.test(name),
+    });
+  });
+}

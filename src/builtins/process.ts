@@ -1,0 +1,170 @@
+import { constants } from 'node:os';
+import { callValue } from '../rehearsal/evaluate/calls.js';
+import { handlerAt } from '../rehearsal/handlers.js';
+import { noteLog } from '../rehearsal/logs.js';
+import type { Machine } from '../rehearsal/machine.js';
+import { addSignalListener, exitProcess, removeSignalListeners } from '../rehearsal/signals.js';
+import {
+  ABSENT,
+  Callable,
+  List,
+  Native,
+  Thing,
+  Unknown,
+  likely,
+  probably,
+  settledUnknown,
+  type Behaviour,
+  type Invocation,
+  type Value,
+} from '../rehearsal/values.js';
+import { ts } from '../source/compiler.js';
+import { EMITTER_METHODS } from './events.js';
+import { furnish, inert, namespace } from './natives.js';
+import { hrtime, nextTick, uptime } from './timers.js';
+
+const PID = 4242;
+
+function asEmitter(method: string, { machine, args }: Invocation): Value {
+  callValue(machine, EMITTER_METHODS.get(method) as Value, machine.process, args);
+  return machine.process;
+}
+
+function signalNamed(machine: Machine, name: Value): string | undefined {
+  const known = likely(name);
+  if (typeof known === 'string') return known.startsWith('SIG') ? known : undefined;
+  // A name that cannot be worked out, in a variable called `signal`, is taken for the usual one.
+  const { node } = machine.site;
+  return ts.isCallExpression(node) && /sig/i.test(node.arguments[0]?.getText() ?? '')
+    ? machine.program.settings.signals[0]
+    : undefined;
+}
+
+function listening(once: boolean, isFirst = false): Behaviour {
+  return (invocation) => {
+    const {
+      machine,
+      args: [name, callback],
+    } = invocation;
+    const { node } = machine.site;
+    const signal = signalNamed(machine, name);
+    machine.reached.add(node);
+    if (!signal) {
+      machine.journal.set(machine.process, 'listeners', [
+        ...(machine.process.listeners ?? []),
+        { event: String(likely(name)), callback, once, context: machine.context },
+      ]);
+      return machine.process;
+    }
+    if (callback instanceof Unknown)
+      machine.gap(node, 'The listener is passed in by a caller that cannot be seen.', 'registrars');
+    // What the shutdown itself installs, for a second signal, is no handler of its own.
+    addSignalListener(
+      machine,
+      signal,
+      callback,
+      once,
+      machine.run ? undefined : handlerAt(machine, node, callback),
+      isFirst,
+    );
+    return machine.process;
+  };
+}
+
+const stopListening: Behaviour = (invocation) => {
+  const { machine, args } = invocation;
+  // Start-up removes listeners only to put others in their place, or on paths that our guesses should not have taken.
+  if (machine.run || args[1] === undefined) removeSignalListeners(machine, args[0], args[1]);
+  return asEmitter(args[1] === undefined ? 'removeAllListeners' : 'off', invocation);
+};
+
+function listenersOf({ machine, args }: Invocation): Value[] {
+  return machine.signalListeners.filter(({ signal }) => signal === args[0]).map(({ callback }) => callback);
+}
+
+export function killedBy(signal: Value): Value {
+  const number = constants.signals[signal as keyof typeof constants.signals] as number | undefined;
+  return number === undefined ? settledUnknown() : 128 + number;
+}
+
+const kill: Behaviour = ({ machine, args: [pid, name = 'SIGTERM'] }) => {
+  if (pid !== PID) return true;
+  machine.triedToStop = !machine.run;
+  const signal = likely(name);
+  const { listener } = machine.context;
+  // The listener that is running would hear its own signal. Any other is judged by itself.
+  const isHeard = machine.signalListeners.some(
+    (other) => other.signal === signal && other.site === listener?.registration,
+  );
+  return isHeard || !machine.run ? true : exitProcess(machine, killedBy(signal), 'project');
+};
+
+export const exit: Behaviour = ({ machine, args }) => exitProcess(machine, args[0], 'project');
+
+export function environment(machine: Machine): Thing {
+  return machine.singleton('process.env', () => {
+    const inherited = (name: string): Value | typeof ABSENT => {
+      const value = machine.program.env.get(name) ?? (name === 'NODE_ENV' ? 'production' : undefined);
+      return name.startsWith('@@') || name === 'then'
+        ? ABSENT
+        : machine.singleton(`env:${name}`, () => probably(value));
+    };
+    return Object.assign(new Thing(), { inherited });
+  });
+}
+
+function output(): Thing {
+  return namespace({
+    write: ({ machine, args }) => {
+      noteLog(machine, args);
+      const callback = args.find((argument) => argument instanceof Callable);
+      return callback ? nextTick({ machine, self: undefined, args: [callback] }) : true;
+    },
+  });
+}
+
+export function processObject(machine: Machine): Thing {
+  return furnish(
+    machine.process,
+    {
+      on: listening(false),
+      addListener: listening(false),
+      prependListener: listening(false, true),
+      once: listening(true),
+      prependOnceListener: listening(true, true),
+      off: stopListening,
+      removeListener: stopListening,
+      removeAllListeners: stopListening,
+      listeners: (invocation) => new List(listenersOf(invocation)),
+      listenerCount: (invocation) => listenersOf(invocation).length,
+      emit: (invocation) => asEmitter('emit', invocation),
+      exit,
+      reallyExit: exit,
+      abort: () => exitProcess(machine, killedBy('SIGABRT'), 'project'),
+      kill,
+      nextTick,
+      uptime: () => uptime(machine) / 1000,
+      emitWarning: ({ args }) => noteLog(machine, args),
+    },
+    {
+      pid: PID,
+      exitCode: undefined,
+      platform: probably('linux'),
+      env: environment(machine),
+      stdout: output(),
+      stderr: output(),
+      hrtime: hrtime(),
+      argv: inert(),
+    },
+  );
+}
+
+export function denoMembers(machine: Machine): ReadonlyMap<string, Value> {
+  const get: Behaviour = ({ args }) => environment(machine).inherited?.(String(args[0]), environment(machine)) as Value;
+  return new Map<string, Value>([
+    ['addSignalListener', new Native(listening(false))],
+    ['removeSignalListener', new Native(stopListening)],
+    ['exit', new Native(exit)],
+    ['env', namespace({ get })],
+  ]);
+}

@@ -1,0 +1,59 @@
+import { callValue } from '../rehearsal/evaluate/calls.js';
+import { itemsOf } from '../rehearsal/evaluate/iteration.js';
+import type { Machine } from '../rehearsal/machine.js';
+import { each, type Abrupt } from '../rehearsal/outcome.js';
+import { keepEntries, setEntry } from '../rehearsal/state.js';
+import { List, Table, Thing, Unknown, likely, type Behaviour, type Native, type Value } from '../rehearsal/values.js';
+import { builtinClass, natives } from './natives.js';
+
+/** An unknown with a default is filed under that default, if it has one that tells entries apart. */
+function keyFor(value: Value): Value {
+  return likely(value) ?? value;
+}
+
+function method(act: (table: Table, args: readonly Value[], machine: Machine) => Value | Abrupt): Behaviour {
+  return ({ machine, self, args }) => (self instanceof Table ? act(self, args, machine) : new Unknown());
+}
+
+export const TABLE_METHODS = natives({
+  get: method(({ entries }, [key]) =>
+    entries.has(keyFor(key)) || !(key instanceof Unknown) ? entries.get(keyFor(key)) : [...entries.values()][0],
+  ),
+  has: method(({ entries }, [key]) => entries.has(keyFor(key))),
+  set: method((table, [key, value], machine) => (setEntry(machine, table, keyFor(key), value), table)),
+  add: method((table, [value], machine) => (setEntry(machine, table, keyFor(value), value), table)),
+  delete: method((table, [key], machine) => {
+    // Two unknown keys may well be the same one, and an entry that stayed would look like work that never ends.
+    const isGone = (other: Value): boolean =>
+      other === keyFor(key) || (key instanceof Unknown && other instanceof Unknown && !table.entries.has(key));
+    const had = [...table.entries.keys()].some(isGone);
+    keepEntries(machine, table, (other) => !isGone(other));
+    return had;
+  }),
+  clear: method((table, _, machine) => void keepEntries(machine, table, () => false)),
+  keys: method(({ entries }) => new List([...entries.keys()])),
+  values: method(({ entries }) => new List([...entries.values()])),
+  entries: method(({ entries }) => new List([...entries].map((entry) => new List(entry)))),
+  forEach: method(
+    (table, [callback], machine) =>
+      each([...table.entries], ([key, value]) => callValue(machine, callback, undefined, [value, key, table])) as
+        Abrupt | undefined,
+  ),
+});
+
+export function tableClass(name: 'Map' | 'Set'): Native {
+  return builtinClass(name, ({ machine, self, args: [source], isSuper }) => {
+    if (isSuper) return void machine.journal.set(self as Thing, 'isOpen', true);
+    const table = new Table(name === 'Set');
+    const entryOf = (item: Value): [Value, Value] => {
+      const [key, value] = table.isSet
+        ? [item, item]
+        : item instanceof List
+          ? item.items
+          : [new Unknown(), new Unknown()];
+      return [keyFor(key), value];
+    };
+    table.entries = new Map((source ? itemsOf(machine, source) : []).map(entryOf));
+    return table;
+  });
+}

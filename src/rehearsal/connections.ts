@@ -1,0 +1,54 @@
+import type { Intake } from '../timeline/timeline.js';
+import { cutIntake, endStreams, stateOf } from './intake.js';
+import type { Machine } from './machine.js';
+import { render } from './render.js';
+import { Native, Thing, openRecord, settledUnknown, type Value } from './values.js';
+
+function connection(actions: Readonly<Record<string, (machine: Machine, args: readonly Value[]) => void>>): Thing {
+  const thing = openRecord({ destroyed: false, writableEnded: false, readyState: 1, OPEN: 1 });
+  thing.listeners = [];
+  for (const [name, act] of Object.entries(actions))
+    thing.slots.set(
+      name,
+      new Native(({ machine, args }) => (act(machine, args), name === 'destroy' ? settledUnknown() : thing)),
+    );
+  return thing;
+}
+
+/** A TCP socket of a server. */
+export function socketOf(intake: Intake): Thing {
+  return connection({
+    destroy: (machine) => cutIntake(machine, intake),
+    end: (machine) => endStreams(machine, intake),
+  });
+}
+
+/** A WebSocket client, or any other that stays connected. */
+export function clientOf(intake: Intake): Thing {
+  const end = (machine: Machine): void => endStreams(machine, intake);
+  return connection({ close: end, terminate: end, disconnect: end, destroy: end, end });
+}
+
+/** The response to a request. It becomes a long-lived client if it is declared an event stream and left open. */
+export function responseOf(intake: Intake): Thing {
+  let stream: unknown;
+  function setHeaders(machine: Machine, args: readonly Value[]): void {
+    if (!args.some((argument) => render(argument).includes('text/event-stream'))) return;
+    stream = machine.site;
+    machine.journal.append(stateOf(machine, intake), 'streams', machine.site);
+  }
+  function end(machine: Machine): void {
+    const state = stateOf(machine, intake);
+    if (machine.isShuttingDown) endStreams(machine, intake);
+    else
+      machine.journal.set(
+        state,
+        'streams',
+        state.streams.filter((site) => site !== stream),
+      );
+  }
+  const setters = ['writeHead', 'setHeader', 'set', 'header', 'type'].map((name) => [name, setHeaders] as const);
+  const response = connection({ ...Object.fromEntries(setters), end, destroy: end });
+  response.slots.set('raw', response).set('socket', socketOf(intake));
+  return response;
+}

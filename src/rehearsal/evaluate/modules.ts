@@ -1,0 +1,264 @@
+import { ts, type TS } from '../../source/compiler.js';
+import { hasModifier, isFunction, memoise, runsAny, unwrap } from '../../source/syntax.js';
+import { STARTUP } from '../context.js';
+import { belatedly } from '../event-loop.js';
+import { OUT_OF_STEPS, type Machine } from '../machine.js';
+import { after, each, isThrow, type Outcome } from '../outcome.js';
+import { startAsync } from '../promises.js';
+import { Scope, declarationsOf, type Module } from '../scope.js';
+import { ABSENT, Closure, Lazy, List, Thing, Unknown, openRecord, record, type Value } from '../values.js';
+import { evaluateClass } from './classes.js';
+import { evaluate } from './expressions.js';
+import { getProperty, hasProperty } from './properties.js';
+import { execute } from './statements.js';
+import { readVariable, resultNow, runDeclaration } from './variables.js';
+
+type ImportBinding = TS.ImportClause | TS.NamespaceImport | TS.ImportSpecifier | TS.ImportEqualsDeclaration;
+
+/** Where an exported name is declared or, for what has no name of its own, how to get it. */
+export type Export = { readonly scope: Scope; readonly name: string } | { readonly get: () => Value };
+
+export function isImportBinding(node: TS.Node): node is ImportBinding {
+  return (
+    ts.isImportClause(node) ||
+    ts.isNamespaceImport(node) ||
+    ts.isImportSpecifier(node) ||
+    ts.isImportEqualsDeclaration(node)
+  );
+}
+
+export function isRequireCall(node: TS.Node): node is TS.CallExpression {
+  return ts.isCallExpression(node) && ts.isIdentifier(node.expression) && node.expression.text === 'require';
+}
+
+function textOf(node: TS.Node | undefined): string {
+  return node && ts.isStringLiteralLike(node) ? node.text : '';
+}
+
+/** `imported` is `*` for the whole module. */
+export function importOf(binding: ImportBinding): { specifier: string; imported: string } {
+  if (ts.isImportEqualsDeclaration(binding))
+    return { specifier: textOf((binding.moduleReference as TS.ExternalModuleReference).expression), imported: '*' };
+  const specifier = textOf(ts.findAncestor(binding, ts.isImportDeclaration)?.moduleSpecifier);
+  if (ts.isImportSpecifier(binding)) return { specifier, imported: (binding.propertyName ?? binding.name).text };
+  return { specifier, imported: ts.isImportClause(binding) ? 'default' : '*' };
+}
+
+const hasExports = memoise((source: TS.SourceFile): boolean =>
+  source.statements.some(
+    (statement) =>
+      ts.isExportDeclaration(statement) ||
+      (ts.isExportAssignment(statement) && !statement.isExportEquals) ||
+      hasModifier(statement, ts.SyntaxKind.ExportKeyword),
+  ),
+);
+
+export function fromJson(json: unknown): Value {
+  if (Array.isArray(json)) return new List(json.map(fromJson));
+  if (!json || typeof json !== 'object') return json as Value;
+  return record(Object.fromEntries(Object.entries(json).map(([key, value]) => [key, fromJson(value)])));
+}
+
+function loadIfEager(machine: Machine, specifier: string, from: TS.Node, isForEffect: boolean): boolean {
+  const { program } = machine;
+  const file = program.resolve(specifier, from.getSourceFile().fileName);
+  const isDue = file !== undefined && (isForEffect || program.isEager(file));
+  if (isDue) loadModule(machine, file);
+  return isDue;
+}
+
+const doesSomething = memoise(
+  (node: TS.Expression): boolean =>
+    !isFunction(unwrap(node)) &&
+    runsAny(
+      node,
+      (inner) =>
+        ts.isNewExpression(inner) ||
+        ts.isAwaitExpression(inner) ||
+        (ts.isCallExpression(inner) && !isRequireCall(inner)),
+    ),
+);
+
+function defaultExport(module: Module, statement: TS.ExportAssignment): Outcome {
+  const { slots, machine } = module.scope;
+  if (slots.has('default')) return slots.get('default') as Value;
+  machine.journal.put(slots, 'default', new Unknown());
+  return after(evaluate(statement.expression, module.scope), (value) => {
+    if (!isThrow(value))
+      machine.journal.put(
+        statement.isExportEquals ? module.record.slots : slots,
+        statement.isExportEquals ? 'exports' : 'default',
+        value as Value,
+      );
+    return value;
+  });
+}
+
+/** Runs one top-level statement. What only declares something waits until its name is used. */
+function runTopLevel(statement: TS.Statement, module: Module, isEager: boolean): Outcome<unknown> {
+  const { scope } = module;
+  const { machine } = scope;
+  if (ts.isImportDeclaration(statement) || ts.isExportDeclaration(statement)) {
+    const clause = ts.isImportDeclaration(statement) ? statement.importClause : statement;
+    return clause?.isTypeOnly || loadIfEager(machine, textOf(statement.moduleSpecifier), statement, !clause);
+  }
+  if (ts.isExportAssignment(statement))
+    return (
+      (statement.isExportEquals || (isEager && doesSomething(statement.expression))) && defaultExport(module, statement)
+    );
+  if (!ts.isVariableStatement(statement)) return execute(statement, scope);
+  return each(statement.declarationList.declarations, (declaration) => {
+    const initializer = declaration.initializer && unwrap(declaration.initializer);
+    if (!initializer) return undefined;
+    const required = ts.isPropertyAccessExpression(initializer) ? initializer.expression : initializer;
+    if (isRequireCall(required)) return loadIfEager(machine, textOf(required.arguments[0]), required, false);
+    const isCommonJsExport =
+      ts.isBinaryExpression(initializer) && initializer.operatorToken.kind === ts.SyntaxKind.EqualsToken;
+    return (isCommonJsExport || (isEager && doesSomething(initializer))) && runDeclaration(declaration, scope);
+  });
+}
+
+export function loadModule(machine: Machine, file: string): Module | undefined {
+  const loaded = machine.modules.get(file);
+  if (loaded || file.endsWith('.json')) return loaded;
+  if (machine.fileAllowance <= 0) throw OUT_OF_STEPS;
+  const { program } = machine;
+  const { source, gap } = program.parse(file);
+  if (gap) return void machine.addGap(gap);
+  machine.fileAllowance--;
+
+  const exports = Object.assign(new Thing(), { origin: source });
+  const commonJs = new Scope(machine, source.endOfFileToken, undefined, {
+    self: exports,
+    args: [],
+    callee: undefined,
+    home: undefined,
+  });
+  const module: Module = { source, scope: commonJs.child(source), record: openRecord({ exports }) };
+  const isEntry = file === program.entry;
+  module.record.slots.set('parent', isEntry ? null : new Thing());
+  commonJs.slots.set('module', module.record).set('exports', exports);
+  commonJs.slots.set('require', openRecord({ main: new Lazy(() => machine.modules.get(program.entry)?.record) }));
+  machine.journal.put(machine.modules, file, module);
+
+  const isEager = isEntry || program.isEager(file);
+  // A statement that throws has met a wrong guess of ours, as a program that is deployed does start.
+  const runAll = (): Outcome<undefined> =>
+    each(source.statements, (statement) => after(runTopLevel(statement, module, isEager), () => undefined));
+  const start = (): void => void startAsync(machine, runAll);
+  // What one module leaves to microtasks runs after the module that imports it, unless it awaits at its top level.
+  const isInTurn = machine.context.phase === 'startup' && !machine.run && !awaitsAtTop(source);
+  if (isInTurn) machine.within(STARTUP, start);
+  else belatedly(machine, start);
+  return module;
+}
+
+const awaitsAtTop = memoise(
+  (source: TS.SourceFile): boolean => source.text.includes('await') && runsAny(source, ts.isAwaitExpression),
+);
+
+function findDefault(module: Module, statement: TS.Statement): Export | undefined {
+  const { scope } = module;
+  if (ts.isExportAssignment(statement)) {
+    const exported = unwrap(statement.expression);
+    return ts.isIdentifier(exported)
+      ? { scope, name: exported.text }
+      : { get: () => resultNow(scope, () => defaultExport(module, statement)) };
+  }
+  if (!hasModifier(statement, ts.SyntaxKind.DefaultKeyword)) return undefined;
+  const { name } = statement as TS.ClassDeclaration;
+  if (name) return { scope, name: name.text };
+  const make = (): Value =>
+    isFunction(statement)
+      ? new Closure(statement, scope)
+      : resultNow(scope, () => evaluateClass(statement as TS.ClassDeclaration, scope));
+  return { get: () => scope.machine.singleton(`default:${module.source.fileName}`, make) };
+}
+
+function findInCommonJs(machine: Machine, module: Module, name: string): Export | undefined {
+  const exports = getProperty(machine, module.record, 'exports');
+  if (hasProperty(machine, exports, name)) return { get: () => getProperty(machine, exports, name) };
+  return name === 'default' ? { get: () => exports } : undefined;
+}
+
+export function findExport(machine: Machine, file: string, name: string, seen = new Set<string>()): Export | undefined {
+  const module = seen.has(`${file}:${name}`) ? undefined : loadModule(machine, file);
+  if (!module) return undefined;
+  seen.add(`${file}:${name}`);
+  const { source, scope } = module;
+  if (!hasExports(source)) return findInCommonJs(machine, module, name);
+  const { program } = machine;
+  const stars: string[] = [];
+  for (const statement of source.statements) {
+    const found = name === 'default' && findDefault(module, statement);
+    if (found) return found;
+    if (!ts.isExportDeclaration(statement)) continue;
+    const { exportClause, moduleSpecifier } = statement;
+    const specifier = textOf(moduleSpecifier);
+    if (!exportClause) stars.push(specifier);
+    else if (ts.isNamespaceExport(exportClause)) {
+      if (exportClause.name.text === name) return { get: () => moduleValue(machine, specifier, statement, true) };
+    } else {
+      const element = exportClause.elements.find((candidate) => candidate.name.text === name);
+      if (!element) continue;
+      const original = (element.propertyName ?? element.name).text;
+      if (!moduleSpecifier) return { scope, name: original };
+      const target = program.resolve(specifier, file);
+      return target
+        ? findExport(machine, target, original, seen)
+        : { get: () => importValue(machine, specifier, original, statement) };
+    }
+  }
+  const declaration = declarationsOf(source).get(name);
+  if (declaration && !isImportBinding(declaration)) return { scope, name };
+  for (const specifier of name === 'default' ? [] : stars) {
+    const target = program.resolve(specifier, file);
+    const text = target && program.read(target);
+    const found =
+      target && (text?.includes(name) || text?.includes('export *')) && findExport(machine, target, name, seen);
+    if (found) return found;
+  }
+  return undefined;
+}
+
+function valueOfExport(found: Export): Value {
+  return 'get' in found ? found.get() : readVariable(found.scope, found.name);
+}
+
+/** A whole module, as `require` or, with `isNamespace`, as `import *` gives it. */
+export function moduleValue(machine: Machine, specifier: string, at: TS.Node, isNamespace: boolean): Value {
+  const { program, host } = machine;
+  const from = at.getSourceFile().fileName;
+  const file = program.resolve(specifier, from);
+  if (!file) {
+    if (!specifier.startsWith('.')) return host.module(machine, specifier, from);
+    if (machine.isShuttingDown) machine.gap(at, `The import of '${specifier}' leads to no file.`);
+    return new Unknown();
+  }
+  if (file.endsWith('.json')) return machine.singleton(file, () => fromJson(program.readJson(file)));
+  const module = loadModule(machine, file);
+  if (!module) return new Unknown();
+  if (!isNamespace && !hasExports(module.source)) return getProperty(machine, module.record, 'exports');
+  const inherited = (name: string): Value | typeof ABSENT => {
+    const found = findExport(machine, file, name);
+    return found ? valueOfExport(found) : ABSENT;
+  };
+  return machine.singleton(`namespace:${file}`, () => Object.assign(new Thing(), { inherited }));
+}
+
+function importValue(machine: Machine, specifier: string, name: string, at: TS.Node): Value {
+  const file = machine.program.resolve(specifier, at.getSourceFile().fileName);
+  if (file && name !== '*' && !file.endsWith('.json')) {
+    const found = findExport(machine, file, name);
+    return found ? valueOfExport(found) : new Unknown();
+  }
+  const whole = moduleValue(machine, specifier, at, !ts.isImportEqualsDeclaration(at));
+  return name === '*' || (name === 'default' && !hasProperty(machine, whole, name))
+    ? whole
+    : getProperty(machine, whole, name);
+}
+
+export function importBinding(binding: ImportBinding, scope: Scope): Value {
+  const { specifier, imported } = importOf(binding);
+  return importValue(scope.machine, specifier, imported, binding);
+}

@@ -1,0 +1,124 @@
+import { ts, type TS } from '../../source/compiler.js';
+import { isFunction, unwrap } from '../../source/syntax.js';
+import { STARTUP, type Context } from '../context.js';
+import { belatedly } from '../event-loop.js';
+import { Abrupt, after, bind, type Outcome } from '../outcome.js';
+import { startAsync } from '../promises.js';
+import { declarationsOf, type Scope } from '../scope.js';
+import { noteRead, noteWrite } from '../state.js';
+import { Closure, Lazy, Thing, Unknown, type Value } from '../values.js';
+import { widenVariable } from '../widening.js';
+import { evaluateClass } from './classes.js';
+import { ofDeclaredType } from './declared-types.js';
+import { evaluate } from './expressions.js';
+import { importBinding, isImportBinding, isRequireCall } from './modules.js';
+import { declare } from './patterns.js';
+import { executeAll } from './statements.js';
+
+/** The result of code that is run out of turn, as start-up would have run it. Unknown if it throws or never ends. */
+export function resultNow(scope: Scope, compute: () => Outcome, context: Context = STARTUP): Value {
+  const { machine } = scope;
+  let result: Value = new Unknown();
+  const keep = (ending: Value | Abrupt): undefined => void (result = ending instanceof Abrupt ? result : ending);
+  belatedly(machine, () => void startAsync(machine, () => after(compute(), keep)), context);
+  return result;
+}
+
+export function valueNow(node: TS.Expression, scope: Scope, context?: Context): Value {
+  return resultNow(scope, () => evaluate(node, scope), context);
+}
+
+function evaluateEnum(node: TS.EnumDeclaration, scope: Scope): Thing {
+  const members = scope.child(node);
+  const thing = new Thing();
+  let next: Value = 0;
+  for (const { name, initializer } of node.members) {
+    const value: Value = initializer ? valueNow(initializer, members) : next;
+    const key = (name as TS.Identifier).text;
+    members.slots.set(key, value);
+    thing.slots.set(key, value);
+    if (typeof value === 'number') thing.slots.set(String(value), key);
+    next = typeof value === 'number' ? value + 1 : new Unknown();
+  }
+  return thing;
+}
+
+function evaluateNamespace(node: TS.ModuleDeclaration, scope: Scope): Value {
+  const { body } = node;
+  if (!body || !ts.isModuleBlock(body)) return new Unknown();
+  const inner = scope.child(body);
+  resultNow(scope, () => executeAll(body.statements, inner));
+  return Object.assign(new Thing(), { inherited: (name: string) => readVariable(inner, name) });
+}
+
+/** Gives a declared name its value, the first time that it is needed. */
+function materialise(scope: Scope, name: string, declaration: TS.Node): void {
+  const { journal } = scope.machine;
+  const put = (value: Value | Lazy): void => journal.put(scope.slots, name, value);
+  if (isFunction(declaration)) return put(new Closure(declaration, scope));
+  if (isImportBinding(declaration)) return put(new Lazy(() => importBinding(declaration, scope)));
+  // What stands here while the value is worked out is what a cycle sees.
+  put(ts.isVariableDeclaration(declaration) ? undefined : new Unknown());
+  if (ts.isClassDeclaration(declaration)) put(resultNow(scope, () => evaluateClass(declaration, scope)));
+  else if (ts.isEnumDeclaration(declaration)) put(evaluateEnum(declaration, scope));
+  else if (ts.isModuleDeclaration(declaration)) put(evaluateNamespace(declaration, scope));
+  else if (ts.isParameter(declaration) || ts.isVariableDeclaration(declaration)) {
+    const { initializer, parent } = declaration;
+    const isUnset =
+      ts.isVariableDeclarationList(parent) &&
+      ts.isVariableStatement(parent.parent) &&
+      !(parent.flags & ts.NodeFlags.Const);
+    if (!initializer && isUnset) return;
+    const value = initializer ? valueNow(initializer, scope) : ofDeclaredType(declaration, scope);
+    resultNow(scope, () => bind(declare(declaration, value, scope), () => undefined));
+  }
+}
+
+/** Whether reading the name would load a module that nothing has needed yet. */
+export function isUnloaded(node: TS.Expression, scope: Scope): boolean {
+  if (!ts.isIdentifier(node)) return false;
+  const owner = scope.owner(node.text);
+  if (!owner || owner.slots.has(node.text)) return false;
+  const declaration = declarationsOf(owner.node).get(node.text) as TS.Node;
+  if (!ts.isVariableDeclaration(declaration)) return isImportBinding(declaration);
+  return declaration.initializer !== undefined && isRequireCall(unwrap(declaration.initializer));
+}
+
+export function readVariable(scope: Scope, name: string): Value {
+  const { machine } = scope;
+  const owner = scope.owner(name);
+  if (!owner) return name === 'undefined' ? undefined : machine.host.global(machine, name);
+  if (!owner.slots.has(name)) materialise(owner, name, declarationsOf(owner.node).get(name) as TS.Node);
+  const stored = owner.slots.get(name) as Value | Lazy;
+  if (stored instanceof Lazy) return stored.compute();
+  if (!machine.run) return stored;
+  noteRead(machine, owner, name);
+  return machine.isShuttingDown ? widenVariable(owner, name, stored) : stored;
+}
+
+export function writeVariable(scope: Scope, name: string, value: Value, node: TS.Node): void {
+  const { machine } = scope;
+  const owner = scope.owner(name);
+  if (!owner) return machine.journal.put(machine.singletons, name, value);
+  noteWrite(machine, owner, name, value, node);
+  machine.journal.put(owner.slots, name, value);
+}
+
+/** Runs a `const`, `let` or `var` declaration. */
+export function runDeclaration(declaration: TS.VariableDeclaration, scope: Scope): Outcome<unknown> {
+  const { initializer, name } = declaration;
+  if (!initializer) return undefined;
+  const isBlockScoped = (declaration.parent.flags & ts.NodeFlags.BlockScoped) !== 0;
+  // Something needed it before its turn came, and it must not be made twice.
+  if (isBlockScoped && ts.isIdentifier(name) && scope.slots.get(name.text) instanceof Thing) return undefined;
+  return bind(evaluate(initializer, scope), (value) => {
+    const { flags } = declaration.parent;
+    if (flags & ts.NodeFlags.Using)
+      scope.machine.journal.append(scope, 'disposables', {
+        value,
+        node: declaration,
+        isAsync: (flags & ts.NodeFlags.Const) !== 0,
+      });
+    return declare(declaration, value, scope);
+  });
+}

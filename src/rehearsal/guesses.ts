@@ -1,0 +1,262 @@
+/** Every guess that the rehearsal makes where the code does not say. */
+import type { Settings } from '../settings/settings.js';
+import { ts, type TS } from '../source/compiler.js';
+import type { Site } from '../source/site.js';
+import {
+  contains,
+  declaredName,
+  dottedName,
+  enclosingFunction,
+  isNamed,
+  lastName,
+  memoise,
+  runsAny,
+  unwrap,
+} from '../source/syntax.js';
+import { LIMITS } from './limits.js';
+import type { Machine } from './machine.js';
+import type { Value } from './values.js';
+
+/**
+ * Which way an unknown condition is taken. A `firm` leaning overrides a default, and a `weak` one does not.
+ * `polling` is for the condition of a loop that waits: `holds` is then what keeps the loop going.
+ */
+export interface Leaning {
+  readonly holds: boolean;
+  readonly strength: 'firm' | 'weak' | 'polling';
+}
+
+function isExitCall(node: TS.Node): boolean {
+  return (
+    ts.isCallExpression(node) && /^(process\.(exit|abort)|Deno\.exit|exit|reject)$/.test(dottedName(node.expression))
+  );
+}
+
+/** How a branch ends: by failing, by leaving early, or by going on. */
+const endOf = memoise((branch: TS.Node): 'fails' | 'leaves' | 'goes-on' => {
+  const statements: readonly TS.Node[] = ts.isBlock(branch) ? branch.statements : [branch];
+  const fails = (node: TS.Node): boolean =>
+    ts.isThrowStatement(node) || isExitCall((node as TS.ExpressionStatement).expression ?? node) || isExitCall(node);
+  if (statements.some(fails)) return 'fails';
+  return statements.some((node) => ts.isReturnStatement(node) || ts.isBreakOrContinueStatement(node))
+    ? 'leaves'
+    : 'goes-on';
+});
+
+export const mayWaitIn = memoise((node: TS.Node): boolean => runsAny(node, ts.isAwaitExpression));
+
+const endsPolling = memoise((branch: TS.Node): boolean =>
+  runsAny(
+    branch,
+    (node) =>
+      ts.isBreakStatement(node) ||
+      (ts.isCallExpression(node) && /^(clearInterval|resolve|exit)$/.test(lastName(node.expression))),
+  ),
+);
+
+const setsTimer = memoise((branch: TS.Node): boolean =>
+  runsAny(branch, (node) => ts.isCallExpression(node) && lastName(node.expression) === 'setTimeout'),
+);
+
+/** How strongly the code after an `if` statement leads to a handler. */
+function pullAfter(machine: Machine, branch: TS.Node): number {
+  const { statements } = branch.parent.parent as Partial<TS.Block>;
+  return Math.max(
+    0,
+    ...(statements ?? []).filter(({ pos }) => pos >= branch.parent.end).map((node) => machine.program.pull(node)),
+  );
+}
+
+function pollingLeaning(machine: Machine, whenTrue: TS.Node, whenFalse: TS.Node | undefined): Leaning | undefined {
+  const { loop } = machine.context;
+  const leavesLoop =
+    loop && contains(loop.site.node, whenTrue) && (endsPolling(whenTrue) || runsAny(whenTrue, ts.isReturnStatement));
+  const leavesTimer = machine.cause?.timer.repeats && machine.cause.tick === machine.run?.tick && endsPolling(whenTrue);
+  if (leavesLoop || leavesTimer || (whenFalse && setsTimer(whenFalse) && endsPolling(whenTrue)))
+    return { holds: false, strength: 'polling' };
+  return whenFalse && setsTimer(whenTrue) && endsPolling(whenFalse) ? { holds: true, strength: 'polling' } : undefined;
+}
+
+/** Start-up makes for the handler and does not fail. The shutdown takes the arm that goes on, or that waits. */
+export function leaningOf(machine: Machine, whenTrue: TS.Node, whenFalse: TS.Node | undefined): Leaning {
+  const [trueEnd, falseEnd] = [endOf(whenTrue), whenFalse ? endOf(whenFalse) : 'goes-on'];
+  if (machine.isShuttingDown) {
+    const polling = pollingLeaning(machine, whenTrue, whenFalse);
+    if (polling) return polling;
+    const [trueWaits, falseWaits] = [mayWaitIn(whenTrue), whenFalse !== undefined && mayWaitIn(whenFalse)];
+    if (trueWaits !== falseWaits && trueEnd !== 'fails') return { holds: trueWaits, strength: 'weak' };
+  } else if (machine.context.phase === 'startup') {
+    const rest = trueEnd === 'goes-on' && falseEnd === 'goes-on' ? 0 : pullAfter(machine, whenTrue);
+    const pullOf = (branch: TS.Node | undefined, end: string): number =>
+      Math.max(branch ? machine.program.pull(branch) : 0, end === 'goes-on' ? rest : 0);
+    const [truePull, falsePull] = [pullOf(whenTrue, trueEnd), pullOf(whenFalse, falseEnd)];
+    if (truePull !== falsePull)
+      return { holds: truePull > falsePull, strength: Math.max(truePull, falsePull) > 1 ? 'firm' : 'weak' };
+  }
+  if ((trueEnd === 'fails') !== (falseEnd === 'fails'))
+    return { holds: falseEnd === 'fails', strength: machine.isShuttingDown ? 'weak' : 'firm' };
+  return { holds: trueEnd === 'goes-on' || falseEnd !== 'goes-on', strength: 'weak' };
+}
+
+/** Whether an unknown in a polling loop's condition is the loop's limit, and not a look at the work. */
+export function isAboutTime(condition: TS.Node): boolean {
+  return /now\b|deadline|elapsed|timeout|timedOut|expire|attempt|tries|waited|abort/i.test(condition.getText());
+}
+
+/** `for (let i = 0; i < n; i++)` ends by itself. */
+export function isCountedLoop(node: TS.IterationStatement): boolean {
+  const condition = ts.isForStatement(node) && node.incrementor && node.condition;
+  return Boolean(
+    condition &&
+    ts.isBinaryExpression(condition) &&
+    ts.isIdentifier(condition.left) &&
+    /^[<>]/.test(condition.operatorToken.getText()),
+  );
+}
+
+/** Whether a timer's callback decides anything, as one that polls must. One that does not only reports progress. */
+export const decidesAnything = memoise((callback: TS.Node): boolean =>
+  runsAny(callback, (node) => ts.isIfStatement(node) || ts.isConditionalExpression(node)),
+);
+
+/** Whether a call before the signal is followed. */
+export function isWorthFollowing(machine: Machine, call: TS.Node): boolean {
+  if (machine.context.phase === 'work')
+    // An admin route or an error path may start the shutdown itself.
+    return (
+      machine.run !== undefined ||
+      !ts.isCallExpression(call) ||
+      !/^(?!is|get|has)\w*(shut_?down|terminate)/i.test(lastName(call.expression))
+    );
+  if (machine.run || (machine.steps < LIMITS.startupSteps / 2 && machine.modules.size < LIMITS.startupFiles))
+    return true;
+  return machine.program.pull(call.getSourceFile()) > 0;
+}
+
+const LOG_LEVEL = /^(log|info|warn|warning|error|debug|trace|fatal|verbose|silly|notice|success|crit|critical|http)$/;
+
+const looksLikeLogging = memoise((call: TS.CallExpression): boolean => {
+  const callee = unwrap(call.expression);
+  if (!LOG_LEVEL.test(lastName(callee))) return false;
+  if (ts.isPropertyAccessExpression(callee))
+    return /log|console|pino|winston|consola/i.test(dottedName(callee.expression));
+  const [first] = call.arguments;
+  return (
+    /^(log|debug)$/.test(lastName(callee)) &&
+    first !== undefined &&
+    (ts.isStringLiteralLike(first) || ts.isTemplateExpression(first))
+  );
+});
+
+export function isLoggingCall(call: TS.CallExpression, settings: Settings): boolean {
+  return looksLikeLogging(call) || isNamed(call.expression, settings.loggers);
+}
+
+/** What a call of unseen code does, going by its dotted name. */
+export function purposeOf(name: string): 'logs' | 'measures' | 'returns-at-once' | 'unknown' {
+  const [method = '', ...owners] = name.split('.').reverse();
+  if (LOG_LEVEL.test(method) || /^(log|print)([A-Z]|$)/.test(method) || /(stdout|stderr)\.write$/.test(name))
+    return 'logs';
+  if (
+    /^(inc|incr|increment|observe|record\w*|capture\w*|track\w*|count|gauge|histogram|timing|writeReport|report\w*|notify|noticeError)$/.test(
+      method,
+    )
+  )
+    return 'measures';
+  if (method === 'add' && /count|metric/i.test(owners.join())) return 'measures';
+  if (/logg(er|ing)|\blog\b|winston|pino|stdout|stderr/i.test(owners[0] ?? '') || /^flush\w*Log/i.test(method))
+    return 'returns-at-once';
+  return /Sync$|^(remove\w*Listeners?|off|on|once|emit|unref|ref|abort|kill|clear|toString)$/.test(method)
+    ? 'returns-at-once'
+    : 'unknown';
+}
+
+const CLOSES_SLOWLY = /^\$?(close|quit|end|disconnect|shutdown|drain|flush|forceFlush|terminate)/i;
+
+/** Whether a function that unseen code is given is called when a close has finished. */
+export function takesCompletionCallback(method: string): boolean {
+  return CLOSES_SLOWLY.test(method) || /^(stop|destroy|dispose|tryShutdown|graceful\w*)$/.test(method);
+}
+
+/** Whether a function that unseen code is given during start-up is called once that code is ready. */
+export function callsBackWhenReady(method: string): boolean {
+  return /^(listen|ready|after|connect|open|start|init\w*|bindAsync|sync|prepare|load)$/.test(method);
+}
+
+export function isReadyEvent(event: Value): boolean {
+  return typeof event === 'string' && /^(ready|connect|connected|open|listening|online)$/.test(event);
+}
+
+export function isEndEvent(event: Value): boolean {
+  return (
+    typeof event === 'string' &&
+    /^(close|closed|end|exit|finish|drain|drained|idle|stopped|disconnect|disconnected)$/.test(event)
+  );
+}
+
+/** An unknown that is awaited where it is made is a promise. One that a callback merely returns is often not. */
+export function isLikelyAsync(
+  call: { readonly site: Site; readonly name: string },
+  at: TS.Node,
+  isAwaited: boolean,
+): boolean {
+  const maker = enclosingFunction(call.site.node);
+  if (
+    isAwaited &&
+    contains(enclosingFunction(at) ?? at.getSourceFile(), call.site.node) &&
+    (maker === enclosingFunction(at) || contains(at, call.site.node))
+  )
+    return true;
+  return CLOSES_SLOWLY.test(call.name) || /^Promise\b/.test(maker?.type?.getText() ?? '');
+}
+
+/** Whether the argument of a call of unseen code may be a limit on how long that call takes. */
+export function isTimeoutLike(name: string): boolean {
+  return /timeout|deadline|grace|signal|wait|delay|Ms$/i.test(name);
+}
+
+export function isServerName(name: string): boolean {
+  return /server$/i.test(name);
+}
+
+export function isResourceName(name: string): boolean {
+  return /pool|client|^db$|database|redis|cache|store|channel|connection$|conn$|producer|mongo|prisma/i.test(name);
+}
+
+/** The names around a call: what its result is called, what it is given, and the function that it is in. */
+function namesAround(node: TS.Node): string {
+  const owner = enclosingFunction(node);
+  const statement = ts.findAncestor(node, ts.isStatement) ?? node;
+  return `${owner ? declaredName(owner) : ''} ${statement
+    .getText()
+    .slice(0, 160)
+    .replace(/(['"`]).*?(\1|$)/gs, '')}`;
+}
+
+/** Whether a server only answers probes and scrapes. */
+export function isHealthServer(site: Site, paths: readonly (string | undefined)[]): boolean {
+  const HEALTH = /health|metric|probe|liveness|readiness|readyz|livez|prometheus/i;
+  const routes = paths.filter((path) => path !== undefined);
+  if (
+    routes.length > 0 &&
+    routes.every((path) => HEALTH.test(path) || /^\/(ready|live|ping|status)?$/.test(path)) &&
+    routes.some((path) => HEALTH.test(path))
+  )
+    return true;
+  const owner = enclosingFunction(site.node);
+  const receiver = ts.isCallExpression(site.node) ? dottedName(site.node.expression) : '';
+  const file = site.node.getSourceFile().fileName.split('/').at(-1);
+  return HEALTH.test(`${receiver} ${owner ? declaredName(owner) : ''} ${file}`);
+}
+
+/** Whether a timer or loop looks after the process itself, and takes no jobs. */
+export function isHousekeeping(site: Site): boolean {
+  return /heartbeat|metric|cache|health|ping|clean|stats?\b|refresh|flush|sweep|prune|purge|monitor|gauge|keep-?alive|renew|expir|evict|memory|reconnect/i.test(
+    namesAround(site.node),
+  );
+}
+
+/** Whether a timer is named for taking jobs. Most timers are not, and so are left alone. */
+export function startsJobs(site: Site): boolean {
+  return /poll|job|dispatch|claim|consume|worker|task|queue/i.test(namesAround(site.node));
+}

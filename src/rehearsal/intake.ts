@@ -1,0 +1,111 @@
+import type { Site } from '../source/site.js';
+import type { Intake } from '../timeline/timeline.js';
+import { isHealthServer, isHousekeeping, startsJobs } from './guesses.js';
+import type { Machine } from './machine.js';
+import { settle } from './promises.js';
+import type { PromiseObject, Thing, Value } from './values.js';
+
+/** A function of the project's that a request or job runs. */
+export interface Work {
+  readonly callback: Value;
+  readonly site: Site;
+  /** The path, if it is a route. */
+  readonly path: string | undefined;
+}
+
+export interface IntakeState {
+  isStarted: boolean;
+  isStopped: boolean;
+  /** Its connections are destroyed, or its jobs dropped. */
+  isCut: boolean;
+  work: readonly Work[];
+  /** The applications and WebSocket servers that take their connections from it. */
+  attached: readonly Intake[];
+  /** Where it accepts clients that stay connected. */
+  streams: readonly Site[];
+  /** Promises that settle on one of its events. */
+  waiters: readonly PromiseObject[];
+  /** The library's object. */
+  readonly thing: Thing | undefined;
+  /** Its clients stay connected until the code ends them. */
+  readonly holdsStreams: boolean;
+  /** Tells a timer's ticks from the other timers that its jobs set. */
+  readonly timerKey: string | undefined;
+}
+
+export function addIntake(machine: Machine, intake: Intake, facts: Partial<IntakeState> = {}): IntakeState {
+  const state: IntakeState = {
+    isStarted: false,
+    isStopped: false,
+    isCut: false,
+    work: [],
+    attached: [],
+    streams: [],
+    waiters: [],
+    thing: undefined,
+    holdsStreams: false,
+    timerKey: undefined,
+    ...facts,
+  };
+  machine.journal.put(machine.intakes, intake, state);
+  return state;
+}
+
+export function stateOf(machine: Machine, intake: Intake): IntakeState {
+  return machine.intakes.get(intake) ?? addIntake(machine, intake);
+}
+
+/** The intake and all that are attached to it. */
+export function withAttached(machine: Machine, intake: Intake): Intake[] {
+  const all = new Set([intake]);
+  for (const one of all) for (const attached of stateOf(machine, one).attached) all.add(attached);
+  return [...all];
+}
+
+export function stopIntake(machine: Machine, intake: Intake): void {
+  const state = stateOf(machine, intake);
+  if (!machine.run && state.isStarted && intake.kind !== 'timer') machine.triedToStop = true;
+  machine.journal.set(state, 'isStopped', true);
+  machine.run?.note({ kind: 'stop', intake });
+}
+
+export function endStreams(machine: Machine, intake: Intake): void {
+  if (!machine.isShuttingDown) return;
+  for (const one of withAttached(machine, intake)) machine.journal.set(stateOf(machine, one), 'streams', []);
+  machine.run?.note({ kind: 'end-streams', intake });
+}
+
+/** Destroys an intake's connections or drops its jobs, which ends every drain of it. */
+export function cutIntake(machine: Machine, intake: Intake): void {
+  const run = machine.shutdown;
+  if (!run) return;
+  const state = stateOf(machine, intake);
+  machine.journal.set(state, 'isCut', true);
+  machine.journal.set(state, 'streams', []);
+  run.note({ kind: 'cut', intake });
+  for (const [wait, promise] of run.waits) {
+    if (wait.intake !== intake || wait.kind !== 'drain' || wait.end) continue;
+    wait.end = { ...run.moment(), how: 'cut' };
+    settle(machine, promise, undefined);
+  }
+}
+
+/** The intakes that bring real work: started, and neither a health server nor a housekeeping timer. */
+export function visibleIntakes(machine: Machine, workers: ReadonlySet<Intake>): Intake[] {
+  function bringsWork(intake: Intake): boolean {
+    if (intake.kind === 'queue') return false;
+    if (intake.kind === 'puller') return !intake.isScheduler || !isHousekeeping(intake.site);
+    if (intake.kind !== 'server')
+      return workers.has(intake) && !isHousekeeping(intake.site) && (intake.kind === 'loop' || startsJobs(intake.site));
+    const work = withAttached(machine, intake).flatMap((one) => stateOf(machine, one).work);
+    return !isHealthServer(
+      intake.site,
+      work.map(({ path }) => path),
+    );
+  }
+  const started = [...machine.intakes]
+    .filter(([, { isStarted, isStopped }]) => isStarted && !isStopped)
+    .map(([intake]) => intake);
+  for (const intake of started) intake.isAuxiliary = !bringsWork(intake);
+  return started.filter(({ isAuxiliary }) => !isAuxiliary);
+}

@@ -1,0 +1,135 @@
+/** Gives intakes work: once before the signal, so that some is in flight, and on trial afterwards, to see which still take any. */
+import type { Intake } from '../timeline/timeline.js';
+import { clientOf, responseOf, socketOf } from './connections.js';
+import { STARTUP, type Context } from './context.js';
+import { callValue } from './evaluate/calls.js';
+import { cancel, runTask, withinSteps, type Scheduled } from './event-loop.js';
+import { stateOf, withAttached, type Work } from './intake.js';
+import { LIMITS } from './limits.js';
+import type { Machine } from './machine.js';
+import { wakeRestingLoops } from './pulling-loops.js';
+import type { Activity, Run } from './run.js';
+import { Callable, Unknown, nextSerial, type Value } from './values.js';
+
+const FILES_PER_JOB = 2;
+const WORK_PER_INTAKE = 25;
+const PROBE_TASKS = 80;
+
+/** Runs code on trial. It is undone if it goes past its allowance or tries to stop the process. */
+export function tryOut(
+  machine: Machine,
+  context: Context,
+  act: () => void,
+  steps: number = LIMITS.jobSteps,
+  files = FILES_PER_JOB,
+): boolean {
+  const { journal, fileAllowance } = machine;
+  const mark = journal.mark();
+  machine.triedToStop = false;
+  machine.fileAllowance = files;
+  const isFinished = withinSteps(machine, steps, () => runTask(machine, context, act));
+  machine.fileAllowance = fileAllowance;
+  const isKept = isFinished && !machine.triedToStop;
+  if (!isKept) journal.undoTo(mark);
+  return isKept;
+}
+
+function jobOf(intake: Intake, from: Pick<Context, 'site' | 'timers'>): Context {
+  return { ...STARTUP, phase: 'work', site: from.site, timers: from.timers, job: { intake, born: nextSerial() } };
+}
+
+function argumentsFor(machine: Machine, intake: Intake, owner: Intake): Value[] {
+  const unknown = (): Unknown => new Unknown({ isForeign: true });
+  if (stateOf(machine, owner).holdsStreams) return [clientOf(owner), unknown()];
+  return [unknown(), intake.kind === 'server' ? responseOf(intake) : unknown(), unknown()];
+}
+
+function deliver(machine: Machine, intake: Intake, wanted: (work: Work) => boolean): void {
+  for (const owner of withAttached(machine, intake)) {
+    const work = stateOf(machine, owner).work.filter(wanted);
+    work.forEach(({ callback, site }, index) => {
+      if (callback instanceof Unknown && callback.facts.isForeign) return;
+      const call = (): unknown => callValue(machine, callback, undefined, argumentsFor(machine, intake, owner));
+      const isSeen =
+        index < WORK_PER_INTAKE &&
+        callback instanceof Callable &&
+        tryOut(machine, jobOf(intake, { site, timers: undefined }), call);
+      intake.isWorkSeen = isSeen && intake.isWorkSeen !== false;
+    });
+  }
+}
+
+function openIntakes(machine: Machine): Intake[] {
+  return [...machine.intakes]
+    .filter(([, state]) => state.thing && state.isStarted && !state.isStopped)
+    .map(([intake]) => intake);
+}
+
+/** Fires the timer of an intake. */
+export function tick(machine: Machine, task: Scheduled): void {
+  tryOut(machine, jobOf(task.intake as Intake, task.context), () => {
+    cancel(machine, (other) => other === task);
+    task.run();
+  });
+}
+
+/** Puts one connection, request or job in flight on every server and consumer. */
+export function putWorkInFlight(machine: Machine): void {
+  for (const intake of openIntakes(machine)) {
+    const { thing, holdsStreams } = stateOf(machine, intake);
+    const listeners = holdsStreams
+      ? []
+      : (thing?.listeners ?? []).filter(({ event }) => /^(secureC|c)onnection$/.test(event));
+    for (const { callback, context } of listeners)
+      tryOut(machine, jobOf(intake, context), () => callValue(machine, callback, thing, [socketOf(intake)]));
+    deliver(machine, intake, () => true);
+  }
+}
+
+function runWork(machine: Machine): void {
+  const ticks = new Map<Intake, number>();
+  for (let count = 0; count < PROBE_TASKS; count++) {
+    const work = machine.scheduled.filter((task) => task.context.phase === 'work' && !task.intake);
+    const next = work.reduce<Scheduled | undefined>(
+      (first, task) => (first && first.due <= task.due ? first : task),
+      undefined,
+    );
+    const timer = next ? undefined : machine.scheduled.find(({ intake }) => intake && !ticks.has(intake));
+    if (next) {
+      cancel(machine, (task) => task === next);
+      tryOut(machine, next.context, next.run);
+    } else if (timer?.intake) {
+      ticks.set(timer.intake, 1);
+      tick(machine, timer);
+    } else return;
+  }
+}
+
+/** Lets work go on for a while with the shutdown held still, and tells what each intake did. Nothing of it is kept. */
+export function probe(machine: Machine, run: Run): ReadonlyMap<Intake, Activity> {
+  const mark = machine.journal.mark();
+  const activity = new Map<Intake, Activity>();
+  run.probe = { born: nextSerial(), activity };
+  tryOut(machine, { ...STARTUP, phase: 'work' }, () => wakeRestingLoops(machine));
+  for (const intake of openIntakes(machine)) {
+    // Middleware that looks at the shutdown's flag turns requests away before any route sees them.
+    let isGated = false;
+    for (const gate of withAttached(machine, intake)
+      .flatMap((one) => stateOf(machine, one).work)
+      .filter(({ path }) => path === undefined)
+      .slice(0, WORK_PER_INTAKE)) {
+      const before = activity.get(intake);
+      activity.delete(intake);
+      deliver(machine, intake, (work) => work === gate);
+      const own = activity.get(intake);
+      isGated ||= own !== undefined && own.sawFlag && own.raised.size === 0;
+      if (before && !own?.raised.size) activity.set(intake, before);
+    }
+    if (isGated) activity.delete(intake);
+    else deliver(machine, intake, ({ path }) => path !== undefined);
+  }
+  runWork(machine);
+  run.probe = undefined;
+  machine.journal.undoTo(mark);
+  return activity;
+}

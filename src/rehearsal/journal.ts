@@ -1,0 +1,50 @@
+const ABSENT = Symbol('absent');
+
+/**
+ * Every change to the rehearsed program's state goes through here, so that it can be undone.
+ * Start-up then runs once, however many scenarios follow it.
+ */
+export class Journal {
+  /** Triples of target, key and former value, flat because there are very many. */
+  readonly #entries: unknown[] = [];
+
+  set<Target extends object, Key extends keyof Target>(target: Target, key: Key, value: Target[Key]): void {
+    this.#entries.push(target, key, target[key]);
+    target[key] = value;
+  }
+
+  append<Key extends string, Target extends Record<Key, readonly unknown[]>>(
+    target: Target,
+    key: Key,
+    item: Target[Key][number],
+  ): void {
+    this.set(target, key, [...target[key], item] as unknown as Target[Key]);
+  }
+
+  put<Key, Item>(map: Map<Key, Item>, key: Key, value: Item): void {
+    this.#entries.push(map, key, map.has(key) ? map.get(key) : ABSENT);
+    map.set(key, value);
+  }
+
+  remove<Key, Item>(map: Map<Key, Item>, key: Key): boolean {
+    if (!map.has(key)) return false;
+    this.#entries.push(map, key, map.get(key));
+    return map.delete(key);
+  }
+
+  mark(): number {
+    return this.#entries.length;
+  }
+
+  undoTo(mark: number): void {
+    const entries = this.#entries;
+    while (entries.length > mark) {
+      const former = entries.pop();
+      const key = entries.pop();
+      const target = entries.pop();
+      if (!(target instanceof Map)) (target as Record<string, unknown>)[key as string] = former;
+      else if (former === ABSENT) target.delete(key);
+      else target.set(key, former);
+    }
+  }
+}

@@ -1,0 +1,50 @@
+import { ts, type TS } from '../source/compiler.js';
+import type { Site } from '../source/site.js';
+import { descendants, lastName } from '../source/syntax.js';
+import type { Machine } from './machine.js';
+import { render } from './render.js';
+import { Callable, settledUnknown, type Value } from './values.js';
+
+function holdsWords(node: TS.Node, message: string): boolean {
+  if (!ts.isCallExpression(node)) return false;
+  return node.arguments.some((argument) => {
+    for (const inner of descendants(argument, (part) => !ts.isFunctionLike(part))) {
+      const isText = ts.isStringLiteralLike(inner) || ts.isTemplateLiteralToken(inner);
+      if (isText && /\w\W+\w|\w{6}/.test(inner.text) && message.includes(inner.text.trim())) return true;
+    }
+    return false;
+  });
+}
+
+/** Where a message was written: the call that holds its words, which may be outside the project's own logger. */
+function authorOf(site: Site, message: string): Site {
+  for (let step: Site | undefined = site, depth = 0; step && depth < 4; step = step.caller, depth++)
+    if (holdsWords(step.node, message)) return step;
+  return site;
+}
+
+/** Whether a message is given any value besides an error, a signal's name or a time. */
+function givesDetails(call: TS.Node): boolean {
+  const isValue = (node: TS.Node): boolean =>
+    ts.isIdentifier(node) && !(ts.isPropertyAssignment(node.parent) && node.parent.name === node);
+  const isPlain = (node: TS.Node): boolean =>
+    ts.isExpression(node) &&
+    /^[\w.?]*(err\w*|signal|timeout\w*|ms|message|reason|seconds|deadline|grace\w*)$|^e$/i.test(node.getText());
+  const values = ts.isCallExpression(call)
+    ? call.arguments.flatMap((argument) => [...descendants(argument, (node) => !isPlain(node))])
+    : [];
+  return values.some((node) => isValue(node) && !isPlain(node) && !isPlain(node.parent));
+}
+
+/** Records a message of the shutdown. */
+export function noteLog(machine: Machine, args: readonly Value[]): Value {
+  const run = machine.shutdown;
+  if (run) {
+    const shown = args.filter((argument) => !(argument instanceof Callable));
+    const text = shown.map((argument) => render(argument)).join(' ');
+    const site = authorOf(machine.site, text);
+    const level = ts.isCallExpression(site.node) ? lastName(site.node.expression) : 'log';
+    run.note({ kind: 'log', text, level, isDetailed: givesDetails(site.node) }, site);
+  }
+  return settledUnknown();
+}

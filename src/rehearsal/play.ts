@@ -1,0 +1,171 @@
+import type { Intake, Timeline, Wait } from '../timeline/timeline.js';
+import { STARTUP, shutdownOf } from './context.js';
+import { cancel, runTask, withinSteps, type Scheduled } from './event-loop.js';
+import { stateOf, withAttached } from './intake.js';
+import { probe } from './jobs.js';
+import { LIMITS } from './limits.js';
+import type { Machine } from './machine.js';
+import { endPolling } from './polling.js';
+import { wakeRestingLoops } from './pulling-loops.js';
+import { Cells, Run, type Activity, type Scenario } from './run.js';
+import { crash, deliverSignal, exitProcess, statusOf } from './signals.js';
+import { nextSerial } from './values.js';
+import { concludeWaits, outsideWait } from './waits.js';
+
+function isOpen(wait: Wait): boolean {
+  return !wait.end && !wait.left;
+}
+
+/** A timer that was told to stop but is armed again by a tick in flight matters only if it comes round soon. */
+const SOON_MS = 1000;
+
+function takesWork(machine: Machine, intake: Intake, activity: Activity | undefined): boolean {
+  const { isStarted, isStopped, thing } = stateOf(machine, intake);
+  if (thing) return isStarted && !isStopped;
+  if (intake.kind === 'loop') return activity?.wentOn ?? false;
+  return (
+    activity !== undefined &&
+    (activity.didWork || activity.raised.size > 0) &&
+    (!isStopped || (intake.periodMs ?? Infinity) < SOON_MS)
+  );
+}
+
+/** Notes what still feeds, and what still holds, the drains that began in this tick. */
+function inspectDrains(machine: Machine, run: Run, drains: readonly Wait[]): void {
+  for (const drain of drains) {
+    if (drain.intake?.kind === 'server')
+      drain.streams = withAttached(machine, drain.intake).flatMap((one) => stateOf(machine, one).streams);
+  }
+  // A drain of a server or consumer that has been stopped cannot be fed.
+  const feedable = drains.filter(
+    ({ intake }) => !intake || intake.kind === 'queue' || !stateOf(machine, intake).isStopped,
+  );
+  if (feedable.length === 0) return;
+  const activities = probe(machine, run);
+  for (const drain of feedable) {
+    const queue = drain.intake && stateOf(machine, drain.intake);
+    if (queue?.isStopped) continue;
+    const gauges = queue?.thing ? new Cells() : run.gauges;
+    if (queue?.thing) gauges.add(queue.thing, '');
+    drain.feeders = [...activities]
+      .filter(([intake, activity]) => takesWork(machine, intake, activity) && activity.raised.overlaps(gauges))
+      .map(([intake]) => intake);
+  }
+}
+
+function runTick(machine: Machine, run: Run, act: () => void, context = STARTUP): void {
+  const { writes } = run;
+  run.tick++;
+  run.gauges = new Cells();
+  run.readClock = false;
+  runTask(machine, context, act);
+  for (const promise of run.unhandled.splice(0))
+    if (!promise.isHandled) runTask(machine, promise.context, () => crash(machine, promise.value, true));
+  if (run.writes !== writes) runTask(machine, context, () => wakeRestingLoops(machine));
+  if (!run.scenario.probes || run.listeners.every((listener) => run.exited.has(listener))) return;
+  const drains = [...run.waits.keys()].filter((wait) => wait.begin.tick === run.tick && wait.kind === 'drain');
+  if (drains.length > 0) inspectDrains(machine, run, drains);
+}
+
+function dueOf(run: Run, task: Scheduled): number {
+  if (task.intake || task.context.phase === 'startup') return Infinity;
+  return task.context.phase === 'work' ? (run.scenario.workEndsAt ?? 0) + task.due : task.due;
+}
+
+function isListening(machine: Machine): boolean {
+  return [...machine.intakes].some(
+    ([{ kind }, state]) => state.thing && kind !== 'queue' && state.isStarted && !state.isStopped,
+  );
+}
+
+function nextTask(machine: Machine, run: Run): Scheduled | undefined {
+  const tasks = machine.scheduled.filter(
+    (task) => dueOf(run, task) < Infinity && !machine.hasExited(task.context.listener),
+  );
+  const isAlive =
+    tasks.some(({ timer }) => timer?.holdsProcess ?? true) ||
+    (run.isBusy && run.scenario.workEndsAt !== undefined) ||
+    [...run.waits.keys()].some(isOpen) ||
+    isListening(machine);
+  return isAlive
+    ? tasks.reduce<Scheduled | undefined>(
+        (first, task) => (first && dueOf(run, first) <= dueOf(run, task) ? first : task),
+        undefined,
+      )
+    : undefined;
+}
+
+function runScheduled(machine: Machine, run: Run, task: Scheduled): void {
+  const { timer, pollKey } = task;
+  cancel(machine, (other) => other === task);
+  machine.now = Math.max(machine.now, dueOf(run, task));
+  machine.cause = timer
+    ? (timer.fired = { timer, order: nextSerial(), at: machine.now, tick: run.tick + 1 })
+    : task.cause;
+  runTick(machine, run, task.run, task.context);
+  const poll = pollKey === undefined ? undefined : run.polls.get(pollKey);
+  if (poll && poll.armedIn < run.tick) machine.within(task.context, () => endPolling(run, poll.wait));
+}
+
+function begin(machine: Machine, run: Run): void {
+  deliverSignal(machine, run, false);
+  for (const { registration, site } of run.scenario.woken ?? []) {
+    const listener = run.listeners.find((candidate) => candidate.registration === registration);
+    if (listener)
+      machine.within(shutdownOf(listener, site), () => outsideWait(machine, { kind: 'drain', by: 'woken' }));
+  }
+}
+
+function runToEnd(machine: Machine, run: Run): void {
+  runTick(machine, run, () => begin(machine, run));
+  if (run.scenario.repeatsSignal && run.exited.size === 0)
+    runTick(machine, run, () => deliverSignal(machine, run, true));
+  const isOver = (): boolean => run.isStale || run.listeners.every((listener) => run.exited.has(listener));
+  for (let task = nextTask(machine, run); task && !isOver(); task = nextTask(machine, run))
+    runScheduled(machine, run, task);
+  const [first] = run.listeners;
+  if (!first || run.exited.size > 0 || isListening(machine) || [...run.waits.keys()].some(isOpen)) return;
+  runTick(machine, run, () => exitProcess(machine, undefined, 'empty-loop'), shutdownOf(first, first.registration));
+}
+
+/** Runs the shutdown once, and puts the machine back as it was at the signal. */
+export function play(machine: Machine, scenario: Scenario): Timeline {
+  const mark = machine.journal.mark();
+  const run = (machine.run = new Run(machine, scenario));
+  machine.cause = undefined;
+  const isFinished = withinSteps(machine, LIMITS.runSteps, () => runToEnd(machine, run));
+  concludeWaits(run);
+  const activities = scenario.probes && isFinished ? probe(machine, run) : undefined;
+  const liveIntakes = [...machine.intakes.keys()].filter((intake) =>
+    takesWork(machine, intake, activities?.get(intake)),
+  );
+  const exitCode = statusOf(machine, undefined);
+  machine.journal.undoTo(mark);
+  machine.run = undefined;
+  machine.now = 0;
+  if (run.isStale) return play(machine, scenario);
+  const { listeners, events, timers, hasAssumedTime } = run;
+  return {
+    listeners,
+    events,
+    timers,
+    waits: [...run.waits.keys()],
+    liveIntakes,
+    exitCode,
+    hasAssumedTime,
+    isComplete: isFinished && run.isComplete,
+  };
+}
+
+/** The loops and timers that take work while nothing has told them to stop. */
+export function findWorkers(machine: Machine): ReadonlySet<Intake> {
+  if (![...machine.intakes.values()].some(({ thing }) => !thing)) return new Set();
+  const run = (machine.run = new Run(machine, { signal: '' }));
+  const activities = probe(machine, run);
+  machine.run = undefined;
+  return new Set(
+    [...activities]
+      .filter(([intake, activity]) => activity.didWork && takesWork(machine, intake, activity))
+      .map(([intake]) => intake),
+  );
+}

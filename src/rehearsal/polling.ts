@@ -1,0 +1,109 @@
+import type { TS } from '../source/compiler.js';
+import type { Timer, Wait } from '../timeline/timeline.js';
+import type { WaitingLoop } from './context.js';
+import { LIMITS } from './limits.js';
+import type { Machine } from './machine.js';
+import { newPromise } from './promises.js';
+import type { Run } from './run.js';
+import { nextSerial, type Holder } from './values.js';
+import { beginWait } from './waits.js';
+
+/** How long the process has run when the signal comes. Any clock that start-up set has run out by then. */
+export const UPTIME_MS = 864_000_000;
+
+/** Turns that run at their own pace before the clock skips ahead. */
+const TURNS_IN_FULL = 4;
+/** Turns without any progress after which a timer is taken to recur for ever. */
+const IDLE_TURNS = 40;
+
+/** A timer of the shutdown that is armed again and again. */
+export interface Poll {
+  turns: number;
+  idleTurns: number;
+  /** The tick in which it was last armed. */
+  armedIn: number;
+  wait?: Wait;
+}
+
+interface Approach {
+  readonly distance: number;
+  readonly at: number;
+  /** When the two sides will meet, if it is the clock that brings them together. */
+  readonly meetsAt: number | undefined;
+  readonly isClosing: boolean;
+  readonly tick: number;
+}
+
+const approaches = new WeakMap<Run, Map<TS.Node, Approach>>();
+
+/** The shutdown has read a measure of in-flight work. */
+export function noteGauge(run: Run, holder: Holder | undefined, name: string): void {
+  if (holder) run.gauges.add(holder, name);
+  if (run.isBusy) run.sawBusy = { serial: nextSerial(), tick: run.tick };
+}
+
+/** The shutdown has compared two numbers. How the distance between them shrinks says when a polling loop will give up. */
+export function noteComparison(machine: Machine, run: Run, node: TS.Node, distance: number): void {
+  if (run.readClock && Math.abs(distance - UPTIME_MS) < UPTIME_MS / 100 && machine.context.loop)
+    run.note({ kind: 'spent-budget', how: 'started-early', origin: undefined }, { node, caller: machine.context.site });
+  const known = approaches.get(run) ?? new Map<TS.Node, Approach>();
+  approaches.set(run, known);
+  const last = known.get(node);
+  const closed = last ? last.distance - distance : 0;
+  const elapsed = last ? machine.now - last.at : 0;
+  const meetsAt = closed > 0 && elapsed > 0 && run.readClock ? machine.now + (distance * elapsed) / closed : undefined;
+  known.set(node, { distance, at: machine.now, meetsAt, isClosing: closed > 0, tick: run.tick });
+}
+
+function beginPolling(machine: Machine, run: Run, timer: Timer, loop: WaitingLoop | undefined): Wait {
+  return beginWait(machine, run, newPromise(machine), { kind: 'drain', by: 'polling' }, loop?.site ?? timer.armed.site);
+}
+
+/** The path no longer polls: the work is done, or it has given up. */
+export function endPolling(run: Run, wait: Wait | undefined): void {
+  if (!wait || wait.end || wait.left) return;
+  if (run.isBusy) wait.left = run.moment();
+  else wait.end = { ...run.moment(), how: 'finished' };
+}
+
+/**
+ * When a timer of the shutdown is next due. One that is armed in a loop or by itself, after a look at work in flight,
+ * is a drain. Once it has shown its pace the clock skips to the next moment at which anything can change.
+ */
+export function paceTimer(
+  machine: Machine,
+  run: Run,
+  timer: Timer,
+  key: string,
+  recurs: boolean,
+  mayPoll: boolean,
+): number {
+  const { loop } = machine.context;
+  const due = machine.now + timer.delayMs;
+  if (!loop && !recurs) return due;
+  const poll = run.polls.get(key) ?? { turns: 0, idleTurns: 0, armedIn: 0 };
+  run.polls.set(key, poll);
+  const since = poll.armedIn;
+  poll.armedIn = run.tick;
+  if (loop && run.sawBusy.serial > loop.born) loop.wait ??= beginPolling(machine, run, timer, loop);
+  else if (!loop && mayPoll && run.sawBusy.tick === run.tick)
+    poll.wait ??= beginPolling(machine, run, timer, undefined);
+  timer.polls = true;
+  if (++poll.turns <= TURNS_IN_FULL) return due;
+
+  const closing = [...(approaches.get(run)?.values() ?? [])].filter(({ isClosing, tick }) => isClosing && tick > since);
+  if (closing.some(({ meetsAt }) => meetsAt === undefined)) {
+    if (poll.turns < LIMITS.pollTurns) return due;
+    run.isComplete = false;
+    return Infinity;
+  }
+  const others = machine.scheduled.filter((task) => task.context.phase === 'shutdown' && !task.timer?.polls);
+  const workEndsAt = run.isBusy ? (run.scenario.workEndsAt ?? 0) : Infinity;
+  const next = Math.min(
+    workEndsAt,
+    ...closing.map(({ meetsAt }) => meetsAt as number),
+    ...others.map((task) => task.due),
+  );
+  if (next < Infinity && poll.turns < LIMITS.pollTurns) return Math.max(due, next + 1);
+  return ++poll.idleTurns < IDLE_TURNS ? due : Infinity;
+}

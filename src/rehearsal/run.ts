@@ -1,0 +1,125 @@
+import type { TS } from '../source/compiler.js';
+import type { Site } from '../source/site.js';
+import type { Event, Happening, Intake, Listener, Moment, Timer, Wait } from '../timeline/timeline.js';
+import type { Job } from './context.js';
+import type { Machine } from './machine.js';
+import type { Poll } from './polling.js';
+import { nextSerial, type Holder, type PromiseObject } from './values.js';
+
+/** What a run assumes about the things that the code waits for. */
+export interface Scenario {
+  readonly signal: string;
+  /** When in-flight work finishes: promptly if absent, never if infinite. */
+  readonly workEndsAt?: number;
+  /** By key, how long a wait lasts that does not finish promptly. */
+  readonly durations?: ReadonlyMap<string, number>;
+  /** The key of the drain that rejects. */
+  readonly fails?: string;
+  readonly repeatsSignal?: boolean;
+  /** Whether to find out which intakes are still live. */
+  readonly probes?: boolean;
+  /** Code that a listener wakes, and so in effect waits for. */
+  readonly woken?: readonly { readonly registration: Site; readonly site: Site }[];
+}
+
+/** A set of variables and properties. A whole collection goes under the empty name. */
+export class Cells {
+  readonly #names = new Map<Holder, Set<string>>();
+
+  add(holder: Holder, name: string): void {
+    this.#names.set(holder, (this.#names.get(holder) ?? new Set<string>()).add(name));
+  }
+
+  has(holder: Holder, name: string): boolean {
+    return this.#names.get(holder)?.has(name) ?? false;
+  }
+
+  get size(): number {
+    return this.#names.size;
+  }
+
+  overlaps(other: Cells): boolean {
+    return [...this.#names].some(([holder, names]) => [...names].some((name) => other.has(holder, name)));
+  }
+}
+
+/** What the jobs of one intake did while it was being probed. */
+export interface Activity {
+  readonly raised: Cells;
+  /** A job waited for something outside. */
+  didWork: boolean;
+  /** A job looked at something that the shutdown had set. */
+  sawFlag: boolean;
+  /** The intake came back for more. */
+  wentOn: boolean;
+}
+
+export interface Probe {
+  readonly born: number;
+  readonly activity: Map<Intake, Activity>;
+}
+
+/** The record of one run from the signal on. It is thrown away with the run, so it needs no journal. */
+export class Run {
+  readonly born = nextSerial();
+  readonly listeners: Listener[] = [];
+  readonly exited = new Set<Listener>();
+  readonly events: Event[] = [];
+  readonly timers: Timer[] = [];
+  readonly waits = new Map<Wait, PromiseObject>();
+  readonly occurrences = new Map<string, number>();
+  readonly polls = new Map<string, Poll>();
+  readonly unhandled: PromiseObject[] = [];
+  /** What the shutdown has written of the state from before the signal. */
+  readonly written = new Cells();
+  /** The listener that last wrote such state, and how often any has. */
+  lastWriter: Listener | undefined;
+  writes = 0;
+  /** The assignments from which state was widened. */
+  readonly widenedFrom = new Set<TS.Node>();
+  /** Set when the run rests on a widening that has turned out wrong. */
+  isStale = false;
+  isComplete = true;
+  hasAssumedTime = false;
+  tick = 0;
+  /** The measures of in-flight work that the shutdown has read in this tick. */
+  gauges = new Cells();
+  /** When the shutdown last saw work in flight. */
+  sawBusy = { serial: 0, tick: -1 };
+  readClock = false;
+  probe: Probe | undefined;
+
+  constructor(
+    private readonly machine: Machine,
+    readonly scenario: Scenario,
+  ) {}
+
+  /** Whether the work that was in flight at the signal still is. */
+  get isBusy(): boolean {
+    return this.machine.now < (this.scenario.workEndsAt ?? 0) + WORK_MS;
+  }
+
+  moment(site: Site = this.machine.site): Moment {
+    const { context, now, cause } = this.machine;
+    const { listener, handler } = context;
+    return { order: nextSerial(), at: now, tick: this.tick, site, listener, handler, cause };
+  }
+
+  note(happening: Happening, site?: Site): void {
+    if (!this.probe) this.events.push({ ...this.moment(site), ...happening });
+  }
+
+  /** The record of a job that began during a probe. */
+  activityOf(job: Job | undefined): Activity | undefined {
+    if (!job || !this.probe || job.born < this.probe.born) return undefined;
+    let activity = this.probe.activity.get(job.intake);
+    if (!activity) {
+      activity = { raised: new Cells(), didWork: false, sawFlag: false, wentOn: false };
+      this.probe.activity.set(job.intake, activity);
+    }
+    return activity;
+  }
+}
+
+/** How long work that finishes promptly takes. */
+export const WORK_MS = 3;

@@ -1,0 +1,107 @@
+import type { Runs, Timeline, Wait } from '../timeline/timeline.js';
+import { visibleIntakes } from './intake.js';
+import { putWorkInFlight } from './jobs.js';
+import { LIMITS } from './limits.js';
+import type { Machine } from './machine.js';
+import { findWorkers, play } from './play.js';
+import { WORK_MS, type Scenario } from './run.js';
+
+/** How long before its bound a slow wait finishes. */
+const JUST_IN_TIME_MS = 10 * WORK_MS;
+
+/** A listener that only sets a flag waits, in effect, for the code that the flag wakes. */
+function wokenCode(clean: Timeline, stuckWork: Timeline): NonNullable<Scenario['woken']> {
+  return clean.listeners.flatMap((listener) => {
+    const own = clean.events.filter((event) => event.listener === listener);
+    const woken = own.find(({ kind }) => kind === 'woken');
+    const isSame = (wait: Wait): boolean => wait.begin.listener?.registration === listener.registration;
+    const drains = stuckWork.waits.some((wait) => wait.kind === 'drain' && isSame(wait));
+    const exit = own.find(({ kind }) => kind === 'exit');
+    const stuckExit = stuckWork.events.find(
+      (event) => event.kind === 'exit' && event.listener?.registration === listener.registration,
+    );
+    const exitsAnyway =
+      exit !== undefined &&
+      exit.site.node === stuckExit?.site.node &&
+      exit.at === stuckExit.at &&
+      stuckExit.kind === 'exit' &&
+      stuckExit.by !== 'empty-loop';
+    return woken && !drains && !exitsAnyway ? [{ registration: listener.registration, site: woken.site }] : [];
+  });
+}
+
+function givenUpAt(wait: Wait | undefined): number | undefined {
+  return wait?.left?.at ?? (wait?.end?.how === 'cut' ? wait.end.at : undefined);
+}
+
+/** The scenario in which each wait that has a bound of its own takes nearly all of it. */
+function slowScenario(
+  stuck: ReadonlyMap<string, Timeline>,
+  stuckWork: Timeline,
+): Pick<Scenario, 'durations' | 'workEndsAt'> {
+  const durations = new Map<string, number>();
+  for (const [key, timeline] of stuck) {
+    const wait = timeline.waits.find((candidate) => candidate.key === key);
+    const bound = givenUpAt(wait);
+    if (wait && bound !== undefined) durations.set(key, Math.max(0, bound - wait.begin.at - JUST_IN_TIME_MS));
+  }
+  const bounds = stuckWork.waits.filter((wait) => wait.kind === 'drain').map((wait) => givenUpAt(wait) ?? 0);
+  return { durations, workEndsAt: Math.max(0, Math.max(0, ...bounds) - JUST_IN_TIME_MS) };
+}
+
+function rehearseSignal(machine: Machine, signal: string): Omit<Runs, 'intakes' | 'sawStartup'> {
+  let base: Scenario = { signal };
+  const playBoth = (): [Timeline, Timeline] => [
+    play(machine, { ...base, probes: true }),
+    play(machine, { ...base, workEndsAt: Infinity, probes: true }),
+  ];
+  let [clean, stuckWork] = playBoth();
+  const woken = wokenCode(clean, stuckWork);
+  if (woken.length > 0) {
+    base = { signal, woken };
+    [clean, stuckWork] = playBoth();
+  }
+
+  const stuck = new Map<string, Timeline>();
+  const isOutside = (wait: Wait): boolean => wait.kind !== 'drain' || wait.by === 'library' || wait.by === 'unknown';
+  const plans = [
+    ...clean.waits.map((wait) => ({ wait, workEndsAt: undefined })),
+    ...stuckWork.waits.map((wait) => ({ wait, workEndsAt: Infinity })),
+  ];
+  for (const { wait, workEndsAt } of plans) {
+    if (stuck.has(wait.key) || !isOutside(wait) || wait.isAtExit) continue;
+    if (stuck.size >= LIMITS.stuckWaits || machine.steps > LIMITS.totalSteps) {
+      machine.gap(
+        wait.begin.site.node,
+        'The shutdown is too long to try each of its waits: this one and those after it were not tried.',
+      );
+      break;
+    }
+    stuck.set(wait.key, play(machine, { ...base, workEndsAt, durations: new Map([[wait.key, Infinity]]) }));
+  }
+  const drains = clean.waits.filter((wait) => wait.kind === 'drain' && wait.isAwaited && stuck.has(wait.key));
+  const failed = new Map(drains.map(({ key }) => [key, play(machine, { ...base, fails: key })]));
+  const pace = slowScenario(stuck, stuckWork);
+  const slow = pace.durations?.size || pace.workEndsAt ? play(machine, { ...base, ...pace }) : clean;
+  const repeated = play(machine, { ...base, workEndsAt: 100, repeatsSignal: true });
+  return { signal, clean, stuckWork, stuck, failed, slow, repeated };
+}
+
+/** Sends each stop signal to a process that has started, under every scenario. */
+export function rehearse(machine: Machine, signals: readonly string[], sawStartup: boolean): Runs[] {
+  machine.steps = 0;
+  machine.stepLimit = Infinity;
+  putWorkInFlight(machine);
+  const intakes = visibleIntakes(machine, findWorkers(machine));
+  const all: Runs[] = [];
+  const heard = new Set<unknown>();
+  for (const signal of signals) {
+    const owners = machine.signalListeners
+      .filter((listener) => listener.signal === signal)
+      .map(({ handler, site }) => handler ?? site.node);
+    if (owners.every((owner) => heard.has(owner))) continue;
+    for (const owner of owners) heard.add(owner);
+    all.push({ ...rehearseSignal(machine, signal), intakes, sawStartup });
+  }
+  return all;
+}

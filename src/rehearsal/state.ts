@@ -1,0 +1,80 @@
+import type { TS } from '../source/compiler.js';
+import { LIMITS } from './limits.js';
+import type { Machine } from './machine.js';
+import { noteClosedByFlag, noteUse } from './resources.js';
+import { List, type Holder, type Stored, type Table, type Value } from './values.js';
+import { noteStored } from './waits.js';
+
+/** Work has read a variable or property. */
+export function noteRead(machine: Machine, holder: Holder, name: string): void {
+  const { run, context } = machine;
+  if (context.phase !== 'work' || !run?.written.has(holder, name)) return;
+  const activity = run.activityOf(context.job);
+  if (activity) activity.sawFlag = true;
+  noteUse(machine, holder, name);
+}
+
+function isRise(before: Stored, now: Value): boolean {
+  return typeof now === 'number' ? typeof before === 'number' && now > before : Boolean(now) && !before;
+}
+
+function noteChange(machine: Machine, holder: Holder, name: string, rises: boolean): void {
+  const { run, context } = machine;
+  if (context.phase === 'work') {
+    if (!holder.slots.has(`@@work:${name}`)) machine.journal.put(holder.slots, `@@work:${name}`, true);
+    if (rises) run?.activityOf(context.job)?.raised.add(holder, name);
+  } else if (run && context.phase === 'shutdown' && holder.born < run.born) {
+    if (name === '' || !run.written.has(holder, name)) run.writes++;
+    run.written.add(holder, name);
+    run.lastWriter = context.listener;
+  }
+}
+
+/** Whether work has been seen to change this, which makes it a measure of work. A collection has the empty name. */
+export function isChangedByWork(holder: Holder, name: string): boolean {
+  return holder.slots.has(`@@work:${name}`);
+}
+
+/** Code is about to write a variable or property. */
+export function noteWrite(
+  machine: Machine,
+  holder: Holder,
+  name: string,
+  value: Value,
+  assignment: TS.Node | undefined,
+): void {
+  if (machine.context.phase === 'startup') return;
+  noteChange(machine, holder, name, isRise(holder.slots.get(name), value));
+  const run = machine.shutdown;
+  if (!run) return;
+  noteStored(machine, holder, value);
+  noteClosedByFlag(machine, run, holder, name);
+  if (assignment && value && run.widenedFrom.has(assignment)) {
+    machine.shutdownAssignments.add(assignment);
+    run.isStale = true;
+  }
+}
+
+export function setItems(machine: Machine, list: List, items: readonly Value[]): void {
+  const grows = items.length > list.items.length;
+  noteChange(machine, list, '', grows);
+  if (grows && machine.isShuttingDown) noteStored(machine, list, items.at(-1));
+  machine.journal.set(
+    list,
+    'items',
+    items.length > LIMITS.collectionSize ? items.slice(0, LIMITS.collectionSize) : items,
+  );
+}
+
+export function setEntry(machine: Machine, table: Table, key: Value, value: Value): void {
+  noteChange(machine, table, '', true);
+  noteStored(machine, table, value);
+  if (table.entries.size < LIMITS.collectionSize)
+    machine.journal.set(table, 'entries', new Map(table.entries).set(key, value));
+}
+
+export function keepEntries(machine: Machine, collection: Table | List, keeps: (key: Value) => boolean): void {
+  if (collection instanceof List) return setItems(machine, collection, collection.items.filter(keeps));
+  noteChange(machine, collection, '', false);
+  machine.journal.set(collection, 'entries', new Map([...collection.entries].filter(([key]) => keeps(key))));
+}

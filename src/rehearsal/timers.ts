@@ -1,0 +1,146 @@
+import { keyOf } from '../source/site.js';
+import type { Intake, Timer } from '../timeline/timeline.js';
+import type { Context, TimerChain } from './context.js';
+import { cancel, schedule, workTime } from './event-loop.js';
+import { addIntake, stopIntake } from './intake.js';
+import type { Machine } from './machine.js';
+import { endPolling, paceTimer } from './polling.js';
+import type { Run } from './run.js';
+import { Thing, Unknown, likely, type Value } from './values.js';
+
+/** What a delay that cannot be worked out is taken for. No figure that rests on it is reported. */
+const ASSUMED_DELAY_MS = 10_000;
+/** Node sets a longer delay to 1 ms. */
+const MAX_DELAY_MS = 2 ** 31 - 1;
+const TICKS_OF_A_JOBS_INTERVAL = 3;
+
+export interface TimerRequest {
+  readonly delay: Value;
+  readonly fire: () => void;
+  /** It only settles a promise. */
+  readonly isSleep: boolean;
+  readonly repeats?: boolean;
+  /** Its callback decides something, and so may be polling. */
+  readonly mayPoll?: boolean;
+  readonly isUnref?: boolean;
+}
+
+export class TimerHandle extends Thing {
+  isCleared = false;
+  timer: Timer | undefined;
+  intake: Intake | undefined;
+
+  constructor(readonly request: TimerRequest) {
+    super();
+  }
+}
+
+function delayOf(value: Value): number | undefined {
+  const known = likely(value);
+  if (known instanceof Thing || (value instanceof Unknown && !(Number(known) >= 0))) return undefined;
+  const delay = Number(known);
+  return delay >= 1 && delay <= MAX_DELAY_MS ? delay : 1;
+}
+
+function isIn(chain: TimerChain | undefined, key: string): boolean {
+  for (let link = chain; link; link = link.earlier) if (link.key === key) return true;
+  return false;
+}
+
+function withoutSleeps(chain: TimerChain | undefined): TimerChain | undefined {
+  return chain?.isSleep ? withoutSleeps(chain.earlier) : chain;
+}
+
+function armForShutdown(
+  machine: Machine,
+  run: Run,
+  handle: TimerHandle,
+  context: Context,
+  key: string,
+  recurs: boolean,
+): void {
+  const { delay, fire, isSleep, repeats = false, mayPoll = isSleep, isUnref } = handle.request;
+  const delayMs = delayOf(delay);
+  const timer: Timer = {
+    armed: run.moment(),
+    delayMs: delayMs ?? ASSUMED_DELAY_MS,
+    isAssumed: delayMs === undefined,
+    isSleep,
+    byLibrary: context.inLibrary,
+    repeats,
+    polls: false,
+    holdsProcess: handle.timer?.holdsProcess ?? !isUnref,
+  };
+  run.timers.push(timer);
+  machine.journal.set(handle, 'timer', timer);
+  const due = paceTimer(machine, run, timer, key, recurs, mayPoll);
+  const again = (): void => {
+    fire();
+    if (repeats && !handle.isCleared) armForShutdown(machine, run, handle, context, key, true);
+  };
+  if (due < Infinity) schedule(machine, { context, run: again, due, timer, owner: handle, pollKey: key });
+}
+
+function armForWork(machine: Machine, handle: TimerHandle, context: Context, ticksLeft: number): void {
+  const { delay, fire, repeats } = handle.request;
+  const again = (): void => {
+    fire();
+    if (repeats && !handle.isCleared && ticksLeft > 1) armForWork(machine, handle, context, ticksLeft - 1);
+  };
+  // Work that finishes promptly does so whatever its own delays; they only keep their order.
+  schedule(machine, {
+    context,
+    run: again,
+    due: workTime(machine) + 0.2 + (delayOf(delay) ?? 0) / MAX_DELAY_MS,
+    owner: handle,
+  });
+  const activity = machine.run?.activityOf(context.job);
+  if (activity && !handle.request.isUnref) activity.didWork = true;
+}
+
+function armIntake(machine: Machine, handle: TimerHandle, context: Context, intake: Intake): void {
+  const again = (): void => {
+    if (handle.request.repeats) armIntake(machine, handle, context, intake);
+    handle.request.fire();
+  };
+  machine.journal.set(handle, 'intake', intake);
+  schedule(machine, { context, run: again, due: Infinity, intake, owner: handle });
+}
+
+export function arm(machine: Machine, handle: TimerHandle): TimerHandle {
+  const { isSleep, repeats, delay, fire } = handle.request;
+  const { site, run } = machine;
+  const { phase, timers, job } = machine.context;
+  const key = keyOf(site, isSleep || phase === 'shutdown' ? 3 : 1);
+  const recurs = isIn(timers, key);
+  const earlier = isSleep ? timers : withoutSleeps(timers);
+  const context = { ...machine.context, timers: recurs ? timers : { key, site, isSleep, earlier } };
+  if (phase === 'shutdown') armForShutdown(machine, run as Run, handle, { ...context, loop: undefined }, key, recurs);
+  else if (job && machine.intakes.get(job.intake)?.timerKey === key) armIntake(machine, handle, context, job.intake);
+  else if (!job && (repeats || (recurs && !isSleep))) {
+    const intake: Intake = { kind: 'timer', site, periodMs: delayOf(delay) };
+    addIntake(machine, intake, { isStarted: true, timerKey: key });
+    armIntake(machine, handle, context, intake);
+  } else if (phase === 'work') {
+    if (!recurs) armForWork(machine, handle, context, TICKS_OF_A_JOBS_INTERVAL);
+  } else if (!recurs)
+    schedule(machine, { context, run: fire, due: delayOf(delay) ?? ASSUMED_DELAY_MS, site, owner: handle });
+  return handle;
+}
+
+export function setTimer(machine: Machine, request: TimerRequest): TimerHandle {
+  return arm(machine, new TimerHandle(request));
+}
+
+export function clearTimer(machine: Machine, handle: Value): undefined {
+  if (!(handle instanceof TimerHandle)) return;
+  const { run } = machine;
+  const { timer, intake } = handle;
+  machine.journal.set(handle, 'isCleared', true);
+  const pending = machine.scheduled.find((task) => task.owner === handle);
+  cancel(machine, (task) => task.owner === handle);
+  if (intake && (run || handle.request.repeats)) stopIntake(machine, intake);
+  if (!run || run.probe || !timer) return;
+  timer.cleared ??= run.moment();
+  if (pending?.pollKey) endPolling(run, run.polls.get(pending.pollKey)?.wait);
+}

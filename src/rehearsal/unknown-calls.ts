@@ -1,0 +1,141 @@
+import { ts, type TS } from '../source/compiler.js';
+import { labelOf } from '../source/site.js';
+import { dottedName, lastName } from '../source/syntax.js';
+import { callValue } from './evaluate/calls.js';
+import { soon } from './event-loop.js';
+import {
+  callsBackWhenReady,
+  isEndEvent,
+  isReadyEvent,
+  isServerName,
+  isTimeoutLike,
+  purposeOf,
+  takesCompletionCallback,
+} from './guesses.js';
+import { noteLog } from './logs.js';
+import type { Machine } from './machine.js';
+import { Abrupt } from './outcome.js';
+import { newPromise, subscribe } from './promises.js';
+import { runCallback } from './signals.js';
+import {
+  Callable,
+  Closure,
+  PromiseObject,
+  Thing,
+  Unknown,
+  isPrimitive,
+  likely,
+  probably,
+  settledUnknown,
+  type Value,
+} from './values.js';
+import { outsideWait } from './waits.js';
+
+interface UnknownCall {
+  readonly node: TS.Node;
+  readonly name: string;
+  readonly method: string;
+  readonly args: readonly Value[];
+  readonly isForeign: boolean;
+}
+
+function isGivenTimeLimit({ node, args }: UnknownCall): boolean {
+  const written = ts.isCallExpression(node) ? node.arguments : [];
+  return args.some((argument, index) => {
+    const value = likely(argument);
+    if (typeof value === 'number') return value >= 100;
+    if (value instanceof Thing && !value.prototype)
+      return value.slots.has('aborted') || [...value.slots.keys()].some(isTimeoutLike);
+    const source = written[index];
+    return value instanceof Unknown && source !== undefined && isTimeoutLike(lastName(source).replace(/^signal$/i, ''));
+  });
+}
+
+function unknownArguments(callback: Value): Value[] {
+  const parameters = callback instanceof Closure ? callback.node.parameters : [];
+  return parameters.map(({ name }) =>
+    /^_?(e|err|error)$/.test(name.getText()) ? undefined : new Unknown({ isForeign: true }),
+  );
+}
+
+function callBack(machine: Machine, callback: Value): void {
+  runCallback(machine, callback, unknownArguments(callback));
+}
+
+function beforeSignal(machine: Machine, { method, args, isForeign }: UnknownCall): void {
+  const listens = method === 'on' || method === 'once';
+  if (machine.context.job && !isForeign) machine.context.job.intake.isWorkSeen = false;
+  for (const callback of args.filter((argument) => argument instanceof Callable)) {
+    const leadsToHandler =
+      callback instanceof Closure && machine.context.phase === 'startup' && machine.program.pull(callback.node) > 0;
+    if (leadsToHandler || callsBackWhenReady(method) || (listens && isReadyEvent(args[0])))
+      soon(machine, () => callBack(machine, callback));
+  }
+}
+
+/** Deals with what the shutdown hands to unseen code. Returns the call's result, if that follows. */
+function duringShutdown(machine: Machine, call: UnknownCall): Value | Abrupt {
+  const { node, name, method, args, isForeign } = call;
+  machine.run?.note({ kind: 'unseen', name, isOpaque: !isForeign });
+  for (const promise of args.filter((argument) => argument instanceof PromiseObject)) {
+    machine.journal.set(promise, 'hasEscaped', true);
+    machine.gap(node, `A promise is handed to \`${labelOf(node)}\`, which cannot be seen.`, 'boundingWrappers');
+    return settledUnknown();
+  }
+  const callback = args.findLast((argument) => argument instanceof Callable);
+  if (!callback) return undefined;
+  const listens = /^(on|once|addListener|addEventListener)$/.test(method);
+  if (listens ? isEndEvent(args[0]) : takesCompletionCallback(method)) {
+    const closesServer = method === 'close' && isServerName(name.slice(0, -'.close'.length));
+    const done = outsideWait(machine, {
+      kind: closesServer ? 'drain' : 'call',
+      by: 'unknown',
+      isUncertain: isGivenTimeLimit(call),
+    });
+    subscribe(machine, done, newPromise(machine), (ending) =>
+      runCallback(machine, callback, ending instanceof Abrupt ? [ending.value] : unknownArguments(callback)),
+    );
+    return settledUnknown();
+  }
+  if (listens || purposeOf(name) === 'returns-at-once') return undefined;
+  // A wrapper, such as a tracing span or a retry: it runs the function and passes on the result.
+  const result = callValue(machine, callback, undefined, unknownArguments(callback));
+  if (result instanceof PromiseObject && isGivenTimeLimit(call)) machine.journal.set(result, 'hasEscaped', true);
+  return result ?? settledUnknown();
+}
+
+/** A call of something that cannot be seen. */
+export function callUnknown(machine: Machine, callee: Value, args: readonly Value[]): Value | Abrupt {
+  const { site } = machine;
+  const { node } = site;
+  const name = ts.isCallExpression(node) ? dottedName(node.expression) : '';
+  const method = name.slice(name.lastIndexOf('.') + 1);
+  const isForeign = callee instanceof Unknown ? (callee.facts.isForeign ?? false) : !isPrimitive(callee);
+  const call = { node, name, method, args, isForeign };
+  const purpose = purposeOf(name);
+  if (purpose === 'logs') return noteLog(machine, args);
+  if (purpose === 'measures') machine.shutdown?.note({ kind: 'metric' });
+  if (machine.isShuttingDown) {
+    const result = duringShutdown(machine, call);
+    if (result !== undefined) return result;
+  } else beforeSignal(machine, call);
+
+  // `config.get('timeout', 5000)`
+  const [key, fallback] = args;
+  if (
+    /^get/.test(method) &&
+    typeof key === 'string' &&
+    args.length === 2 &&
+    fallback !== undefined &&
+    isPrimitive(likely(fallback))
+  )
+    return probably(fallback);
+  const isSettled = purpose === 'returns-at-once';
+  const neverBlocks = callee instanceof Unknown && callee.facts.neverBlocks;
+  return new Unknown({
+    isForeign,
+    neverBlocks,
+    isSettled: isSettled || neverBlocks,
+    call: { site, name: method, mayBeBounded: isGivenTimeLimit(call) },
+  });
+}

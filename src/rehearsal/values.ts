@@ -1,0 +1,231 @@
+import type { TS } from '../source/compiler.js';
+import type { Site } from '../source/site.js';
+import type { FunctionNode } from '../source/syntax.js';
+import type { Moment, Wait } from '../timeline/timeline.js';
+import type { Context } from './context.js';
+import type { Machine } from './machine.js';
+import type { Abrupt, Outcome } from './outcome.js';
+import type { Scope } from './scope.js';
+
+/** A symbol is a string that starts with `@@`. */
+export type Primitive = undefined | null | boolean | number | string;
+export type Value = Primitive | Thing | Unknown;
+
+/** What a variable or property can hold. */
+export type Stored = Value | Lazy | Accessor;
+
+let serial = 0;
+
+/** A number above all that were given before. It dates objects against the signal. */
+export function nextSerial(): number {
+  return ++serial;
+}
+
+/** A value that is worked out when it is read, so that an import that nothing uses is never parsed. */
+export class Lazy {
+  constructor(readonly compute: () => Value) {}
+}
+
+export class Accessor {
+  constructor(
+    readonly get: Value,
+    readonly set: Value,
+  ) {}
+}
+
+/** Anything with variables or properties. */
+export abstract class Holder {
+  readonly born = nextSerial();
+  readonly slots = new Map<string, Stored>();
+}
+
+export interface UnknownFacts {
+  /** The value if nobody configures anything, as for an environment variable with a fallback. */
+  readonly likely?: { readonly value: Value };
+  /** It comes from a package, or from Node, and not from code of the project's that is out of sight. */
+  readonly isForeign?: boolean;
+  /** The call that returned it. */
+  readonly call?: { readonly site: Site; readonly name: string; readonly mayBeBounded: boolean };
+  /** Awaiting it takes no time: it has been awaited, or comes from something that does not block. */
+  readonly isSettled?: boolean;
+  /** Nothing that is reached through it blocks, as with the calls of a local file API. */
+  readonly neverBlocks?: boolean;
+  /** It stands for one piece of in-flight work. */
+  readonly isWork?: boolean;
+}
+
+export class Unknown extends Holder {
+  /** What a condition took it for. Later conditions agree. */
+  assumed: boolean | undefined;
+  /** The promise that it became when it was first awaited. */
+  promise: PromiseObject | undefined;
+
+  constructor(readonly facts: UnknownFacts = {}) {
+    super();
+  }
+}
+
+export interface EventListener {
+  readonly event: string;
+  readonly callback: Value;
+  readonly once: boolean;
+  readonly context: Context;
+}
+
+/** An object of the rehearsed program. */
+export class Thing extends Holder {
+  prototype: Thing | undefined;
+  /** It may have properties that we have not seen. */
+  isOpen = false;
+  /** Defined for an event emitter. */
+  listeners: readonly EventListener[] | undefined;
+  /** Supplies the members that it has no slot for. Returns `ABSENT` for the rest. */
+  inherited: ((name: string, self: Thing) => Stored | typeof ABSENT) | undefined;
+  /** The literal or class that made it. */
+  origin: TS.Node | undefined;
+}
+
+export const ABSENT = Symbol('absent');
+
+export function record(fields: Readonly<Record<string, Stored>>): Thing {
+  const thing = new Thing();
+  for (const [name, value] of Object.entries(fields)) thing.slots.set(name, value);
+  return thing;
+}
+
+/** An object of which only these properties are known. */
+export function openRecord(fields: Readonly<Record<string, Stored>>): Thing {
+  return Object.assign(record(fields), { isOpen: true });
+}
+
+export class List extends Thing {
+  constructor(public items: readonly Value[]) {
+    super();
+  }
+}
+
+/** A Map, or a Set whose keys are its values. */
+export class Table extends Thing {
+  entries: ReadonlyMap<Value, Value> = new Map();
+
+  constructor(readonly isSet: boolean) {
+    super();
+  }
+}
+
+export abstract class Callable extends Thing {}
+
+export class Closure extends Callable {
+  /** The class that it is a member of, for `super`. */
+  home: ClassValue | undefined;
+
+  constructor(
+    readonly node: FunctionNode,
+    readonly scope: Scope,
+  ) {
+    super();
+  }
+}
+
+export class ClassValue extends Callable {
+  readonly instancePrototype = new Thing();
+
+  constructor(
+    readonly node: TS.ClassLikeDeclaration,
+    readonly scope: Scope,
+    readonly parent: Value,
+  ) {
+    super();
+  }
+}
+
+export interface Invocation {
+  readonly machine: Machine;
+  /** The receiver or, under `super(…)`, the object being built. */
+  readonly self: Value;
+  readonly args: readonly Value[];
+  readonly isSuper?: boolean;
+}
+
+export type Behaviour = (invocation: Invocation) => Value | Abrupt;
+
+export class Native extends Callable {
+  /** The promise that calling it settles. */
+  settles: { readonly promise: PromiseObject; readonly rejects: boolean } | undefined;
+  /** The function that it passes its calls on to. */
+  wraps: Value;
+  /** Its arguments matter so little at start-up that imports among them need not be loaded. */
+  ignoresImports = false;
+
+  constructor(readonly behaviour: Behaviour) {
+    super();
+  }
+}
+
+export interface Reaction {
+  readonly context: Context;
+  readonly run: (ending: Value | Abrupt) => void;
+}
+
+export interface Dependency {
+  readonly dependant: PromiseObject;
+  readonly context: Context;
+  readonly isAwait: boolean;
+  readonly order: number;
+}
+
+export class PromiseObject extends Thing {
+  state: 'pending' | 'fulfilled' | 'rejected' = 'pending';
+  value: Value;
+  /** It follows another promise, and ignores its own resolvers. */
+  isLocked = false;
+  isHandled = false;
+  reactions: readonly Reaction[] = [];
+  dependencies: readonly Dependency[] = [];
+  /** When it settled, if that was after the signal. */
+  settled: Moment | undefined;
+  /** The timer of start-up that settled it. */
+  settledEarlyBy: Site | undefined;
+  /** The wait that ends when it settles. */
+  wait: Wait | undefined;
+  /** It was handed to code that cannot be seen. */
+  hasEscaped = false;
+
+  constructor(readonly context: Context) {
+    super();
+  }
+}
+
+export class Generator extends Thing {
+  constructor(
+    public resume: ((input: Value | Abrupt) => Outcome) | undefined,
+    readonly isAsync: boolean,
+  ) {
+    super();
+  }
+}
+
+export function isPrimitive(value: Stored): value is Primitive {
+  return value === null || typeof value !== 'object';
+}
+
+export function isNullish(value: Stored): value is null | undefined {
+  return value === null || value === undefined;
+}
+
+/** The value itself or, for an unknown with a default, that default. */
+export function likely(value: Value): Value {
+  return value instanceof Unknown && value.facts.likely ? value.facts.likely.value : value;
+}
+
+export function probably(value: Value): Unknown {
+  return new Unknown({ likely: { value: likely(value) }, isSettled: true });
+}
+
+export function settledUnknown(): Unknown {
+  return new Unknown({ isSettled: true, isForeign: true });
+}
+
+export function makeError(message: string, name = 'Error', code?: string): Thing {
+  return record({ name, message, stack: `${name}: ${message}`, ...(code && { code }), '@@error': true });
+}

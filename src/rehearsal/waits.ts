@@ -1,0 +1,171 @@
+import { keyOf, labelOf, type Site } from '../source/site.js';
+import type { Wait } from '../timeline/timeline.js';
+import { at } from './context.js';
+import { callValue } from './evaluate/calls.js';
+import { schedule, soon } from './event-loop.js';
+import { isLikelyAsync } from './guesses.js';
+import type { Machine } from './machine.js';
+import { throwing } from './outcome.js';
+import { depend, newPromise, settle } from './promises.js';
+import { WORK_MS, type Run } from './run.js';
+import { Callable, Native, PromiseObject, Thing, Unknown, makeError, type Holder, type Value } from './values.js';
+
+export type WaitFacts = Pick<Wait, 'kind' | 'by' | 'intake' | 'resource'> &
+  Partial<Pick<Wait, 'isAwaited' | 'isUncertain'>>;
+
+/** How long a close or flush takes when it finishes promptly. A drain takes longer, so that work ends before it does. */
+const CLOSE_MS = 1;
+const DRAIN_MS = WORK_MS + 1;
+
+/** Records that the path waits until `promise` settles. */
+export function beginWait(
+  machine: Machine,
+  run: Run,
+  promise: PromiseObject,
+  facts: WaitFacts,
+  site = machine.site,
+): Wait {
+  const place = `${run.listeners.indexOf(machine.context.listener as never)}:${keyOf(site, 12)}`;
+  const occurrence = (run.occurrences.get(place) ?? 0) + 1;
+  run.occurrences.set(place, occurrence);
+  const wait: Wait = {
+    key: `${place}#${occurrence}`,
+    begin: run.moment(site),
+    isAwaited: true,
+    isUncertain: false,
+    isAtExit: machine.context.atExit,
+    feeders: [],
+    streams: [],
+    ...facts,
+  };
+  run.waits.set(wait, promise);
+  machine.journal.set(promise, 'wait', wait);
+  depend(machine, promise, machine.context.executor);
+  return wait;
+}
+
+function later(machine: Machine, due: number, owner: object, run: () => void): void {
+  if (due < Infinity) schedule(machine, { context: machine.context, run, due, cause: machine.cause, owner });
+}
+
+function workEnd(machine: Machine, run: Run): number {
+  return Math.max(machine.now, run.scenario.workEndsAt ?? 0);
+}
+
+/** A promise for something outside the process. The scenario says when it settles. */
+export function outsideWait(machine: Machine, facts: WaitFacts, value?: Value, site?: Site): PromiseObject {
+  const promise = newPromise(machine);
+  const run = machine.shutdown;
+  if (!run) {
+    const activity = machine.run?.activityOf(machine.context.job);
+    if (activity) activity.didWork = true;
+    soon(machine, () => settle(machine, promise, value));
+    return promise;
+  }
+  const { key } = beginWait(machine, run, promise, facts, site);
+  const { durations, fails } = run.scenario;
+  const prompt = facts.kind === 'drain' ? workEnd(machine, run) + DRAIN_MS : machine.now + CLOSE_MS;
+  const duration = durations?.get(key);
+  const ending = key === fails ? throwing(makeError('the drain failed')) : value;
+  later(machine, duration === undefined ? prompt : machine.now + duration, promise, () =>
+    settle(machine, promise, ending),
+  );
+  return promise;
+}
+
+/** The promise that an unknown value is taken to be, if any. `isAwaited` is false where it is merely returned. */
+export function promiseOfUnknown(machine: Machine, value: Unknown, isAwaited: boolean): PromiseObject | undefined {
+  const { call, isSettled, isForeign, isWork } = value.facts;
+  if (value.promise || isSettled) return value.promise;
+  // What was called before the signal has long since finished, unless it stands for work.
+  const isOld = machine.isShuttingDown && !isWork && (!call || value.born < (machine.run as Run).born);
+  if (isOld || (!isWork && call && !isLikelyAsync(call, machine.site.node, isAwaited))) return undefined;
+  if (call?.mayBeBounded && machine.isShuttingDown)
+    machine.gap(
+      call.site.node,
+      `\`${labelOf(call.site.node)}\` is given a time limit that it may or may not honour.`,
+      'boundingWrappers',
+    );
+  const facts: WaitFacts = isWork
+    ? { kind: 'drain', by: 'promise' }
+    : { kind: 'call', by: 'unknown', isUncertain: call?.mayBeBounded ?? false };
+  const promise = outsideWait(
+    machine,
+    facts,
+    new Unknown({ isSettled: true, isForeign }),
+    isWork ? undefined : call?.site,
+  );
+  machine.journal.set(value, 'promise', promise);
+  return promise;
+}
+
+/** The shutdown waits for a promise from before the signal, or one that work made: that is a drain. */
+export function joinBackground(machine: Machine, promise: PromiseObject): void {
+  const run = machine.run as Run;
+  if (promise.wait || promise.context.phase === 'shutdown') return;
+  beginWait(machine, run, promise, { kind: 'drain', by: 'promise' });
+  // What settles it may be out of sight, yet work that finishes does settle it.
+  later(machine, workEnd(machine, run) + 5 * DRAIN_MS, promise, () =>
+    settle(machine, promise, new Unknown({ isSettled: true })),
+  );
+}
+
+function callbackIn(value: Value): Callable | undefined {
+  if (value instanceof Callable) return value instanceof Native && value.settles?.rejects ? undefined : value;
+  if (!(value instanceof Thing)) return undefined;
+  return [...value.slots.values()].find(
+    (field): field is Native => field instanceof Native && field.settles?.rejects === false,
+  );
+}
+
+/**
+ * The shutdown stores a value in `holder`. If that leaves a promise's resolver where only work will find it,
+ * as `new Promise((resolve) => this.waiters.push(resolve))` does, the promise is a drain.
+ */
+export function noteStored(machine: Machine, holder: Holder, value: Value, kind: Wait['kind'] = 'drain'): void {
+  const run = machine.shutdown;
+  const callback = run && holder.born < run.born && callbackIn(value);
+  if (!callback) return;
+  const promise = (callback instanceof Native && callback.settles?.promise) || machine.context.executor;
+  if (promise?.state !== 'pending' || promise.wait || promise.born < run.born || callback.born < promise.born) return;
+
+  const called = newPromise(machine);
+  const wait = beginWait(machine, run, called, { kind, by: 'promise' }, promise.context.site);
+  depend(machine, called, promise);
+  const prompt = (kind === 'drain' ? workEnd(machine, run) : machine.now) + 2 * DRAIN_MS;
+  const duration = run.scenario.durations?.get(wait.key);
+  later(machine, duration === undefined ? prompt : machine.now + duration, called, () => {
+    settle(machine, called, undefined);
+    if (promise.state === 'pending')
+      machine.within(at(machine.context, wait.begin.site), () => callValue(machine, callback, undefined, []));
+  });
+}
+
+/** Works out from the promises that depend on each wait whether the path awaited it, and when it went on without it. */
+export function concludeWaits(run: Run): void {
+  for (const [wait, promise] of run.waits) {
+    const awaits: { order: number; site: Site | undefined; dependant: PromiseObject }[] = [];
+    const ended = wait.end?.order ?? Infinity;
+    const reached = new Set([promise]);
+    for (const source of reached) {
+      if (source.hasEscaped) wait.isUncertain = true;
+      for (const { dependant, context, isAwait, order } of source.dependencies) {
+        if (!context.inLibrary) wait.isAwaited = true;
+        if (isAwait) awaits.push({ order, site: context.site, dependant });
+        const { settled } = dependant;
+        if (!settled || settled.order > ended) reached.add(dependant);
+        // A promise that work or a finished wait settled was not given up on.
+        else if (
+          wait.by === 'promise' &&
+          settled.tick > wait.begin.tick &&
+          (settled.cause?.order ?? 0) < wait.begin.order
+        )
+          wait.end ??= { ...settled, how: 'finished' };
+        else if (settled.order < (wait.left?.order ?? Infinity)) wait.left = settled;
+      }
+    }
+    const { left } = wait;
+    if (left && !wait.end)
+      wait.rejoined = awaits.find(({ order, dependant }) => order > left.order && !dependant.settled)?.site;
+  }
+}

@@ -1,0 +1,218 @@
+/**
+ * Start-up shows a program before it has done any work, but the signal comes in the middle of work.
+ * So when the shutdown reads state from before the signal, that state is widened by what the file's other functions
+ * do to it: an unset variable gets its value, an empty collection an element, and a counter or flag says "busy".
+ */
+import { ts, type TS } from '../source/compiler.js';
+import { nodesOf } from '../source/site.js';
+import { contains, declaredName, enclosingFunction, lastName, unwrap } from '../source/syntax.js';
+import { STARTUP, type Context } from './context.js';
+import { refineByType, ofDeclaredType } from './evaluate/declared-types.js';
+import { valueNow } from './evaluate/variables.js';
+import { withinSteps } from './event-loop.js';
+import { LIMITS } from './limits.js';
+import type { Machine } from './machine.js';
+import { noteGauge } from './polling.js';
+import type { Run } from './run.js';
+import { declarationsOf, scopeAround, type Scope } from './scope.js';
+import { isChangedByWork } from './state.js';
+import {
+  Callable,
+  List,
+  PromiseObject,
+  Table,
+  Thing,
+  Unknown,
+  isNullish,
+  isPrimitive,
+  type Holder,
+  type Value,
+} from './values.js';
+import { writesOf, type Writes } from './write-index.js';
+
+/** A variable or property that the shutdown is reading. */
+interface Cell {
+  readonly machine: Machine;
+  readonly run: Run;
+  readonly holder: Holder;
+  readonly name: string;
+  readonly writes: Writes;
+  /** A scope in which code near a write can be evaluated. */
+  readonly scopeOf: (write: TS.Node) => Scope | undefined;
+  readonly declaration: TS.VariableDeclaration | TS.PropertyDeclaration | undefined;
+}
+
+const WORK: Context = { ...STARTUP, phase: 'work' };
+
+/** Whether a write is in code that is neither running now nor known to be the shutdown's. */
+function isElsewhere({ machine }: Cell, write: TS.Node): boolean {
+  const owner = enclosingFunction(write);
+  if (machine.shutdownAssignments.has(write)) return false;
+  const name = owner && declaredName(owner);
+  const [innermost] = nodesOf(machine.context.site);
+  return !(name && innermost && ts.isCallExpression(innermost) && lastName(innermost.expression) === name);
+}
+
+function evaluateElsewhere(cell: Cell, node: TS.Expression, context: Context): Value {
+  const scope = cell.scopeOf(node);
+  let value: Value = new Unknown();
+  if (scope) withinSteps(cell.machine, 5 * LIMITS.jobSteps, () => void (value = valueNow(node, scope, context)));
+  return value;
+}
+
+function sizeOf(collection: List | Table): number {
+  return collection instanceof List ? collection.items.length : collection.entries.size;
+}
+
+function widenCollection(cell: Cell, collection: List | Table): void {
+  const { machine, run, writes } = cell;
+  const { journal } = machine;
+  if (collection.born > run.born || run.written.has(collection, '')) return;
+  const additions = writes.additions.filter((call) => enclosingFunction(call) && isElsewhere(cell, call));
+  const isGauge = additions.length > 0 && writes.removals.some((removal) => isElsewhere(cell, removal));
+  if (isGauge || isChangedByWork(collection, '')) noteGauge(run, collection, '');
+  const isPolled =
+    machine.context.loop !== undefined || machine.cause?.timer.polls === true || machine.cause?.timer.repeats === true;
+  if (isGauge && !run.isBusy && isPolled) {
+    if (collection instanceof List) journal.set(collection, 'items', []);
+    else journal.set(collection, 'entries', new Map());
+    return;
+  }
+  const [addition] = additions;
+  if (
+    !addition ||
+    sizeOf(collection) > 0 ||
+    collection.slots.has('@@widened') ||
+    (isChangedByWork(collection, '') && !run.isBusy)
+  )
+    return;
+  journal.put(collection.slots, '@@widened', true);
+  const node = addition.arguments.at(-1) as TS.Expression;
+  let element = evaluateElsewhere(cell, ts.isSpreadElement(node) ? node.expression : node, isGauge ? WORK : STARTUP);
+  // A function that nobody is seen to register is no function at all, but a job that nobody is seen to start is in flight.
+  if (element instanceof Unknown && isGauge) element = new Unknown({ isWork: true });
+  else if (element instanceof Unknown && !element.facts.call && !element.facts.isForeign)
+    return noteUnseenElements(cell, addition);
+  if (collection instanceof List) journal.set(collection, 'items', [element]);
+  else journal.set(collection, 'entries', new Map([[collection.isSet ? element : new Unknown(), element]]));
+}
+
+function noteUnseenElements({ machine, run, name }: Cell, addition: TS.Node): void {
+  run.note({ kind: 'unseen', name, isOpaque: true });
+  machine.gap(
+    addition,
+    `Nothing is seen to add to \`${name}\` before the signal, so the shutdown was checked with it empty.`,
+  );
+}
+
+function isBusyFlag(cell: Cell): boolean {
+  const { sets, unsets } = cell.writes;
+  return sets.some((set) => {
+    const owner = enclosingFunction(set);
+    const isLocal = owner && unsets.some((unset) => contains(owner, unset) && unset.pos > set.pos);
+    return (
+      isLocal &&
+      unwrap(set.right).kind === ts.SyntaxKind.TrueKeyword &&
+      isElsewhere(cell, set) &&
+      cell.run.widenedFrom.add(set)
+    );
+  });
+}
+
+function widenUnset(cell: Cell, value: null | undefined): Value {
+  const { machine, run, holder, name, writes, declaration } = cell;
+  if (isChangedByWork(holder, name) && !run.isBusy) return value;
+  const set = writes.sets.find((candidate) => enclosingFunction(candidate) && isElsewhere(cell, candidate));
+  if (!set) return value;
+  const owner = enclosingFunction(set) as TS.Node;
+  const isPassing = writes.unsets.some((unset) => contains(owner, unset) && unset.pos > set.pos);
+  if (isPassing && !run.isBusy) return value;
+  run.widenedFrom.add(set);
+  const isAwaited = ts.isAwaitExpression(unwrap(set.right));
+  let widened = evaluateElsewhere(cell, set.right, isAwaited ? STARTUP : WORK);
+  if (widened instanceof Unknown) {
+    const scope = cell.scopeOf(set);
+    const isPromise = /^Promise\b/.test(declaration?.type?.getText() ?? '');
+    if (isPromise) widened = new Unknown({ isWork: true });
+    else if (declaration?.type && scope)
+      widened = widened.facts.isForeign
+        ? refineByType(widened, declaration, scope)
+        : ofDeclaredType(declaration, scope);
+    if (widened instanceof Unknown) widened.assumed = true;
+  }
+  if (isPassing) noteGauge(run, holder, name);
+  else machine.journal.put(holder.slots, name, widened);
+  return widened;
+}
+
+function widen(cell: Cell, value: Value): Value {
+  const { run, holder, name, writes } = cell;
+  if (value instanceof List || value instanceof Table) widenCollection(cell, value);
+  else if (
+    typeof value === 'number' &&
+    writes.rises.some((rise) => isElsewhere(cell, rise)) &&
+    writes.falls.length > 0
+  ) {
+    noteGauge(run, holder, name);
+    return run.isBusy ? Math.max(value, 1) : 0;
+  } else if (typeof value === 'boolean' && isBusyFlag(cell)) {
+    noteGauge(run, holder, name);
+    return run.isBusy;
+  } else if (isNullish(value)) return widenUnset(cell, value);
+  return value;
+}
+
+/** The run, if the shutdown is reading something that may need widening. */
+function runFor(machine: Machine, holder: Holder, name: string, value: Value): Run | undefined {
+  const run = machine.run as Run;
+  if (holder.born > run.born || value instanceof Callable || run.written.has(holder, name)) return undefined;
+  if (isChangedByWork(holder, name) && !(value instanceof PromiseObject && value.state !== 'pending'))
+    noteGauge(run, holder, name);
+  return (isPrimitive(value) && typeof value !== 'string') || value instanceof List || value instanceof Table
+    ? run
+    : undefined;
+}
+
+function sourceOf(scope: Scope): TS.SourceFile {
+  return scope.node.getSourceFile();
+}
+
+export function widenVariable(owner: Scope, name: string, value: Value): Value {
+  const { machine } = owner;
+  const run = runFor(machine, owner, name, value);
+  const all = run && writesOf(sourceOf(owner), name);
+  if (!run || !all) return value;
+  const own = (write: TS.Node): boolean =>
+    ts.findAncestor(write, (outer) => declarationsOf(outer).has(name)) === owner.node;
+  const writes = Object.fromEntries(
+    Object.entries(all).map(([kind, nodes]: [string, TS.Node[]]) => [kind, nodes.filter(own)]),
+  ) as unknown as Writes;
+  const declared = declarationsOf(owner.node).get(name);
+  const declaration = declared && ts.isVariableDeclaration(declared) ? declared : undefined;
+  return widen(
+    { machine, run, holder: owner, name, writes, declaration, scopeOf: (write) => scopeAround(write, owner) },
+    value,
+  );
+}
+
+export function widenProperty(machine: Machine, holder: Thing, name: string, value: Value, at: TS.Node): Value {
+  const run = runFor(machine, holder, name, value);
+  const { origin } = holder;
+  if (!run || !origin) return value;
+  // A class may be read through a method that it inherits from another file.
+  const isOwnRead = ts.isPropertyAccessExpression(at) && at.expression.kind === ts.SyntaxKind.ThisKeyword;
+  const home = (isOwnRead && ts.findAncestor(at, ts.isClassLike)) || origin;
+  const all = writesOf(home.getSourceFile(), `.${name}`);
+  if (!all) return value;
+  const own = (write: TS.Node): boolean =>
+    ts.isClassLike(home) ? contains(home, write) : !ts.findAncestor(write, ts.isClassLike) || holder.slots.has(name);
+  if (!ts.isClassLike(home) && !ts.isSourceFile(home) && !holder.slots.has(name) && !holder.prototype) return value;
+  const writes = Object.fromEntries(
+    Object.entries(all).map(([kind, nodes]: [string, TS.Node[]]) => [kind, nodes.filter(own)]),
+  ) as unknown as Writes;
+  const members = ts.isClassLike(home) ? home.members.filter(ts.isPropertyDeclaration) : [];
+  const declaration = members.find((member) => member.name.getText() === name);
+  const module = machine.modules.get(home.getSourceFile().fileName);
+  const scopeOf = (write: TS.Node): Scope | undefined => module && scopeAround(write, module.scope, holder);
+  return widen({ machine, run, holder, name, writes, declaration, scopeOf }, value);
+}

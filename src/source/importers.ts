@@ -1,0 +1,93 @@
+import path from 'node:path';
+import { isOwnCode, isSource } from './file-kinds.js';
+import { isInside } from './paths.js';
+import type { Repository } from './repository.js';
+import type { Resolver } from './resolver.js';
+
+const SPECIFIER = /\b(?:from|import|require)\s*\(?\s*['"`]([^'"`\n]{1,300})['"`]/g;
+
+export function specifiersIn(text: string): string[] {
+  return Array.from(text.matchAll(SPECIFIER), (match) => match[1] as string);
+}
+
+/** The last part of a path or specifier, which is all that the two are sure to share. */
+function tailOf(name: string): string {
+  const tail = path.posix.basename(name).replace(/\.[cm]?[jt]sx?$/, '');
+  return tail === '.' || tail === '..' ? 'index' : tail.replace(/^[#@~]/, '');
+}
+
+type Index = Map<string, { readonly file: string; readonly specifier: string }[]>;
+
+/** Who imports a file, found by text so that nothing has to be parsed. */
+export class Importers {
+  readonly #repository: Repository;
+  readonly #resolver: Resolver;
+  readonly #indexes = new Map<string, Index>();
+  readonly #specifiers = new Map<string, readonly string[]>();
+
+  constructor(repository: Repository, resolver: Resolver) {
+    this.#repository = repository;
+    this.#resolver = resolver;
+  }
+
+  /** The files in `folder` that import `file` directly. */
+  of(file: string, folder: string): string[] {
+    const index = this.#indexOf(folder);
+    const tails = new Set([tailOf(file), tailOf(path.posix.dirname(file))]);
+    const [owner] = this.#repository.packagesOf(file);
+    if (typeof owner?.json.name === 'string') tails.add(tailOf(owner.json.name));
+    const uses = [...tails].flatMap((tail) => index.get(tail) ?? []);
+    const importers = uses.filter(
+      (use) => use.file !== file && this.#resolver.resolve(use.specifier, use.file) === file,
+    );
+    return [...new Set(importers.map((use) => use.file))];
+  }
+
+  /** Every file in `folder` that imports `file`, however indirectly, with the length of its shortest chain. */
+  ancestorsOf(file: string, folder: string): Map<string, number> {
+    const distances = new Map([[file, 0]]);
+    for (const [current, distance] of distances)
+      for (const importer of this.of(current, folder))
+        if (!distances.has(importer)) distances.set(importer, distance + 1);
+    return distances;
+  }
+
+  /** Takes note of a file's new text. Returns whether its imports are other than they were. */
+  update(file: string): boolean {
+    const before = this.#specifiers.get(file);
+    if (!before) return false;
+    this.#specifiers.delete(file);
+    if (before.join('\n') === this.#specifiersOf(file).join('\n')) return false;
+    this.#indexes.clear();
+    return true;
+  }
+
+  /** Takes the imports from a text that has been read anyway. */
+  learn(file: string, text: string): void {
+    // A match keeps the whole text that it was cut from alive; the round trip through one string lets it go.
+    if (!this.#specifiers.has(file)) this.#specifiers.set(file, specifiersIn(text).join('\n').split('\n'));
+  }
+
+  #specifiersOf(file: string): readonly string[] {
+    if (!this.#specifiers.has(file)) this.learn(file, this.#repository.peek(file).text ?? '');
+    return this.#specifiers.get(file) ?? [];
+  }
+
+  #indexOf(folder: string): Index {
+    let index = this.#indexes.get(folder);
+    if (index) return index;
+    index = new Map();
+    const { files, root } = this.#repository;
+    for (const file of files) {
+      if (!isInside(folder, file) || !isSource(file) || !isOwnCode(file.slice(root.length + 1))) continue;
+      for (const specifier of this.#specifiersOf(file)) {
+        const tail = tailOf(specifier);
+        const uses = index.get(tail);
+        if (uses) uses.push({ file, specifier });
+        else index.set(tail, [{ file, specifier }]);
+      }
+    }
+    this.#indexes.set(folder, index);
+    return index;
+  }
+}

@@ -1,0 +1,47 @@
+import { loadCompiler, type TS } from './compiler.js';
+import type { Content } from './disk.js';
+import type { Gap } from './place.js';
+import type { Repository } from './repository.js';
+
+export type Parsed =
+  { readonly source: TS.SourceFile; readonly gap?: never } | { readonly source?: never; readonly gap: Gap };
+
+const parsed = new WeakMap<Content, Parsed>();
+
+function parseText(file: string, text: string): Parsed {
+  const ts = loadCompiler();
+  const kind = /\.[cm]?ts$/.test(file)
+    ? ts.ScriptKind.TS
+    : file.endsWith('.tsx')
+      ? ts.ScriptKind.TSX
+      : ts.ScriptKind.JSX;
+  const options = { languageVersion: ts.ScriptTarget.Latest, jsDocParsingMode: ts.JSDocParsingMode.ParseNone };
+  let source: TS.SourceFile;
+  try {
+    source = ts.createSourceFile(file, text, options, true, kind);
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    return {
+      gap: { file, line: 1, unchecked: true, reason: 'The file was not checked: it is nested too deeply to parse.' },
+    };
+  }
+  const [fault] = (source as TS.SourceFile & { parseDiagnostics: TS.DiagnosticWithLocation[] }).parseDiagnostics;
+  if (!fault) return { source };
+  const line = source.getLineAndCharacterOfPosition(fault.start).line + 1;
+  const cause = ts.flattenDiagnosticMessageText(fault.messageText, ' ');
+  return { gap: { file, line, unchecked: true, reason: `The file was not checked: it does not parse (${cause})` } };
+}
+
+/** A file's syntax tree, or the gap that it leaves. The tree is kept for as long as the file is unchanged. */
+export function parse(repository: Repository, file: string): Parsed {
+  const content = repository.read(file);
+  let result = parsed.get(content);
+  if (!result) {
+    result =
+      content.text === undefined
+        ? { gap: { file, line: 1, unchecked: true, reason: `The file was not checked: ${content.problem}.` } }
+        : parseText(file, content.text);
+    parsed.set(content, result);
+  }
+  return result;
+}

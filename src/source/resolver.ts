@@ -1,0 +1,121 @@
+import { isBuiltin } from 'node:module';
+import path from 'node:path';
+import { loadCompiler, type TS } from './compiler.js';
+import { isFile } from './disk.js';
+import { isSource } from './file-kinds.js';
+import { foldersUpFrom, isInside } from './paths.js';
+import type { Repository } from './repository.js';
+
+const OUTPUT_FOLDER = /(^|\/)(dist|build|lib|out)(\/(esm|cjs|src|types))?(?=\/|$)/;
+
+/** Every string in a package.json value such as `exports`. */
+function stringsIn(value: unknown): string[] {
+  if (typeof value === 'string') return [value];
+  return value && typeof value === 'object' ? Object.values(value).flatMap(stringsIn) : [];
+}
+
+/** Finds the project's own file behind an import. It needs no `node_modules` and no build. */
+export class Resolver {
+  readonly #repository: Repository;
+  readonly #host: TS.ModuleResolutionHost & TS.ParseConfigHost;
+  readonly #resolved = new Map<string, string | undefined>();
+  readonly #options = new Map<string, TS.CompilerOptions>();
+  #workspaces: Map<string, string> | undefined;
+
+  constructor(repository: Repository) {
+    this.#repository = repository;
+    this.#host = {
+      useCaseSensitiveFileNames: true,
+      fileExists: (file) => !file.endsWith('.d.ts') && this.#exists(file),
+      directoryExists: (folder) => !folder.includes('/node_modules'),
+      readFile: (file) => repository.read(file).text,
+      readDirectory: () => [],
+    };
+  }
+
+  /** Undefined for a package from the registry, one of Node's modules, or a file that is not there. */
+  resolve(specifier: string, from: string): string | undefined {
+    const key = `${path.posix.dirname(from)}\0${specifier}`;
+    if (!this.#resolved.has(key)) this.#resolved.set(key, this.#search(specifier, from));
+    return this.#resolved.get(key);
+  }
+
+  #exists(file: string): boolean {
+    // The listing leaves out what git ignores, and misses a file made since it was taken.
+    return this.#repository.has(file) || (!file.includes('/node_modules/') && isFile(file));
+  }
+
+  #search(specifier: string, from: string): string | undefined {
+    if (isBuiltin(specifier)) return undefined;
+    if (!specifier.startsWith('.')) return this.#byCompiler(specifier, from) ?? this.#inWorkspace(specifier, from);
+    const target = path.posix.join(path.posix.dirname(from), specifier);
+    if (isSource(target) && this.#repository.has(target)) return target;
+    return this.#byCompiler(specifier, from) ?? this.#sourceOfOutput(target, from);
+  }
+
+  #byCompiler(specifier: string, from: string): string | undefined {
+    const options = this.#optionsOf(path.posix.dirname(from));
+    return loadCompiler().resolveModuleName(specifier, from, options, this.#host).resolvedModule?.resolvedFileName;
+  }
+
+  /** The file at a path or, where the path is in a build folder, the source that it is built from. */
+  #sourceOfOutput(target: string, from: string): string | undefined {
+    const { root } = this.#repository;
+    const relative = path.posix.relative(root, target).replace(/(\.d)?\.[cm]?[jt]s$/, '');
+    const guesses = [relative.replace(OUTPUT_FOLDER, '$1src'), relative, relative.replace(OUTPUT_FOLDER, '')];
+    for (const guess of new Set(guesses)) {
+      const found = this.#byCompiler(path.posix.join(root, guess), from);
+      if (found) return found;
+    }
+    return undefined;
+  }
+
+  #inWorkspace(specifier: string, from: string): string | undefined {
+    const [, name = '', subpath = ''] = /^((?:@[^/]+\/)?[^/]+)(.*)$/.exec(specifier) ?? [];
+    const folder = this.#workspaceFolders().get(name);
+    if (!folder) return undefined;
+    const json = this.#repository.readJson(`${folder}/package.json`) as Record<string, unknown>;
+    const exported = (json.exports as Record<string, unknown> | undefined)?.[`.${subpath}`];
+    const targets = subpath
+      ? [...stringsIn(exported), `.${subpath}`, `src${subpath}`]
+      : [...stringsIn([exported ?? json.exports, json.source, json.main, json.module]), 'src/index', 'index'];
+    for (const target of targets) {
+      const found = this.#sourceOfOutput(path.posix.join(folder, target), from);
+      if (found && !found.endsWith('.json')) return found;
+    }
+    return undefined;
+  }
+
+  #workspaceFolders(): Map<string, string> {
+    if (this.#workspaces) return this.#workspaces;
+    this.#workspaces = new Map();
+    for (const file of this.#repository.files) {
+      if (!file.endsWith('/package.json')) continue;
+      const { name } = (this.#repository.readJson(file) ?? {}) as { name?: unknown };
+      if (typeof name === 'string' && !this.#workspaces.has(name)) this.#workspaces.set(name, path.posix.dirname(file));
+    }
+    return this.#workspaces;
+  }
+
+  #optionsOf(folder: string): TS.CompilerOptions {
+    let options = this.#options.get(folder);
+    if (options) return options;
+    const ts = loadCompiler();
+    const config = ['tsconfig.json', 'jsconfig.json']
+      .map((name) => `${folder}/${name}`)
+      .find((file) => this.#repository.has(file));
+    const [, parent] = foldersUpFrom(folder);
+    if (!config && parent && isInside(this.#repository.root, parent)) options = this.#optionsOf(parent);
+    else {
+      const json = config ? this.#repository.readJson(config) : undefined;
+      const { paths, baseUrl, pathsBasePath } =
+        json && typeof json === 'object'
+          ? ts.parseJsonConfigFileContent({ ...json }, this.#host, folder, undefined, config).options
+          : ({} as TS.CompilerOptions);
+      const moduleResolution = ts.ModuleResolutionKind.Bundler;
+      options = { paths, baseUrl, pathsBasePath, moduleResolution, allowJs: true, resolveJsonModule: true };
+    }
+    this.#options.set(folder, options);
+    return options;
+  }
+}

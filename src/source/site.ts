@@ -1,0 +1,65 @@
+import { ts, type TS } from './compiler.js';
+import type { Place } from './place.js';
+import { isFunction, memoise } from './syntax.js';
+
+/** A piece of code and the calls that led to it. */
+export interface Site {
+  readonly node: TS.Node;
+  readonly caller: Site | undefined;
+}
+
+const MAX_LABEL_LENGTH = 60;
+
+/** The part of a node that a report underlines: a loop's head, a method's name, a call without its callback's body. */
+function rangeOf(node: TS.Node): [start: number, end: number] {
+  if (ts.isMethodDeclaration(node)) return [node.name.getStart(), node.name.end];
+  if (ts.isDoStatement(node)) return [node.expression.getStart(), node.expression.end];
+  if (ts.isIterationStatement(node, false)) return [node.getStart(), node.statement.pos];
+  const hasCallback = (ts.isCallExpression(node) || ts.isNewExpression(node)) && node.arguments?.some(isFunction);
+  return [node.getStart(), hasCallback ? node.expression.end : node.end];
+}
+
+export const placeOf = memoise((node: TS.Node): Place => {
+  const source = node.getSourceFile();
+  const [start, end] = rangeOf(node);
+  const from = source.getLineAndCharacterOfPosition(start);
+  const to = source.getLineAndCharacterOfPosition(end);
+  return {
+    file: source.fileName,
+    line: from.line + 1,
+    column: from.character + 1,
+    endLine: to.line + 1,
+    endColumn: to.character + 1,
+    start,
+    end,
+  };
+});
+
+/** The code of a node on one short line, such as `server.close(…)`. */
+export function labelOf(node: TS.Node): string {
+  const isCall = ts.isCallExpression(node) || ts.isNewExpression(node);
+  const [start, end] = rangeOf(node);
+  const oneLine = (to: number): string =>
+    node
+      .getSourceFile()
+      .text.slice(start, Math.min(to, start + 10 * MAX_LABEL_LENGTH))
+      .replace(/\s*\n\s*(?=\??\.)/g, '')
+      .replace(/\s+/g, ' ');
+  let label = oneLine(end);
+  if (isCall && (end !== node.end || label.length > MAX_LABEL_LENGTH)) label = `${oneLine(node.expression.end)}(…)`;
+  if (ts.isMethodDeclaration(node)) label += '()';
+  return label.length > MAX_LABEL_LENGTH ? `${label.slice(0, MAX_LABEL_LENGTH - 1)}…` : label;
+}
+
+/** The site's own node, then each call that led to it. */
+export function* nodesOf(site: Site | undefined): Generator<TS.Node> {
+  for (let step = site; step; step = step.caller) yield step.node;
+}
+
+let lastId = 0;
+const idOf = memoise<TS.Node, number>(() => ++lastId);
+
+/** Tells sites apart by their innermost calls. It is the same for the same code in every run. */
+export function keyOf(site: Site | undefined, depth: number): string {
+  return site && depth > 0 ? `${idOf(site.node)}<${keyOf(site.caller, depth - 1)}` : '';
+}

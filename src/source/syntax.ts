@@ -1,0 +1,96 @@
+import { ts, type TS } from './compiler.js';
+
+export type FunctionNode = TS.FunctionLikeDeclaration;
+
+export function isFunction(node: TS.Node): node is FunctionNode {
+  return ts.isFunctionLike(node) && 'body' in node && node.body !== undefined;
+}
+
+export function enclosingFunction(node: TS.Node): FunctionNode | undefined {
+  return ts.findAncestor(node.parent, isFunction);
+}
+
+export function hasModifier(node: TS.Node, kind: TS.SyntaxKind): boolean {
+  return (node as TS.HasModifiers).modifiers?.some((modifier) => modifier.kind === kind) ?? false;
+}
+
+export function isAsync(node: TS.Node): boolean {
+  return hasModifier(node, ts.SyntaxKind.AsyncKeyword);
+}
+
+/** The expression without the parentheses and type assertions around it. */
+export function unwrap(node: TS.Expression): TS.Expression {
+  let inner = node;
+  while (
+    ts.isParenthesizedExpression(inner) ||
+    ts.isAssertionExpression(inner) ||
+    ts.isNonNullExpression(inner) ||
+    ts.isSatisfiesExpression(inner)
+  )
+    inner = inner.expression;
+  return inner;
+}
+
+export function contains(outer: TS.Node, inner: TS.Node): boolean {
+  return outer.pos <= inner.pos && inner.end <= outer.end && outer.getSourceFile() === inner.getSourceFile();
+}
+
+/** Visits `root` and all below it in source order. It keeps its own stack, so depth cannot overflow Node's. */
+export function* descendants(root: TS.Node, enters: (node: TS.Node) => boolean = () => true): Generator<TS.Node> {
+  const stack = [root];
+  for (let node = stack.pop(); node; node = stack.pop()) {
+    yield node;
+    if (node !== root && !enters(node)) continue;
+    const children: TS.Node[] = [];
+    ts.forEachChild(node, (child) => void children.push(child));
+    for (const child of children.reverse()) stack.push(child);
+  }
+}
+
+/** Whether code that runs as part of `root` itself, and not in a function inside it, passes the test. */
+export function runsAny(root: TS.Node, test: (node: TS.Node) => boolean): boolean {
+  for (const node of descendants(root, (inner) => !isFunction(inner))) if (test(node)) return true;
+  return false;
+}
+
+/** The last name of an expression: `close` for `this.server.close`. Empty if it has none. */
+export function lastName(node: TS.Expression): string {
+  const inner = unwrap(node);
+  if (ts.isPropertyAccessExpression(inner)) return inner.name.text;
+  if (ts.isElementAccessExpression(inner) && ts.isStringLiteralLike(inner.argumentExpression))
+    return inner.argumentExpression.text;
+  return ts.isIdentifier(inner) ? inner.text : '';
+}
+
+/** The names of an expression joined by dots, without arguments: `this.db.close` for `this.db()?.close`. */
+export function dottedName(node: TS.Expression): string {
+  const inner = unwrap(node);
+  if (ts.isPropertyAccessExpression(inner)) return `${dottedName(inner.expression)}.${inner.name.text}`;
+  if (ts.isCallExpression(inner) || ts.isNewExpression(inner) || ts.isElementAccessExpression(inner))
+    return dottedName(inner.expression);
+  return inner.kind === ts.SyntaxKind.ThisKeyword ? 'this' : lastName(inner);
+}
+
+/** Whether a call's name ends with a name from the settings: `lifecycle.onStop` matches `onStop`. */
+export function isNamed(callee: TS.Expression, names: readonly string[]): boolean {
+  if (names.length === 0) return false;
+  const written = `.${dottedName(callee)}`;
+  return names.some((name) => written.endsWith(`.${name}`));
+}
+
+/** The name under which a function or class is called: its own, or that of what it is assigned to. */
+export function declaredName(node: TS.Node): string | undefined {
+  const name = ts.getNameOfDeclaration((ts.isConstructorDeclaration(node) ? node.parent : node) as TS.Declaration);
+  if (name && ts.isMemberName(name)) return name.text;
+  return ts.isPropertyDeclaration(node.parent) ? declaredName(node.parent) : undefined;
+}
+
+/** Computes a fact about a node, or any other object, once. */
+export function memoise<Key extends object, Result>(compute: (key: Key) => Result): (key: Key) => Result {
+  const results = new WeakMap<Key, Result>();
+  return (key) => {
+    let result = results.get(key);
+    if (result === undefined && !results.has(key)) results.set(key, (result = compute(key)));
+    return result as Result;
+  };
+}

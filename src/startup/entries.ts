@@ -1,0 +1,62 @@
+import path from 'node:path';
+import type { Project } from './project.js';
+
+/** A shared file may serve many programs. Its handlers are rehearsed in this many of them. */
+const MAX_ENTRIES = 3;
+
+const USUAL_NAME = /^(main|index|server|app|worker|start|www|bootstrap|entry)\b/;
+const ONE_OFF =
+  /(^|\/)(scripts?|seeds?|seeders?|migrations?|examples?|tools?|benchmarks?|demos?|cli)(\/|\.)|(seed|migrat)\w*\.\w+$/;
+
+function rank(project: Project, entry: string, distance: number): number {
+  const folder = project.packageOf(entry);
+  const relative = path.posix.relative(folder, entry);
+  const json = project.repository.readJson(`${folder}/package.json`) as
+    { main?: unknown; scripts?: Record<string, unknown> } | undefined;
+  const stem = path.posix.basename(entry).replace(/\.\w+$/, '');
+  const isStarted = [json?.scripts?.start, json?.main].some(
+    (command) => typeof command === 'string' && command.includes(stem),
+  );
+  return (
+    (ONE_OFF.test(relative) ? 100 : 0) +
+    (isStarted ? 0 : 10) +
+    (USUAL_NAME.test(stem) ? 0 : 10) +
+    relative.split('/').length +
+    distance / 10
+  );
+}
+
+/** The files in `folder` from which Node may be started so that it loads `file`, likeliest first. */
+export function entriesOf(project: Project, file: string, folder: string, deployed: ReadonlySet<string>): string[] {
+  const ancestors = [...project.importers.ancestorsOf(file, folder)];
+  const known = ancestors.filter(([ancestor]) => deployed.has(ancestor));
+  const roots =
+    known.length > 0
+      ? known
+      : ancestors.filter(
+          ([ancestor]) =>
+            project.importers.of(ancestor, folder).length === 0 ||
+            (USUAL_NAME.test(path.posix.basename(ancestor)) && isStartedByScript(project, ancestor)),
+        );
+  const ranked = roots
+    .map(([entry, distance]) => ({ entry, rank: rank(project, entry, distance) }))
+    .sort((first, second) => first.rank - second.rank);
+  const [best] = ranked;
+  return ranked
+    .filter((one) => known.length > 0 || one.rank < (best?.rank ?? 0) + 15)
+    .slice(0, MAX_ENTRIES)
+    .map(({ entry }) => entry);
+}
+
+/** An entry file that exports its server is often imported back by the files that it loads. */
+function isStartedByScript(project: Project, file: string): boolean {
+  const folder = project.packageOf(file);
+  const json = project.repository.readJson(`${folder}/package.json`) as
+    { scripts?: Record<string, unknown> } | undefined;
+  const stem = path.posix.relative(folder, file).replace(/^src\/|\.\w+$/g, '');
+  return ['start', 'dev'].some((name) =>
+    new RegExp(`(\\s|\\./|(src|dist|build)/)${stem.replace(/\W/g, '\\$&')}(\\.\\w+)?(\\s|$)`).test(
+      String(json?.scripts?.[name]),
+    ),
+  );
+}

@@ -1,0 +1,55 @@
+import { callValue, from } from '../rehearsal/evaluate/calls.js';
+import { classDeclaredBy } from '../rehearsal/evaluate/classes.js';
+import { injectedInstance, ofDeclaredType } from '../rehearsal/evaluate/declared-types.js';
+import { loadModule } from '../rehearsal/evaluate/modules.js';
+import { execute } from '../rehearsal/evaluate/statements.js';
+import { evaluate } from '../rehearsal/evaluate/expressions.js';
+import type { Machine } from '../rehearsal/machine.js';
+import { bind } from '../rehearsal/outcome.js';
+import { startAsync } from '../rehearsal/promises.js';
+import { scopeAround, type Scope } from '../rehearsal/scope.js';
+import { Closure, Unknown, type Value } from '../rehearsal/values.js';
+import { ts, type TS } from '../source/compiler.js';
+import { hasModifier, isFunction, type FunctionNode } from '../source/syntax.js';
+
+/** A scope for code that nothing is seen to call, in which `this` is an object of its class. */
+function forcedScope(machine: Machine, node: TS.Node): Scope | undefined {
+  const module = loadModule(machine, node.getSourceFile().fileName);
+  if (!module) return undefined;
+  const member = ts.findAncestor(node, (outer) => outer.parent !== undefined && ts.isClassLike(outer.parent));
+  const type =
+    member && classDeclaredBy(member.parent as TS.ClassLikeDeclaration, scopeAround(member.parent, module.scope));
+  const self: Value = type
+    ? hasModifier(member, ts.SyntaxKind.StaticKeyword)
+      ? type
+      : injectedInstance(type)
+    : new Unknown();
+  return scopeAround(node, module.scope, self);
+}
+
+/** Calls a function with whatever its parameters' types and defaults suggest. */
+export function forceCall(machine: Machine, node: FunctionNode): void {
+  const scope = forcedScope(machine, node);
+  // Making the object has run its constructor.
+  if (!scope || ts.isConstructorDeclaration(node)) return;
+  const args = node.parameters.map((parameter) =>
+    parameter.initializer ? undefined : ofDeclaredType(parameter, scope),
+  );
+  from(machine, node, () => callValue(machine, new Closure(node, scope), scope.frame.self, args));
+}
+
+/** Runs a registration by itself, with the loop or `forEach` that names its signals. */
+export function forceStatement(machine: Machine, call: TS.Node): void {
+  const isInLoop = (node: TS.Node): boolean =>
+    ts.isForOfStatement(node) || (ts.isCallExpression(node) && node.expression.getText().endsWith('.forEach'));
+  const loop = ts.findAncestor(
+    call.parent,
+    (node) => isInLoop(node) || (isFunction(node) && !isInLoop(node.parent) ? 'quit' : false),
+  );
+  const node = loop ?? call;
+  const scope = forcedScope(machine, node);
+  if (scope)
+    startAsync(machine, () =>
+      bind(ts.isStatement(node) ? execute(node, scope) : evaluate(node as TS.Expression, scope), () => undefined),
+    );
+}

@@ -1,0 +1,71 @@
+import { HOST } from '../builtins/host.js';
+import { startProviders } from '../builtins/library/hooks.js';
+import { loadModule } from '../rehearsal/evaluate/modules.js';
+import { Machine } from '../rehearsal/machine.js';
+import { runStartup } from '../rehearsal/startup.js';
+import { ts, type TS } from '../source/compiler.js';
+import { enclosingFunction, type FunctionNode } from '../source/syntax.js';
+import { forceCall, forceStatement } from './forcing.js';
+import { callersOf, programOf, type Plan } from './program.js';
+import type { Project } from './project.js';
+
+/** A process that has started and is ready for a signal. */
+export interface Launch {
+  readonly machine: Machine;
+  readonly entry: string;
+  /** False if its handlers had to be reached by force. */
+  readonly sawStartup: boolean;
+  /** The files that it has read so far. */
+  readonly files: ReadonlySet<string>;
+}
+
+/** Starts the program at the plan's entry and then, if given, forces more of it to run. */
+export function launch(project: Project, plan: Plan, force?: (machine: Machine) => void): Launch {
+  const files = new Set<string>();
+  const machine = new Machine(
+    programOf(project, plan, (file) => files.add(file)),
+    HOST,
+  );
+  const { entry, target } = plan;
+  const isStalled = (): boolean =>
+    target !== undefined && !ts.isMethodDeclaration(target) && !machine.reached.has(target);
+  const isFinished = runStartup(machine, () => loadModule(machine, entry), force ? () => false : isStalled);
+  if (force && (isStalled() || (target && ts.isMethodDeclaration(target))))
+    runStartup(machine, () => force(machine), isStalled);
+  runStartup(
+    machine,
+    () => startProviders(machine, false),
+    () => false,
+  );
+  return { machine, entry, sawStartup: isFinished && !force, files };
+}
+
+function enclosingFunctions(node: TS.Node): FunctionNode[] {
+  const owner = enclosingFunction(node);
+  return owner ? [...enclosingFunctions(owner), owner] : [];
+}
+
+const MAX_FORCED_CALLERS = 3;
+
+/** The ways to reach a registration that no entry's start-up reaches, most faithful first. */
+export function* forcedLaunches(project: Project, plan: Plan & { readonly target: TS.Node }): Generator<Launch> {
+  const { target, folder } = plan;
+  const entry = target.getSourceFile().fileName;
+  if (ts.isMethodDeclaration(target))
+    return yield launch(project, { ...plan, entry }, (machine) => startProviders(machine, true));
+  const force = (node: FunctionNode): Launch =>
+    launch(project, { ...plan, entry: node.getSourceFile().fileName }, (machine) => forceCall(machine, node));
+  const own = enclosingFunctions(target);
+  const near = [entry, ...project.importers.of(entry, folder)];
+  const callers = callersOf(project, target, [
+    ...new Set([...near, ...near.flatMap((file) => project.importers.of(file, folder))]),
+  ]).slice(1, 1 + MAX_FORCED_CALLERS);
+  // The outermost caller supplies the most: the server, the hooks and the budgets.
+  for (const caller of callers.toReversed()) {
+    const [outermost] = enclosingFunctions(caller);
+    if (!outermost) yield launch(project, { ...plan, entry: caller.getSourceFile().fileName }, () => undefined);
+    else if (!own.includes(outermost)) yield force(outermost);
+  }
+  for (const node of own) yield force(node);
+  yield launch(project, { ...plan, entry }, (machine) => forceStatement(machine, target));
+}

@@ -1,0 +1,103 @@
+import path from 'node:path';
+import minVersion from 'semver/ranges/min-version.js';
+import validRange from 'semver/ranges/valid.js';
+import type { Settings } from '../settings/settings.js';
+import type { TS } from '../source/compiler.js';
+import { isOwnCode, isSource, looksMinified } from '../source/file-kinds.js';
+import { Importers } from '../source/importers.js';
+import { parse } from '../source/parse.js';
+import { isInside } from '../source/paths.js';
+import type { Repository } from '../source/repository.js';
+import { Resolver } from '../source/resolver.js';
+import { memoise } from '../source/syntax.js';
+import { mayHoldHandler } from './candidates.js';
+import { findRegistrations } from './registrations.js';
+
+interface Scan {
+  readonly isCandidate: boolean;
+  /** Why it could not be read. */
+  readonly problem: string | undefined;
+}
+
+/** What is known of a repository's files before any of them is rehearsed. */
+export class Project {
+  readonly resolver: Resolver;
+  readonly importers: Importers;
+  readonly #candidates = new Map<string | undefined, readonly string[]>();
+  readonly #scans = new Map<Settings, Map<string, Scan>>();
+  readonly #registrations = memoise((settings: Settings) =>
+    memoise((source: TS.SourceFile) => findRegistrations(source, settings)),
+  );
+
+  constructor(readonly repository: Repository) {
+    this.resolver = new Resolver(repository);
+    this.importers = new Importers(repository, this.resolver);
+  }
+
+  /** The folder of the package that a file belongs to. */
+  packageOf(file: string): string {
+    const { root } = this.repository;
+    const [nearest] = this.repository.packagesOf(file);
+    return nearest && isInside(root, nearest.file) ? path.posix.dirname(nearest.file) : root;
+  }
+
+  versionOf(packageName: string, from: string): string | undefined {
+    for (const { json } of this.repository.packagesOf(from)) {
+      const groups = [json.dependencies, json.devDependencies, json.peerDependencies] as (
+        Record<string, unknown> | undefined
+      )[];
+      const range = groups.map((group) => group?.[packageName]).find((value) => typeof value === 'string');
+      if (range) return validRange(range) && range !== '*' ? minVersion(range)?.version : undefined;
+    }
+    return undefined;
+  }
+
+  /** Reads a file once, for the text test and for its imports. */
+  scan(file: string, settings: Settings): Scan {
+    const scans = this.#scans.get(settings) ?? new Map<string, Scan>();
+    this.#scans.set(settings, scans);
+    let scan = scans.get(file);
+    if (!scan) {
+      const { text, problem } = this.repository.peek(file);
+      scan = { problem, isCandidate: text !== undefined && mayHoldHandler(text, settings) && !looksMinified(text) };
+      scans.set(file, scan);
+      this.importers.learn(file, text ?? '');
+    }
+    return scan;
+  }
+
+  isCandidate(file: string, settings: Settings): boolean {
+    return this.scan(file, settings).isCandidate;
+  }
+
+  /** Takes note of a file's new text. Returns whether the change may matter to programs that never read that file. */
+  update(file: string): boolean {
+    let matters = this.importers.update(file);
+    for (const [settings, scans] of this.#scans) {
+      const before = scans.get(file);
+      scans.delete(file);
+      matters ||= before !== undefined && before.isCandidate !== this.isCandidate(file, settings);
+    }
+    if (matters) this.#candidates.clear();
+    return matters;
+  }
+
+  registrationsIn(file: string, settings: Settings): readonly TS.Node[] {
+    const { source } = parse(this.repository, file);
+    return source ? this.#registrations(settings)(source) : [];
+  }
+
+  /** The files that may hold a handler, in one package or in all. */
+  candidatesIn(folder: string | undefined, settings: Settings): readonly string[] {
+    const { files, root } = this.repository;
+    let found = this.#candidates.get(folder);
+    if (!found) {
+      const own = files.filter(
+        (file) => isInside(folder ?? root, file) && isSource(file) && isOwnCode(file.slice(root.length + 1)),
+      );
+      found = own.filter((file) => this.isCandidate(file, settings) && (!folder || this.packageOf(file) === folder));
+      this.#candidates.set(folder, found);
+    }
+    return found;
+  }
+}

@@ -1,0 +1,60 @@
+import { CATALOGUE } from '../libraries/catalogue.js';
+import type { Library } from '../libraries/library.js';
+import type { Settings } from '../settings/settings.js';
+import { ts, type TS } from '../source/compiler.js';
+import { specifiersIn } from '../source/importers.js';
+import { descendants, dottedName, isNamed, lastName } from '../source/syntax.js';
+
+export const CLASS_HOOKS: ReadonlySet<string> = new Set(CATALOGUE.flatMap(({ classHooks }) => classHooks?.stop ?? []));
+
+const LISTENING = /^(on|once|addListener|prependListener|prependOnceListener|addSignalListener)$/;
+
+function listensForSignal(call: TS.CallExpression, settings: Settings): boolean {
+  if (!LISTENING.test(lastName(call.expression))) return false;
+  const [first, second] = call.arguments;
+  const isEventsOnce = first !== undefined && ts.isIdentifier(first) && first.text === 'process';
+  const event = isEventsOnce ? second : first;
+  if (!event) return false;
+  if (ts.isStringLiteralLike(event)) return settings.signals.includes(event.text);
+  return isEventsOnce || /(^|\.)(process|Deno)\.\w+$|^process\./.test(dottedName(call.expression));
+}
+
+/** The names under which a file holds the libraries that register hooks. */
+function namesOf(source: TS.SourceFile, libraries: readonly Library[]): Set<string> {
+  const names = new Set(libraries.flatMap(({ registrars = [] }) => registrars));
+  const isWholeLibrary = (specifier: string): boolean =>
+    libraries.some(
+      ({ packages, registrars }) =>
+        packages.includes(specifier) && registrars?.some((word) => specifier.includes(word)),
+    );
+  for (const node of descendants(
+    source,
+    (inner) => !ts.isFunctionLike(inner) || !inner.getText().includes('import '),
+  )) {
+    const declaration =
+      ts.isStringLiteralLike(node) &&
+      isWholeLibrary(node.text) &&
+      ts.findAncestor(node, (outer) => ts.isImportDeclaration(outer) || ts.isVariableDeclaration(outer));
+    if (declaration)
+      for (const inner of descendants(declaration))
+        if (ts.isIdentifier(inner) && !/^(require|default)$/.test(inner.text)) names.add(inner.text);
+  }
+  return names;
+}
+
+/** The calls in a file that may register a handler, and the methods that a framework may call as one. */
+export function findRegistrations(source: TS.SourceFile, settings: Settings): TS.Node[] {
+  const imported = specifiersIn(source.text);
+  const libraries = CATALOGUE.filter(
+    ({ packages, registrars, classHooks }) =>
+      registrars && !classHooks && packages.some((name) => imported.includes(name)),
+  );
+  const registrars = libraries.length > 0 ? namesOf(source, libraries) : new Set<string>();
+  return [...descendants(source)].filter((node) => {
+    if (ts.isMethodDeclaration(node))
+      return node.body !== undefined && ts.isClassLike(node.parent) && CLASS_HOOKS.has(node.name.getText());
+    if (!ts.isCallExpression(node) && !ts.isNewExpression(node)) return false;
+    if (registrars.has(lastName(node.expression)) || isNamed(node.expression, settings.registrars)) return true;
+    return ts.isCallExpression(node) && listensForSignal(node, settings);
+  });
+}

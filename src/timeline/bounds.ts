@@ -1,0 +1,112 @@
+import { eventsOf, exitOf, listenerOf, type Shutdown } from './shutdown.js';
+import type { Event, Firing, Moment, Runs, Timeline, Wait } from './timeline.js';
+
+/** A wait, in a run in which what it waits for never finishes. */
+export interface Trial {
+  readonly timeline: Timeline;
+  readonly wait: Wait;
+}
+
+/** A budget of the project's that ran out in a trial. */
+export interface Deadline extends Trial {
+  readonly firing: Firing;
+  /** What the listener did from then on. */
+  readonly branch: readonly Event[];
+}
+
+/** A pause shorter than this gives work no real time to finish. */
+export const BRIEF_MS = 1000;
+
+/** Every wait of the process, drains first, each in the run that sticks it. */
+export function trialsOf({ stuckWork, stuck }: Runs): Trial[] {
+  const drains = stuckWork.waits.filter(({ kind }) => kind === 'drain').map((wait) => ({ timeline: stuckWork, wait }));
+  const others = [...stuck].flatMap(([key, timeline]) =>
+    timeline.waits.filter((wait) => wait.key === key).map((wait) => ({ timeline, wait })),
+  );
+  const isTried = ({ wait }: Trial): boolean => drains.some((drain) => drain.wait.key === wait.key);
+  return [...drains, ...others.filter((trial) => !isTried(trial))].filter(
+    ({ timeline, wait }) => timeline.isComplete && wait.end?.how !== 'finished' && wait.end?.how !== 'failed',
+  );
+}
+
+/** The timer that had to fire, after `since`, for something to happen. Of several in a row, the first. */
+export function timerBehind(moment: Moment, since: Moment): Firing | undefined {
+  let firing = moment.cause;
+  if (!firing || firing.order < since.order) return undefined;
+  for (
+    let earlier = firing.timer.armed.cause;
+    earlier && earlier.order > since.order && !firing.timer.polls;
+    earlier = firing.timer.armed.cause
+  )
+    firing = earlier;
+  return firing;
+}
+
+/** Whether something happens without the wait having been given any real time. */
+export function isPrompt(moment: Moment, since: Moment): boolean {
+  const firing = timerBehind(moment, since);
+  return !firing || (moment.at - since.at < BRIEF_MS && firing.timer.isSleep && !firing.timer.polls);
+}
+
+/** When the path gave up on a stuck wait, cut it or ended the process. Undefined if it never does. */
+export function boundOf({ timeline, wait }: Trial): Moment | undefined {
+  const { begin, left, end, rejoined } = wait;
+  const wentOn = left && !rejoined && timerBehind(left, begin) ? left : undefined;
+  // Another listener's prompt exit is a fault of its own, and must not hide this one.
+  const othersExit = eventsOf(timeline, 'exit').find(
+    (exit) =>
+      exit.by !== 'empty-loop' &&
+      (!isPrompt(exit, begin) ||
+        (wait.kind !== 'drain' &&
+          timeline.waits.some((other) => other.kind === 'drain' && other.begin.listener === exit.listener))),
+  );
+  const moments = [wentOn, end, exitOf(timeline, begin.listener) ?? othersExit];
+  return moments.filter((moment) => moment !== undefined).sort((first, second) => first.order - second.order)[0];
+}
+
+/** Whether anything is held up by the wait: the path itself or, for a drain, the event loop. */
+export function holdsUp(wait: Wait): boolean {
+  return wait.kind === 'drain' && wait.intake ? true : wait.isAwaited && (!wait.left || wait.rejoined !== undefined);
+}
+
+export function isUnbounded(trial: Trial): boolean {
+  return !boundOf(trial) && holdsUp(trial.wait) && !trial.wait.isUncertain && !trial.wait.isAtExit;
+}
+
+function deadlineOf(trial: Trial, { clean }: Runs): Deadline | undefined {
+  const { timeline, wait } = trial;
+  const bound = boundOf(trial);
+  const firing = bound && timerBehind(bound, wait.begin);
+  if (!firing || firing.timer.byLibrary) return undefined;
+  // A timer that ends a clean run too, or a sleep, may be a mere pause before the exit.
+  const isSame = (exit: Event): boolean => exit.site.node === bound.site.node && Math.abs(exit.at - bound.at) < 50;
+  const endsCleanRun = bound !== wait.left && eventsOf(clean, 'exit').some(isSame);
+  if (endsCleanRun && (firing.timer.isSleep || (firing.timer.delayMs < BRIEF_MS && !wait.isAwaited))) return undefined;
+  const branch = timeline.events.filter(
+    (event) => event.order > firing.order && event.listener === firing.timer.armed.listener,
+  );
+  return { ...trial, firing, branch };
+}
+
+/** A handler's deadlines. Where some bound a drain, those are the ones that count. */
+export function deadlinesOf({ handler, runs }: Shutdown): Deadline[] {
+  const all = trialsOf(runs)
+    .flatMap((trial) => deadlineOf(trial, runs) ?? [])
+    .filter(({ firing }) => firing.timer.armed.handler === handler);
+  const ofDrains = all.filter(({ wait }) => wait.kind === 'drain');
+  return ofDrains.length > 0 ? ofDrains : all;
+}
+
+/** The status with which a handler's run ends. Undefined if that is unknown, or for a library to say. */
+export function statusOf(timeline: Timeline, { handler }: Shutdown): number | undefined {
+  const listener = listenerOf(timeline, handler);
+  const exit = exitOf(timeline, listener) ?? eventsOf(timeline, 'exit')[0];
+  if (exit) return exit.by === 'library' ? undefined : exit.status;
+  const isBlocked = trialsIn(timeline).some((trial) => trial.wait.begin.listener === listener && isUnbounded(trial));
+  return handler.library !== undefined || isBlocked ? undefined : timeline.exitCode;
+}
+
+/** The waits that a run leaves unfinished. */
+export function trialsIn(timeline: Timeline): Trial[] {
+  return timeline.waits.filter(({ end }) => !end || end.how === 'cut').map((wait) => ({ timeline, wait }));
+}

@@ -1,0 +1,58 @@
+import type { Settings } from '../settings/settings.js';
+import type { Line } from '../source/place.js';
+import type { Event, EventOf, Handler, Listener, Runs, Timeline, Wait } from './timeline.js';
+
+/** The grace period that applies to a handler, and where it came from. */
+export interface GraceSource {
+  readonly ms: number;
+  /** A phrase such as "Kubernetes' default for deploy/api.yaml:3" or "the `grace` setting". */
+  readonly source: string;
+  readonly at: Line | undefined;
+}
+
+/** One handler in one process: what a rule is asked about. */
+export interface Shutdown {
+  readonly handler: Handler;
+  readonly runs: Runs;
+  readonly grace: GraceSource | undefined;
+  readonly settings: Settings;
+}
+
+export function eventsOf<Kind extends Event['kind']>(
+  timeline: Timeline,
+  kind: Kind,
+  handler?: Handler,
+): EventOf<Kind>[] {
+  return timeline.events.filter(
+    (event): event is EventOf<Kind> => event.kind === kind && (!handler || event.handler === handler),
+  );
+}
+
+export function waitsOf(timeline: Timeline, handler: Handler): Wait[] {
+  return timeline.waits.filter(({ begin }) => begin.handler === handler);
+}
+
+export function drainsOf(timeline: Timeline, handler?: Handler): Wait[] {
+  return (handler ? waitsOf(timeline, handler) : timeline.waits).filter(({ kind }) => kind === 'drain');
+}
+
+/** The listener on whose behalf a handler runs: itself or, for a hook, the one that runs the hooks. */
+export function listenerOf(timeline: Timeline, handler: Handler): Listener | undefined {
+  return eventsOf(timeline, 'enter', handler)[0]?.listener;
+}
+
+/** Where a listener ends the process on purpose or by crashing. */
+export function exitOf(timeline: Timeline, listener: Listener | undefined): EventOf<'exit'> | undefined {
+  return eventsOf(timeline, 'exit').find((exit) => exit.listener === listener && exit.by !== 'empty-loop');
+}
+
+const MAY_BE_INTAKE =
+  /(server|app|worker|consumer|service|bot|queue|scheduler|manager|runner|listener)s?\.(close|stop|shutdown|terminate|destroy|disconnect|drain)\w*$/i;
+
+/** Whether the path calls something out of sight that may stop intake, drain it or exit. */
+export function hasBlindSpot(timeline: Timeline): boolean {
+  return (
+    !timeline.isComplete ||
+    eventsOf(timeline, 'unseen').some(({ isOpaque, name }) => isOpaque || MAY_BE_INTAKE.test(name))
+  );
+}

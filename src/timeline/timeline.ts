@@ -1,0 +1,178 @@
+import type { TS } from '../source/compiler.js';
+import type { Site } from '../source/site.js';
+
+/** Code that runs because the process was told to stop. Registrations that run the same function are one handler. */
+export interface Handler {
+  readonly registrations: TS.Node[];
+  readonly signals: Set<string>;
+  /** The function that is registered, where it is the project's own. */
+  readonly entry: TS.Node | undefined;
+  /** The library that calls it, if one does. */
+  readonly library: string | undefined;
+}
+
+/** One call of one signal listener. A library's listener may have no handler of its own and run several hooks. */
+export interface Listener {
+  readonly handler: Handler | undefined;
+  readonly registration: Site;
+  /** Whether it was called for a second signal. */
+  readonly isRepeat: boolean;
+}
+
+/** A source of new work. */
+export interface Intake {
+  /** A `loop` and a `timer` are the project's own pullers; a `queue` only holds what it was given. */
+  readonly kind: 'server' | 'puller' | 'queue' | 'loop' | 'timer';
+  /** Where it was started or, failing that, made. */
+  site: Site;
+  readonly isScheduler?: boolean;
+  readonly periodMs?: number;
+  /** The name of the call that stops it, where a library has one. */
+  readonly stopCall?: string;
+  /** Set once all that its requests or jobs run has been seen. */
+  isWorkSeen?: boolean;
+  /** It only answers probes, or looks after the process. */
+  isAuxiliary?: boolean;
+}
+
+/** A pool, client or channel that work may depend on. */
+export interface Resource {
+  readonly site: Site;
+  /** The intakes whose work has been seen to use it. */
+  readonly users: Set<Intake>;
+  /** It is of the project's own writing, and is known for a resource only by work that uses it once it is closed. */
+  readonly isProjects?: boolean;
+}
+
+/** When and where something happened, and on whose behalf. */
+export interface Moment {
+  /** Orders everything in one run. */
+  readonly order: number;
+  /** Milliseconds since the signal. */
+  readonly at: number;
+  /** Numbers the turns of the event loop. */
+  readonly tick: number;
+  readonly site: Site;
+  /** Undefined for what in-flight work does. */
+  readonly listener: Listener | undefined;
+  readonly handler: Handler | undefined;
+  /** The latest timer of the shutdown that had to fire for this to happen. */
+  readonly cause: Firing | undefined;
+}
+
+export interface Timer {
+  readonly armed: Moment;
+  readonly delayMs: number;
+  /** The real delay could not be worked out. */
+  readonly isAssumed: boolean;
+  /** It only settles a promise, as a sleep or the losing side of a race does. */
+  readonly isSleep: boolean;
+  /** It is a library's built-in deadline or delay. */
+  readonly byLibrary: boolean;
+  readonly repeats: boolean;
+  /** It paces a polling loop. */
+  polls: boolean;
+  holdsProcess: boolean;
+  cleared?: Moment;
+  fired?: Firing;
+}
+
+export interface Firing {
+  readonly timer: Timer;
+  readonly order: number;
+  readonly at: number;
+  readonly tick: number;
+}
+
+export interface Wait {
+  /** The same in every run. */
+  readonly key: string;
+  readonly begin: Moment;
+  /** A `drain` waits for in-flight work. A `call` waits for code that cannot be seen. */
+  readonly kind: 'drain' | 'close' | 'flush' | 'call';
+  /** How it waits. `woken` is for code that goes on by itself once the listener has set a flag. */
+  readonly by: 'library' | 'unknown' | 'promise' | 'polling' | 'woken';
+  readonly intake?: Intake;
+  readonly resource?: Resource;
+  /** Whether the project's code awaits it or gave it a callback. */
+  isAwaited: boolean;
+  /** Unseen code may bound it. */
+  isUncertain: boolean;
+  /** Asynchronous work in an `exit` listener. */
+  readonly isAtExit: boolean;
+  end?: Moment & { readonly how: 'finished' | 'failed' | 'cut' };
+  /** When the path went on without it. */
+  left?: Moment;
+  /** Where the path came back to wait for it again, after it had left. */
+  rejoined?: Site;
+  /** The intakes that still added to the work being drained when the drain began. */
+  feeders: readonly Intake[];
+  /** The long-lived clients that were still connected when the drain began. */
+  streams: readonly Site[];
+}
+
+/** How a budget that was spent before its wait began behaves. */
+export type SpentBudget = 'ends-at-once' | 'never-fires' | 'started-early';
+
+export type Happening =
+  | { readonly kind: 'log'; readonly text: string; readonly level: string; readonly isDetailed: boolean }
+  | { readonly kind: 'metric' }
+  /** A listener or hook is called. */
+  | { readonly kind: 'enter' }
+  /** A call of code that cannot be seen. `isOpaque` marks the project's own, which may do anything. */
+  | { readonly kind: 'unseen'; readonly name: string; readonly isOpaque: boolean }
+  | { readonly kind: 'stop' | 'cut' | 'end-streams'; readonly intake: Intake }
+  | { readonly kind: 'close'; readonly resource: Resource }
+  | { readonly kind: 'throw' | 'uncaught'; readonly text: string }
+  | { readonly kind: 'caught' }
+  /** A polling loop saw work in flight and did not wait at all. */
+  | { readonly kind: 'skipped-wait' }
+  /** Start-up code or work went on because of something that the listener set. */
+  | { readonly kind: 'woken' }
+  | { readonly kind: 'spent-budget'; readonly how: SpentBudget; readonly origin: Site | undefined }
+  | {
+      readonly kind: 'exit';
+      /** Undefined if it cannot be worked out. */
+      readonly status: number | undefined;
+      readonly by: 'project' | 'library' | 'crash' | 'empty-loop';
+    };
+
+export type Event = Moment & Happening;
+export type EventOf<Kind extends Event['kind']> = Event & { readonly kind: Kind };
+
+/** One run of the shutdown under one set of assumptions. */
+export interface Timeline {
+  readonly listeners: readonly Listener[];
+  readonly events: readonly Event[];
+  readonly waits: readonly Wait[];
+  readonly timers: readonly Timer[];
+  /** The intakes that still take work when the run ends. */
+  readonly liveIntakes: readonly Intake[];
+  /** The status that the process would end with if its loop emptied. */
+  readonly exitCode: number | undefined;
+  /** A polling loop gave up at a time that could not be worked out. */
+  readonly hasAssumedTime: boolean;
+  /** False if a limit ended the run early. Nothing may be concluded from what it lacks. */
+  readonly isComplete: boolean;
+}
+
+/** Every run of one process's shutdown for one signal. */
+export interface Runs {
+  readonly signal: string;
+  /** The intakes that start-up visibly began, without health servers and housekeeping timers. */
+  readonly intakes: readonly Intake[];
+  /** False if the handlers had to be reached without the program's real start-up. */
+  readonly sawStartup: boolean;
+  /** Every wait finishes promptly. */
+  readonly clean: Timeline;
+  /** In-flight work never finishes. */
+  readonly stuckWork: Timeline;
+  /** By a wait's key: that wait never finishes. */
+  readonly stuck: ReadonlyMap<string, Timeline>;
+  /** By a drain's key: that drain rejects. */
+  readonly failed: ReadonlyMap<string, Timeline>;
+  /** Each wait finishes just before its bound. */
+  readonly slow: Timeline;
+  /** A second signal arrives while work is still in flight. */
+  readonly repeated: Timeline;
+}

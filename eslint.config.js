@@ -54,5 +54,7 @@ export default defineConfig(
     files: ['src/**/*.ts', 'rules/**/*.ts'],
     rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
   },
+  // This file works out what the analysed program's own `==` gives.
+  { files: ['src/rehearsal/evaluate/operators.ts'], rules: { eqeqeq: 'off' } },
   Object.entries(MAY_IMPORT).map(([folder, allowed]) => importsOf(folder, allowed)),
 );

@@ -5,6 +5,7 @@ import { findingsOf } from '../analysis/findings.js';
 import type { Analysis, Finding, Gap, HandlerSummary } from '../analysis/report.js';
 import { isIgnored, type Config } from '../settings/config.js';
 import type { RuleSetting } from '../settings/schema.js';
+import type { Line, Place } from '../source/place.js';
 import { identityOf, sortBy, type Checked, type Problem } from './result.js';
 import type { Scope, Unit } from './scope.js';
 import { suppressionOf } from './suppressions.js';
@@ -20,12 +21,23 @@ export function settingOf(rule: Rule, config: Config): RuleSetting {
   return { severity, options: Object.fromEntries(chosen) };
 }
 
+/** A deployment check names only a line, so its range is that line's text. */
+function wholeLine({ file, line }: Line, source: string): Place {
+  const lines = source.split('\n', line);
+  const text = lines[line - 1] ?? '';
+  const indent = Math.max(0, text.search(/\S/));
+  const start = lines.slice(0, line - 1).reduce((offset, above) => offset + above.length + 1, indent);
+  const { length } = text.trim();
+  return { file, line, column: indent + 1, endLine: line, endColumn: indent + length + 1, start, end: start + length };
+}
+
 function toProblem(finding: Finding, severity: Problem['severity'], unit: Unit): Problem {
-  const { file, line, start, end } = finding.place;
-  const source = unit.repository.read(file).text ?? '';
-  const written = end > start ? source.slice(start, end) : (source.split('\n')[line - 1] ?? '');
-  const code = (written.trim().split(/[\r\n]/, 1)[0] ?? '').slice(0, MAX_CODE_LENGTH);
-  return { ...finding, severity, source, code, occurrence: 0, suppression: suppressionOf(finding, unit.repository) };
+  const source = unit.repository.read(finding.place.file).text ?? '';
+  const place = finding.place.end > finding.place.start ? finding.place : wholeLine(finding.place, source);
+  const [firstLine = ''] = source.slice(place.start, place.end).split(/[\r\n]/, 1);
+  const code = firstLine.trim().slice(0, MAX_CODE_LENGTH);
+  const suppression = suppressionOf(finding, unit.repository);
+  return { ...finding, place, severity, source, code, occurrence: 0, suppression };
 }
 
 /** As in ESLint, the settings that count for a finding are those of the file where its path begins. */

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { CORRECT, FAULTY, GIT, kubernetes, places, project, RULE, SPLIT } from './project.js';
+import { CORRECT, FAULTY, FAULTY_TWICE, GIT, kubernetes, places, project, RULE, SPLIT } from './project.js';
 
 describe('the baseline', () => {
   it('accepts old findings, fails on a new one, and passes once that is fixed', async () => {
@@ -9,7 +9,7 @@ describe('the baseline', () => {
     expect((await run('--update-baseline')).status).toBe(0);
     expect(JSON.parse(read('drain-baseline.json'))).toEqual({
       version: 1,
-      entries: [{ rule: RULE, file: 'old.js', code: expect.stringContaining('server.close('), count: 1 }],
+      entries: [{ rule: RULE, file: 'old.js', code: 'server.close', count: 1 }],
     });
     expect(readdirSync(root).sort()).toEqual(['drain-baseline.json', 'old.js']);
 
@@ -38,7 +38,7 @@ describe('the baseline', () => {
   it('does not stretch one entry over a second fault with the same code', async () => {
     const { run, json, write } = project({ 'main.js': FAULTY });
     await run('--update-baseline');
-    write('main.js', `${FAULTY}${FAULTY.split('\n').slice(2).join('\n').replace('SIGTERM', 'SIGINT')}`);
+    write('main.js', FAULTY_TWICE);
     expect((await json()).summary).toMatchObject({ passed: false, suppressed: 1 });
   });
 
@@ -123,6 +123,7 @@ describe('comments', () => {
     const { json, write } = project({
       'package.json': '{}',
       'main.js': CORRECT,
+      Dockerfile: 'FROM node:22\nCOPY . .\n',
       'api.yaml': yaml("a # drain-disable-line forward-stop-signal -- no']"),
     });
     expect(places((await json()).findings)).toEqual(['api.yaml:12 forward-stop-signal']);

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { chmodSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { FAULTY, project, RULE } from './project.js';
+import { FAULTY, FAULTY_TWICE, project, RULE, SPLIT } from './project.js';
 
 const FIX = ['--fix', '--budget', '10s'];
 
@@ -25,10 +25,14 @@ describe('--fix', () => {
   });
 
   it('goes on until a file with two faults has none', async () => {
-    const second = FAULTY.split('\n').slice(2).join('\n').replace('SIGTERM', 'SIGINT');
-    const { json } = project({ 'main.js': FAULTY + second });
+    const { json } = project({ 'main.js': FAULTY_TWICE });
     expect(await json(...FIX)).toMatchObject({ findings: [], fixes: [{ file: 'main.js', count: 2 }] });
     expect((await json()).findings).toEqual([]);
+  });
+
+  it('sees its own edit to a file that registers no handler', async () => {
+    const { json } = project(SPLIT);
+    expect(await json(...FIX)).toMatchObject({ status: 0, findings: [], fixes: [{ count: 1 }] });
   });
 
   it.each([

@@ -4,7 +4,7 @@ import Ajv from 'ajv-draft-04';
 import addFormats from 'ajv-formats';
 import { describe, expect, it } from 'vitest';
 import { FORMAT_NAMES } from '../../src/audit/formats/index.js';
-import { CORRECT, FAULTY, GIT, project, RULE, SPLIT } from './project.js';
+import { CORRECT, FAULTY, FAULTY_TWICE, GIT, project, RULE, SPLIT } from './project.js';
 
 const ODD_PATH = 'a b,c:d%e#f|[g](h)<i>\n::error::\x1b[2J.js';
 const ODD_CODE = FAULTY.replace('close(', 'close(/* \x1b[2J \u202e 100% <b> */ ');
@@ -113,16 +113,15 @@ describe('github', () => {
 
 describe('gitlab', () => {
   it('has fingerprints that differ for repeats and survive moved lines', async () => {
-    const twice = FAULTY + FAULTY.split('\n').slice(2).join('\n').replace('SIGTERM', 'SIGINT');
     const issuesOf = async (text) => JSON.parse(await output({ 'main.js': text }, 'gitlab'));
-    const [first, second] = await issuesOf(twice);
+    const [first, second] = await issuesOf(FAULTY_TWICE);
     expect(first).toMatchObject({
       check_name: `drain/${RULE}`,
       severity: 'major',
       location: { path: 'main.js', lines: { begin: 4 } },
     });
     expect(first.fingerprint).not.toBe(second.fingerprint);
-    expect((await issuesOf(`\n\n${twice}`)).map(({ fingerprint }) => fingerprint)).toEqual([
+    expect((await issuesOf(`\n\n${FAULTY_TWICE}`)).map(({ fingerprint }) => fingerprint)).toEqual([
       first.fingerprint,
       second.fingerprint,
     ]);

@@ -15,6 +15,12 @@ process.on('SIGTERM', () => {
 });
 `;
 
+/** Two handlers whose faults read alike, on lines 4 and 7. */
+export const FAULTY_TWICE = `${FAULTY}process.on('SIGINT', () => {
+  server.close(() => process.exit(130));
+});
+`;
+
 export const CORRECT = FAULTY.replace(
   '  server.close',
   `  setTimeout(() => {

@@ -26,6 +26,18 @@ function isWait({ kind }: StoryStep): boolean {
   return kind === 'wait' || kind === 'drain';
 }
 
+/** A step in a loop gets one row, from its first turn to its last. */
+function mergeRepeats(steps: readonly StoryStep[]): StoryStep[] {
+  const rows = new Map<string, StoryStep>();
+  for (const step of steps) {
+    const key = JSON.stringify([step.kind, step.label, step.at.file, step.at.line]);
+    const first = rows.get(key) ?? step;
+    const isInstant = !isWait(step) && first.endMs === first.startMs;
+    rows.set(key, isInstant || first.endMs === undefined ? first : { ...first, endMs: step.endMs });
+  }
+  return [...rows.values()];
+}
+
 function layOut({ stories, grace }: HandlerSummary, terminal: Terminal): Layout {
   const steps = [...stories.clean.steps, ...stories.stuck.steps];
   const files = [...new Set(steps.map((step) => step.at.file))];
@@ -99,7 +111,7 @@ function drawStory(title: string, { steps, outcome }: Story, layout: Layout, ter
   const heading = axis ? fit(title, KIND_WIDTH + layout.label + layout.place + 3) : title;
   return [
     `  ${paint.bold(heading)}${paint.dim(axis)}`,
-    ...steps.map((step) => drawStep(step, layout, terminal)),
+    ...mergeRepeats(steps).map((step) => drawStep(step, layout, terminal)),
     (isKilled ? paint.red : paint.green)(wrap(describeOutcome(outcome, layout.graceMs), 2)),
   ].join('\n');
 }

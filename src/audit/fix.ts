@@ -1,18 +1,18 @@
 import path from 'node:path';
+import { Analyser } from '../analysis/analyser.js';
 import type { Edit } from '../analysis/report.js';
-import type { Repository } from '../source/repository.js';
+import { parse } from '../source/parse.js';
 import { check } from './check.js';
 import { encodingOf, writeAtomically } from './files.js';
 import { identityOf, sortBy, type Checked, type FileChange, type Problem } from './result.js';
-import type { Scope } from './scope.js';
-import { countSyntaxErrors } from './syntax.js';
+import type { Scope, Unit } from './scope.js';
 import { UsageError } from './usage-error.js';
 
 /** A pass makes one fix in each file, so this is also the most fixes that one run makes in a file. */
 const MAX_PASSES = 100;
 
 interface Draft {
-  readonly repository: Repository;
+  readonly unit: Unit;
   readonly before: string;
   text: string;
   fixes: number;
@@ -68,18 +68,24 @@ class Drafts {
   #apply(file: string, edits: readonly Edit[]): string | undefined {
     let draft = this.byFile.get(file);
     if (!draft) {
-      const repository = this.#scope.units.find((unit) => unit.files.has(file))?.repository;
-      if (!repository) return 'it is not among the files being checked';
-      const before = repository.read(file).text ?? '';
+      const unit = this.#scope.units.find(({ files }) => files.has(file));
+      if (!unit) return 'it is not among the files being checked';
+      const before = unit.repository.read(file).text ?? '';
       const { refusal } = encodingOf(file, before);
       if (refusal) return refusal;
-      draft = { repository, before, text: before, fixes: 0 };
+      draft = { unit, before, text: before, fixes: 0 };
     }
+    const { repository } = draft.unit;
     const text = applyEdits(draft.text, edits);
-    if (countSyntaxErrors(file, text) > countSyntaxErrors(file, draft.text)) return 'the result would not parse';
+    repository.setBuffer(file, text);
+    // An edit made from a stale result would land in the wrong place, so nothing but parsed files is carried over.
+    draft.unit.analyser = new Analyser(repository);
+    if (parse(repository, file).gap) {
+      repository.setBuffer(file, draft.text);
+      return 'the result would not parse';
+    }
     draft.text = text;
     draft.fixes++;
-    draft.repository.setBuffer(file, text);
     this.byFile.set(file, draft);
     return undefined;
   }

@@ -14,7 +14,7 @@ import { UsageError } from './usage-error.js';
 /** The files to check in one repository. */
 export interface Unit {
   readonly repository: Repository;
-  readonly analyser: Analyser;
+  analyser: Analyser;
   readonly projects: Projects;
   readonly files: Set<string>;
 }

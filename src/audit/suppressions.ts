@@ -1,10 +1,11 @@
 import type { Finding } from '../analysis/report.js';
 import type { Content } from '../source/disk.js';
 import { isSource } from '../source/file-kinds.js';
+import { parse } from '../source/parse.js';
 import type { Place } from '../source/place.js';
 import type { Repository } from '../source/repository.js';
 import type { Suppression } from './result.js';
-import { hashComments, scriptComments, type Comment } from './syntax.js';
+import { hashComments, scriptComments, type Comment } from './comments.js';
 
 const MAY_HOLD_DIRECTIVE = /(?:eslint|drain)-disable/;
 const DIRECTIVE = /^(eslint|drain)-(disable-next-line|disable-line|disable|enable)(?:\s+(.*))?$/s;
@@ -29,16 +30,17 @@ function toDirective(comment: Comment, inScript: boolean): Directive[] {
   return [{ kind, comment, rules, reason: reason.join(' -- ').trim() || undefined }];
 }
 
+function commentsOf(file: string, repository: Repository): Comment[] {
+  if (!isSource(file)) return hashComments(repository.read(file).text ?? '');
+  const { source } = parse(repository, file);
+  return source ? scriptComments(source) : [];
+}
+
 function directivesOf(file: string, repository: Repository): readonly Directive[] {
   const content = repository.read(file);
   let directives = directivesByContent.get(content);
   if (!directives) {
-    const { text = '' } = content;
-    const comments = !MAY_HOLD_DIRECTIVE.test(text)
-      ? []
-      : isSource(file)
-        ? scriptComments(file, text)
-        : hashComments(text);
+    const comments = MAY_HOLD_DIRECTIVE.test(content.text ?? '') ? commentsOf(file, repository) : [];
     directivesByContent.set(
       content,
       (directives = comments.flatMap((comment) => toDirective(comment, isSource(file)))),

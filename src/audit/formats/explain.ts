@@ -10,6 +10,8 @@ const MAX_PLACE_WIDTH = 18;
 const MIN_BAR_WIDTH = 14;
 /** The indent, and a space between each two of the five columns. */
 const SPACING = 6;
+/** The rehearsal gives prompt work a few milliseconds, which say nothing about the real thing. */
+const PROMPT_MS = 100;
 const LEGEND = '● happens   █ takes time   ░ may take   ┄ timer runs   ▶ never ends   │ killed';
 
 /** The columns of one handler's drawing, and the time that the bar's width stands for. */
@@ -19,7 +21,7 @@ interface Layout {
   readonly bar: number;
   readonly spanMs: number;
   readonly graceMs: number | undefined;
-  readonly placeOf: (step: StoryStep) => string;
+  readonly nameOf: (step: StoryStep) => string;
 }
 
 function isWait({ kind }: StoryStep): boolean {
@@ -41,20 +43,23 @@ function mergeRepeats(steps: readonly StoryStep[]): StoryStep[] {
 function layOut({ stories, grace }: HandlerSummary, terminal: Terminal): Layout {
   const steps = [...stories.clean.steps, ...stories.stuck.steps];
   const files = [...new Set(steps.map((step) => step.at.file))];
-  const placeOf = ({ at }: StoryStep): string => {
+  const nameOf = ({ at }: StoryStep): string => {
     const isShared = files.some((file) => file !== at.file && path.basename(file) === path.basename(at.file));
-    return `${at.file
+    return at.file
       .split('/')
       .slice(isShared ? -2 : -1)
-      .join('/')}:${at.line}`;
+      .join('/');
   };
   const widest = (texts: string[]): number => texts.reduce((most, text) => Math.max(most, terminal.measure(text)), 1);
   const room = terminal.width - KIND_WIDTH - TIME_WIDTH - SPACING;
-  const place = Math.min(widest(steps.map(placeOf)), Math.max(MAX_PLACE_WIDTH, Math.floor(room / 3)));
+  const place = Math.min(
+    widest(steps.map((step) => `${nameOf(step)}:${step.at.line}`)),
+    Math.max(MAX_PLACE_WIDTH, Math.floor(room / 3)),
+  );
   const label = Math.min(widest(steps.map((step) => step.label)), room - place - MIN_BAR_WIDTH);
   const ends = steps.map(({ startMs, endMs = startMs, boundMs = 0 }) => Math.max(endMs, startMs + boundMs));
   const spanMs = ends.reduce((most, ms) => Math.max(most, ms), grace?.ms ?? 0);
-  return { label, place, bar: room - place - label, spanMs, graceMs: grace?.ms, placeOf };
+  return { label, place, bar: room - place - label, spanMs, graceMs: grace?.ms, nameOf };
 }
 
 function cellAt(ms: number, { bar, spanMs }: Layout): number {
@@ -69,7 +74,7 @@ function drawBar(step: StoryStep, layout: Layout): string {
   const glyph = step.kind === 'watchdog' ? '┄' : '█';
   if (isWait(step) && boundMs !== undefined) cells.fill('░', start, cellAt(startMs + boundMs, layout) + 1);
   if (endMs === undefined) cells.fill(glyph, start, last).fill('▶', last);
-  else if (endMs > startMs) cells.fill(glyph, start, cellAt(endMs, layout) + 1);
+  else if (endMs - startMs >= PROMPT_MS) cells.fill(glyph, start, cellAt(endMs, layout) + 1);
   else cells[start] = '●';
   const killed = layout.graceMs === undefined ? undefined : cellAt(layout.graceMs, layout);
   if (killed !== undefined && cells[killed] !== '●' && cells[killed] !== '▶') cells[killed] = '│';
@@ -78,18 +83,20 @@ function drawBar(step: StoryStep, layout: Layout): string {
 
 function describeTime(step: StoryStep): string {
   const { startMs, endMs, boundMs } = step;
+  if (step.kind === 'watchdog' && boundMs !== undefined) return duration(boundMs);
   if (endMs === undefined) return 'for ever';
   if (isWait(step)) return boundMs === undefined ? 'no bound' : `≤ ${duration(boundMs)}`;
   if (endMs > startMs) return duration(endMs - startMs);
-  return startMs > 0 ? `at ${duration(startMs)}` : '';
+  return startMs >= PROMPT_MS ? `at ${duration(startMs)}` : '';
 }
 
-function drawStep(step: StoryStep, layout: Layout, { paint, fit }: Terminal): string {
+function drawStep(step: StoryStep, layout: Layout, { paint, clip, fit }: Terminal): string {
   const isLate = step.endMs === undefined || step.endMs > (layout.graceMs ?? Infinity);
   const isRisky = step.kind === 'deadline' || step.kind === 'cut' || (isWait(step) && step.boundMs === undefined);
   const colour = isLate ? paint.red : isRisky ? paint.yellow : paint.green;
   const kind = fit(step.kind === 'stop-intake' ? 'stop' : step.kind, KIND_WIDTH);
-  const place = paint.dim(fit(layout.placeOf(step), layout.place, 'start'));
+  const line = `:${step.at.line}`;
+  const place = paint.dim(fit(clip(layout.nameOf(step), layout.place - line.length) + line, layout.place));
   const timing = `${drawBar(step, layout)} ${describeTime(step)}`.trimEnd();
   return `  ${kind} ${fit(step.label, layout.label)} ${place} ${colour(timing)}`;
 }
@@ -98,8 +105,9 @@ function describeOutcome({ ending, status, atMs }: Outcome, graceMs: number | un
   if (ending === 'hangs') {
     return `Never exits: the platform kills it ${graceMs === undefined ? 'when the grace period ends' : `at ${duration(graceMs)}`}.`;
   }
-  const exit = `${status === undefined ? '' : ` with status ${status}`}${atMs ? ` at ${duration(atMs)}` : ''}`;
-  if (atMs === undefined || graceMs === undefined || atMs === 0) return `Exits${exit}.`;
+  const isTimed = atMs !== undefined && atMs >= PROMPT_MS;
+  const exit = `${status === undefined ? '' : ` with status ${status}`}${isTimed ? ` at ${duration(atMs)}` : ''}`;
+  if (!isTimed || graceMs === undefined) return `Exits${exit}.`;
   if (atMs >= graceMs) return `Would exit${exit}, but the platform kills it at ${duration(graceMs)}.`;
   return `Exits${exit}, with ${duration(graceMs - atMs)} to spare.`;
 }
@@ -121,7 +129,7 @@ function drawHandler(handler: HandlerSummary, { cwd }: View, terminal: Terminal)
   const { grace, stories } = handler;
   const layout = layOut(handler, terminal);
   const places = [...new Set(handler.registrations.map((place) => lineFrom(cwd, place)))];
-  const gracePhrase = grace ? `${duration(grace.ms)}, from ${grace.source}` : 'unknown; state it with --grace';
+  const gracePhrase = grace ? `${duration(grace.ms)} (${grace.source})` : 'unknown; state it with --grace';
   const heading = [
     paint.bold(wrap(`${handler.signals.join(', ') || 'Shutdown'} at ${places.join(', ')}`, 0)),
     wrap(`Worst case: ${describeWorstCase(handler)}. Grace period: ${gracePhrase}.`, 2),

@@ -15,7 +15,7 @@ export interface Terminal {
   /** Shortens a text to at most `width` columns, dropping its end or its start. */
   clip(text: string, width: number, position?: 'start' | 'end'): string;
   /** Shortens or pads a text to exactly `width` columns. */
-  fit(text: string, width: number, position?: 'start' | 'end'): string;
+  fit(text: string, width: number): string;
   /** Breaks a paragraph into indented lines. */
   wrap(text: string, indent: number): string;
 }
@@ -35,8 +35,8 @@ export async function openTerminal({ colour, columns }: View): Promise<Terminal>
     paint: picocolors.createColors(colour),
     measure,
     clip,
-    fit(text, limit, position) {
-      const clipped = clip(text, limit, position);
+    fit(text, limit) {
+      const clipped = clip(text, limit);
       return clipped + ' '.repeat(Math.max(0, limit - measure(clipped)));
     },
     wrap: (text, indent) =>

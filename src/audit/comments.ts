@@ -1,4 +1,4 @@
-import { loadCompiler, type TS } from '../source/compiler.js';
+import { ts, type TS } from '../source/compiler.js';
 
 export interface Comment {
   /** Without its delimiters. */
@@ -9,20 +9,9 @@ export interface Comment {
   readonly endLine: number;
 }
 
-function parse(file: string, text: string): TS.SourceFile {
-  const ts = loadCompiler();
-  return ts.createSourceFile(file, text, ts.ScriptTarget.Latest);
-}
-
-export function countSyntaxErrors(file: string, text: string): number {
-  // The public way to these needs a whole program.
-  return (parse(file, text) as TS.SourceFile & { parseDiagnostics: readonly unknown[] }).parseDiagnostics.length;
-}
-
 /** A script's comments, in order. Found between tokens, so that text in a string never passes for one. */
-export function scriptComments(file: string, text: string): Comment[] {
-  const ts = loadCompiler();
-  const tree = parse(file, text);
+export function scriptComments(tree: TS.SourceFile): Comment[] {
+  const { text } = tree;
   const comments = new Map<number, Comment>();
 
   function collect(start: number, end: number, kind: TS.CommentKind): void {

@@ -115,3 +115,22 @@ export const LAUNCHES_BROWSER: Call = {
     ]),
   ],
 };
+
+/**
+ * The `Module` kind of a scheduler that can shut all its jobs down at once. Each job takes the `REGISTER_JOB` step, and
+ * has `JOB_MEMBERS`.
+ */
+export const JOB_LIST: Kind = { members: { '#add': { keeps: { jobs: { list: ['kept:jobs', 'arg:0'] } } } } };
+
+export const REGISTER_JOB: Step = { call: 'module', method: '#add', with: ['this'], waits: 'never' };
+
+export const JOB_MEMBERS: Members = {
+  '#stop': [{ when: { stopped: 'this' } }, { ...STOPS, keeps: { stoppedWithAll: true } }],
+  '#drain': [{ when: { truthy: 'kept:stoppedWithAll' }, ...DRAINS }, NOTHING],
+};
+
+/** A job that was stopped before is not waited for. */
+export const SHUT_DOWN_JOBS: readonly Step[] = [
+  { call: 'module.kept:jobs', method: '#stop', waits: 'never' },
+  { call: 'module.kept:jobs', method: '#drain' },
+];

@@ -12,7 +12,7 @@ export const death: Library = {
   packages: ['death'],
   describes: '1.1.0',
   summary: 'A plain listener: it never exits, so a hook that does not end the process swallows the signal.',
-  registrars: ["'death'", '"death"'],
+  registrars: ['death'],
   exports: { default: [{ ...listen, when: { typeOf: 'arg:0', is: 'function' } }, { makes: 'Configured' }] },
   kinds: { Configured: { members: { '()': listen } } },
 };

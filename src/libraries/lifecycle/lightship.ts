@@ -29,6 +29,7 @@ const shutdown: Step[] = [
     atDeadline: terminate,
   },
   // The process is left to end by itself, and is terminated if it is still alive a second later.
+  { sleep: 1000 },
   { exit: 'unknown' },
 ];
 

@@ -5,16 +5,25 @@ const limit: Ref = { duration: option('env:NITRO_SHUTDOWN_TIMEOUT', 30_000) };
 
 const shutdown: Step[] = [
   ...terminateSockets('this.server', limit),
-  { within: limit, steps: [{ hooks: 'close', of: 'module' }] },
+  { within: limit, steps: [{ hooks: 'plugins', of: 'module' }] },
   { exit: 0 },
 ];
 
-const definePlugin: Call = { steps: [{ call: 'arg:0', with: ['module'], waits: 'never' }], returns: 'arg:0' };
+// Each plugin is a handler, and gets its own view of the application to keep its hooks in.
+const definePlugin: Call = {
+  makes: 'NitroApp',
+  steps: [
+    LISTEN_ONCE,
+    { addHook: 'plugins', fn: 'this', of: 'module', handler: true },
+    { call: 'arg:0', with: ['this'], waits: 'never' },
+  ],
+  returns: 'arg:0',
+};
 
 const hook: Call[] = [
   {
     when: { equals: ['arg:0', text('close')] },
-    steps: [LISTEN_ONCE, { addHook: 'close', fn: 'arg:1', of: 'module', handler: true }],
+    steps: [{ addHook: 'close', fn: 'arg:1', of: 'parent' }],
     returns: 'unknown',
   },
   READS,
@@ -30,7 +39,8 @@ export const nitro: Library = {
   exports: { defineNitroPlugin: definePlugin },
   globals: { defineNitroPlugin: definePlugin },
   kinds: {
-    Module: { extends: 'Listener', members: { server: { object: 'node:http#Server' }, hooks: { object: 'Hooks' } } },
+    Module: { extends: 'Listener', members: { server: { object: 'node:http#Server' } } },
+    NitroApp: { members: { hooks: { object: 'Hooks' }, '()': { form: 'promise', steps: [{ hooks: 'close' }] } } },
     Listener: sharedListener(TERM_AND_INT, shutdown),
     Hooks: { members: each(['hook', 'hookOnce'], hook) },
   },

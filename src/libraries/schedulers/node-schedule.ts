@@ -1,5 +1,5 @@
 import type { Library } from '../library.js';
-import { STOPS, STOPS_AND_DRAINS } from '../phrases.js';
+import { JOB_LIST, JOB_MEMBERS, REGISTER_JOB, SHUT_DOWN_JOBS, STOPS } from '../phrases.js';
 
 export const nodeSchedule: Library = {
   name: 'node-schedule',
@@ -10,20 +10,17 @@ export const nodeSchedule: Library = {
   exports: {
     scheduleJob: {
       makes: 'Job',
-      steps: [
-        { addHook: 'jobs', fn: 'this', of: 'module' },
-        { start: 'this', work: 'arg:fn' },
-      ],
+      steps: [REGISTER_JOB, { start: 'this', work: 'arg:fn' }],
     },
-    gracefulShutdown: { form: 'promise', steps: [{ hooks: 'jobs', of: 'module', order: 'together' }] },
+    gracefulShutdown: { form: 'promise', steps: SHUT_DOWN_JOBS },
   },
   kinds: {
+    Module: JOB_LIST,
     Job: {
       role: 'puller',
       members: {
         cancel: { ...STOPS, returns: true },
-        // What `gracefulShutdown()` does with each job.
-        '()': [{ when: { stopped: 'this' } }, STOPS_AND_DRAINS],
+        ...JOB_MEMBERS,
       },
     },
   },

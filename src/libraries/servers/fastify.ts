@@ -70,7 +70,7 @@ export const fastify: Library = {
           CHAINS,
         ),
         // Added by the fastify-graceful-shutdown plugin, which runs the list.
-        gracefulShutdown: { steps: [{ addHook: 'gracefulShutdown', fn: 'arg:0' }] },
+        gracefulShutdown: { steps: [{ addHook: 'gracefulShutdown', fn: 'arg:0', handler: true }] },
       },
     },
     ...aliases('pino#Logger', ['FastifyBaseLogger']),

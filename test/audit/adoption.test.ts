@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { CORRECT, FAULTY, FAULTY_TWICE, GIT, kubernetes, places, project, RULE, SPLIT } from './project.js';
+import { CORRECT, FAULTY, FAULTY_TWICE, GIT, manifest, places, project, RULE, SPLIT } from './project.js';
 
 describe('the baseline', () => {
   it('accepts old findings, fails on a new one, and passes once that is fixed', async () => {
@@ -116,18 +116,16 @@ describe('comments', () => {
   });
 
   it('silences a deployment check from YAML, but not from inside a string', async () => {
-    const yaml = (tail) =>
-      kubernetes(30)
-        .replace("['node', 'main.js']", `['sh', '-c', 'node main.js; echo ${tail}`)
-        .replaceAll('\n', '\r\n');
+    const compose = (tail) =>
+      `services:\r\n  api:\r\n    build: .\r\n    command: ['sh', '-c', 'node main.js; echo ${tail}\r\n`;
     const { json, write } = project({
-      'package.json': '{}',
+      'package.json': manifest({ grace: '30s' }),
       'main.js': CORRECT,
       Dockerfile: 'FROM node:22\nCOPY . .\n',
-      'api.yaml': yaml("a # drain-disable-line forward-stop-signal -- no']"),
+      'compose.yaml': compose("a # drain-disable-line forward-stop-signal -- no']"),
     });
-    expect(places((await json()).findings)).toEqual(['api.yaml:12 forward-stop-signal']);
-    write('api.yaml', yaml("a'] # drain-disable-line forward-stop-signal"));
+    expect(places((await json()).findings)).toEqual(['compose.yaml:4 forward-stop-signal']);
+    write('compose.yaml', compose("a'] # drain-disable-line forward-stop-signal"));
     expect((await json()).summary).toMatchObject({ errors: 0, suppressed: 1 });
   });
 });

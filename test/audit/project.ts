@@ -15,10 +15,15 @@ process.on('SIGTERM', () => {
 });
 `;
 
-/** Two handlers whose faults read alike, on lines 4 and 7. */
-export const FAULTY_TWICE = `${FAULTY}process.on('SIGINT', () => {
-  server.close(() => process.exit(130));
-});
+/** Two handlers whose faults read alike. */
+export const FAULTY_TWICE = `${FAULTY}function serveAdmin() {
+  const server = http.createServer((request, response) => response.end()).listen(8081);
+  process.on('SIGINT', () => {
+    process.stdin.pause();
+    server.close(() => process.exit(130));
+  });
+}
+serveAdmin();
 `;
 
 export const CORRECT = FAULTY.replace(

@@ -1,0 +1,43 @@
+import { readdirSync } from 'node:fs';
+import path from 'node:path';
+import { expect, it } from 'vitest';
+import { main } from '../../src/audit/main.js';
+import drain from '../../src/eslint/plugin.js';
+import { isSource } from '../../src/source/file-kinds.js';
+import { eslintIn } from './lint.js';
+
+const FIXTURES = path.resolve(import.meta.dirname, '../../fixtures');
+
+/** The outermost folders that hold a manifest or a script. */
+function programsIn(folder) {
+  const entries = readdirSync(path.join(FIXTURES, folder), { withFileTypes: true });
+  if (entries.some(({ name }) => name === 'package.json' || isSource(name))) return [folder];
+  return entries.filter((entry) => entry.isDirectory()).flatMap(({ name }) => programsIn(path.join(folder, name)));
+}
+
+async function auditedFaults(cwd) {
+  let printed = '';
+  const stream = { write: (text) => (printed += text) };
+  await main(['--preset', 'strict', '--format', 'json'], { env: {}, cwd: () => cwd, stdout: stream, stderr: stream });
+  const inCode = JSON.parse(printed).findings.filter(({ rule }) => rule in drain.rules);
+  return new Set(inCode.map(({ file, line, rule, message }) => `${file}:${line} drain/${rule} ${message}`));
+}
+
+async function lintedFaults(cwd) {
+  const results = await eslintIn(cwd, [drain.configs.strict], { errorOnUnmatchedPattern: false }).lintFiles('.');
+  const faults = results.flatMap(({ filePath, messages }) =>
+    messages
+      .filter(({ ruleId }) => ruleId?.startsWith('drain/'))
+      .map(({ line, ruleId, message }) => {
+        const [, words = message, where = `${path.relative(cwd, filePath)}:${line}`] =
+          /^(.*) The fault is at (.+:\d+), /s.exec(message) ?? [];
+        return `${where} ${ruleId} ${words}`;
+      }),
+  );
+  return new Set(faults);
+}
+
+it.each(programsIn('.'))('ESLint and the audit report the same faults in %s', async (program) => {
+  const cwd = path.join(FIXTURES, program);
+  expect(await lintedFaults(cwd)).toEqual(await auditedFaults(cwd));
+});

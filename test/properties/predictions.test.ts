@@ -12,12 +12,14 @@ const audited = auditBatch(programs);
 describe.concurrent.each([...programs.keys()])(`seed ${SEED}, %s`, (name) => {
   it.for(['clean', 'stuck'] as const)('ends as predicted with %s work', async (work, { expect }) => {
     const { dir, source, handlers } = audited(name);
-    expect(handlers, source).toHaveLength(1);
-    const predicted = handlers[0]!.outcomes[work];
+    expect(handlers, source).not.toEqual([]);
     const stop = await stopProgram(dir, { work });
 
-    // An exit after the grace period is one that the platform never sees.
-    const wanted = (predicted.atMs ?? 0) > GRACE_MS ? hangs : predicted;
-    expectOutcome(expect, stop, wanted, `${source}\n${JSON.stringify({ predicted, stop })}\n`);
+    for (const { outcomes } of handlers) {
+      const predicted = outcomes[work];
+      // An exit after the grace period is one that the platform never sees.
+      const wanted = (predicted.atMs ?? 0) > GRACE_MS ? hangs : predicted;
+      expectOutcome(expect, stop, wanted, `${source}\n${JSON.stringify({ predicted, stop })}\n`);
+    }
   });
 });

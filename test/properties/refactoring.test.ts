@@ -44,7 +44,7 @@ function verdict(name: string) {
 
 it('the programs cover sound shutdowns and several kinds of fault', () => {
   const verdicts = shapes.map((_, index) => verdict(`plain ${index}`));
-  expect(verdicts.filter(({ handlers }) => handlers.length !== 1)).toEqual([]);
+  expect(verdicts.filter(({ handlers }) => handlers.length === 0)).toEqual([]);
   expect(verdicts.some(({ rules }) => rules.length === 0)).toBe(true);
   expect(new Set(verdicts.flatMap(({ rules }) => rules)).size).toBeGreaterThanOrEqual(5);
 });

@@ -35,7 +35,7 @@ provePredictions([
   {
     name: 'ws/clients-left-open',
     client: 'webSocket',
-    clean: exits(1, 1500),
+    clean: exits(0),
     stuck: exits(1, 1500),
     rules: ['close-streams-first'],
   },

@@ -116,7 +116,7 @@ const PROOFS: Proof[] = [
   {
     rule: 'close-streams-first',
     symptom: 'one idle subscriber uses up the budget',
-    scenario: { work: 'clean', client: 'eventStream' },
+    scenario: { work: 'stuck', client: 'eventStream' },
     faulty: givesUp,
     cured: (stop) => stop.status === 0,
   },

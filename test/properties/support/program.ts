@@ -69,6 +69,57 @@ const INTAKES: Record<Shape['intake'], Intake> = {
       $check();
     })`,
   },
+  'idle-event': {
+    start: `const $state = { $active: 0, $bus: new events.EventEmitter() };
+      const $poller = setInterval(async () => {
+        $state.$active += 1;
+        await ${WORK};
+        $state.$active -= 1;
+        if ($state.$active === 0) $state.$bus.emit('idle');
+      }, 40);
+      console.log('ready');`,
+    uses: '$poller, $state',
+    stop: 'clearInterval($poller);',
+    drained: "($state.$active > 0 ? events.once($state.$bus, 'idle') : Promise.resolve())",
+  },
+  'abortable-loop': {
+    start: `const $controller = new AbortController();
+      async function* $jobs($signal) { while (!$signal.aborted) yield {}; }
+      const $consuming = (async () => { for await (const $job of $jobs($controller.signal)) await ${WORK}; })();
+      console.log('ready');`,
+    uses: '$controller, $consuming',
+    stop: '$controller.abort();',
+    drained: '$consuming',
+  },
+};
+
+const TRIGGERS: Record<Shape['trigger'], string> = {
+  listener: "process.once('SIGTERM', $shutdown);",
+  'guarded-listener': `let $begun = false;
+    for (const $name of ['SIGINT', 'SIGTERM']) {
+      process.on($name, () => { if ($begun) return; $begun = true; $shutdown(); });
+    }`,
+  promise: "new Promise(($resolve) => process.once('SIGTERM', $resolve)).then($shutdown);",
+  abort: `const $stopper = new AbortController();
+    $stopper.signal.addEventListener('abort', $shutdown);
+    process.once('SIGTERM', () => $stopper.abort());`,
+  event: `const $lifecycle = new events.EventEmitter().once('stop', $shutdown);
+    process.once('SIGTERM', () => $lifecycle.emit('stop'));`,
+};
+
+const NEIGHBOURS: Record<Shape['neighbour'], string> = {
+  none: '',
+  logs: "process.once('SIGTERM', () => console.log('signal received'));",
+  exits: "process.once('SIGTERM', () => process.exit(3));",
+  watchdog: `process.once('SIGTERM', () => {
+    setTimeout(() => { console.error('shutdown timed out'); process.exit(9); }, 2600).unref();
+  });`,
+};
+
+const CLEAN_ENDS: Record<Shape['cleanEnd'], string> = {
+  exit: 'process.exit(0);',
+  'exit-code': 'process.exitCode = 143;',
+  'loop-empties': '',
 };
 
 /** A statement, or a wait whose result the later steps may read. */
@@ -133,6 +184,7 @@ export function writeProgram(shape: Shape, style: Style): Record<string, string>
   const load = (binding: string, from: string) =>
     esm ? `import ${binding} from '${from}';` : `const ${binding} = require('${from}');`;
 
+  const events = load('events', 'node:events');
   const call = `$drain(${intake.uses})`;
   const helper = `function ${call} {\n${intake.stop}\nreturn ${intake.drained};\n}`;
   const steps: Step[] = [
@@ -144,24 +196,26 @@ export function writeProgram(shape: Shape, style: Style): Record<string, string>
         }
       : '',
     ...(style.drain === 'inline' ? drainSteps(shape, intake.stop, intake.drained) : drainSteps(shape, '', call)),
-    shape.cleanEnd === 'exit' ? 'process.exit(0);' : '',
+    CLEAN_ENDS[shape.cleanEnd],
   ];
 
   const files = {
     [`main.${extension}`]: [
-      shape.intake === 'server' ? load('http', 'node:http') : '',
+      load('http', 'node:http'),
+      events,
       {
         inline: '',
         helper,
         'other-file': load('{ $drain }', `./helper.${extension}`),
       }[style.drain],
       `${style.waiting === 'await' ? 'async ' : ''}function $shutdown() {\n${sequence(steps, style)}}`,
-      "process.once('SIGTERM', $shutdown);",
+      TRIGGERS[shape.trigger],
+      NEIGHBOURS[shape.neighbour],
       intake.start,
     ].join('\n'),
   };
   if (style.drain === 'other-file') {
-    files[`helper.${extension}`] = esm ? `export ${helper}` : `${helper}\nmodule.exports = { $drain };`;
+    files[`helper.${extension}`] = `${events}\n${esm ? `export ${helper}` : `${helper}\nmodule.exports = { $drain };`}`;
   }
 
   const finish = (text: string) => text.replace(/\$(\w+)/g, (_, name) => style.rename(name)).replace(/\n\s+/g, '\n');

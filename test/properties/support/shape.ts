@@ -3,7 +3,11 @@ import fc from 'fast-check';
 /** What a generated program does. How it is written is its `Style`. */
 export const shapes = fc.record({
   /** Where work comes from, and so how it is stopped and waited for. */
-  intake: fc.constantFrom('server', 'loop', 'promise-set', 'counter'),
+  intake: fc.constantFrom('server', 'loop', 'promise-set', 'counter', 'idle-event', 'abortable-loop'),
+  /** How the signal reaches the shutdown code. */
+  trigger: fc.constantFrom('listener', 'guarded-listener', 'promise', 'abort', 'event'),
+  /** Another module's listener for the same signal. */
+  neighbour: fc.constantFrom('none', 'none', 'none', 'logs', 'exits', 'watchdog'),
   /** A pause for the load balancer, before anything stops. */
   delayMs: fc.constantFrom(0, 0, 300),
   /** Whether the handler waits for the drain that it starts. */
@@ -16,7 +20,7 @@ export const shapes = fc.record({
   deadlineLogs: fc.boolean(),
   deadlineStatus: fc.constantFrom(0, 1, 70),
   claim: fc.constantFrom('none', 'when-clean', 'always'),
-  cleanEnd: fc.constantFrom('exit', 'exit', 'loop-empties'),
+  cleanEnd: fc.constantFrom('exit', 'exit', 'exit-code', 'loop-empties'),
 });
 
 export type Shape = typeof shapes extends fc.Arbitrary<infer T> ? T : never;

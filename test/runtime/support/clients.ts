@@ -5,6 +5,8 @@ import WebSocket from 'ws';
 export interface Client {
   /** Settles when a long-lived client is accepted. A plain request has none: its call to the upstream shows it. */
   readonly accepted?: Promise<unknown>;
+  /** Hangs up a long-lived client, which is how its work finishes. */
+  readonly leave?: () => void;
   /** The response's status, or undefined when the connection was cut first. */
   readonly status: Promise<number | undefined>;
 }
@@ -27,9 +29,9 @@ function eventStream(port: number): Client {
 }
 
 function webSocket(port: number): Client {
-  const accepted = once(new WebSocket(`ws://127.0.0.1:${port}`), 'open');
-  return { accepted, status: accepted.then(() => 101) };
+  const socket = new WebSocket(`ws://127.0.0.1:${port}`);
+  const accepted = once(socket, 'open');
+  return { accepted, leave: () => socket.close(), status: accepted.then(() => 101) };
 }
 
-/** Each kind of client stays connected until the program ends it. */
 export const CLIENTS = { request, eventStream, webSocket };

@@ -91,7 +91,9 @@ export async function stopProgram(dir: string, scenario: Scenario): Promise<Stop
         child.kill('SIGTERM');
         await sleep(SECOND_SIGNAL_LEAD_MS);
       }
-      if (scenario.work === 'clean') upstream.answer();
+      if (scenario.work === 'stuck') return;
+      upstream.answer();
+      busy.client?.leave?.();
     });
     child.kill('SIGTERM');
     clearTimeout(killer);

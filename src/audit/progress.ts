@@ -20,7 +20,7 @@ export function showProgress(
       if (!stream.isTTY || now() < nextDrawMs) return;
       nextDrawMs = now() + REDRAW_MS;
       isShown = true;
-      stream.write(`${CLEAR_LINE}Checking ${done} of ${total}`);
+      stream.write(`${CLEAR_LINE}Checking file ${done + 1} of ${total} with shutdown code`);
     },
     clear() {
       if (isShown) stream.write(CLEAR_LINE);

@@ -29,6 +29,8 @@ interface Marks {
 function readManifest(file: string): Manifest | undefined {
   if (!isFile(file)) return undefined;
   const { text = '' } = readContent(file);
+  // ESLint comes here for every package, and most have nothing to say.
+  if (!/"(drain|workspaces)"/.test(text)) return {};
   const errors: ParseError[] = [];
   const json: unknown = parseJsonc(text, errors, { allowTrailingComma: true });
   // A broken manifest is not our business, unless settings could be lost in it.

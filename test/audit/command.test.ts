@@ -153,7 +153,12 @@ describe('the built command', () => {
 
 describe('progress', () => {
   it.each([
-    ['shows on a terminal after a second, and is then erased', true, 1500, '\r\x1b[KChecking 3 of 9\r\x1b[K'],
+    [
+      'shows on a terminal after a second, and is then erased',
+      true,
+      1500,
+      '\r\x1b[KChecking file 4 of 9 with shutdown code\r\x1b[K',
+    ],
     ['stays away from a short run', true, 900, ''],
     ['stays out of a log', false, 1500, ''],
   ])('%s', (_, isTTY, nowMs, expected) => {

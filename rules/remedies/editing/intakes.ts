@@ -1,0 +1,69 @@
+import { ts, type TS } from '../../../src/source/compiler.js';
+import { descendants, isAsync, enclosingFunction, unwrap } from '../../../src/source/syntax.js';
+import type { Intake } from '../../../src/timeline/timeline.js';
+import { declarationOf, globalAt, meansTheSameAt, mentionsOf } from './names.js';
+import { isCallOf } from './paths.js';
+
+/** The variable or field that is given a value. */
+function targetOf(value: TS.Node): TS.Node | undefined {
+  const { parent } = value;
+  if (ts.isAwaitExpression(parent) || ts.isAsExpression(parent)) return targetOf(parent);
+  if (ts.isVariableDeclaration(parent) && ts.isIdentifier(parent.name)) return parent.name;
+  const isAssigned = ts.isBinaryExpression(parent) && parent.operatorToken.kind === ts.SyntaxKind.EqualsToken;
+  return isAssigned && parent.right === value ? parent.left : undefined;
+}
+
+/** The expression that a variable or field is made from. */
+function makerOf(holder: TS.Node): TS.Expression | undefined {
+  const name = ts.isPropertyAccessExpression(holder) ? holder.name : holder;
+  const values = (ts.isMemberName(name) ? mentionsOf(name.text, name) : []).flatMap(({ parent }) => {
+    if (ts.isVariableDeclaration(parent) || ts.isPropertyDeclaration(parent)) return parent.initializer ?? [];
+    const assignment = ts.isPropertyAccessExpression(parent) ? parent.parent : parent;
+    return ts.isBinaryExpression(assignment) && targetOf(assignment.right) ? assignment.right : [];
+  });
+  return values.map(unwrap).find((value) => [...descendants(value)].some(ts.isCallOrNewExpression));
+}
+
+/** Whether an expression is one of Node's own servers, whose `close` takes a callback and returns no promise. */
+export function isNodeServer(holder: TS.Node): boolean {
+  const maker = makerOf(holder);
+  return maker !== undefined && isCallOf(maker, /(^|\.)(create(Secure)?Server|listen)$|^serve$/);
+}
+
+/** The variable or field that holds an intake, if it can be named at some place. */
+export function holderOf({ site: { node }, kind }: Intake, at: TS.Node): TS.Node | undefined {
+  const callee = ts.isCallExpression(node) ? node.expression : undefined;
+  const receiver = callee && ts.isPropertyAccessExpression(callee) && kind !== 'timer' ? callee.expression : undefined;
+  const target = targetOf(node);
+  // `app.listen()` gives the server, whereas `consumer.run()` and `await fastify.listen()` start their receiver.
+  const givesIntake =
+    !receiver || (!ts.isAwaitExpression(node.parent) && isCallOf(node, /\.(listen|schedule\w*|create)$/));
+  const isStarted = receiver && (kind !== 'server' || isNodeServer(receiver) || ts.isAwaitExpression(node.parent));
+  const holder = givesIntake && target ? target : isStarted ? receiver : undefined;
+  if (!holder || !/^(this\.#?)?[\w$]+$/.test(holder.getText()) || !meansTheSameAt(holder, at)) return undefined;
+  return !ts.isIdentifier(holder) || declarationOf(holder.text, holder) === declarationOf(holder.text, at)
+    ? holder
+    : undefined;
+}
+
+/** Whether a holder has its value from the start, and keeps it. */
+export function isAlwaysSet(holder: TS.Node): boolean {
+  const declaration = ts.isIdentifier(holder) ? declarationOf(holder.text, holder) : undefined;
+  return !!declaration && ts.isVariableDeclaration(declaration) && !!(declaration.parent.flags & ts.NodeFlags.Const);
+}
+
+/** The statement that stops an intake just before `at`. */
+export function stopStatement(intake: Intake, at: TS.Node): string | undefined {
+  const holder = holderOf(intake, at);
+  if (!holder) return undefined;
+  const name = holder.getText();
+  const guard = isAlwaysSet(holder) ? '' : `if (${name}) `;
+  if (intake.kind === 'timer')
+    return isCallOf(intake.site.node, /setInterval$/)
+      ? `${guard}${globalAt('clearInterval', at)}(${name});`
+      : undefined;
+  if (!intake.stopCall) return undefined;
+  const owner = enclosingFunction(at);
+  const isAwaited = owner && isAsync(owner) && !intake.isScheduler && !isNodeServer(holder);
+  return `${guard}${isAwaited ? 'await ' : ''}${name}.${intake.stopCall}();`;
+}

@@ -1,0 +1,148 @@
+// Where a shutdown's events lie in the code, and who else runs that code.
+import { ts, type TS } from '../../../src/source/compiler.js';
+import { nodesOf, type Site } from '../../../src/source/site.js';
+import {
+  contains,
+  dottedName,
+  enclosingFunction,
+  hasModifier,
+  isFunction,
+  lastName,
+  runsAny,
+  unwrap,
+  type FunctionNode,
+} from '../../../src/source/syntax.js';
+import type { Handler, Timeline } from '../../../src/timeline/timeline.js';
+import { meansTheSameAt, mentionsOf, usesOf } from './names.js';
+import { siblingsOf, statementOf } from './statements.js';
+
+/** The calls from a handler's registration to a site, innermost first. */
+export function pathOf(site: Site, { registrations }: Handler): TS.Node[] {
+  const nodes = [...nodesOf(site)];
+  const end = nodes.findIndex((node) => registrations.includes(node));
+  return end < 0 ? nodes : nodes.slice(0, end);
+}
+
+export function passesThrough(site: Site, code: TS.Node): boolean {
+  return [...nodesOf(site)].some((node) => contains(code, node));
+}
+
+/** Whether a run was seen to do anything in some code. */
+export function isSeenIn({ events, waits }: Timeline, code: TS.Node): boolean {
+  return [...events, ...waits.map(({ begin }) => begin)].some(({ site }) => passesThrough(site, code));
+}
+
+export function isCallOf(node: TS.Node, name: RegExp): node is TS.CallExpression {
+  return ts.isCallExpression(node) && name.test(dottedName(node.expression));
+}
+
+export function isExit(node: TS.Node): node is TS.CallExpression {
+  return isCallOf(node, /(^|\.)(process|Deno)\.exit$/);
+}
+
+export function isLog(node: TS.Node): boolean {
+  return ts.isExpressionStatement(node) && isCallOf(node.expression, /(^|\.)(console|\w*log(ger)?|debug)(\.\w+)?$/i);
+}
+
+export function awaits(code: TS.Node): boolean {
+  return runsAny(code, (node) => ts.isAwaitExpression(node) || (ts.isForOfStatement(node) && !!node.awaitModifier));
+}
+
+/** Whether the code after this may be skipped. */
+export function mayLeave(code: TS.Node): boolean {
+  return runsAny(code, (node) => ts.isReturnStatement(node) || ts.isThrowStatement(node) || isExit(node));
+}
+
+/** Whether a node is all that its statement does, apart from awaiting it or ignoring its result. */
+export function standsAlone(node: TS.Node): boolean {
+  const { parent } = node;
+  if (ts.isAwaitExpression(parent) || ts.isVoidExpression(parent)) return standsAlone(parent);
+  return ts.isExpressionStatement(parent);
+}
+
+export function callbackOf(call: TS.Node): FunctionNode | undefined {
+  const given: readonly TS.Node[] = ts.isCallExpression(call) ? call.arguments.map(unwrap) : [];
+  return given.findLast(isFunction);
+}
+
+/** The call with which code listens to the process: for a signal, or for a crash. */
+export function isListening(node: TS.Node): node is TS.CallExpression {
+  return isCallOf(
+    node,
+    /(^|\.)process\.(on|once|addListener|prepend\w*Listener)(\.on|\.once)*$|^Deno\.addSignalListener$/,
+  );
+}
+
+function isPartOfShutdown(use: TS.Node, { registrations }: Handler): boolean {
+  const isStop = (node: TS.Node): boolean =>
+    registrations.includes(node) ||
+    isCallOf(node, /^process\.(off|removeListener)$/) ||
+    (isListening(node) && /SIG(TERM|INT)|uncaught|unhandled/.test(node.arguments[0]?.getText() ?? ''));
+  return ts.findAncestor(use, isStop) !== undefined;
+}
+
+/** Whether code besides this shutdown may call the function that holds a node. What is exported may be called by anything. */
+export function isShared(node: TS.Node, handler: Handler, seen: readonly TS.Node[] = []): boolean {
+  const owner = ts.findAncestor(node, isFunction);
+  if (!owner || seen.includes(owner) || isPartOfShutdown(owner.parent, handler)) return false;
+  const holder = ts.isFunctionDeclaration(owner) || ts.isMethodDeclaration(owner) ? owner : owner.parent;
+  if (ts.isCallExpression(holder) || ts.isNewExpression(holder) || ts.isParenthesizedExpression(holder))
+    return isShared(holder, handler, seen);
+  const { name } = holder as TS.NamedDeclaration;
+  if (!name || !ts.isMemberName(name)) return true;
+  const isMember = ts.isClassElement(holder);
+  const isPrivate = isMember
+    ? ts.isPrivateIdentifier(name) || hasModifier(holder, ts.SyntaxKind.PrivateKeyword)
+    : (ts.isFunctionDeclaration(holder) || ts.isVariableDeclaration(holder)) &&
+      !(ts.getCombinedModifierFlags(holder) & ts.ModifierFlags.Export);
+  if (!isPrivate) return true;
+  const uses = isMember || !ts.isIdentifier(name) ? mentionsOf(name.text, name) : usesOf(name);
+  return uses.some(
+    (use) =>
+      use !== name &&
+      !isPartOfShutdown(use, handler) &&
+      (!enclosingFunction(use) || isShared(use, handler, [...seen, owner])),
+  );
+}
+
+/** The statement that does what a node does and nothing else, with the `if` or loop that only serves it. */
+export function stepOf(node: TS.Node): TS.Node | undefined {
+  let step = statementOf(node);
+  if (!ts.isExpressionStatement(step) && !ts.isCallExpression(step)) return undefined;
+  for (;;) {
+    const isOnly = siblingsOf(step).length === 1 && ts.isBlock(step.parent);
+    const outer = isOnly ? step.parent.parent : step.parent;
+    if ((ts.isIfStatement(outer) && !outer.elseStatement) || ts.isForOfStatement(outer)) step = outer;
+    else if (isFunction(outer) && ts.isCallExpression(outer.parent) && lastName(outer.parent.expression) === 'forEach')
+      step = statementOf(outer.parent);
+    else return siblingsOf(step).length > 0 ? step : undefined;
+  }
+}
+
+/** A step that comes too late, and the statement of the wait that it should come before. */
+export interface Late {
+  readonly step: TS.Node;
+  readonly anchor: TS.Node;
+}
+
+/** Finds where a step follows a wait in one function, or in the wait's callback, and could stand before it instead. */
+export function lateStep(steps: readonly TS.Node[], wait: Site, handler: Handler): Late | undefined {
+  const isBranch = (node: TS.Node): boolean =>
+    ts.isIfStatement(node) || ts.isCatchClause(node) || ts.isCaseBlock(node) || ts.isIterationStatement(node, false);
+  for (const step of steps.flatMap((node) => stepOf(node) ?? [])) {
+    if (passesThrough(wait, step)) continue;
+    for (const call of pathOf(wait, handler)) {
+      const anchor = ts.findAncestor(
+        statementOf(call),
+        (node) => !ts.isSourceFile(node) && contains(node.parent, step),
+      );
+      if (!anchor || !ts.isStatement(anchor) || ts.isFunctionDeclaration(anchor)) continue;
+      const start = ts.isBlock(anchor) && ts.isTryStatement(anchor.parent) ? anchor.parent : anchor;
+      const barrier = ts.findAncestor(step.parent, (node) => node === start.parent || isBranch(node));
+      const isOnPath = enclosingFunction(start) !== undefined || enclosingFunction(call) === undefined;
+      if (barrier === start.parent && isOnPath && start.pos < step.pos && meansTheSameAt(step, start))
+        return { step, anchor: start };
+    }
+  }
+  return undefined;
+}

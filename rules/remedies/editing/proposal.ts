@@ -1,0 +1,57 @@
+import { ts, type TS } from '../../../src/source/compiler.js';
+import type { Edit, Fix } from '../../../src/source/edit.js';
+import { descendants } from '../../../src/source/syntax.js';
+import type { Message, Proposal } from '../../rule.js';
+import type { Edits } from './statements.js';
+
+/** A change to the file that holds `near`. */
+export interface Change {
+  readonly near: TS.Node;
+  readonly edits: Edits;
+  /** It leaves a clean shutdown's behaviour unchanged or better. */
+  readonly isSafe?: boolean;
+}
+
+/** The comments that an edit writes over. */
+function commentsUnder({ start, end }: Edit, source: TS.SourceFile): string[] {
+  if (!/\/[/*]/.test(source.text.slice(start, end))) return [];
+  const touched = [...descendants(source, (node) => node.pos <= end && node.end >= start)];
+  return touched
+    .filter((node) => node.pos <= end && node.end >= start)
+    .flatMap((node) => [node, ...node.getChildren()])
+    .flatMap(({ pos }) => [
+      ...(ts.getLeadingCommentRanges(source.text, pos) ?? []),
+      ...(ts.getTrailingCommentRanges(source.text, pos) ?? []),
+    ])
+    .filter(({ pos }) => pos >= start && pos < end)
+    .map((comment) => source.text.slice(comment.pos, comment.end));
+}
+
+function fixOf({ near, edits }: Change): Fix | undefined {
+  if (!edits?.length) return undefined;
+  const source = near.getSourceFile();
+  const sorted = edits.toSorted((first, second) => first.start - second.start || first.end - second.end);
+  if (sorted.some(({ start }, index) => start < (sorted[index - 1]?.end ?? 0))) return undefined;
+  const squeeze = (text: string): string => text.replace(/\s+/g, '');
+  const written = squeeze(sorted.map(({ text }) => text).join(''));
+  const lost = sorted.flatMap((edit) => commentsUnder(edit, source)).some((text) => !written.includes(squeeze(text)));
+  return lost ? undefined : { file: source.fileName, edits: sorted };
+}
+
+/** A change as a fix if it is safe, else as a suggestion. Undefined if its edits would clash or lose a comment. */
+export function offer(change: Change | undefined, messageId: string, data: Message['data'] = {}): Proposal | undefined {
+  const fix = change && fixOf(change);
+  return fix && (change.isSafe ? { fix } : { suggestions: [{ messageId, data, fix }] });
+}
+
+/** The first result that an attempt gives. */
+export function firstOf<Item, Result>(
+  items: Iterable<Item>,
+  attempt: (item: Item) => Result | undefined,
+): Result | undefined {
+  for (const item of items) {
+    const result = attempt(item);
+    if (result !== undefined) return result;
+  }
+  return undefined;
+}

@@ -1,0 +1,96 @@
+import { ts, type TS } from '../../../src/source/compiler.js';
+import { enclosingFunction, isAsync, isFunction, type FunctionNode } from '../../../src/source/syntax.js';
+import type { Shutdown } from '../../../src/timeline/shutdown.js';
+import type { Handler, Wait } from '../../../src/timeline/timeline.js';
+import type { Message, Proposal } from '../../rule.js';
+import { offerBounded } from './bounding.js';
+import { isAlwaysSet, isNodeServer } from './intakes.js';
+import { freshName, mentionsOf } from './names.js';
+import { callbackOf, isCallOf, isListening, isShared, pathOf, standsAlone } from './paths.js';
+import { firstOf } from './proposal.js';
+import { insertAfter, insertion, statementOf, together, type Edits } from './statements.js';
+import { literal } from './style.js';
+
+/** Lets a function use `await`, if no caller relies on its having finished when it returns. */
+export function makeAsync(owner: FunctionNode | undefined, handler: Handler): Edits {
+  if (!owner || isAsync(owner)) return owner && [];
+  const isPlain = ts.isArrowFunction(owner) || ts.isFunctionExpression(owner) || ts.isFunctionDeclaration(owner);
+  if (!isPlain || owner.asteriskToken || owner.modifiers || (owner.type && owner.type.getText() !== 'void'))
+    return undefined;
+  const name = ts.getNameOfDeclaration(owner);
+  const isLastStep = (use: TS.Node): boolean => {
+    const step = statementOf(use);
+    const outer = enclosingFunction(use);
+    const isLast =
+      outer?.body === step || (!!outer?.body && ts.isBlock(outer.body) && outer.body.statements.at(-1) === step);
+    return use === name || isListening(use.parent) || (isLast && isListening(outer.parent));
+  };
+  const isFree =
+    isListening(owner.parent) ||
+    (name && ts.isIdentifier(name) && !isShared(owner, handler) && mentionsOf(name.text, name).every(isLastStep));
+  if (!isFree) return undefined;
+  const type = owner.type ? [insertion(owner.type.getStart(), 'Promise<'), insertion(owner.type.end, '>')] : [];
+  return [insertion(owner.getStart(), 'async '), ...type];
+}
+
+/** Awaits the `close` of one of Node's servers, which gives no promise. */
+function awaitClose(call: TS.CallExpression, server: TS.Expression): Edits {
+  const resolve = mentionsOf('resolve', call).some((use) => use.parent === server)
+    ? freshName('resolve', call)
+    : 'resolve';
+  const start = `await new Promise((${resolve}) => `;
+  // Inside a callback TypeScript forgets that a variable was checked, and an unset one would never settle the promise.
+  const isTyped = /\.[cm]?tsx?$/.test(call.getSourceFile().fileName);
+  if (ts.isOptionalChain(call) || (isTyped && !isAlwaysSet(server))) return undefined;
+  const statement = statementOf(call);
+  if (call.arguments.length > 0)
+    return insertAfter(statement, [`${start}${server.getText()}.once(${literal('close', call)}, ${resolve}));`]);
+  return [
+    { start: statement.getStart(), end: call.getStart(), text: start },
+    { start: call.end - 1, end: call.end, text: `${resolve}))` },
+  ];
+}
+
+/** Whether awaiting a call would wait for the work that the step inside it started. */
+function givesPromise(call: TS.Node, inner: TS.Node | undefined): boolean {
+  if (!inner) return ts.isCallExpression(call) && !callbackOf(call);
+  const callee = enclosingFunction(inner);
+  const isPassedOn =
+    ts.isAwaitExpression(inner.parent) || ts.isReturnStatement(inner.parent) || isFunction(inner.parent);
+  return !!callee && callee.parent !== call && isPassedOn;
+}
+
+function awaitCall(call: TS.Node, path: readonly TS.Node[], wait: Wait): Edits {
+  if (!ts.isCallExpression(call) || !standsAlone(call)) return undefined;
+  const index = path.indexOf(call);
+  const [first = call] = path;
+  const receiver =
+    ts.isCallExpression(first) && ts.isPropertyAccessExpression(first.expression)
+      ? first.expression.expression
+      : undefined;
+  const isServer = wait.intake?.kind === 'server' && isCallOf(first, /\.close$/);
+  if (isServer && receiver && isNodeServer(receiver)) {
+    const exits = callbackOf(call)?.getText().includes('.exit(');
+    return index === 0 && !exits ? awaitClose(call, receiver) : undefined;
+  }
+  // A server that cannot be traced may be one of Node's, on which `await` does nothing.
+  if (isServer && index === 0 && !/app|fastify/i.test(receiver?.getText() ?? '')) return undefined;
+  const isAwaitable = path.slice(0, index + 1).every((step, at) => givesPromise(step, path[at - 1]));
+  if (!isAwaitable || ts.isAwaitExpression(call.parent)) return undefined;
+  return [{ start: statementOf(call).getStart(), end: call.getStart(), text: 'await ' }];
+}
+
+/** Suggests awaiting the call on a wait's path that `isPlace` picks. */
+export function waitFor(
+  wait: Wait,
+  isPlace: (call: TS.Node) => boolean,
+  shutdown: Shutdown,
+  message: Message,
+): Proposal | undefined {
+  const { site } = wait.begin;
+  const path = pathOf(site, shutdown.handler);
+  return firstOf(path.filter(isPlace), (call) => {
+    const edits = together(makeAsync(enclosingFunction(call), shutdown.handler), awaitCall(call, path, wait));
+    return edits && offerBounded(call, edits, site, shutdown, message);
+  });
+}

@@ -1,0 +1,180 @@
+import { ts, type TS } from '../../../src/source/compiler.js';
+import type { Site } from '../../../src/source/site.js';
+import { contains, descendants, enclosingFunction, isFunction, runsAny } from '../../../src/source/syntax.js';
+import type { FunctionNode } from '../../../src/source/syntax.js';
+import { eventsOf, listenerOf, type Shutdown } from '../../../src/timeline/shutdown.js';
+import { roundMs, worstCaseOf } from '../../../src/timeline/worst-case.js';
+import { slackFor } from '../../budget-within-grace.js';
+import { freshName, globalAt, meansTheSameAt, mentionsOf } from './names.js';
+import { awaits, callbackOf, isCallOf, isExit, isListening, isLog, isShared, mayLeave, pathOf } from './paths.js';
+import type { Change } from './proposal.js';
+import { insertAtStart, insertBefore, siblingsOf, statementOf } from './statements.js';
+import { literal, type Code } from './style.js';
+
+/** Fits the shortest grace period that is a common default, Docker's 10 s, with its slack. */
+const DEFAULT_BUDGET_MS = 9000;
+
+export interface Budget {
+  readonly ms: number;
+  /** It comes from the settings or the grace period, and cuts no sleep or other budget short. */
+  readonly isCertain: boolean;
+}
+
+/** The time that the grace period leaves for a shutdown, in round figures. */
+export function roomOf({ grace, settings }: Shutdown): number | undefined {
+  return grace && Math.floor((grace.ms - slackFor(grace.ms, settings.slackMs)) / 100) * 100;
+}
+
+/** How long the process's own sleeps and budgets may last, those of other listeners included. */
+function plannedMs(shutdown: Shutdown): number | undefined {
+  const { clean, stuckWork, slow, stuck } = shutdown.runs;
+  const timers = [clean, stuckWork, slow, ...stuck.values()]
+    .flatMap((timeline) => timeline.timers)
+    .filter(({ fired, polls, repeats, armed }) => fired && !polls && !repeats && armed.listener);
+  const own = worstCaseOf(shutdown)?.ms;
+  if (own === undefined || timers.some(({ isAssumed }) => isAssumed)) return undefined;
+  return timers.reduce((longest, { armed, delayMs }) => Math.max(longest, roundMs(armed.at + delayMs)), own);
+}
+
+/** The budget to write. Undefined if the grace period leaves no time at all. */
+export function budgetFor(shutdown: Shutdown): Budget | undefined {
+  const known = Math.min(shutdown.settings.budgetMs ?? Infinity, roomOf(shutdown) ?? Infinity);
+  const planned = plannedMs(shutdown);
+  if (known === Infinity) return { ms: DEFAULT_BUDGET_MS + Math.floor((planned ?? 0) / 1000) * 1000, isCertain: false };
+  return known > 0 ? { ms: known, isCertain: planned !== undefined && planned < known } : undefined;
+}
+
+/** Whether a timer already ends the process when work is stuck, and is armed as soon as the signal comes. */
+export function hasWatchdog({ runs: { clean, stuckWork } }: Shutdown): boolean {
+  return [clean, stuckWork].some(({ timers }) =>
+    timers.some(({ armed, isSleep, repeats }) => {
+      const body = callbackOf(armed.site.node)?.body;
+      return !isSleep && !repeats && armed.at === 0 && body !== undefined && runsAny(body, isExit);
+    }),
+  );
+}
+
+function isDeno(at: TS.Node): boolean {
+  return mentionsOf('Deno', at).length > 0 && mentionsOf('process', at).length === 0;
+}
+
+/** A statement that logs an error: with the logger that the function around `at` uses for plain text, or the console. */
+export function logError(words: string, at: TS.Node): string {
+  const logger = [...descendants(ts.findAncestor(at, isFunction) ?? at)]
+    .filter((node) => isCallOf(node, /(^|\.)_?(log|\w*logger)\.(error|warn|info|log)$/i))
+    .filter(({ arguments: [first] }) => first && (ts.isStringLiteralLike(first) || ts.isTemplateExpression(first)))
+    .flatMap(({ expression }) => (ts.isPropertyAccessExpression(expression) ? [expression] : []))
+    .find((method) => /^[\w.]+$/.test(method.getText()) && hasErrorLevel(method) && meansTheSameAt(method, at));
+  return `${logger?.expression.getText() ?? globalAt('console', at)}.error(${literal(words, at)});`;
+}
+
+function hasErrorLevel({ expression }: TS.PropertyAccessExpression): boolean {
+  const call = `${expression.getText().replaceAll('.', '\\.')}\\.error\\(\\s*['"\`][^\\n]*`;
+  return new RegExp(`(?<![\\w.])${call}`).test(expression.getSourceFile().text);
+}
+
+function watchdogCode(ms: number, at: TS.Node): Code {
+  const start = `${globalAt('setTimeout', at)}(() => {`;
+  const log = logError('Shutdown timed out, abandoning unfinished work', at);
+  return isDeno(at)
+    ? [`Deno.unrefTimer(${start}`, [log, 'Deno.exit(1);'], `}, ${ms}));`]
+    : [start, [log, `${globalAt('process', at)}.exit(1);`], `}, ${ms}).unref();`];
+}
+
+/** A guard against a second run, the setting of its flag, or a first log line. */
+function isPreamble(statement: TS.Statement): boolean {
+  if (awaits(statement)) return false;
+  if (ts.isIfStatement(statement)) return !statement.elseStatement && mayLeave(statement.thenStatement);
+  return isLog(statement) || !runsAny(statement, (node) => ts.isCallExpression(node) || ts.isNewExpression(node));
+}
+
+/** The first statement of a body that does real work: one that the path runs through, at the latest. */
+function firstStepIn(body: TS.Node, path: readonly TS.Node[]): TS.Node | undefined {
+  if (!ts.isBlock(body)) return body;
+  const step = body.statements.find((one) => !isPreamble(one) || path.some((node) => contains(one, node)));
+  const isWhole = step && step === body.statements.at(-1) && ts.isIfStatement(step) && !step.elseStatement;
+  return isWhole && !awaits(step.expression) ? firstStepIn(step.thenStatement, path) : step;
+}
+
+/** Whether a listener does no more than log and hand over to one function. */
+function onlyForwards({ body }: FunctionNode): boolean {
+  if (!body || !ts.isBlock(body)) return true;
+  const steps = body.statements.filter((one) => !isLog(one));
+  return steps.filter((one) => !ts.isExpressionStatement(one) || !isExit(one.expression)).length === 1;
+}
+
+/** Whether a function ends the process whoever calls it, so that a watchdog in it surprises no caller. */
+function alwaysExits(home: FunctionNode, { runs }: Shutdown): boolean {
+  return eventsOf(runs.clean, 'exit').some(({ site: { node }, by }) => {
+    const branch = ts.findAncestor(
+      node,
+      (part) => part === home || ts.isIfStatement(part) || ts.isBinaryExpression(part),
+    );
+    return by === 'project' && isExit(node) && branch === home;
+  });
+}
+
+/** The function that every signal of the handler runs, and that nothing runs but to stop. */
+function homeOf(shutdown: Shutdown, path: readonly TS.Node[], registration: TS.Node): FunctionNode | undefined {
+  const { handler } = shutdown;
+  const { entry, registrations, library } = handler;
+  if (!entry || !isFunction(entry)) return undefined;
+  const isFit = (home: FunctionNode | undefined): home is FunctionNode =>
+    home?.getSourceFile() === registration.getSourceFile() && (!isShared(home, handler) || alwaysExits(home, shutdown));
+  const inline = callbackOf(registration);
+  const listener = library === undefined ? (inline ?? entry) : entry;
+  const handOver = path.findLastIndex((node) => contains(listener, node));
+  const callee = path
+    .slice(0, Math.max(handOver, 0))
+    .map(enclosingFunction)
+    .findLast((one) => one && !contains(listener, one));
+  // A function in between that the path has already left would not show in it, so the call must name the callee.
+  if (onlyForwards(listener) && isFit(callee) && isNamedBy(path[handOver], callee)) return callee;
+  if (library !== undefined) return entry;
+  return inline ? (registrations.length === 1 ? inline : undefined) : isFit(entry) ? entry : undefined;
+}
+
+function isNamedBy(call: TS.Node | undefined, callee: FunctionNode): boolean {
+  const name = ts.getNameOfDeclaration(callee) ?? (callee.parent as TS.NamedDeclaration).name;
+  return !!call && !!name && ts.isMemberName(name) && mentionsOf(name.text, call).some((use) => contains(call, use));
+}
+
+/** Arms the watchdog in a listener of its own, where the handler's function is no place for it. */
+function inOwnListener(ms: number, registration: TS.Node, { handler, runs }: Shutdown): Change | undefined {
+  const anchor = statementOf(registration);
+  if (isDeno(anchor) || ts.isMethodDeclaration(registration)) return undefined;
+  const listen = (signal: string): Code => [
+    `${globalAt('process', anchor)}.once(${signal}, () => {`,
+    watchdogCode(ms, anchor),
+    '});',
+  ];
+  const statements = handler.registrations.map(statementOf);
+  const first = siblingsOf(anchor).find((one) => statements.includes(one)) ?? anchor;
+  const [signal] = isListening(registration) ? registration.arguments : [];
+  const isVariable = signal !== undefined && ts.isIdentifier(signal) && statements.length === 1;
+  const signals = statements.every((one) => one.parent === anchor.parent) ? [...handler.signals] : [runs.signal];
+  const names = isVariable ? [signal.text] : signals.map((name) => literal(name, anchor));
+  const each = freshName('stopSignal', anchor);
+  const code =
+    names.length > 1 ? [`for (const ${each} of [${names.join(', ')}]) {`, listen(each), '}'] : listen(names.join());
+  // A listener that outlived the handler's own would swallow the signal.
+  const isRemoved = /\.(off|removeListener|removeAllListeners|listenerCount|listeners)\(/.test(
+    anchor.getSourceFile().text,
+  );
+  const isSafe = signal !== undefined && !isRemoved && ts.isExpressionStatement(anchor);
+  return { near: anchor, edits: insertBefore(first, code), isSafe };
+}
+
+/** Arms a watchdog ahead of a site. `isSafe` speaks only of the place. */
+export function armWatchdog(ms: number, site: Site, shutdown: Shutdown): Change | undefined {
+  const { handler, runs } = shutdown;
+  const heard = listenerOf(runs.clean, handler)?.registration.node;
+  const registration = handler.registrations.find((node) => node === heard) ?? handler.registrations[0];
+  if (!registration) return undefined;
+  const path = pathOf(site, handler);
+  const home = homeOf(shutdown, path, registration);
+  if (!home?.body) return inOwnListener(ms, registration, shutdown);
+  const step = firstStepIn(home.body, path);
+  const code = watchdogCode(ms, step ?? home.body);
+  return { near: home, edits: step ? insertBefore(step, code) : insertAtStart(home, code), isSafe: true };
+}

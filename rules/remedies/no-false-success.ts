@@ -1,0 +1,172 @@
+import { ts, type TS } from '../../src/source/compiler.js';
+import { contains, descendants, enclosingFunction, runsAny, unwrap } from '../../src/source/syntax.js';
+import { eventsOf } from '../../src/timeline/shutdown.js';
+import type { Timeline, Wait } from '../../src/timeline/timeline.js';
+import type { Proposal, Remedy } from '../rule.js';
+import { freshName, meansTheSameAt, usesOf, valueOf, variablesIn } from './editing/names.js';
+import { awaits, isCallOf, isExit, isSeenIn, mayLeave, passesThrough, standsAlone } from './editing/paths.js';
+import { firstOf, offer } from './editing/proposal.js';
+import { insertAtEnd, insertBefore, insertion, moveToEnd, neighbourOf, siblingsOf } from './editing/statements.js';
+import { statementOf, together, underCondition } from './editing/statements.js';
+import { literal } from './editing/style.js';
+import { logError } from './editing/watchdog.js';
+import { waitFor } from './editing/waiting.js';
+
+/** A false claim's statement, with the run in which it is false and the one in which it is true. */
+interface Claim {
+  readonly statement: TS.Node;
+  readonly wait: Wait;
+  readonly bad: Timeline;
+  readonly clean: Timeline;
+}
+
+/** The statements that have run by the time of this one, in its function, latest first. */
+function statementsBefore(statement: TS.Node): TS.Node[] {
+  const before = siblingsOf(statement).filter(({ end }) => end <= statement.pos);
+  const outer = ts.isBlock(statement.parent) ? statement.parent.parent : undefined;
+  if (!outer || !ts.isTryStatement(outer)) return before.toReversed();
+  return [
+    ...before.toReversed(),
+    ...(outer.finallyBlock === statement.parent ? [outer] : []),
+    ...statementsBefore(outer),
+  ];
+}
+
+function negated(condition: TS.Expression): string {
+  const node = unwrap(condition);
+  if (ts.isPrefixUnaryExpression(node) && node.operator === ts.SyntaxKind.ExclamationToken)
+    return unwrap(node.operand).getText();
+  if (!ts.isBinaryExpression(node) && !ts.isConditionalExpression(node)) return `!${node.getText()}`;
+  const operator = ts.isBinaryExpression(node) && /^[!=]==?$/.exec(node.operatorToken.getText())?.[0];
+  if (!operator || !ts.isBinaryExpression(node)) return `!(${node.getText()})`;
+  return `${node.left.getText()} ${operator[0] === '!' ? '=' : '!'}${operator.slice(1)} ${node.right.getText()}`;
+}
+
+/** Asks a condition again at the claim, if asking does nothing and the answer cannot have changed. */
+function askAgain(condition: TS.Expression, isCleanWhen: boolean, { statement }: Claim): Proposal | undefined {
+  const isWritten = (use: TS.Node): boolean =>
+    use.pos > condition.end &&
+    use.end < statement.pos &&
+    /^\s*[-+|&?]*=[^=]/.test(use.getSourceFile().text.slice(use.end, use.end + 8));
+  if (awaits(condition) || runsAny(condition, ts.isCallExpression) || !meansTheSameAt(condition, statement))
+    return undefined;
+  if (variablesIn(condition).some((name) => usesOf(name).some(isWritten))) return undefined;
+  const edits = underCondition(statement, isCleanWhen ? condition.getText() : negated(condition));
+  return offer({ near: statement, edits }, 'branch');
+}
+
+/** Moves the claim to the end of a branch that leads straight on to it, so that a clean run does just what it did. */
+function moveOnto(branch: TS.Node, { statement }: Claim): Proposal | undefined {
+  const jumps = mayLeave(branch) || runsAny(branch, ts.isBreakOrContinueStatement);
+  const isCaptured = variablesIn(statement).some(({ text }) =>
+    [...descendants(branch)].some(
+      (node) =>
+        ts.isVariableDeclaration(node) &&
+        node.name
+          .getText()
+          .match(/[\w$]+/g)
+          ?.includes(text),
+    ),
+  );
+  if (jumps || isCaptured || !ts.isBlock(branch)) return undefined;
+  // An empty `finally` would be left behind.
+  if (siblingsOf(statement).length === 1) return undefined;
+  return offer({ near: statement, edits: moveToEnd(statement, branch), isSafe: true }, 'branch');
+}
+
+function afterIf(choice: TS.IfStatement, claim: Claim): Proposal | undefined {
+  const { bad, clean, statement } = claim;
+  const { thenStatement, elseStatement, expression } = choice;
+  const isOnlyIn = (run: Timeline, other: Timeline, branch: TS.Node | undefined): boolean =>
+    branch !== undefined && isSeenIn(run, branch) && !isSeenIn(other, branch);
+  const isThenClean = isOnlyIn(clean, bad, thenStatement) || isOnlyIn(bad, clean, elseStatement);
+  const isElseClean = isOnlyIn(bad, clean, thenStatement) || isOnlyIn(clean, bad, elseStatement);
+  if (isThenClean === isElseClean) return undefined;
+  const branch = isThenClean ? thenStatement : elseStatement;
+  const moved = branch && neighbourOf(choice, 1) === statement ? moveOnto(branch, claim) : undefined;
+  return moved ?? askAgain(expression, isThenClean, claim);
+}
+
+function afterTry(attempt: TS.TryStatement, claim: Claim): Proposal | undefined {
+  const { statement, wait, bad } = claim;
+  const { tryBlock, catchClause, finallyBlock } = attempt;
+  const isCaughtHere = catchClause
+    ? isSeenIn(bad, catchClause) ||
+      eventsOf(bad, 'caught').some(({ site }) => site.node === attempt || site.node === catchClause)
+    : contains(attempt, statement) && eventsOf(bad, 'throw').length + eventsOf(bad, 'uncaught').length > 0;
+  if (!isCaughtHere || !(passesThrough(wait.begin.site, tryBlock) || awaits(tryBlock)) || mayLeave(tryBlock))
+    return undefined;
+  const isNext = (finallyBlock ? finallyBlock.statements[0] : neighbourOf(attempt, 1)) === statement;
+  const moved = isNext ? moveOnto(tryBlock, claim) : undefined;
+  if (moved) return moved;
+  const flag = freshName('drained', statement);
+  const edits = together(
+    insertBefore(attempt, [`let ${flag} = false;`]),
+    insertAtEnd(tryBlock, [`${flag} = true;`]),
+    underCondition(statement, flag),
+  );
+  return offer({ near: statement, edits }, 'branch');
+}
+
+/** Makes a race whose outcome is thrown away say which side won. */
+function afterRace(step: TS.Node, { statement, wait, bad }: Claim): Proposal | undefined {
+  const race = ts.isExpressionStatement(step) && ts.isAwaitExpression(step.expression) && step.expression.expression;
+  const list = race && isCallOf(race, /^Promise\.race$/) ? race.arguments[0] : undefined;
+  const timer = wait.left?.cause?.timer;
+  if (!list || !timer || !ts.isArrayLiteralExpression(list) || list.elements.length !== 2) return undefined;
+  const [work, ...others] = list.elements.filter((side) => !passesThrough(timer.armed.site, valueOf(side)));
+  if (!work || others.length > 0 || !ts.isLeftHandSideExpression(work) || eventsOf(bad, 'caught').length > 0)
+    return undefined;
+  const [outcome, drained] = [freshName('outcome', step), literal('drained', step)];
+  const warns = bad.events.some(
+    ({ kind, site, cause }) =>
+      kind === 'log' && cause?.timer === timer && !contains(statement, site.node) && site.node.pos < statement.pos,
+  );
+  const edits = together(
+    [insertion(step.getStart(), `const ${outcome} = `), insertion(work.end, `.then(() => ${drained})`)],
+    underCondition(
+      statement,
+      `${outcome} === ${drained}`,
+      warns ? undefined : [logError('Shutdown timed out, abandoning unfinished work', statement)],
+    ),
+  );
+  return meansTheSameAt(work, step) && contains(step.parent, statement)
+    ? offer({ near: statement, edits }, 'branch')
+    : undefined;
+}
+
+/** `process.exit(timedOut ? 1 : 0)` after the claim shows what the outcome is called. */
+function beforeExit(claim: Claim): Proposal | undefined {
+  const next = neighbourOf(claim.statement, 1);
+  const status = next && ts.isExpressionStatement(next) && isExit(next.expression) && next.expression.arguments[0];
+  if (!status || !ts.isConditionalExpression(status)) return undefined;
+  const [isThenClean, isElseClean] = [status.whenTrue, status.whenFalse].map((code) => code.getText() === '0');
+  const differs = eventsOf(claim.bad, 'exit')[0]?.status !== eventsOf(claim.clean, 'exit')[0]?.status;
+  return differs && isThenClean !== isElseClean ? askAgain(status.condition, !!isThenClean, claim) : undefined;
+}
+
+export const noFalseSuccess: Remedy = {
+  fixable: true,
+  messages: {
+    branch: 'Log this only when the drain finished.',
+    wait: 'Wait for {{wait}} first{{limit}}.',
+  },
+
+  propose({ site, wait, event, messageId, data }, shutdown) {
+    const { clean, stuckWork, failed } = shutdown.runs;
+    const bad = event && [stuckWork, ...failed.values()].find(({ events }) => events.includes(event));
+    if (!wait || !bad) return {};
+    if (messageId === 'stillRunning') {
+      const isAfter = (call: TS.Node): boolean =>
+        enclosingFunction(call) === enclosingFunction(site.node) && call.end < site.node.pos;
+      return waitFor(wait, isAfter, shutdown, { messageId: 'wait', data }) ?? {};
+    }
+    if (!standsAlone(site.node)) return {};
+    const claim = { statement: statementOf(site.node), wait, bad, clean };
+    const proposal = firstOf(statementsBefore(claim.statement), (step) => {
+      if (ts.isIfStatement(step)) return afterIf(step, claim);
+      return ts.isTryStatement(step) ? afterTry(step, claim) : afterRace(step, claim);
+    });
+    return proposal ?? beforeExit(claim) ?? {};
+  },
+};

@@ -1,0 +1,26 @@
+import { formatDuration } from '../../src/timeline/messages.js';
+import { eventsOf, hasBlindSpot, type Shutdown } from '../../src/timeline/shutdown.js';
+import type { Remedy } from '../rule.js';
+import { offer } from './editing/proposal.js';
+import { armWatchdog, budgetFor } from './editing/watchdog.js';
+
+/** Whether the application itself is seen to end a clean shutdown, so that the watchdog cannot fire after one. */
+function endsByItself({ handler, runs: { clean, sawStartup } }: Shutdown): boolean {
+  const exits = eventsOf(clean, 'exit');
+  if (handler.library !== undefined || exits.some(({ by }) => by === 'library' || by === 'crash')) return false;
+  if (exits.some(({ by }) => by === 'project')) return true;
+  return exits.length > 0 && sawStartup && !hasBlindSpot(clean) && clean.liveIntakes.length === 0;
+}
+
+export const requireDrainTimeout: Remedy = {
+  fixable: true,
+  messages: { armWatchdog: 'Arm a watchdog that logs and exits 1 after {{budget}}.' },
+
+  propose({ site, wait }, shutdown) {
+    const budget = budgetFor(shutdown);
+    const change = budget && armWatchdog(budget.ms, wait?.begin.site ?? site, shutdown);
+    if (!budget || !change) return {};
+    const isSafe = change.isSafe && budget.isCertain && endsByItself(shutdown);
+    return offer({ ...change, isSafe }, 'armWatchdog', { budget: formatDuration(budget.ms) }) ?? {};
+  },
+};

@@ -1,0 +1,105 @@
+import { ts, type TS } from '../../src/source/compiler.js';
+import type { Site } from '../../src/source/site.js';
+import { contains, descendants, enclosingFunction, isFunction } from '../../src/source/syntax.js';
+import { eventsOf, type Shutdown } from '../../src/timeline/shutdown.js';
+import type { Intake, Wait } from '../../src/timeline/timeline.js';
+import { quote, type Proposal, type Remedy } from '../rule.js';
+import { offerBounded } from './editing/bounding.js';
+import { holderOf, stopStatement } from './editing/intakes.js';
+import { mentionsOf } from './editing/names.js';
+import { awaits, isCallOf, isLog, lateStep, mayLeave, pathOf, type Late } from './editing/paths.js';
+import { firstOf, offer } from './editing/proposal.js';
+import { insertAtStart, insertBefore, moveBefore, siblingsOf, statementOf, type Edits } from './editing/statements.js';
+
+/** The calls that stop an intake: those that a run reached and, as a fed drain may never end, those that name it. */
+function stopsOf(intake: Intake, wait: Wait, { handler, runs }: Shutdown): TS.Node[] {
+  const seen = eventsOf(runs.clean, 'stop', handler).filter((stop) => stop.intake === intake);
+  const written = pathOf(wait.begin.site, handler).flatMap((call) => {
+    const name = holderOf(intake, call)?.getText();
+    const stops = [`clearInterval(${name})`, `${name}.${intake.stopCall}()`];
+    const nodes = name ? [...descendants(enclosingFunction(call) ?? call.getSourceFile())] : [];
+    return nodes.filter((node) => ts.isCallExpression(node) && stops.includes(node.getText()));
+  });
+  return [...seen.flatMap(({ site }) => pathOf(site, handler)), ...written];
+}
+
+/** Whether the step only stops the intake, always ran, and has nothing to do with the code that it would overtake. */
+function isIndependent({ step, anchor }: Late, intake: Intake, wait: Wait): boolean {
+  const isOnlyStop = (node: TS.Node): boolean =>
+    isCallOf(node, /^clear(Interval|Timeout)$/) || (intake.kind !== 'server' && isCallOf(node, /\.(pause|stop)$/));
+  const calls = [...descendants(step)].filter(ts.isCallExpression);
+  const holder = holderOf(intake, step)?.getText();
+  if (awaits(step) || !holder || !calls.every((call) => isOnlyStop(call) && call.getText().includes(holder)))
+    return false;
+  const isOvertaken = (node: TS.Node): boolean => node.pos >= anchor.pos && node.end <= step.pos;
+  const names = [...descendants(step)].filter(ts.isMemberName).filter(({ text }) => !/^clear[IT]/.test(text));
+  if (names.some(({ text }) => mentionsOf(text, step).some(isOvertaken))) return false;
+  // The intake may be what works off a backlog, which a wait on anything but running jobs would then never see emptied.
+  const mayBeBacklog = /queue|backlog|buffer|outbox|batch|waiting/i.test(wait.begin.site.node.getText());
+  const between = siblingsOf(anchor).filter((one) => one !== anchor && isOvertaken(one));
+  return !mayBeBacklog && !mayLeave(anchor) && between.every(isLog);
+}
+
+function addStop(
+  stop: string,
+  near: TS.Node,
+  edits: Edits,
+  site: Site,
+  intake: Intake,
+  shutdown: Shutdown,
+): Proposal | undefined {
+  const data = { stop: `\`${stop.replace(/^if \(.*?\) |;$/g, '')}\`` };
+  // Stopping a server or a consumer is also a wait for its work.
+  return intake.kind === 'timer' || intake.isScheduler
+    ? offer({ near, edits }, 'addStop', { ...data, limit: '' })
+    : offerBounded(near, edits, site, shutdown, { messageId: 'addStop', data });
+}
+
+function beforeWait(intake: Intake, wait: Wait, shutdown: Shutdown): Proposal | undefined {
+  const { site } = wait.begin;
+  const stops = stopsOf(intake, wait, shutdown);
+  const late = lateStep(stops, site, shutdown.handler);
+  if (late) {
+    const { step, anchor } = late;
+    if (awaits(step) && enclosingFunction(step) !== enclosingFunction(anchor)) return undefined;
+    const change = { near: step, edits: moveBefore(step, anchor), isSafe: isIndependent(late, intake, wait) };
+    return offer(change, 'moveStop', { wait: quote(site) });
+  }
+  // A second stop of a server or a consumer may throw.
+  if (stops.length > 0 && intake.kind !== 'timer') return undefined;
+  return firstOf(pathOf(site, shutdown.handler).toReversed(), (call) => {
+    const anchor = statementOf(call);
+    const stop = stopStatement(intake, anchor);
+    const isAwaitable = intake.kind !== 'puller' || intake.isScheduler || stop?.includes('await ');
+    return stop && isAwaitable
+      ? addStop(stop, anchor, insertBefore(anchor, [stop]), site, intake, shutdown)
+      : undefined;
+  });
+}
+
+function inListener(intake: Intake, site: Site, shutdown: Shutdown): Proposal | undefined {
+  const { handler, runs } = shutdown;
+  const { entry, registrations } = handler;
+  if (
+    !entry ||
+    !isFunction(entry) ||
+    !entry.body ||
+    runs.clean.liveIntakes.filter((one) => runs.intakes.includes(one)).length > 1
+  )
+    return undefined;
+  if (registrations.length > 1 && registrations.some((node) => contains(node, entry))) return undefined;
+  const stop = stopStatement(intake, entry.body);
+  return stop ? addStop(stop, entry, insertAtStart(entry, [stop]), site, intake, shutdown) : undefined;
+}
+
+export const stopIntakeFirst: Remedy = {
+  fixable: true,
+  messages: {
+    moveStop: 'Move the stop ahead of {{wait}}.',
+    addStop: 'Stop the intake with {{stop}}{{limit}}.',
+  },
+
+  propose({ intake, wait, site }, shutdown) {
+    return (intake && (wait ? beforeWait(intake, wait, shutdown) : inListener(intake, site, shutdown))) ?? {};
+  },
+};

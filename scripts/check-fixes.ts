@@ -1,0 +1,125 @@
+// Applies every fix and suggestion in some folders, one at a time and in memory only, and checks each result.
+//   npx tsx scripts/check-fixes.ts [--diffs] [--grace 30s] [--rule name] <folder>…
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import { parseArgs } from 'node:util';
+import { createPatch } from 'diff';
+import ms, { type StringValue } from 'ms';
+import ts from 'typescript';
+import { Analyser } from '../src/analysis/analyser.js';
+import { check } from '../src/audit/check.js';
+import type { Problem } from '../src/audit/result.js';
+import { findScope, type Scope } from '../src/audit/scope.js';
+import { RULES } from '../rules/index.js';
+import type { Fix } from '../src/source/edit.js';
+import { parse } from '../src/source/parse.js';
+
+const { values: flags, positionals: folders } = parseArgs({
+  allowPositionals: true,
+  options: { diffs: { type: 'boolean' }, grace: { type: 'string' }, rule: { type: 'string', multiple: true } },
+});
+
+const NODE_TYPES = createRequire(import.meta.url).resolve('@types/node/package.json');
+const OPTIONS: ts.CompilerOptions = {
+  strict: true,
+  noUnusedLocals: true,
+  allowJs: true,
+  skipLibCheck: true,
+  target: ts.ScriptTarget.ES2023,
+  module: ts.ModuleKind.Preserve,
+  lib: ['lib.es2023.d.ts'],
+  types: ['node'],
+  typeRoots: [path.dirname(path.dirname(NODE_TYPES))],
+};
+const host = ts.createCompilerHost(OPTIONS);
+const declarations = new Map<string, ts.SourceFile | undefined>();
+
+/** The errors of a file by itself, with Node's types: what it imports from the project is `any`. */
+function typeErrorsOf(file: string, text: string): string[] {
+  const alone = path.join(import.meta.dirname, `checked${path.extname(file) || '.js'}`);
+  const source = ts.createSourceFile(alone, text, ts.ScriptTarget.Latest, true);
+  const program = ts.createProgram([alone], OPTIONS, {
+    ...host,
+    resolveModuleNameLiterals: (names, from) =>
+      names.map((name) =>
+        from === alone ? { resolvedModule: undefined } : ts.resolveModuleName(name.text, from, OPTIONS, host),
+      ),
+    getSourceFile(name, version) {
+      if (name !== alone && !declarations.has(name)) declarations.set(name, host.getSourceFile(name, version));
+      return name === alone ? source : declarations.get(name);
+    },
+  });
+  return [...program.getSyntacticDiagnostics(source), ...program.getSemanticDiagnostics(source)].map(
+    ({ messageText }) => ts.flattenDiagnosticMessageText(messageText, ' '),
+  );
+}
+
+function commentsOf(file: string, text: string): string[] {
+  const byOffset = new Map<number, string>();
+  const note = (pos: number, end: number): void => void byOffset.set(pos, text.slice(pos, end).replace(/\s+/g, ' '));
+  (function visit(node: ts.Node): void {
+    ts.forEachLeadingCommentRange(text, node.pos, note);
+    ts.forEachTrailingCommentRange(text, node.pos, note);
+    if (!ts.isJSDoc(node)) node.getChildren().forEach(visit);
+  })(ts.createSourceFile(file, text, ts.ScriptTarget.Latest, true));
+  return [...byOffset.values()];
+}
+
+/** What the first list has more often than the second. */
+function surplus(items: readonly string[], others: readonly string[]): string[] {
+  const left = [...others];
+  return items.filter((item) => !left.includes(item) || !left.splice(left.indexOf(item), 1));
+}
+
+function faultsOf(scope: Scope, all: readonly Problem[], problem: Problem, { file, edits }: Fix): [string[], string] {
+  const unit = scope.units.find(({ files }) => files.has(file));
+  if (!unit) return [['edits a file that is not checked'], ''];
+  const { repository } = unit;
+  const before = repository.read(file).text ?? '';
+  const after = edits.reduceRight((text, edit) => text.slice(0, edit.start) + edit.text + text.slice(edit.end), before);
+  repository.setBuffer(file, after);
+  unit.analyser = new Analyser(repository);
+  const { gap } = parse(repository, file);
+  const now = check(scope).problems;
+  repository.setBuffer(file, undefined);
+
+  // Lines move and a new listener renumbers the handlers, so findings are counted by rule.
+  const rulesOf = (problems: readonly Problem[]): string[] => problems.map(({ rule }) => rule);
+  const isRecommended = (name: string): boolean =>
+    RULES.some((rule) => rule.name === name && rule.preset === 'recommended');
+  const faults = [
+    ...(gap ? [gap.reason] : []),
+    ...surplus(typeErrorsOf(file, after), typeErrorsOf(file, before)).map((error) => `type error: ${error}`),
+    ...surplus(commentsOf(file, before), commentsOf(file, after)).map((comment) => `loses ${comment}`),
+    ...(surplus(rulesOf(all), rulesOf(now)).includes(problem.rule) ? [] : ['leaves its finding']),
+    ...surplus(rulesOf(now), rulesOf(all))
+      .filter(isRecommended)
+      .map((rule) => `raises ${rule}`),
+  ];
+  return [faults, createPatch(file, before, after).split('\n').slice(4).join('\n')];
+}
+
+const counts: Record<string, { findings: number; fixes: number; suggestions: number; failed: number }> = {};
+for (const folder of folders) {
+  const grace = flags.grace === undefined ? {} : { grace: ms(flags.grace as StringValue) };
+  const scope = findScope([folder], process.cwd(), { preset: 'strict', ...grace });
+  const { problems } = check(scope);
+  for (const problem of problems.filter(({ rule }) => flags.rule?.includes(rule) ?? true)) {
+    const { rule, place, fix, suggestions } = problem;
+    const count = (counts[rule] ??= { findings: 0, fixes: 0, suggestions: 0, failed: 0 });
+    count.findings++;
+    if (flags.diffs && !fix && suggestions.length === 0) console.log(`none ${rule} ${place.file}:${place.line}`);
+    for (const edit of [...(fix ? [fix] : []), ...suggestions.map((suggestion) => suggestion.fix)]) {
+      const [faults, diff] = faultsOf(scope, problems, problem, edit);
+      count[edit === fix ? 'fixes' : 'suggestions']++;
+      if (faults.length > 0) count.failed++;
+      else if (!flags.diffs) continue;
+      const kind = edit === fix ? 'fix' : 'suggestion';
+      console.log(
+        `${faults.length > 0 ? 'FAILED' : 'ok'} ${kind} ${rule} ${place.file}:${place.line} ${faults.join('; ')}\n${diff}`,
+      );
+    }
+  }
+}
+console.table(counts);
+process.exitCode = Object.values(counts).some(({ failed }) => failed > 0) ? 1 : 0;

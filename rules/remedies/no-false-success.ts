@@ -9,7 +9,7 @@ import { firstOf, offer } from './editing/proposal.js';
 import { insertAtEnd, insertBefore, insertion, moveToEnd, neighbourOf, siblingsOf } from './editing/statements.js';
 import { statementOf, together, underCondition } from './editing/statements.js';
 import { literal } from './editing/style.js';
-import { logError } from './editing/watchdog.js';
+import { logTimeout } from './editing/watchdog.js';
 import { waitFor } from './editing/waiting.js';
 
 /** A false claim's statement, with the run in which it is false and the one in which it is true. */
@@ -37,6 +37,7 @@ function negated(condition: TS.Expression): string {
   if (ts.isPrefixUnaryExpression(node) && node.operator === ts.SyntaxKind.ExclamationToken)
     return unwrap(node.operand).getText();
   if (!ts.isBinaryExpression(node) && !ts.isConditionalExpression(node)) return `!${node.getText()}`;
+  if (/^[\w.#]+\.(length|size) > 0$/.test(node.getText())) return node.getText().replace('>', '===');
   const operator = ts.isBinaryExpression(node) && /^[!=]==?$/.exec(node.operatorToken.getText())?.[0];
   if (!operator || !ts.isBinaryExpression(node)) return `!(${node.getText()})`;
   return `${node.left.getText()} ${operator[0] === '!' ? '=' : '!'}${operator.slice(1)} ${node.right.getText()}`;
@@ -124,11 +125,7 @@ function afterRace(step: TS.Node, { statement, wait, bad }: Claim): Proposal | u
   );
   const edits = together(
     [insertion(step.getStart(), `const ${outcome} = `), insertion(work.end, `.then(() => ${drained})`)],
-    underCondition(
-      statement,
-      `${outcome} === ${drained}`,
-      warns ? undefined : [logError('Shutdown timed out, abandoning unfinished work', statement)],
-    ),
+    underCondition(statement, `${outcome} === ${drained}`, warns ? undefined : [logTimeout(statement)]),
   );
   return meansTheSameAt(work, step) && contains(step.parent, statement)
     ? offer({ near: statement, edits }, 'branch')

@@ -5,7 +5,7 @@ import { eventsOf, type Shutdown } from '../../src/timeline/shutdown.js';
 import type { Intake, Wait } from '../../src/timeline/timeline.js';
 import { quote, type Proposal, type Remedy } from '../rule.js';
 import { offerBounded } from './editing/bounding.js';
-import { holderOf, stopStatement } from './editing/intakes.js';
+import { holderOf, stopCallOf, stopStatement } from './editing/intakes.js';
 import { mentionsOf } from './editing/names.js';
 import { awaits, isCallOf, isLog, lateStep, mayLeave, pathOf, type Late } from './editing/paths.js';
 import { firstOf, offer } from './editing/proposal.js';
@@ -15,8 +15,9 @@ import { insertAtStart, insertBefore, moveBefore, siblingsOf, statementOf, type 
 function stopsOf(intake: Intake, wait: Wait, { handler, runs }: Shutdown): TS.Node[] {
   const seen = eventsOf(runs.clean, 'stop', handler).filter((stop) => stop.intake === intake);
   const written = pathOf(wait.begin.site, handler).flatMap((call) => {
-    const name = holderOf(intake, call)?.getText();
-    const stops = [`clearInterval(${name})`, `${name}.${intake.stopCall}()`];
+    const holder = holderOf(intake, call);
+    const name = holder?.getText();
+    const stops = [`clearInterval(${name})`, `${name}.${holder && stopCallOf(intake, holder)}()`];
     const nodes = name ? [...descendants(enclosingFunction(call) ?? call.getSourceFile())] : [];
     return nodes.filter((node) => ts.isCallExpression(node) && stops.includes(node.getText()));
   });

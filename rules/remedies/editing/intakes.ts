@@ -52,6 +52,12 @@ export function isAlwaysSet(holder: TS.Node): boolean {
   return !!declaration && ts.isVariableDeclaration(declaration) && !!(declaration.parent.flags & ts.NodeFlags.Const);
 }
 
+/** The method that stops an intake. Of servers, only Node's own and those that close are sure to have one. */
+export function stopCallOf({ kind, stopCall }: Intake, holder: TS.Node): string | undefined {
+  if (kind !== 'server') return stopCall === 'create' ? undefined : stopCall;
+  return isNodeServer(holder) || stopCall === 'close' ? 'close' : undefined;
+}
+
 /** The statement that stops an intake just before `at`. */
 export function stopStatement(intake: Intake, at: TS.Node): string | undefined {
   const holder = holderOf(intake, at);
@@ -62,8 +68,9 @@ export function stopStatement(intake: Intake, at: TS.Node): string | undefined {
     return isCallOf(intake.site.node, /setInterval$/)
       ? `${guard}${globalAt('clearInterval', at)}(${name});`
       : undefined;
-  if (!intake.stopCall) return undefined;
+  const stopCall = stopCallOf(intake, holder);
+  if (!stopCall) return undefined;
   const owner = enclosingFunction(at);
   const isAwaited = owner && isAsync(owner) && !intake.isScheduler && !isNodeServer(holder);
-  return `${guard}${isAwaited ? 'await ' : ''}${name}.${intake.stopCall}();`;
+  return `${guard}${isAwaited ? 'await ' : ''}${name}.${stopCall}();`;
 }

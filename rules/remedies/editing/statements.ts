@@ -125,9 +125,12 @@ function writeBefore(anchor: TS.Node, write: Writer): Edits {
   if (index < 0) return inBraces(anchor, (indent, own) => [endBefore(write(indent), anchor), own]);
   const top = topOf(anchor);
   const indent = indentOf(anchor);
-  if (startsLine(anchor.getSourceFile().text, top))
-    return [insertion(top, endBefore(write(indent), anchor) + styleOf(anchor).lineEnd + indent)];
-  return ts.isBlock(anchor.parent) ? writeInBlock(anchor.parent, index, write) : undefined;
+  const { text } = anchor.getSourceFile();
+  if (!startsLine(text, top)) return ts.isBlock(anchor.parent) ? writeInBlock(anchor.parent, index, write) : undefined;
+  const written = endBefore(write(indent), anchor);
+  // Several lines that start a paragraph make one of their own.
+  const isParagraph = written.includes('\n') && /\n\s*\n/.test(text.slice(anchor.pos, top));
+  return [insertion(top, written + styleOf(anchor).lineEnd.repeat(isParagraph ? 2 : 1) + indent)];
 }
 
 function writeAfter(anchor: TS.Node, write: Writer): Edits {

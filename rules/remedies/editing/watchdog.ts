@@ -58,8 +58,9 @@ function isDeno(at: TS.Node): boolean {
   return mentionsOf('Deno', at).length > 0 && mentionsOf('process', at).length === 0;
 }
 
-/** A statement that logs an error: with the logger that the function around `at` uses for plain text, or the console. */
-export function logError(words: string, at: TS.Node): string {
+/** A statement that logs the deadline: with the logger that the function around `at` uses for plain text, or the console. */
+export function logTimeout(at: TS.Node): string {
+  const words = 'Shutdown timed out, abandoning unfinished work';
   const logger = [...descendants(ts.findAncestor(at, isFunction) ?? at)]
     .filter((node) => isCallOf(node, /(^|\.)_?(log|\w*logger)\.(error|warn|info|log)$/i))
     .filter(({ arguments: [first] }) => first && (ts.isStringLiteralLike(first) || ts.isTemplateExpression(first)))
@@ -75,7 +76,7 @@ function hasErrorLevel({ expression }: TS.PropertyAccessExpression): boolean {
 
 function watchdogCode(ms: number, at: TS.Node): Code {
   const start = `${globalAt('setTimeout', at)}(() => {`;
-  const log = logError('Shutdown timed out, abandoning unfinished work', at);
+  const log = logTimeout(at);
   return isDeno(at)
     ? [`Deno.unrefTimer(${start}`, [log, 'Deno.exit(1);'], `}, ${ms}));`]
     : [start, [log, `${globalAt('process', at)}.exit(1);`], `}, ${ms}).unref();`];

@@ -1,0 +1,61 @@
+import { ts, type TS } from '../../src/source/compiler.js';
+import { descendants, isFunction } from '../../src/source/syntax.js';
+import { formatDuration } from '../../src/timeline/messages.js';
+import { roundMs, worstCaseOf } from '../../src/timeline/worst-case.js';
+import type { Remedy } from '../rule.js';
+import { declarationOf, usesOf } from './editing/names.js';
+import { isLog, pathOf } from './editing/paths.js';
+import { firstOf, offer } from './editing/proposal.js';
+import { replacement, statementOf } from './editing/statements.js';
+import { roomOf } from './editing/watchdog.js';
+
+function numberIn(node: TS.Node): number | undefined {
+  if (ts.isNumericLiteral(node)) return Number(node.text);
+  if (!ts.isBinaryExpression(node) || node.operatorToken.kind !== ts.SyntaxKind.AsteriskToken) return undefined;
+  return (numberIn(node.left) ?? NaN) * (numberIn(node.right) ?? NaN);
+}
+
+/** Where some code gets a length from: a number in it, or behind a constant or a default that nothing else relies on. */
+function sourceOf(ms: number, code: TS.Node, depth = 0): TS.Node | undefined {
+  if (isFunction(code) || depth > 3) return undefined;
+  return firstOf(
+    descendants(code, (node) => !isFunction(node)),
+    (node) => {
+      if (numberIn(node) === ms) return node;
+      const declaration = ts.isIdentifier(node) ? declarationOf(node.text, node) : undefined;
+      const value = (declaration as TS.HasExpressionInitializer | undefined)?.initializer;
+      if (!value || !ts.isIdentifier(node) || usesOf(node).some((use) => use !== node && !isLog(statementOf(use))))
+        return undefined;
+      const isExported = ts.getCombinedModifierFlags(declaration as TS.Declaration) & ts.ModifierFlags.Export;
+      return isExported ? undefined : sourceOf(ms, value, depth + 1);
+    },
+  );
+}
+
+export const budgetWithinGrace: Remedy = {
+  fixable: false,
+  messages: { shorten: 'Shorten this from {{from}} to {{to}}.' },
+
+  propose({ site }, shutdown) {
+    const [worst, room] = [worstCaseOf(shutdown), roomOf(shutdown)];
+    const part = worst?.parts.find((one) => one.site === site);
+    if (!worst || !part || room === undefined) return {};
+    const from = roundMs(part.to - part.from);
+    const to = from - (worst.ms - room);
+    // Once this one is shorter, another budget that runs alongside it would be the one at fault.
+    const { clean, stuckWork, slow, stuck } = shutdown.runs;
+    const hasRival = [clean, stuckWork, slow, ...stuck.values()].some(({ timers }) =>
+      timers.some(
+        ({ armed, delayMs, repeats }) => armed.site.node !== site.node && !repeats && delayMs >= to && delayMs > room,
+      ),
+    );
+    const given = pathOf(site, shutdown.handler).flatMap((node) =>
+      ts.isCallExpression(node) ? [...node.arguments] : [],
+    );
+    const number = to > 0 && !hasRival ? firstOf(given, (argument) => sourceOf(from, argument)) : undefined;
+    if (!number) return {};
+    const digits = number.getText().includes('_') ? to.toLocaleString('en-US').replaceAll(',', '_') : String(to);
+    const data = { from: formatDuration(from), to: formatDuration(to) };
+    return offer({ near: number, edits: [replacement(number, digits)] }, 'shorten', data) ?? {};
+  },
+};

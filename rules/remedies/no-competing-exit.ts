@@ -1,0 +1,34 @@
+import { ts, type TS } from '../../src/source/compiler.js';
+import { exitOf } from '../../src/timeline/shutdown.js';
+import type { Remedy } from '../rule.js';
+import { isCallOf, isExit, isShared, standsAlone } from './editing/paths.js';
+import { offer } from './editing/proposal.js';
+import { isConciseBody, neighbourOf, remove, siblingsOf, statementOf, type Edits } from './editing/statements.js';
+
+/** Takes out an exit that is the last thing its function does: anything after it would now run. */
+function withoutExit(exit: TS.Node): Edits {
+  const link = exit.parent.parent;
+  if (isConciseBody(exit) && isCallOf(link, /\.(then|finally)$/) && link.arguments.length === 1)
+    return ts.isPropertyAccessExpression(link.expression)
+      ? [{ start: link.expression.expression.end, end: link.end, text: '' }]
+      : undefined;
+  const statement = statementOf(exit);
+  const isLast = !neighbourOf(statement, 1) && ts.isFunctionLike(statement.parent.parent);
+  return standsAlone(exit) && isLast && siblingsOf(statement).length > 1 ? remove(statement) : undefined;
+}
+
+export const noCompetingExit: Remedy = {
+  fixable: false,
+  messages: { removeExit: 'Remove {{exit}}, and leave the exit to the listener that drains.' },
+
+  propose({ site: { node }, wait, data }, { handler, runs }) {
+    if (
+      !wait ||
+      !isExit(node) ||
+      isShared(node, handler) ||
+      !exitOf(runs.clean, runs.clean.waits.find(({ key }) => key === wait.key)?.begin.listener)
+    )
+      return {};
+    return offer({ near: node, edits: withoutExit(node) }, 'removeExit', data) ?? {};
+  },
+};

@@ -1,0 +1,53 @@
+import { ts } from '../../src/source/compiler.js';
+import { runsAny } from '../../src/source/syntax.js';
+import type { Deadline } from '../../src/timeline/bounds.js';
+import { eventsOf, type Shutdown } from '../../src/timeline/shutdown.js';
+import type { Remedy } from '../rule.js';
+import { callbackOf, isCallOf, isExit, isShared } from './editing/paths.js';
+import { offer, type Change } from './editing/proposal.js';
+import { insertAtStart, insertBefore, replacement, statementOf } from './editing/statements.js';
+import { indentOf, print } from './editing/style.js';
+import { logTimeout } from './editing/watchdog.js';
+
+/** Logs from the budget's own timer, provided that a clean run never sees it fire. */
+function inTimer({ firing: { timer } }: Deadline, { handler, runs: { clean } }: Shutdown): Change | undefined {
+  const { node } = timer.armed.site;
+  const inClean = clean.timers.filter(({ armed }) => armed.site.node === node);
+  if (timer.polls || !isCallOf(node, /setTimeout$/) || inClean.some(({ fired }) => fired) || isShared(node, handler))
+    return undefined;
+  const callback = callbackOf(node);
+  if (callback?.body) {
+    const isOver = eventsOf(clean, 'exit').some(({ by }) => by === 'project') || inClean.some(({ cleared }) => cleared);
+    const isSafe = isOver && runsAny(callback.body, isExit);
+    return { near: node, edits: insertAtStart(callback, [logTimeout(callback.body)]), isSafe };
+  }
+  const [settle] = node.arguments;
+  if (!settle || !ts.isIdentifier(settle) || node.arguments.length !== 2) return undefined;
+  // A typed `resolve` may insist on its argument.
+  const value = /\.[cm]?tsx?$/.test(node.getSourceFile().fileName) ? 'undefined' : '';
+  const text = print(['() => {', [logTimeout(node), `${settle.text}(${value});`], '}'], node, indentOf(settle));
+  return { near: node, edits: [replacement(settle, text)] };
+}
+
+/** Logs ahead of an exit or a cut that only the deadline branch reaches. */
+function inBranch({ branch }: Deadline, { handler, runs: { clean } }: Shutdown): Change | undefined {
+  const node = branch.find(
+    ({ kind, site }) =>
+      (kind === 'exit' || kind === 'cut') && !clean.events.some((other) => other.site.node === site.node),
+  )?.site.node;
+  if (!node || !(isExit(node) || isCallOf(node, /\.closeAllConnections$/))) return undefined;
+  if (isShared(node, handler) && !isExit(node)) return undefined;
+  const anchor = statementOf(node);
+  return { near: node, edits: insertBefore(anchor, [logTimeout(anchor)]) };
+}
+
+export const reportAbandonedWork: Remedy = {
+  fixable: true,
+  messages: { log: 'Log that the time ran out.' },
+
+  propose({ deadline, messageId }, shutdown) {
+    if (!deadline || messageId !== 'silent') return {};
+    const timed = inTimer(deadline, shutdown);
+    return offer(timed?.isSafe ? timed : (inBranch(deadline, shutdown) ?? timed), 'log') ?? {};
+  },
+};

@@ -23,6 +23,8 @@ export class Importers {
   readonly #repository: Repository;
   readonly #resolver: Resolver;
   readonly #indexes = new Map<string, Index>();
+  readonly #direct = new Map<string, readonly string[]>();
+  readonly #ancestors = new Map<string, ReadonlyMap<string, number>>();
   readonly #specifiers = new Map<string, readonly string[]>();
 
   constructor(repository: Repository, resolver: Resolver) {
@@ -31,11 +33,20 @@ export class Importers {
   }
 
   /** The files in `folder` that import `file` directly. */
-  of(file: string, folder: string): string[] {
+  of(file: string, folder: string): readonly string[] {
+    const key = `${folder}\0${file}`;
+    if (!this.#direct.has(key)) this.#direct.set(key, this.#search(file, folder));
+    return this.#direct.get(key) ?? [];
+  }
+
+  #search(file: string, folder: string): string[] {
     const index = this.#indexOf(folder);
-    const tails = new Set([tailOf(file), tailOf(path.posix.dirname(file))]);
+    const tails = new Set([tailOf(file)]);
+    // A folder's or a package's name leads only to an entry point.
+    const isEntryPoint = /^(index|main|mod|lib)$/.test(tailOf(file));
+    if (isEntryPoint) tails.add(tailOf(path.posix.dirname(file)));
     const [owner] = this.#repository.packagesOf(file);
-    if (typeof owner?.json.name === 'string') tails.add(tailOf(owner.json.name));
+    if (typeof owner?.json.name === 'string' && (isEntryPoint || JSON.stringify([owner.json.main, owner.json.exports]).includes(tailOf(file)))) tails.add(tailOf(owner.json.name));
     const uses = [...tails].flatMap((tail) => index.get(tail) ?? []);
     const importers = uses.filter(
       (use) => use.file !== file && this.#resolver.resolve(use.specifier, use.file) === file,
@@ -44,8 +55,12 @@ export class Importers {
   }
 
   /** Every file in `folder` that imports `file`, however indirectly, with the length of its shortest chain. */
-  ancestorsOf(file: string, folder: string): Map<string, number> {
+  ancestorsOf(file: string, folder: string): ReadonlyMap<string, number> {
+    const key = `${folder}\0${file}`;
+    const known = this.#ancestors.get(key);
+    if (known) return known;
     const distances = new Map([[file, 0]]);
+    this.#ancestors.set(key, distances);
     for (const [current, distance] of distances)
       for (const importer of this.of(current, folder))
         if (!distances.has(importer)) distances.set(importer, distance + 1);
@@ -58,7 +73,7 @@ export class Importers {
     if (!before) return false;
     this.#specifiers.delete(file);
     if (before.join('\n') === this.#specifiersOf(file).join('\n')) return false;
-    this.#indexes.clear();
+    for (const cache of [this.#indexes, this.#direct, this.#ancestors]) cache.clear();
     return true;
   }
 

@@ -18,7 +18,7 @@ function stringsIn(value: unknown): string[] {
 export class Resolver {
   readonly #repository: Repository;
   readonly #host: TS.ModuleResolutionHost & TS.ParseConfigHost;
-  readonly #resolved = new Map<string, string | undefined>();
+  readonly #resolved = new Map<string | TS.CompilerOptions, Map<string, string | undefined>>();
   readonly #options = new Map<string, TS.CompilerOptions>();
   #workspaces: Map<string, string> | undefined;
 
@@ -35,9 +35,13 @@ export class Resolver {
 
   /** Undefined for a package from the registry, one of Node's modules, or a file that is not there. */
   resolve(specifier: string, from: string): string | undefined {
-    const key = `${path.posix.dirname(from)}\0${specifier}`;
-    if (!this.#resolved.has(key)) this.#resolved.set(key, this.#search(specifier, from));
-    return this.#resolved.get(key);
+    const folder = from.slice(0, from.lastIndexOf('/'));
+    // A name that is not relative means the same throughout a package and a tsconfig.
+    const scope = specifier.startsWith('.') ? folder : this.#optionsOf(folder);
+    let resolved = this.#resolved.get(scope);
+    if (!resolved) this.#resolved.set(scope, (resolved = new Map()));
+    if (!resolved.has(specifier)) resolved.set(specifier, this.#search(specifier, from));
+    return resolved.get(specifier);
   }
 
   #exists(file: string): boolean {
@@ -49,8 +53,9 @@ export class Resolver {
     if (isBuiltin(specifier)) return undefined;
     if (!specifier.startsWith('.')) return this.#byCompiler(specifier, from) ?? this.#inWorkspace(specifier, from);
     const target = path.posix.join(path.posix.dirname(from), specifier);
-    if (isSource(target) && this.#repository.has(target)) return target;
-    return this.#byCompiler(specifier, from) ?? this.#sourceOfOutput(target, from);
+    // Nearly every import is one of these, and the compiler's own search costs a hundred times more.
+    const usual = [target, `${target}.ts`, target.replace(/\.js$/, '.ts'), `${target}.js`].find((file) => isSource(file) && this.#repository.has(file));
+    return usual ?? this.#byCompiler(specifier, from) ?? this.#sourceOfOutput(target, from);
   }
 
   #byCompiler(specifier: string, from: string): string | undefined {
@@ -105,7 +110,8 @@ export class Resolver {
       .map((name) => `${folder}/${name}`)
       .find((file) => this.#repository.has(file));
     const [, parent] = foldersUpFrom(folder);
-    if (!config && parent && isInside(this.#repository.root, parent)) options = this.#optionsOf(parent);
+    if (!config && parent && isInside(this.#repository.root, parent))
+      options = this.#repository.has(`${folder}/package.json`) ? { ...this.#optionsOf(parent) } : this.#optionsOf(parent);
     else {
       const json = config ? this.#repository.readJson(config) : undefined;
       const { paths, baseUrl, pathsBasePath } =

@@ -105,10 +105,12 @@ export class Analyser {
     const { gap } = parse(this.repository, file);
     if (gap) gaps.push(gap);
     const registrations = this.#project.registrationsIn(file, settings);
+    const earlier = new Set<Process>();
     for (const target of registrations) {
       const { deployments, processes } = this.#know(settings);
-      const found = this.#guarded(target, gaps, () => processes.reaching(target));
+      const found = this.#guarded(target, gaps, () => processes.reaching(target, [...earlier]));
       for (const process of found) {
+        earlier.add(process);
         const grace = graceOf(
           deployments.all.filter(({ entry }) => entry === process.entry),
           settings,

@@ -53,8 +53,10 @@ export class Processes {
     ) as Process;
   }
 
-  /** The programs in which a registration is reached. */
-  reaching(target: TS.Node): Process[] {
+  /** The programs in which a registration is reached. `earlier` are those of the registrations above it in its file. */
+  reaching(target: TS.Node, earlier: readonly Process[]): Process[] {
+    const known = earlier.filter(({ reached }) => reached.has(target));
+    if (known.length > 0) return known;
     const { project } = this;
     const { file, start } = placeOf(target);
     const deployed = new Set(this.deployments.map(({ entry }) => entry));

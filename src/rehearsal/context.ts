@@ -1,6 +1,7 @@
 import type { Site } from '../source/site.js';
 import type { Handler, Intake, Listener, Wait } from '../timeline/timeline.js';
-import type { PromiseObject } from './values.js';
+import { nextSerial, type PromiseObject } from './values.js';
+import type { TS } from '../source/compiler.js';
 
 /** On whose behalf code runs. Timers and promise reactions inherit it from the code that set them up. */
 export interface Context {
@@ -24,6 +25,12 @@ export interface Context {
 export interface Job {
   readonly intake: Intake;
   readonly born: number;
+  /** The file in which it begins. */
+  readonly home: TS.SourceFile;
+}
+
+export function newJob(intake: Intake, site: Site | undefined): Job {
+  return { intake, born: nextSerial(), home: (site ?? intake.site).node.getSourceFile() };
 }
 
 export interface WaitingLoop {

@@ -2,6 +2,7 @@ import type { Site } from '../source/site.js';
 import type { Firing, Intake, Timer } from '../timeline/timeline.js';
 import { STARTUP, type Context } from './context.js';
 import { Halt, type Machine } from './machine.js';
+import { backdated } from './values.js';
 
 /** Something that happens in a later turn of the event loop. */
 export interface Scheduled {
@@ -91,6 +92,7 @@ export function withinSteps(machine: Machine, steps: number, act: () => void): b
 /** Does now what start-up would have done long ago, such as loading a module that nothing had needed. */
 export function belatedly(machine: Machine, run: () => void, context: Context = STARTUP): void {
   const { depth } = machine;
-  runTask(machine, context, run);
+  if (machine.run) backdated(() => runTask(machine, context, run));
+  else runTask(machine, context, run);
   machine.depth = depth;
 }

@@ -13,7 +13,6 @@ import {
   runsAny,
   unwrap,
 } from '../source/syntax.js';
-import { LIMITS } from './limits.js';
 import type { Machine } from './machine.js';
 import type { Value } from './values.js';
 
@@ -118,20 +117,6 @@ export function isCountedLoop(node: TS.IterationStatement): boolean {
 export const decidesAnything = memoise((callback: TS.Node): boolean =>
   runsAny(callback, (node) => ts.isIfStatement(node) || ts.isConditionalExpression(node)),
 );
-
-/** Whether a call before the signal is followed. */
-export function isWorthFollowing(machine: Machine, call: TS.Node): boolean {
-  if (machine.context.phase === 'work')
-    // An admin route or an error path may start the shutdown itself.
-    return (
-      machine.run !== undefined ||
-      !ts.isCallExpression(call) ||
-      !/^(?!is|get|has)\w*(shut_?down|terminate)/i.test(lastName(call.expression))
-    );
-  if (machine.run || (machine.steps < LIMITS.startupSteps / 2 && machine.modules.size < LIMITS.startupFiles))
-    return true;
-  return machine.program.pull(call.getSourceFile()) > 0;
-}
 
 const LOG_LEVEL = /^(log|info|warn|warning|error|debug|trace|fatal|verbose|silly|notice|success|crit|critical|http)$/;
 

@@ -1,7 +1,7 @@
 /** Gives intakes work: once before the signal, so that some is in flight, and on trial afterwards, to see which still take any. */
 import type { Intake } from '../timeline/timeline.js';
 import { clientOf, responseOf, socketOf } from './connections.js';
-import { STARTUP, type Context } from './context.js';
+import { STARTUP, newJob, type Context } from './context.js';
 import { callValue } from './evaluate/calls.js';
 import { cancel, runTask, withinSteps, type Scheduled } from './event-loop.js';
 import { stateOf, withAttached, type Work } from './intake.js';
@@ -35,7 +35,7 @@ export function tryOut(
 }
 
 function jobOf(intake: Intake, from: Pick<Context, 'site' | 'timers'>): Context {
-  return { ...STARTUP, phase: 'work', site: from.site, timers: from.timers, job: { intake, born: nextSerial() } };
+  return { ...STARTUP, phase: 'work', site: from.site, timers: from.timers, job: newJob(intake, from.site) };
 }
 
 function argumentsFor(machine: Machine, intake: Intake, owner: Intake): Value[] {

@@ -15,6 +15,8 @@ export const LIMITS = {
   callDepth: 80,
   /** Turns of a loop that never waits. */
   loopTurns: 500,
+  /** Turns of a loop that waits for replies, but never sleeps. */
+  waitingTurns: 100,
   /** Turns of a polling loop. */
   pollTurns: 5_000,
   stringLength: 10_000,

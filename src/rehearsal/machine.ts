@@ -40,6 +40,8 @@ export interface Program {
   versionOf(packageName: string, from: string): string | undefined;
   /** Whether loading the file may register a handler or start intake, so that its import cannot be put off. */
   isEager(file: string): boolean;
+  /** Whether a top-level declaration may do either, so that it has to run in its turn. */
+  hasEffects(initializer: TS.Expression): boolean;
   /** 2 if running the code leads to the handler that is sought, 1 if to another, else 0. */
   pull(node: TS.Node): number;
   /** The classes of this program that have a method of this name, which a framework calls. */
@@ -105,6 +107,8 @@ export class Machine {
   readonly reached = new Set<TS.Node>();
   /** Assignments that the shutdown makes itself, and which therefore say nothing about the state before it. */
   readonly shutdownAssignments = new Set<TS.Node>();
+  /** By file, the top-level names that the shutdown was the first to need. */
+  readonly neededLate = new Map<string, Set<string>>();
   readonly gaps = new Map<string, Gap>();
 
   constructor(

@@ -5,7 +5,7 @@ import { addIntake } from './intake.js';
 import type { Machine } from './machine.js';
 import { Suspension, after, bind, type Outcome } from './outcome.js';
 import { awaiting, newPromise, settle, woken } from './promises.js';
-import { nextSerial } from './values.js';
+import { newJob, type Context } from './context.js';
 
 /** Turns after which a loop has shown that nothing has stopped it. */
 const TURNS_BEFORE_REST = 2;
@@ -31,10 +31,10 @@ function finishJobLoop(turn: Turn, index: number, left: number): Outcome<undefin
 export function pullForEver(
   machine: Machine,
   node: TS.IterationStatement,
+  outer: Context,
   turn: Turn,
   first: number,
 ): Outcome<undefined> {
-  const outer = machine.context;
   if (outer.job) return finishJobLoop(turn, first, TURNS_BEFORE_REST);
   const intake: Intake = { kind: 'loop', site: { node, caller: outer.site } };
   const epochNow = (): number => machine.run?.probe?.born ?? machine.run?.writes ?? -1;
@@ -46,7 +46,7 @@ export function pullForEver(
       if (index <= MAX_TURNS) machine.journal.append(machine, 'restingLoops', rest);
       return bind(awaiting(machine, rest), () => pull(index, epochNow(), 0));
     }
-    const job = { intake, born: nextSerial() };
+    const job = newJob(intake, undefined);
     const startedIn = epochNow();
     machine.context = { ...outer, phase: 'work', job };
     return bind(turn(index), (goesOn) => {

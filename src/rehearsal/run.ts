@@ -72,11 +72,14 @@ export class Run {
   readonly unhandled: PromiseObject[] = [];
   /** What the shutdown has written of the state from before the signal. */
   readonly written = new Cells();
-  /** The listener that last wrote such state, and how often any has. */
+  readonly writers = new Map<Holder, Listener | undefined>();
+  /** The listener whose writing was last made or seen by work, and how often any has written. */
   lastWriter: Listener | undefined;
   writes = 0;
   /** The assignments from which state was widened. */
   readonly widenedFrom = new Set<TS.Node>();
+  /** The reads of a property of something that we failed to see being set. */
+  readonly readFromNothing = new Set<TS.Node>();
   /** Set when the run rests on a widening that has turned out wrong. */
   isStale = false;
   isComplete = true;

@@ -1,6 +1,9 @@
 import type { Runs, Timeline, Wait } from '../timeline/timeline.js';
 import { visibleIntakes } from './intake.js';
-import { putWorkInFlight } from './jobs.js';
+import { putWorkInFlight, tryOut } from './jobs.js';
+import { STARTUP } from './context.js';
+import { loadModule } from './evaluate/modules.js';
+import { readVariable } from './evaluate/variables.js';
 import { LIMITS } from './limits.js';
 import type { Machine } from './machine.js';
 import { findWorkers, play } from './play.js';
@@ -87,10 +90,29 @@ function rehearseSignal(machine: Machine, signal: string): Omit<Runs, 'intakes' 
   return { signal, clean, stuckWork, stuck, failed, slow, repeated };
 }
 
+/** Loads for good what a first run had to load, so that the other runs need not each do it again. */
+function warmUp(machine: Machine, signal: string): void {
+  play(machine, { signal });
+  for (const [file, names] of machine.neededLate)
+    tryOut(
+      machine,
+      STARTUP,
+      () => {
+        const scope = loadModule(machine, file)?.scope;
+        if (scope) for (const name of names) readVariable(scope, name);
+      },
+      LIMITS.startupSteps,
+      Infinity,
+    );
+}
+
 /** Sends each stop signal to a process that has started, under every scenario. */
 export function rehearse(machine: Machine, signals: readonly string[], sawStartup: boolean): Runs[] {
   machine.steps = 0;
   machine.stepLimit = Infinity;
+  const first = signals.find((signal) => machine.signalListeners.some((listener) => listener.signal === signal));
+  if (!first) return [];
+  warmUp(machine, first);
   putWorkInFlight(machine);
   const intakes = visibleIntakes(machine, findWorkers(machine));
   const all: Runs[] = [];

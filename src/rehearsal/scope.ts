@@ -41,7 +41,7 @@ export class Scope extends Holder {
 
   /** The scope that declares a name. */
   owner(name: string): Scope | undefined {
-    if (this.slots.has(name) || declarationsOf(this.node).has(name)) return this;
+    if (this.has(name) || declarationsOf(this.node).has(name)) return this;
     return this.parent?.owner(name);
   }
 }

@@ -9,6 +9,7 @@ import { noteStored } from './waits.js';
 export function noteRead(machine: Machine, holder: Holder, name: string): void {
   const { run, context } = machine;
   if (context.phase !== 'work' || !run?.written.has(holder, name)) return;
+  if (!run.probe) run.lastWriter = run.writers.get(holder);
   const activity = run.activityOf(context.job);
   if (activity) activity.sawFlag = true;
   noteUse(machine, holder, name);
@@ -26,6 +27,7 @@ function noteChange(machine: Machine, holder: Holder, name: string, rises: boole
   } else if (run && context.phase === 'shutdown' && holder.born < run.born) {
     if (name === '' || !run.written.has(holder, name)) run.writes++;
     run.written.add(holder, name);
+    if (!run.writers.has(holder)) run.writers.set(holder, context.listener);
     run.lastWriter = context.listener;
   }
 }

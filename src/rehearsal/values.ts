@@ -21,6 +21,19 @@ export function nextSerial(): number {
   return ++serial;
 }
 
+let isBackdating = false;
+
+/** Whatever `act` makes counts as having been there before the signal. */
+export function backdated(act: () => void): void {
+  const outer = isBackdating;
+  isBackdating = true;
+  try {
+    act();
+  } finally {
+    isBackdating = outer;
+  }
+}
+
 /** A value that is worked out when it is read, so that an import that nothing uses is never parsed. */
 export class Lazy {
   constructor(readonly compute: () => Value) {}
@@ -35,8 +48,17 @@ export class Accessor {
 
 /** Anything with variables or properties. */
 export abstract class Holder {
-  readonly born = nextSerial();
-  readonly slots = new Map<string, Stored>();
+  readonly born = isBackdating ? -nextSerial() : nextSerial();
+  private own: Map<string, Stored> | undefined = undefined;
+
+  /** Made on first use, as most values never get a property. */
+  get slots(): Map<string, Stored> {
+    return (this.own ??= new Map());
+  }
+
+  has(name: string): boolean {
+    return this.own?.has(name) ?? false;
+  }
 }
 
 export interface UnknownFacts {

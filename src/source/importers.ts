@@ -46,7 +46,11 @@ export class Importers {
     const isEntryPoint = /^(index|main|mod|lib)$/.test(tailOf(file));
     if (isEntryPoint) tails.add(tailOf(path.posix.dirname(file)));
     const [owner] = this.#repository.packagesOf(file);
-    if (typeof owner?.json.name === 'string' && (isEntryPoint || JSON.stringify([owner.json.main, owner.json.exports]).includes(tailOf(file)))) tails.add(tailOf(owner.json.name));
+    if (
+      typeof owner?.json.name === 'string' &&
+      (isEntryPoint || JSON.stringify([owner.json.main, owner.json.exports]).includes(tailOf(file)))
+    )
+      tails.add(tailOf(owner.json.name));
     const uses = [...tails].flatMap((tail) => index.get(tail) ?? []);
     const importers = uses.filter(
       (use) => use.file !== file && this.#resolver.resolve(use.specifier, use.file) === file,

@@ -54,7 +54,9 @@ export class Resolver {
     if (!specifier.startsWith('.')) return this.#byCompiler(specifier, from) ?? this.#inWorkspace(specifier, from);
     const target = path.posix.join(path.posix.dirname(from), specifier);
     // Nearly every import is one of these, and the compiler's own search costs a hundred times more.
-    const usual = [target, `${target}.ts`, target.replace(/\.js$/, '.ts'), `${target}.js`].find((file) => isSource(file) && this.#repository.has(file));
+    const usual = [target, `${target}.ts`, target.replace(/\.js$/, '.ts'), `${target}.js`].find(
+      (file) => isSource(file) && this.#repository.has(file),
+    );
     return usual ?? this.#byCompiler(specifier, from) ?? this.#sourceOfOutput(target, from);
   }
 
@@ -111,7 +113,9 @@ export class Resolver {
       .find((file) => this.#repository.has(file));
     const [, parent] = foldersUpFrom(folder);
     if (!config && parent && isInside(this.#repository.root, parent))
-      options = this.#repository.has(`${folder}/package.json`) ? { ...this.#optionsOf(parent) } : this.#optionsOf(parent);
+      options = this.#repository.has(`${folder}/package.json`)
+        ? { ...this.#optionsOf(parent) }
+        : this.#optionsOf(parent);
     else {
       const json = config ? this.#repository.readJson(config) : undefined;
       const { paths, baseUrl, pathsBasePath } =

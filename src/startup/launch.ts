@@ -6,7 +6,7 @@ import { runStartup } from '../rehearsal/startup.js';
 import { ts, type TS } from '../source/compiler.js';
 import { enclosingFunction, type FunctionNode } from '../source/syntax.js';
 import { forceCall, forceStatement } from './forcing.js';
-import { callersOf, programOf, type Plan } from './program.js';
+import { programOf, type Plan } from './program.js';
 import type { Project } from './project.js';
 
 /** A process that has started and is ready for a signal. */
@@ -56,10 +56,7 @@ export function* forcedLaunches(project: Project, plan: Plan & { readonly target
   const force = (node: FunctionNode): Launch =>
     launch(project, { ...plan, entry: node.getSourceFile().fileName }, (machine) => forceCall(machine, node));
   const own = enclosingFunctions(target);
-  const near = [entry, ...project.importers.of(entry, folder)];
-  const callers = callersOf(project, target, [
-    ...new Set([...near, ...near.flatMap((file) => project.importers.of(file, folder))]),
-  ]).slice(1, 1 + MAX_FORCED_CALLERS);
+  const callers = project.callersOf(target, folder).slice(1, 1 + MAX_FORCED_CALLERS);
   // The outermost caller supplies the most: the server, the hooks and the budgets.
   for (const caller of callers.toReversed()) {
     const [outermost] = enclosingFunctions(caller);

@@ -10,6 +10,7 @@ import { isInside } from '../source/paths.js';
 import type { Repository } from '../source/repository.js';
 import { Resolver } from '../source/resolver.js';
 import { memoise } from '../source/syntax.js';
+import { findCallers } from './callers.js';
 import { mayHoldHandler } from './candidates.js';
 import { findRegistrations } from './registrations.js';
 
@@ -24,6 +25,7 @@ export class Project {
   readonly resolver: Resolver;
   readonly importers: Importers;
   readonly #candidates = new Map<string | undefined, readonly string[]>();
+  readonly #callers = new Map<TS.Node, Map<string, readonly TS.Node[]>>();
   readonly #scans = new Map<Settings, Map<string, Scan>>();
   readonly #registrations = memoise((settings: Settings) =>
     memoise((source: TS.SourceFile) => findRegistrations(source, settings)),
@@ -72,6 +74,7 @@ export class Project {
 
   /** Takes note of a file's new text. Returns whether the change may matter to programs that never read that file. */
   update(file: string): boolean {
+    this.#callers.clear();
     let matters = this.importers.update(file);
     for (const [settings, scans] of this.#scans) {
       const before = scans.get(file);
@@ -80,6 +83,13 @@ export class Project {
     }
     if (matters) this.#candidates.clear();
     return matters;
+  }
+
+  callersOf(registration: TS.Node, folder: string): readonly TS.Node[] {
+    const known = this.#callers.get(registration) ?? new Map<string, readonly TS.Node[]>();
+    this.#callers.set(registration, known);
+    if (!known.has(folder)) known.set(folder, findCallers(this, registration, folder));
+    return known.get(folder) ?? [];
   }
 
   registrationsIn(file: string, settings: Settings): readonly TS.Node[] {

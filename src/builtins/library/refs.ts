@@ -47,7 +47,7 @@ function partOf({ machine }: StepFrame, value: Value, part: string): Value {
     field instanceof Unknown &&
     !field.facts.call &&
     !field.facts.likely &&
-    field.born > value.born
+    !field.facts.isSettled
     ? undefined
     : field;
 }

@@ -1,7 +1,8 @@
 import { ts, type TS } from '../../source/compiler.js';
 import { isAsync, unwrap } from '../../source/syntax.js';
 import { at } from '../context.js';
-import { isLoggingCall, isWorthFollowing } from '../guesses.js';
+import { isLoggingCall } from '../guesses.js';
+import { isWorthEntering, isWorthResolving } from '../thrift.js';
 import { LIMITS } from '../limits.js';
 import { noteLog } from '../logs.js';
 import type { Machine } from '../machine.js';
@@ -107,7 +108,9 @@ function invoke(node: Call, callee: Value, self: Value, scope: Scope): Outcome {
   const { machine } = scope;
   if (ts.isCallExpression(node) && node.questionDotToken && isNullish(callee)) return SKIP;
   return bind(argumentsOf(node, callee, scope), (args) =>
-    from(machine, node, () => callValue(machine, callee, self, args)),
+    from(machine, node, () =>
+      isWorthEntering(machine, callee) ? callValue(machine, callee, self, args) : new Unknown(),
+    ),
   );
 }
 
@@ -140,7 +143,7 @@ export function evaluateCall(node: Call, scope: Scope): Outcome {
     if (declared) return invoke(node, declared, undefined, scope);
     if (isLoggingCall(node, machine.program.settings)) return evaluateLog(node, scope);
   }
-  if (!isWorthFollowing(machine, node)) return new Unknown();
+  if (!isWorthResolving(node, target, scope)) return new Unknown();
   const outcome = isAccess(target)
     ? bind(evaluate(target.expression, scope), (self) =>
         bind(readMember(target, self, scope), (callee) => invoke(node, callee, self, scope)),
@@ -151,8 +154,10 @@ export function evaluateCall(node: Call, scope: Scope): Outcome {
 
 export function evaluateNew(node: TS.NewExpression, scope: Scope): Outcome {
   const { machine } = scope;
-  if (!isWorthFollowing(machine, node)) return new Unknown();
+  if (!isWorthResolving(node, node.expression, scope)) return new Unknown();
   return bind(evaluate(node.expression, scope), (type) =>
-    bind(argumentsOf(node, type, scope), (args) => from(machine, node, () => construct(machine, type, args))),
+    bind(argumentsOf(node, type, scope), (args) =>
+      from(machine, node, () => (isWorthEntering(machine, type) ? construct(machine, type, args) : new Unknown())),
+    ),
   );
 }

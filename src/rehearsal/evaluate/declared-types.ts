@@ -36,9 +36,8 @@ export function injectedInstance(type: ClassValue): Value {
 
 function lazily(declaration: Typed | TS.PropertySignature, scope: Scope): Lazy {
   const key = `${scope.born}:${declaration.pos}`;
-  return new Lazy(() =>
-    scope.machine.singleton(key, () => ofType(declaration.type, scope, declaration, 0) ?? new Unknown()),
-  );
+  const make = (): Value => resultNow(scope, () => ofType(declaration.type, scope, declaration, 0) ?? new Unknown());
+  return new Lazy(() => scope.machine.singleton(key, make));
 }
 
 /** What a field with no initialiser holds: nothing, unless a decorator injects it. */

@@ -1,7 +1,7 @@
 import { ts, type TS } from '../../source/compiler.js';
 import { isAsync, unwrap, enclosingFunction, type FunctionNode } from '../../source/syntax.js';
 import { at } from '../context.js';
-import { Abrupt, after, bind, collect, each, isControl, suspend, type Outcome } from '../outcome.js';
+import { Abrupt, after, bind, collect, each, isControl, suspend, throwing, type Outcome } from '../outcome.js';
 import { awaiting } from '../promises.js';
 import type { Scope } from '../scope.js';
 import {
@@ -13,6 +13,7 @@ import {
   Unknown,
   isNullish,
   likely,
+  makeError,
   openRecord,
   settledUnknown,
   type Stored,
@@ -54,6 +55,13 @@ export function endChain(node: TS.Expression, outcome: Outcome): Outcome {
 /** Reads the member of `receiver` that an access names. */
 export function readMember(node: Access, receiver: Value, scope: Scope): Outcome {
   if (node.questionDotToken && isNullish(receiver)) return SKIP;
+  // The first run of the shutdown has emptied a variable that a second run still needs.
+  const { run, context } = scope.machine;
+  if (run && isNullish(receiver) && context.listener?.isRepeat && !run.readFromNothing.has(node)) {
+    run.note({ kind: 'throw', text: 'TypeError' }, { node, caller: context.site });
+    return throwing(makeError('Cannot read properties of null', 'TypeError'));
+  }
+  if (run && isNullish(receiver)) run.readFromNothing.add(node);
   return bind(keyOfAccess(node, scope), (key) =>
     node.expression.kind === ts.SyntaxKind.SuperKeyword && key !== undefined
       ? inheritedProperty(scope, key)

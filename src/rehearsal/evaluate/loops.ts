@@ -31,27 +31,30 @@ function runLoopBody(node: TS.IterationStatement, scope: Scope): Outcome<boolean
   });
 }
 
-/** Takes turns. Outside the shutdown, a loop that may not end and has waited once is handed over as a puller. */
-function takeTurns(
-  node: TS.IterationStatement,
-  scope: Scope,
-  turn: Turn,
-  mayNotEnd: boolean,
-  from = 0,
-): Outcome<undefined> {
+/** Takes turns. A loop from before the signal that may not end, and has waited once, is handed over as a puller. */
+function takeTurns(node: TS.IterationStatement, scope: Scope, turn: Turn, mayNotEnd: boolean): Outcome<undefined> {
   const { machine } = scope;
-  for (let index = from; index < from + LIMITS.loopTurns; index++) {
-    const again = turn(index);
-    if (again === true) continue;
-    if (!(again instanceof Suspension)) return again === false ? undefined : again;
-    return bind(again, (goesOn) => {
-      if (!goesOn) return undefined;
-      const pulls = mayNotEnd && !machine.isShuttingDown && !enclosingFunction(node)?.asteriskToken;
-      return pulls ? pullForEver(machine, node, turn, index + 1) : takeTurns(node, scope, turn, mayNotEnd, index + 1);
-    });
+  const entry = machine.context;
+  const pulls = mayNotEnd && entry.phase !== 'shutdown' && !enclosingFunction(node)?.asteriskToken;
+  function leave(turns: number): undefined {
+    if (machine.isShuttingDown) machine.gap(node, `This loop was taken to end after ${turns} turns.`);
+    return undefined;
   }
-  if (machine.isShuttingDown) machine.gap(node, `This loop was left after ${LIMITS.loopTurns} turns without a wait.`);
-  return undefined;
+  function takeFrom(first: number): Outcome<undefined> {
+    // A loop that sleeps is paced by the clock. One that only ever waits for replies has shown all that it does.
+    const isPaced = machine.cause?.timer.polls === true && machine.cause.at > machine.now - LIMITS.waitingTurns;
+    if (mayNotEnd && first > LIMITS.waitingTurns && !isPaced) return leave(LIMITS.waitingTurns);
+    for (let index = first; index < first + LIMITS.loopTurns; index++) {
+      const again = turn(index);
+      if (again === true) continue;
+      if (!(again instanceof Suspension)) return again === false ? undefined : again;
+      return bind(again, (goesOn) =>
+        !goesOn ? undefined : pulls ? pullForEver(machine, node, entry, turn, index + 1) : takeFrom(index + 1),
+      );
+    }
+    return leave(LIMITS.loopTurns);
+  }
+  return takeFrom(0);
 }
 
 /** On the shutdown path, a loop that waits may be polling for work to finish. */

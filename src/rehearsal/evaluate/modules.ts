@@ -79,6 +79,10 @@ const doesSomething = memoise(
     ),
 );
 
+function mustRun({ program }: Machine, initializer: TS.Expression): boolean {
+  return doesSomething(initializer) && program.hasEffects(initializer);
+}
+
 function defaultExport(module: Module, statement: TS.ExportAssignment): Outcome {
   const { slots, machine } = module.scope;
   if (slots.has('default')) return slots.get('default') as Value;
@@ -95,7 +99,7 @@ function defaultExport(module: Module, statement: TS.ExportAssignment): Outcome 
 }
 
 /** Runs one top-level statement. What only declares something waits until its name is used. */
-function runTopLevel(statement: TS.Statement, module: Module, isEager: boolean): Outcome<unknown> {
+function runTopLevel(statement: TS.Statement, module: Module): Outcome<unknown> {
   const { scope } = module;
   const { machine } = scope;
   if (ts.isImportDeclaration(statement) || ts.isExportDeclaration(statement)) {
@@ -103,9 +107,7 @@ function runTopLevel(statement: TS.Statement, module: Module, isEager: boolean):
     return clause?.isTypeOnly || loadIfEager(machine, textOf(statement.moduleSpecifier), statement, !clause);
   }
   if (ts.isExportAssignment(statement))
-    return (
-      (statement.isExportEquals || (isEager && doesSomething(statement.expression))) && defaultExport(module, statement)
-    );
+    return (statement.isExportEquals || mustRun(machine, statement.expression)) && defaultExport(module, statement);
   if (!ts.isVariableStatement(statement)) return execute(statement, scope);
   return each(statement.declarationList.declarations, (declaration) => {
     const initializer = declaration.initializer && unwrap(declaration.initializer);
@@ -114,7 +116,7 @@ function runTopLevel(statement: TS.Statement, module: Module, isEager: boolean):
     if (isRequireCall(required)) return loadIfEager(machine, textOf(required.arguments[0]), required, false);
     const isCommonJsExport =
       ts.isBinaryExpression(initializer) && initializer.operatorToken.kind === ts.SyntaxKind.EqualsToken;
-    return (isCommonJsExport || (isEager && doesSomething(initializer))) && runDeclaration(declaration, scope);
+    return (isCommonJsExport || mustRun(machine, initializer)) && runDeclaration(declaration, scope);
   });
 }
 
@@ -141,10 +143,9 @@ export function loadModule(machine: Machine, file: string): Module | undefined {
   commonJs.slots.set('require', openRecord({ main: new Lazy(() => machine.modules.get(program.entry)?.record) }));
   machine.journal.put(machine.modules, file, module);
 
-  const isEager = isEntry || program.isEager(file);
   // A statement that throws has met a wrong guess of ours, as a program that is deployed does start.
   const runAll = (): Outcome<undefined> =>
-    each(source.statements, (statement) => after(runTopLevel(statement, module, isEager), () => undefined));
+    each(source.statements, (statement) => after(runTopLevel(statement, module), () => undefined));
   const start = (): void => void startAsync(machine, runAll);
   // What one module leaves to microtasks runs after the module that imports it, unless it awaits at its top level.
   const isInTurn = machine.context.phase === 'startup' && !machine.run && !awaitsAtTop(source);
@@ -258,7 +259,10 @@ function importValue(machine: Machine, specifier: string, name: string, at: TS.N
     : getProperty(machine, whole, name);
 }
 
-export function importBinding(binding: ImportBinding, scope: Scope): Value {
+/** What an imported name holds. One that names a variable of the project's follows that variable. */
+export function importBinding(binding: ImportBinding, { machine }: Scope): Value | Lazy {
   const { specifier, imported } = importOf(binding);
-  return importValue(scope.machine, specifier, imported, binding);
+  const file = machine.program.resolve(specifier, binding.getSourceFile().fileName);
+  const found = file && imported !== '*' && findExport(machine, file, imported);
+  return found ? new Lazy(() => valueOfExport(found)) : importValue(machine, specifier, imported, binding);
 }

@@ -37,7 +37,7 @@ function force(machine: Machine, stored: Stored, self: Value): Value {
 }
 
 function lookUp(machine: Machine, start: Thing | undefined, key: string, self: Thing): Stored | typeof ABSENT {
-  for (let thing = start; thing; thing = thing.prototype) if (thing.slots.has(key)) return thing.slots.get(key);
+  for (let thing = start; thing; thing = thing.prototype) if (thing.has(key)) return thing.slots.get(key);
   const inherited = self.inherited ? self.inherited(key, self) : ABSENT;
   return inherited === ABSENT ? machine.host.member(machine, self, key) : inherited;
 }

@@ -11,7 +11,7 @@ import { widenVariable } from '../widening.js';
 import { evaluateClass } from './classes.js';
 import { ofDeclaredType } from './declared-types.js';
 import { evaluate } from './expressions.js';
-import { importBinding, isImportBinding, isRequireCall } from './modules.js';
+import { importBinding, importOf, isImportBinding, isRequireCall } from './modules.js';
 import { declare } from './patterns.js';
 import { executeAll } from './statements.js';
 
@@ -53,13 +53,15 @@ function evaluateNamespace(node: TS.ModuleDeclaration, scope: Scope): Value {
 
 /** Gives a declared name its value, the first time that it is needed. */
 function materialise(scope: Scope, name: string, declaration: TS.Node): void {
-  const { journal } = scope.machine;
+  const { journal, run, neededLate } = scope.machine;
   const put = (value: Value | Lazy): void => journal.put(scope.slots, name, value);
+  if (run && !run.probe && ts.isSourceFile(scope.node))
+    neededLate.set(scope.node.fileName, (neededLate.get(scope.node.fileName) ?? new Set<string>()).add(name));
   if (isFunction(declaration)) return put(new Closure(declaration, scope));
-  if (isImportBinding(declaration)) return put(new Lazy(() => importBinding(declaration, scope)));
   // What stands here while the value is worked out is what a cycle sees.
   put(ts.isVariableDeclaration(declaration) ? undefined : new Unknown());
-  if (ts.isClassDeclaration(declaration)) put(resultNow(scope, () => evaluateClass(declaration, scope)));
+  if (isImportBinding(declaration)) put(importBinding(declaration, scope));
+  else if (ts.isClassDeclaration(declaration)) put(resultNow(scope, () => evaluateClass(declaration, scope)));
   else if (ts.isEnumDeclaration(declaration)) put(evaluateEnum(declaration, scope));
   else if (ts.isModuleDeclaration(declaration)) put(evaluateNamespace(declaration, scope));
   else if (ts.isParameter(declaration) || ts.isVariableDeclaration(declaration)) {
@@ -80,8 +82,15 @@ export function isUnloaded(node: TS.Expression, scope: Scope): boolean {
   const owner = scope.owner(node.text);
   if (!owner || owner.slots.has(node.text)) return false;
   const declaration = declarationsOf(owner.node).get(node.text) as TS.Node;
-  if (!ts.isVariableDeclaration(declaration)) return isImportBinding(declaration);
-  return declaration.initializer !== undefined && isRequireCall(unwrap(declaration.initializer));
+  const initializer =
+    ts.isVariableDeclaration(declaration) && declaration.initializer && unwrap(declaration.initializer);
+  const required = initializer && isRequireCall(initializer) && initializer.arguments[0];
+  const specifier = isImportBinding(declaration)
+    ? importOf(declaration).specifier
+    : required && ts.isStringLiteralLike(required) && required.text;
+  const { program, modules } = scope.machine;
+  const file = specifier && program.resolve(specifier, declaration.getSourceFile().fileName);
+  return Boolean(file) && !modules.has(file as string);
 }
 
 export function readVariable(scope: Scope, name: string): Value {

@@ -14,7 +14,7 @@ interface Proof {
   readonly faulty: (stop: Stop) => boolean;
   /** More than the symptom's absence: a remedy that crashed the program would have that too. */
   readonly cured: (stop: Stop) => boolean;
-  readonly remedy?: 'fix' | 'suggestion';
+  readonly remedy: 'fix' | 'suggestion';
 }
 
 const says = (stop: Stop, text: string) => stop.output.includes(text);
@@ -63,6 +63,7 @@ const PROOFS: Proof[] = [
     scenario: { work: 'stuck' },
     faulty: (stop) => hangs(stop) && !says(stop, 'timed out'),
     cured: givesUp,
+    remedy: 'suggestion',
   },
   {
     rule: 'report-abandoned-work',
@@ -70,6 +71,7 @@ const PROOFS: Proof[] = [
     scenario: { work: 'stuck' },
     faulty: (stop) => stop.status === 1 && stop.output === 'stopping\n',
     cured: givesUp,
+    remedy: 'fix',
   },
   {
     rule: 'distinct-exit-code',
@@ -77,6 +79,7 @@ const PROOFS: Proof[] = [
     scenario: { work: 'stuck' },
     faulty: (stop) => stop.status === 0 && says(stop, 'timed out'),
     cured: givesUp,
+    remedy: 'fix',
   },
   {
     rule: 'clear-budget-timer',
@@ -84,6 +87,7 @@ const PROOFS: Proof[] = [
     scenario: { work: 'clean' },
     faulty: (stop) => finishesJob(stop) && stop.atMs >= BUDGET_MS,
     cured: (stop) => finishesJob(stop) && stop.atMs < BUDGET_MS,
+    remedy: 'suggestion',
   },
   {
     rule: 'await-drain',
@@ -91,6 +95,7 @@ const PROOFS: Proof[] = [
     scenario: { work: 'clean' },
     faulty: dropsRequest,
     cured: answersRequest,
+    remedy: 'suggestion',
   },
   {
     rule: 'close-resources-last',
@@ -98,6 +103,7 @@ const PROOFS: Proof[] = [
     scenario: { work: 'clean' },
     faulty: (stop) => stop.responseStatus === 500 && says(stop, 'the pool has ended'),
     cured: answersRequest,
+    remedy: 'suggestion',
   },
   {
     rule: 'no-competing-exit',
@@ -105,6 +111,7 @@ const PROOFS: Proof[] = [
     scenario: { work: 'clean' },
     faulty: dropsRequest,
     cured: answersRequest,
+    remedy: 'suggestion',
   },
   {
     rule: 'require-drain',
@@ -112,6 +119,7 @@ const PROOFS: Proof[] = [
     scenario: { work: 'clean' },
     faulty: dropsRequest,
     cured: answersRequest,
+    remedy: 'suggestion',
   },
   {
     rule: 'close-streams-first',
@@ -119,6 +127,7 @@ const PROOFS: Proof[] = [
     scenario: { work: 'stuck', client: 'eventStream' },
     faulty: givesUp,
     cured: (stop) => stop.status === 0,
+    remedy: 'suggestion',
   },
   {
     rule: 'no-reentrant-shutdown',
@@ -126,6 +135,7 @@ const PROOFS: Proof[] = [
     scenario: { work: 'clean', secondSignal: true },
     faulty: (stop) => stop.status === 1 && says(stop, 'already stopped') && !says(stop, 'job finished'),
     cured: finishesJob,
+    remedy: 'fix',
   },
 ];
 
@@ -149,7 +159,6 @@ describe.concurrent.each(PROOFS)('$rule', ({ rule, symptom, scenario, faulty, cu
     expect(await rulesIn(program('corrected'))).toEqual([]);
   });
 
-  if (!remedy) return;
   it(`is cured by our ${remedy}`, async ({ expect, onTestFinished }) => {
     const copy = await scratchFolder({ onTestFinished });
     await cp(program('faulty'), copy, { recursive: true });

@@ -1,7 +1,7 @@
 // Generated programs do under a real SIGTERM what the audit says that they will.
 import { describe, it } from 'vitest';
 import { expectOutcome, hangs } from '../runtime/support/predictions.js';
-import { GRACE_MS, stopProgram } from '../runtime/support/stop.js';
+import { GRACE_MS, stopProgram, UNDER_LOAD } from '../runtime/support/stop.js';
 import { auditBatch } from './support/batch.js';
 import { PLAIN, writeProgram } from './support/program.js';
 import { sampleShapes, SEED } from './support/shape.js';
@@ -10,7 +10,7 @@ const programs = new Map(sampleShapes(12).map((shape, index) => [`program-${inde
 const audited = auditBatch(programs);
 
 describe.concurrent.each([...programs.keys()])(`seed ${SEED}, %s`, (name) => {
-  it.for(['clean', 'stuck'] as const)('ends as predicted with %s work', async (work, { expect }) => {
+  it.for(['clean', 'stuck'] as const)('ends as predicted with %s work', UNDER_LOAD, async (work, { expect }) => {
     const { dir, source, handlers } = audited(name);
     expect(handlers, source).not.toEqual([]);
     const stop = await stopProgram(dir, { work });

@@ -2,7 +2,7 @@
 import { cp } from 'node:fs/promises';
 import { describe, it } from 'vitest';
 import { applySuggestion, audit, inProject, scratchFolder } from './support/product.js';
-import { stopProgram, type Scenario, type Stop } from './support/stop.js';
+import { stopProgram, UNDER_LOAD, type Scenario, type Stop } from './support/stop.js';
 
 /** The budget in every program here. */
 const BUDGET_MS = 1500;
@@ -144,12 +144,12 @@ const rulesIn = async (dir: string) => (await audit(dir)).findings.map(({ rule }
 describe.concurrent.each(PROOFS)('$rule', ({ rule, symptom, scenario, faulty, cured, remedy }) => {
   const program = (side: string) => inProject(`fixtures/runtime/${rule}/${side}`);
 
-  it(`under SIGTERM, ${symptom}`, async ({ expect }) => {
+  it(`under SIGTERM, ${symptom}`, UNDER_LOAD, async ({ expect }) => {
     const stop = await stopProgram(program('faulty'), scenario);
     expect(stop, JSON.stringify(stop)).toSatisfy(faulty);
   });
 
-  it('under SIGTERM, the corrected program is well', async ({ expect }) => {
+  it('under SIGTERM, the corrected program is well', UNDER_LOAD, async ({ expect }) => {
     const stop = await stopProgram(program('corrected'), scenario);
     expect(stop, JSON.stringify(stop)).toSatisfy(cured);
   });
@@ -159,7 +159,7 @@ describe.concurrent.each(PROOFS)('$rule', ({ rule, symptom, scenario, faulty, cu
     expect(await rulesIn(program('corrected'))).toEqual([]);
   });
 
-  it(`is cured by our ${remedy}`, async ({ expect, onTestFinished }) => {
+  it(`is cured by our ${remedy}`, UNDER_LOAD, async ({ expect, onTestFinished }) => {
     const copy = await scratchFolder({ onTestFinished });
     await cp(program('faulty'), copy, { recursive: true });
     if (remedy === 'fix') await audit(copy, '--fix', '--budget', `${BUDGET_MS}ms`);

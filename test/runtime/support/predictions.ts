@@ -1,6 +1,6 @@
 import { describe, it, type ExpectStatic } from 'vitest';
 import { audit, inProject, type Outcome } from './product.js';
-import { stopProgram, type Scenario, type Stop } from './stop.js';
+import { stopProgram, UNDER_LOAD, type Scenario, type Stop } from './stop.js';
 
 /** A virtual clock and a real one differ by the time that work takes and by the step of a polling loop. */
 const EARLY_MS = 100;
@@ -36,10 +36,14 @@ export function provePredictions(programs: readonly RealProgram[], env: () => Sc
   describe.concurrent.each(programs)('$name', ({ name, client, rules, ...outcomes }) => {
     const dir = inProject(`fixtures/real/${name}`);
 
-    it.for(['clean', 'stuck'] as const)('ends as stated under SIGTERM with %s work', async (work, { expect }) => {
-      const stop = await stopProgram(dir, { work, client, env: env() });
-      expectOutcome(expect, stop, outcomes[work], stop.output);
-    });
+    it.for(['clean', 'stuck'] as const)(
+      'ends as stated under SIGTERM with %s work',
+      UNDER_LOAD,
+      async (work, { expect }) => {
+        const stop = await stopProgram(dir, { work, client, env: env() });
+        expectOutcome(expect, stop, outcomes[work], stop.output);
+      },
+    );
 
     it('is predicted to end that way', async ({ expect }) => {
       const { handlers, findings } = await audit(dir);

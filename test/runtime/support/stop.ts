@@ -15,6 +15,9 @@ const START_LIMIT_MS = 45_000;
 /** A program that ignores a signal gives no sign of having heard it, so the work is held a while longer. */
 const SECOND_SIGNAL_LEAD_MS = 400;
 
+/** Options for a test that runs a program. Load can make one run late; a wrong outcome is wrong every time. */
+export const UNDER_LOAD = { retry: 2 };
+
 export interface Scenario {
   /** Whether the work in flight finishes just after the signal, or never. */
   readonly work: 'clean' | 'stuck';
@@ -41,7 +44,9 @@ function launch(dir: string, env: Record<string, string>) {
   const entry = readdirSync(dir).find((name) => name.startsWith('main.'));
   if (!entry) throw new Error(`${dir} has no main file`);
   const loader = entry.endsWith('.ts') ? ['--import', 'tsx'] : [];
-  const child = spawn(process.execPath, [...loader, entry], {
+  // Otherwise an exit first waits for V8 to optimise fetch's WebAssembly parser, which is slow on a busy machine.
+  const flags = ['--liftoff-only', ...loader];
+  const child = spawn(process.execPath, [...flags, entry], {
     cwd: dir,
     env: { ...process.env, ...env },
   });

@@ -8,7 +8,7 @@ import ms, { type StringValue } from 'ms';
 import ts from 'typescript';
 import { Analyser } from '../src/analysis/analyser.js';
 import { check } from '../src/audit/check.js';
-import type { Problem } from '../src/audit/result.js';
+import type { Checked, Problem } from '../src/audit/result.js';
 import { findScope, type Scope } from '../src/audit/scope.js';
 import { RULES } from '../rules/index.js';
 import type { Fix } from '../src/source/edit.js';
@@ -31,6 +31,10 @@ const OPTIONS: ts.CompilerOptions = {
   types: ['node'],
   typeRoots: [path.dirname(path.dirname(NODE_TYPES))],
 };
+/** The deployment checks offer no edits, and rehearse every service to run. */
+const CODE_RULES_ONLY = Object.fromEntries(
+  RULES.filter(({ auditOnly }) => auditOnly).map(({ name }) => [name, { severity: 'off' as const, options: {} }]),
+);
 const host = ts.createCompilerHost(OPTIONS);
 const declarations = new Map<string, ts.SourceFile | undefined>();
 
@@ -71,16 +75,25 @@ function surplus(items: readonly string[], others: readonly string[]): string[] 
   return items.filter((item) => !left.includes(item) || !left.splice(left.indexOf(item), 1));
 }
 
-function faultsOf(scope: Scope, all: readonly Problem[], problem: Problem, { file, edits }: Fix): [string[], string] {
+/** The files that register a handler in the same process as a finding's: all that an edit to its path can affect. */
+function filesAround({ handler }: Problem, { handlers }: Checked): Set<string> {
+  const entry = handlers.find(({ id }) => id === handler)?.entry;
+  return new Set(handlers.flatMap((one) => (one.entry === entry ? one.registrations.map(({ file }) => file) : [])));
+}
+
+function faultsOf(scope: Scope, checked: Checked, problem: Problem, { file, edits }: Fix): [string[], string] {
   const unit = scope.units.find(({ files }) => files.has(file));
   if (!unit) return [['edits a file that is not checked'], ''];
+  const files = filesAround(problem, checked).add(file);
+  const ids = checked.handlers.filter((one) => one.registrations.some((at) => files.has(at.file))).map(({ id }) => id);
+  const all = checked.problems.filter(({ handler }) => ids.includes(handler ?? ''));
   const { repository } = unit;
   const before = repository.read(file).text ?? '';
   const after = edits.reduceRight((text, edit) => text.slice(0, edit.start) + edit.text + text.slice(edit.end), before);
   repository.setBuffer(file, after);
-  unit.analyser = new Analyser(repository);
+
   const { gap } = parse(repository, file);
-  const now = check(scope).problems;
+  const now = check({ ...scope, units: [{ ...unit, files, analyser: new Analyser(repository) }] }).problems;
   repository.setBuffer(file, undefined);
 
   // Lines move and a new listener renumbers the handlers, so findings are counted by rule.
@@ -102,15 +115,15 @@ function faultsOf(scope: Scope, all: readonly Problem[], problem: Problem, { fil
 const counts: Record<string, { findings: number; fixes: number; suggestions: number; failed: number }> = {};
 for (const folder of folders) {
   const grace = flags.grace === undefined ? {} : { grace: ms(flags.grace as StringValue) };
-  const scope = findScope([folder], process.cwd(), { preset: 'strict', ...grace });
-  const { problems } = check(scope);
-  for (const problem of problems.filter(({ rule }) => flags.rule?.includes(rule) ?? true)) {
+  const scope = findScope([folder], process.cwd(), { preset: 'strict', rules: CODE_RULES_ONLY, ...grace });
+  const checked = check(scope);
+  for (const problem of checked.problems.filter(({ rule }) => flags.rule?.includes(rule) ?? true)) {
     const { rule, place, fix, suggestions } = problem;
     const count = (counts[rule] ??= { findings: 0, fixes: 0, suggestions: 0, failed: 0 });
     count.findings++;
     if (flags.diffs && !fix && suggestions.length === 0) console.log(`none ${rule} ${place.file}:${place.line}`);
     for (const edit of [...(fix ? [fix] : []), ...suggestions.map((suggestion) => suggestion.fix)]) {
-      const [faults, diff] = faultsOf(scope, problems, problem, edit);
+      const [faults, diff] = faultsOf(scope, checked, problem, edit);
       count[edit === fix ? 'fixes' : 'suggestions']++;
       if (faults.length > 0) count.failed++;
       else if (!flags.diffs) continue;

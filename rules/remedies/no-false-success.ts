@@ -1,13 +1,13 @@
 import { ts, type TS } from '../../src/source/compiler.js';
 import { contains, descendants, enclosingFunction, runsAny, unwrap } from '../../src/source/syntax.js';
 import { eventsOf } from '../../src/timeline/shutdown.js';
-import type { Timeline, Wait } from '../../src/timeline/timeline.js';
+import type { Handler, Timeline, Wait } from '../../src/timeline/timeline.js';
 import type { Proposal, Remedy } from '../rule.js';
 import { freshName, meansTheSameAt, usesOf, valueOf, variablesIn } from './editing/names.js';
-import { awaits, isCallOf, isExit, isSeenIn, mayLeave, passesThrough, standsAlone } from './editing/paths.js';
+import { awaits, isCallOf, isExit, isSeenIn, mayLeave, passesThrough, pathOf, standsAlone } from './editing/paths.js';
 import { firstOf, offer } from './editing/proposal.js';
 import { insertAtEnd, insertBefore, insertion, moveToEnd, neighbourOf, siblingsOf } from './editing/statements.js';
-import { statementOf, together, underCondition } from './editing/statements.js';
+import { replacement, statementOf, together, underCondition } from './editing/statements.js';
 import { literal } from './editing/style.js';
 import { logTimeout } from './editing/watchdog.js';
 import { waitFor } from './editing/waiting.js';
@@ -15,6 +15,7 @@ import { waitFor } from './editing/waiting.js';
 /** A false claim's statement, with the run in which it is false and the one in which it is true. */
 interface Claim {
   readonly statement: TS.Node;
+  readonly handler: Handler;
   readonly wait: Wait;
   readonly bad: Timeline;
   readonly clean: Timeline;
@@ -91,11 +92,17 @@ function afterIf(choice: TS.IfStatement, claim: Claim): Proposal | undefined {
 function afterTry(attempt: TS.TryStatement, claim: Claim): Proposal | undefined {
   const { statement, wait, bad } = claim;
   const { tryBlock, catchClause, finallyBlock } = attempt;
-  const isCaughtHere = catchClause
-    ? isSeenIn(bad, catchClause) ||
-      eventsOf(bad, 'caught').some(({ site }) => site.node === attempt || site.node === catchClause)
-    : contains(attempt, statement) && eventsOf(bad, 'throw').length + eventsOf(bad, 'uncaught').length > 0;
-  if (!isCaughtHere || !(passesThrough(wait.begin.site, tryBlock) || awaits(tryBlock)) || mayLeave(tryBlock))
+  const threw = bad.events.some(({ kind }) => kind === 'caught' || kind === 'uncaught');
+  // A `catch` that does nothing visible is taken to have run only if nothing on the way to the wait could have caught first.
+  const isOnlyCatch = pathOf(wait.begin.site, claim.handler).every(
+    (call) =>
+      !ts.findAncestor(call, (node) =>
+        node === attempt ? 'quit' : ts.isTryStatement(node) || isCallOf(node, /\.(catch|allSettled)$/),
+      ),
+  );
+  const isCaughtHere =
+    (catchClause && isSeenIn(bad, catchClause)) || (threw && isOnlyCatch && !/\.catch\(/.test(tryBlock.getText()));
+  if (!isCaughtHere || (catchClause && isSeenIn(claim.clean, catchClause)) || !awaits(tryBlock) || mayLeave(tryBlock))
     return undefined;
   const isNext = (finallyBlock ? finallyBlock.statements[0] : neighbourOf(attempt, 1)) === statement;
   const moved = isNext ? moveOnto(tryBlock, claim) : undefined;
@@ -142,10 +149,23 @@ function beforeExit(claim: Claim): Proposal | undefined {
   return differs && isThenClean !== isElseClean ? askAgain(status.condition, !!isThenClean, claim) : undefined;
 }
 
+/** Where the outcome is out of reach, the last words before an exit can at least be neutral. */
+function reword(log: TS.Node): Proposal | undefined {
+  const words = ts.isCallExpression(log) ? log.arguments.filter(ts.isStringLiteral) : [];
+  const next = neighbourOf(statementOf(log), 1);
+  const [text] = words;
+  if (!text || words.length > 1 || !next || !ts.isExpressionStatement(next) || !isExit(next.expression))
+    return undefined;
+  return text.text.includes('%')
+    ? undefined
+    : offer({ near: log, edits: [replacement(text, literal('Exiting', log))] }, 'reword');
+}
+
 export const noFalseSuccess: Remedy = {
   fixable: true,
   messages: {
     branch: 'Log this only when the drain finished.',
+    reword: 'Log "Exiting" instead, which is true whatever the outcome.',
     wait: 'Wait for {{wait}} first{{limit}}.',
   },
 
@@ -159,11 +179,11 @@ export const noFalseSuccess: Remedy = {
       return waitFor(wait, isAfter, shutdown, { messageId: 'wait', data }) ?? {};
     }
     if (!standsAlone(site.node)) return {};
-    const claim = { statement: statementOf(site.node), wait, bad, clean };
+    const claim = { statement: statementOf(site.node), handler: shutdown.handler, wait, bad, clean };
     const proposal = firstOf(statementsBefore(claim.statement), (step) => {
       if (ts.isIfStatement(step)) return afterIf(step, claim);
       return ts.isTryStatement(step) ? afterTry(step, claim) : afterRace(step, claim);
     });
-    return proposal ?? beforeExit(claim) ?? {};
+    return proposal ?? beforeExit(claim) ?? reword(site.node) ?? {};
   },
 };

@@ -1,3 +1,4 @@
+import { isFunction } from '../../src/source/syntax.js';
 import { formatDuration } from '../../src/timeline/messages.js';
 import { eventsOf, hasBlindSpot, type Shutdown } from '../../src/timeline/shutdown.js';
 import type { Remedy } from '../rule.js';
@@ -12,15 +13,27 @@ function endsByItself({ handler, runs: { clean, sawStartup } }: Shutdown): boole
   return exits.length > 0 && sawStartup && !hasBlindSpot(clean) && clean.liveIntakes.length === 0;
 }
 
+/** Whether intake outlives even a clean shutdown. A watchdog would then end each one as a failure: the stop must come first. */
+function runsOn({ runs: { clean, intakes } }: Shutdown): boolean {
+  const isLive = intakes.some((intake) => clean.liveIntakes.includes(intake));
+  return isLive && eventsOf(clean, 'exit').length === 0 && !hasBlindSpot(clean);
+}
+
 export const requireDrainTimeout: Remedy = {
   fixable: true,
-  messages: { armWatchdog: 'Arm a watchdog that logs and exits 1 after {{budget}}.' },
+  messages: {
+    armWatchdog: 'Arm a watchdog that logs and exits 1 after {{budget}}.',
+    armInHook:
+      'Arm a watchdog that logs and exits 1 after {{budget}}. It will also be armed if anything but a signal runs this hook.',
+  },
 
   propose({ site, wait }, shutdown) {
+    if (runsOn(shutdown)) return {};
     const budget = budgetFor(shutdown);
     const change = budget && armWatchdog(budget.ms, wait?.begin.site ?? site, shutdown);
     if (!budget || !change) return {};
     const isSafe = change.isSafe && budget.isCertain && endsByItself(shutdown);
-    return offer({ ...change, isSafe }, 'armWatchdog', { budget: formatDuration(budget.ms) }) ?? {};
+    const messageId = shutdown.handler.library !== undefined && isFunction(change.near) ? 'armInHook' : 'armWatchdog';
+    return offer({ ...change, isSafe }, messageId, { budget: formatDuration(budget.ms) }) ?? {};
   },
 };

@@ -9,7 +9,8 @@ import { holderOf, stopCallOf, stopStatement } from './editing/intakes.js';
 import { mentionsOf } from './editing/names.js';
 import { awaits, isCallOf, isLog, lateStep, mayLeave, pathOf, type Late } from './editing/paths.js';
 import { firstOf, offer } from './editing/proposal.js';
-import { insertAtStart, insertBefore, moveBefore, siblingsOf, statementOf, type Edits } from './editing/statements.js';
+import { insertBefore, moveBefore, siblingsOf, statementOf, type Edits } from './editing/statements.js';
+import { insertAtFirstStep } from './editing/watchdog.js';
 
 /** The calls that stop an intake: those that a run reached and, as a fed drain may never end, those that name it. */
 function stopsOf(intake: Intake, wait: Wait, { handler, runs }: Shutdown): TS.Node[] {
@@ -90,7 +91,7 @@ function inListener(intake: Intake, site: Site, shutdown: Shutdown): Proposal | 
     return undefined;
   if (registrations.length > 1 && registrations.some((node) => contains(node, entry))) return undefined;
   const stop = stopStatement(intake, entry.body);
-  return stop ? addStop(stop, entry, insertAtStart(entry, [stop]), site, intake, shutdown) : undefined;
+  return stop ? addStop(stop, entry, insertAtFirstStep(entry.body, [], [stop]), site, intake, shutdown) : undefined;
 }
 
 export const stopIntakeFirst: Remedy = {

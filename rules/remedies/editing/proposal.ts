@@ -1,6 +1,6 @@
 import { ts, type TS } from '../../../src/source/compiler.js';
 import type { Edit, Fix } from '../../../src/source/edit.js';
-import { descendants } from '../../../src/source/syntax.js';
+
 import type { Message, Proposal } from '../../rule.js';
 import type { Edits } from './statements.js';
 
@@ -15,10 +15,9 @@ export interface Change {
 /** The comments that an edit writes over. */
 function commentsUnder({ start, end }: Edit, source: TS.SourceFile): string[] {
   if (!/\/[/*]/.test(source.text.slice(start, end))) return [];
-  const touched = [...descendants(source, (node) => node.pos <= end && node.end >= start)];
-  return touched
-    .filter((node) => node.pos <= end && node.end >= start)
-    .flatMap((node) => [node, ...node.getChildren()])
+  const tokensOf = (node: TS.Node): TS.Node[] =>
+    node.pos > end || node.end < start ? [] : [node, ...node.getChildren().flatMap(tokensOf)];
+  return tokensOf(source)
     .flatMap(({ pos }) => [
       ...(ts.getLeadingCommentRanges(source.text, pos) ?? []),
       ...(ts.getTrailingCommentRanges(source.text, pos) ?? []),

@@ -117,7 +117,11 @@ export function inBraces(node: TS.Node, write: (indent: string, own: string) => 
     ? shifted(node, indent)
     : print([`${isResultUsed(node) ? 'return ' : ''}${shifted(node, indent)};`], node, indent);
   const lines = write(indent, own).map((line) => lineEnd + indent + line);
-  return [{ start: node.pos, end: node.end, text: ` {${lines.join('')}${lineEnd}${outer}}` }];
+  // A call that was broken over lines only for the body's sake closes straight after the brace.
+  const isHugged = ts.isCallExpression(parent.parent) && !startsLine(text, parent.getStart());
+  const end =
+    isHugged && /^,?\s*$/.test(text.slice(node.end, parent.parent.end - 1)) ? parent.parent.end - 1 : node.end;
+  return [{ start: node.pos, end, text: ` {${lines.join('')}${lineEnd}${outer}}` }];
 }
 
 function writeBefore(anchor: TS.Node, write: Writer): Edits {

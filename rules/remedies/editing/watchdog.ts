@@ -3,16 +3,19 @@ import type { Site } from '../../../src/source/site.js';
 import { contains, descendants, enclosingFunction, isFunction, runsAny } from '../../../src/source/syntax.js';
 import type { FunctionNode } from '../../../src/source/syntax.js';
 import { eventsOf, listenerOf, type Shutdown } from '../../../src/timeline/shutdown.js';
+import type { Timer } from '../../../src/timeline/timeline.js';
 import { roundMs, worstCaseOf } from '../../../src/timeline/worst-case.js';
 import { slackFor } from '../../budget-within-grace.js';
 import { freshName, globalAt, meansTheSameAt, mentionsOf } from './names.js';
 import { awaits, callbackOf, isCallOf, isExit, isListening, isLog, isShared, mayLeave, pathOf } from './paths.js';
 import type { Change } from './proposal.js';
-import { insertAtStart, insertBefore, siblingsOf, statementOf } from './statements.js';
+import { insertAtEnd, insertBefore, siblingsOf, statementOf, type Edits } from './statements.js';
 import { literal, type Code } from './style.js';
 
 /** Fits the shortest grace period that is a common default, Docker's 10 s, with its slack. */
 const DEFAULT_BUDGET_MS = 9000;
+
+const TIMED_OUT = 'Shutdown timed out, abandoning unfinished work';
 
 export interface Budget {
   readonly ms: number;
@@ -36,12 +39,27 @@ function plannedMs(shutdown: Shutdown): number | undefined {
   return timers.reduce((longest, { armed, delayMs }) => Math.max(longest, roundMs(armed.at + delayMs)), own);
 }
 
-/** The budget to write. Undefined if the grace period leaves no time at all. */
+/** The time that even a clean shutdown spends asleep. */
+function sleptMs({ runs: { clean } }: Shutdown): number {
+  const sleeps = clean.timers.filter(
+    ({ fired, isSleep, polls, armed }) => fired && isSleep && !polls && armed.listener,
+  );
+  const isWaitedOut = ({ fired }: Timer): boolean =>
+    [...clean.events.filter(({ kind }) => kind !== 'exit'), ...clean.waits.map(({ begin }) => begin)].some(
+      ({ cause }) => cause === fired,
+    );
+  return Math.max(0, ...sleeps.filter(isWaitedOut).map(({ armed, delayMs }) => roundMs(armed.at + delayMs)));
+}
+
+/** The budget to write. Undefined if the grace period leaves no time after the fixed sleeps. */
 export function budgetFor(shutdown: Shutdown): Budget | undefined {
-  const known = Math.min(shutdown.settings.budgetMs ?? Infinity, roomOf(shutdown) ?? Infinity);
-  const planned = plannedMs(shutdown);
-  if (known === Infinity) return { ms: DEFAULT_BUDGET_MS + Math.floor((planned ?? 0) / 1000) * 1000, isCertain: false };
-  return known > 0 ? { ms: known, isCertain: planned !== undefined && planned < known } : undefined;
+  const room = roomOf(shutdown) ?? Infinity;
+  const known = Math.min(shutdown.settings.budgetMs ?? Infinity, room);
+  const [planned, slept] = [plannedMs(shutdown), sleptMs(shutdown)];
+  if (known === Infinity)
+    return { ms: DEFAULT_BUDGET_MS + Math.floor((planned ?? slept) / 1000) * 1000, isCertain: false };
+  if (slept < known) return { ms: known, isCertain: planned !== undefined && planned < known };
+  return slept < room ? { ms: Math.min(slept + known, room), isCertain: false } : undefined;
 }
 
 /** Whether a timer already ends the process when work is stuck, and is armed as soon as the signal comes. */
@@ -60,13 +78,12 @@ function isDeno(at: TS.Node): boolean {
 
 /** A statement that logs the deadline: with the logger that the function around `at` uses for plain text, or the console. */
 export function logTimeout(at: TS.Node): string {
-  const words = 'Shutdown timed out, abandoning unfinished work';
   const logger = [...descendants(ts.findAncestor(at, isFunction) ?? at)]
     .filter((node) => isCallOf(node, /(^|\.)_?(log|\w*logger)\.(error|warn|info|log)$/i))
     .filter(({ arguments: [first] }) => first && (ts.isStringLiteralLike(first) || ts.isTemplateExpression(first)))
     .flatMap(({ expression }) => (ts.isPropertyAccessExpression(expression) ? [expression] : []))
     .find((method) => /^[\w.]+$/.test(method.getText()) && hasErrorLevel(method) && meansTheSameAt(method, at));
-  return `${logger?.expression.getText() ?? globalAt('console', at)}.error(${literal(words, at)});`;
+  return `${logger?.expression.getText() ?? globalAt('console', at)}.error(${literal(TIMED_OUT, at)});`;
 }
 
 function hasErrorLevel({ expression }: TS.PropertyAccessExpression): boolean {
@@ -97,6 +114,11 @@ function firstStepIn(body: TS.Node, path: readonly TS.Node[]): TS.Node | undefin
   return isWhole && !awaits(step.expression) ? firstStepIn(step.thenStatement, path) : step;
 }
 
+export function insertAtFirstStep(body: TS.Node, path: readonly TS.Node[], code: Code): Edits {
+  const step = firstStepIn(body, path);
+  return step ? insertBefore(step, code) : insertAtEnd(body, code);
+}
+
 /** Whether a listener does no more than log and hand over to one function. */
 function onlyForwards({ body }: FunctionNode): boolean {
   if (!body || !ts.isBlock(body)) return true;
@@ -116,12 +138,19 @@ function alwaysExits(home: FunctionNode, { runs }: Shutdown): boolean {
 }
 
 /** The function that every signal of the handler runs, and that nothing runs but to stop. */
-function homeOf(shutdown: Shutdown, path: readonly TS.Node[], registration: TS.Node): FunctionNode | undefined {
+function homeOf(
+  shutdown: Shutdown,
+  path: readonly TS.Node[],
+  registration: TS.Node,
+  isAnyFile: boolean,
+): FunctionNode | undefined {
   const { handler } = shutdown;
   const { entry, registrations, library } = handler;
   if (!entry || !isFunction(entry)) return undefined;
   const isFit = (home: FunctionNode | undefined): home is FunctionNode =>
-    home?.getSourceFile() === registration.getSourceFile() && (!isShared(home, handler) || alwaysExits(home, shutdown));
+    home !== undefined &&
+    (isAnyFile || home.getSourceFile() === registration.getSourceFile()) &&
+    (!isShared(home, handler) || alwaysExits(home, shutdown));
   const inline = callbackOf(registration);
   const listener = library === undefined ? (inline ?? entry) : entry;
   const handOver = path.findLastIndex((node) => contains(listener, node));
@@ -143,7 +172,10 @@ function isNamedBy(call: TS.Node | undefined, callee: FunctionNode): boolean {
 /** Arms the watchdog in a listener of its own, where the handler's function is no place for it. */
 function inOwnListener(ms: number, registration: TS.Node, { handler, runs }: Shutdown): Change | undefined {
   const anchor = statementOf(registration);
-  if (isDeno(anchor) || ts.isMethodDeclaration(registration)) return undefined;
+  const isArmed = siblingsOf(anchor).some(
+    (one) => one.getText().includes(TIMED_OUT) && /process\.once\(/.test(one.getText()),
+  );
+  if (isArmed || isDeno(anchor) || ts.isMethodDeclaration(registration)) return undefined;
   const listen = (signal: string): Code => [
     `${globalAt('process', anchor)}.once(${signal}, () => {`,
     watchdogCode(ms, anchor),
@@ -173,9 +205,18 @@ export function armWatchdog(ms: number, site: Site, shutdown: Shutdown): Change 
   const registration = handler.registrations.find((node) => node === heard) ?? handler.registrations[0];
   if (!registration) return undefined;
   const path = pathOf(site, handler);
-  const home = homeOf(shutdown, path, registration);
-  if (!home?.body) return inOwnListener(ms, registration, shutdown);
+  // ESLint edits only the file that it lints, so another file is the last resort: for when a new listener might not be
+  // seen to start together with this one.
+  const home = homeOf(shutdown, path, registration, !runs.sawStartup);
+  if (!home?.body) return runs.sawStartup ? inOwnListener(ms, registration, shutdown) : undefined;
   const step = firstStepIn(home.body, path);
+  if (
+    step &&
+    ts.isExpressionStatement(step) &&
+    isCallOf(step.expression, /unref/) &&
+    step.getText().includes(TIMED_OUT)
+  )
+    return undefined;
   const code = watchdogCode(ms, step ?? home.body);
-  return { near: home, edits: step ? insertBefore(step, code) : insertAtStart(home, code), isSafe: true };
+  return { near: home, edits: insertAtFirstStep(home.body, path, code), isSafe: true };
 }

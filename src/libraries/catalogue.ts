@@ -74,6 +74,7 @@ import { nodeSchedule } from './schedulers/node-schedule.js';
 import { awsSdk } from './resources/aws-sdk.js';
 import { clickhouse } from './resources/clickhouse.js';
 import { discord } from './resources/discord.js';
+import { genericPool } from './resources/generic-pool.js';
 import { ioredis } from './resources/ioredis.js';
 import { knex } from './resources/knex.js';
 import { kysely } from './resources/kysely.js';
@@ -177,6 +178,7 @@ export const CATALOGUE: readonly Library[] = [
   awsSdk,
   clickhouse,
   discord,
+  genericPool,
   ioredis,
   knex,
   kysely,

@@ -14,7 +14,7 @@ export type OnProgress = (done: number, total: number) => void;
 
 const MAX_CODE_LENGTH = 120;
 
-export function settingOf(rule: Rule, config: Config): RuleSetting {
+function settingOf(rule: Rule, config: Config): RuleSetting {
   const inPreset = config.preset === 'strict' || rule.preset === 'recommended';
   const { severity = inPreset ? 'error' : 'off', options = {} } = config.rules[rule.name] ?? {};
   const chosen = Object.entries(rule.options).map(([name, option]) => [name, options[name] ?? option.default] as const);

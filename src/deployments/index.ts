@@ -21,7 +21,7 @@ import { Survey } from './survey.js';
 import { tie } from './tie.js';
 import type { Reader } from './workload.js';
 
-export type { Deployment, Deployments, Grace, SignalLoss } from './deployment.js';
+export type { Deployment, Deployments } from './deployment.js';
 export { shortestGrace } from './grace.js';
 
 const READERS: readonly Reader[] = [

@@ -105,7 +105,7 @@ function isResultUsed(body: TS.Node): boolean {
 }
 
 /** Puts braces round a concise body or a lone branch, with the lines that `write` gives in its place. */
-export function inBraces(node: TS.Node, write: (indent: string, own: string) => readonly string[]): Edits {
+function inBraces(node: TS.Node, write: (indent: string, own: string) => readonly string[]): Edits {
   const { text } = node.getSourceFile();
   const { lineEnd, step } = styleOf(node);
   const { parent } = node;

@@ -16,7 +16,7 @@ function stemOf(file: string): string {
 }
 
 /** The source file with this path, whatever its extension. */
-export function sourceNamed(survey: Survey, file: string): string | undefined {
+function sourceNamed(survey: Survey, file: string): string | undefined {
   const stem = stemOf(file);
   const names = [file, ...EXTENSIONS.map((extension) => stem + extension)];
   if (stem === file) names.push(...EXTENSIONS.map((extension) => `${file}/index${extension}`));

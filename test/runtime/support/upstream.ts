@@ -3,7 +3,7 @@ import { createServer, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 
 /** How long a call takes once the upstream answers. */
-export const WORK_MS = 100;
+const WORK_MS = 100;
 
 /**
  * The service that every program's work calls. It holds each call until `answer()`, so the test, not the scheduler,

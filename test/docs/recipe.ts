@@ -1,0 +1,25 @@
+import { expect, it } from 'vitest';
+import { inProject } from '../runtime/support/product.js';
+import { stopProgram } from '../runtime/support/stop.js';
+
+const BUDGET_MS = 2000;
+
+/** Sends a recipe real signals. `prepare` gives it what it needs to have work in flight. */
+export function proveRecipe(name: string, prepare = async () => ({})) {
+  async function stop(scenario) {
+    const env = { PORT: '0', HOST: '127.0.0.1', SHUTDOWN_BUDGET_MS: String(BUDGET_MS), ...(await prepare()) };
+    return stopProgram(inProject(`fixtures/recipes/${name}`), { ...scenario, env });
+  }
+
+  it('finishes its work and exits 0, even if the signal comes twice', async () => {
+    const stopped = await stop({ work: 'clean', secondSignal: true });
+    expect(stopped, stopped.output).toMatchObject({ ending: 'exits', status: 0, callsAfterSignal: 0 });
+    expect(stopped.output).toBe('stopping\nshutdown complete\n');
+  });
+
+  it('names stuck work and exits 1 at its budget', async () => {
+    const stopped = await stop({ work: 'stuck' });
+    expect(stopped, stopped.output).toMatchObject({ ending: 'exits', status: 1 });
+    expect(stopped.output).toMatch(/^stopping\ndrain timed out \{ abandoned: \[ \S+ \] \}\n$/);
+  });
+}

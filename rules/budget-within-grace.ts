@@ -25,7 +25,7 @@ export const budgetWithinGrace: Check = {
   inShutdown(shutdown) {
     const { grace, settings } = shutdown;
     const worst = grace && worstCaseOf(shutdown);
-    if (!grace || !worst || worst.parts.length === 0) return [];
+    if (!grace || !worst?.parts.length) return [];
     const room = grace.ms - slackFor(grace.ms, settings.slackMs);
     if (worst.ms <= room) return [];
     const { site } = worst.parts.reduce((longest, part) => (lengthOf(part) > lengthOf(longest) ? part : longest));

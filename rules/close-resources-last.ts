@@ -15,7 +15,7 @@ function comesTooSoon(close: EventOf<'close'>, drain: Wait, { stuckWork }: Runs)
   const stuck = stuckWork.waits.find(({ key }) => key === drain.key);
   return (
     stuck !== undefined &&
-    !stuck.end &&
+    (!stuck.end || (stuck.end.how === 'cut' && !isPrompt(stuck.end, stuck.begin))) &&
     eventsOf(stuckWork, 'close').some((same) => same.site.node === close.site.node && isPrompt(same, stuck.begin))
   );
 }

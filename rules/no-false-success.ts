@@ -67,7 +67,7 @@ export const noFalseSuccess: Check = {
 
   inShutdown(shutdown) {
     if (spentBudgetOf(shutdown)) return [];
-    const { stuckWork, failed } = shutdown.runs;
-    return [stuckWork, ...failed.values()].flatMap((timeline) => falseClaimsIn(timeline, shutdown));
+    const { stuckWork, stuckJobs = stuckWork, failed } = shutdown.runs;
+    return [stuckWork, stuckJobs, ...failed.values()].flatMap((timeline) => falseClaimsIn(timeline, shutdown));
   },
 };

@@ -1,13 +1,17 @@
-import { eventsOf, exitOf } from '../src/timeline/shutdown.js';
-import type { Listener, Timeline } from '../src/timeline/timeline.js';
+import { exitOf } from '../src/timeline/shutdown.js';
+import type { Event, Listener, Runs } from '../src/timeline/timeline.js';
 import { quote, type Check } from './rule.js';
 
-/** The stops, closes and waits that a listener makes. */
-function stepsOf(timeline: Timeline, listener: Listener): unknown[] {
-  const events = timeline.events.filter(({ kind }) => kind === 'stop' || kind === 'close' || kind === 'throw');
-  return [...events, ...timeline.waits.map(({ begin }) => begin)]
-    .filter((moment) => moment.listener === listener)
-    .map(({ site }) => site.node);
+/** Where a second run crashes, or leaves by way of the first run's own code. An exit of its own is deliberate. */
+function breakOf({ clean, repeated }: Runs, second: Listener): Event | undefined {
+  const own = repeated.events.filter(({ listener }) => listener === second);
+  const exit = exitOf(repeated, second);
+  if (own.some(({ kind }) => kind === 'throw')) return own.find(({ kind }) => kind === 'uncaught') ?? exit;
+  const isUsual = ({ site }: Event): boolean => clean.events.some((event) => event.site.node === site.node);
+  const hasRunAgain =
+    own.some((event) => event.kind !== 'enter' && event !== exit && isUsual(event)) ||
+    repeated.timers.some(({ armed }) => armed.listener === second);
+  return exit && isUsual(exit) && hasRunAgain ? exit : undefined;
 }
 
 export const noReentrantShutdown: Check = {
@@ -16,28 +20,21 @@ export const noReentrantShutdown: Check = {
   preset: 'strict',
   messages: {
     runsAgain:
-      'A second signal runs this shutdown again, and that run {{how}} while the first is still waiting for {{wait}}. Guard the handler with a flag or a shared promise.',
+      'A second signal runs this shutdown again, and that run {{how}} before the first, which waits for {{wait}}, has finished. Guard the handler with a flag or a shared promise.',
   },
 
-  inShutdown({ handler, runs: { repeated } }) {
+  inShutdown({ handler, runs }) {
+    const { repeated } = runs;
     const own = repeated.listeners.filter((listener) => listener.handler === handler);
     const [first, second] = [own.find(({ isRepeat }) => !isRepeat), own.find(({ isRepeat }) => isRepeat)];
     if (!first || !second) return [];
-    const event =
-      eventsOf(repeated, 'uncaught').find(({ listener }) => listener === second) ?? exitOf(repeated, second);
-    const done = stepsOf(repeated, first);
-    if (!event || !stepsOf(repeated, second).some((step) => done.includes(step))) return [];
-    const waits = repeated.waits.filter(({ begin }) => begin.listener === first);
-    const wait = waits.find(
-      ({ begin, end, left, isAwaited }) =>
-        isAwaited && begin.order < event.order && ((left ?? end)?.at ?? Infinity) > event.at,
+    const event = breakOf(runs, second);
+    const wait = repeated.waits.findLast(
+      ({ begin, kind, isAwaited }) =>
+        begin.listener === first && kind === 'drain' && isAwaited && begin.order < (event?.order ?? 0),
     );
-    if (
-      !wait ||
-      !waits.some(({ kind }) => kind === 'drain') ||
-      (exitOf(repeated, first)?.order ?? Infinity) < event.order
-    )
-      return [];
+    const ownEnd = exitOf(repeated, first) ?? repeated.events.findLast(({ listener }) => listener === first);
+    if (!event || !wait || Math.max(ownEnd?.at ?? 0, (wait.left ?? wait.end)?.at ?? Infinity) <= event.at) return [];
     const data = { how: event.kind === 'exit' ? 'exits' : 'throws', wait: quote(wait.begin.site) };
     return [{ messageId: 'runsAgain', data, site: first.registration, wait, event }];
   },

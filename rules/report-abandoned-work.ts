@@ -16,9 +16,12 @@ function tracesOf({ timeline, branch, firing }: Deadline, clean: Timeline): Even
     if (event.kind === 'metric') return !eventsOf(clean, 'metric').some(({ site }) => site.node === event.site.node);
     if (event.kind !== 'log' || before.some(({ site }) => site.node === event.site.node && firing.timer.polls))
       return false;
-    return !eventsOf(clean, 'log').some(
-      (log) => isSameMessage(log, event) && log.cause?.timer.armed.site.node !== firing.timer.armed.site.node,
-    );
+    // A budget that nothing clears runs out in a clean run too.
+    const isOnDeadline = ({ cause }: Event): boolean =>
+      !firing.timer.polls &&
+      cause?.timer.armed.site.node === firing.timer.armed.site.node &&
+      cause.timer.delayMs === firing.timer.delayMs;
+    return !eventsOf(clean, 'log').some((log) => isSameMessage(log, event) && !isOnDeadline(log));
   });
 }
 

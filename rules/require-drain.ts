@@ -22,7 +22,7 @@ function cutsAtOnce({ handler, runs: { stuckWork, intakes } }: Shutdown): Fault 
 function exitsAtOnce({ handler, runs: { clean, stuckWork, intakes } }: Shutdown): Fault | undefined {
   const listener = listenerOf(clean, handler);
   const event = listener?.handler === handler ? exitOf(clean, listener) : undefined;
-  const [intake] = intakes.filter(({ kind, isScheduler }) => kind !== 'timer' && !isScheduler);
+  const [intake] = intakes.filter(({ isScheduler }) => !isScheduler);
   if (!event || !intake || event.by === 'crash' || hasBlindSpot(clean)) return undefined;
   if (
     [clean, stuckWork].some(

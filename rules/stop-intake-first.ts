@@ -40,7 +40,7 @@ function swallowed({ handler, runs }: Shutdown): Fault | undefined {
     !sawStartup ||
     hasBlindSpot(clean) ||
     eventsOf(clean, 'exit').length > 0 ||
-    clean.waits.some(({ end }) => !end)
+    clean.waits.some(({ end, by }) => !end || by === 'woken')
   )
     return undefined;
   // The fault is the whole process's, so only the last listener to be registered is told of it.

@@ -61,6 +61,7 @@ export class Analyser {
   /** Drops what was worked out from files that have changed on the disk. */
   refresh(): void {
     for (const file of this.repository.refresh()) this.#noteChange(file);
+    if (this.repository.relist()) this.#startAfresh();
   }
 
   analyse({ files, settingsFor, onProgress }: Request): Analysis {
@@ -86,7 +87,8 @@ export class Analyser {
       }
     });
     for (const process of processes) gaps.push(...process.gaps);
-    for (const settings of new Set(candidates.map(settingsFor))) gaps.push(...this.#know(settings).deployments.gaps);
+    for (const settings of new Set((files.length > 1 ? files : candidates).map(settingsFor)))
+      gaps.push(...this.#know(settings).deployments.gaps);
 
     let services: Service[] | undefined;
     return {
@@ -172,8 +174,13 @@ export class Analyser {
 
   #noteChange(file: string): void {
     this.#asked.delete(file);
-    if (!isSource(file) || /ecosystem|pm2/.test(file)) this.#project = new Project(this.repository);
-    else if (!this.#project.update(file)) return this.#knowledge.forEach(({ processes }) => processes.forget(file));
+    if (!isSource(file) || /ecosystem|pm2/.test(file)) this.#startAfresh();
+    else if (this.#project.update(file)) this.#knowledge.clear();
+    else for (const { processes } of this.#knowledge.values()) processes.forget(file);
+  }
+
+  #startAfresh(): void {
+    this.#project = new Project(this.repository);
     this.#knowledge.clear();
   }
 }

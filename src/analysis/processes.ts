@@ -133,7 +133,7 @@ export class Processes {
       handlers,
       signals,
       reached: machine.reached,
-      intakes: all[0]?.intakes ?? visibleIntakes(machine, new Set()),
+      intakes: all[0]?.intakes ?? visibleIntakes(machine, new Map()),
       packages: [...machine.singletons.keys()].flatMap((key) =>
         typeof key === 'string' && key.startsWith('module:') ? [key.slice('module:'.length)] : [],
       ),

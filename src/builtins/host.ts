@@ -40,9 +40,13 @@ import { TABLE_METHODS, tableClass } from './tables.js';
 import { TIMER_FUNCTIONS, TIMER_METHODS, dateClass, performanceObject } from './timers.js';
 
 function globalObject(machine: Machine): Thing {
-  // A name that nothing has set is undefined here, as `globalThis.cache ??= …` expects.
+  // A name that nothing has set is undefined here, as `globalThis.cache ??= …` expects. By the signal, unseen code may have set it.
   const inherited = (name: string): Value | typeof ABSENT =>
-    Object.hasOwn(GLOBALS, name) || machine.singletons.has(name) ? HOST.global(machine, name) : ABSENT;
+    Object.hasOwn(GLOBALS, name) || machine.singletons.has(name)
+      ? HOST.global(machine, name)
+      : machine.isShuttingDown
+        ? new Unknown()
+        : ABSENT;
   return machine.singleton('@@global', () => Object.assign(new Thing(), { inherited }));
 }
 

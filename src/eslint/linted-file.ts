@@ -34,7 +34,7 @@ const lintedFiles = new WeakMap<object, LintedFile | undefined>();
 function engineFor(root: string): Engine {
   let engine = engines.get(root);
   if (!engine) {
-    const repository = new Repository(root);
+    const repository = new Repository(root, true);
     engine = { repository, analyser: new Analyser(repository) };
     const [oldest] = engines.keys();
     if (oldest !== undefined && engines.size >= MAX_ENGINES) engines.delete(oldest);

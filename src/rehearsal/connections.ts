@@ -2,7 +2,7 @@ import type { Intake } from '../timeline/timeline.js';
 import { cutIntake, endStreams, stateOf } from './intake.js';
 import type { Machine } from './machine.js';
 import { render } from './render.js';
-import { Native, Thing, openRecord, settledUnknown, type Value } from './values.js';
+import { Native, Thing, openRecord, settledUnknown, type Behaviour, type Value } from './values.js';
 
 function connection(actions: Readonly<Record<string, (machine: Machine, args: readonly Value[]) => void>>): Thing {
   const thing = openRecord({ destroyed: false, writableEnded: false, readyState: 1, OPEN: 1 });
@@ -27,6 +27,15 @@ export function socketOf(intake: Intake): Thing {
 export function clientOf(intake: Intake): Thing {
   const end = (machine: Machine): void => endStreams(machine, intake);
   return connection({ close: end, terminate: end, disconnect: end, destroy: end, end });
+}
+
+/** The socket of an upgrade request. It becomes a long-lived client if the code accepts the upgrade by hand. */
+export function upgradedSocketOf(intake: Intake): Thing {
+  const socket = clientOf(intake);
+  const write: Behaviour = ({ machine, args }) =>
+    render(args[0]).includes('101 ') && void machine.journal.append(stateOf(machine, intake), 'streams', machine.site);
+  socket.slots.set('write', new Native(write));
+  return socket;
 }
 
 /** The response to a request. It becomes a long-lived client if it is declared an event stream and left open. */

@@ -36,6 +36,8 @@ export function newJob(intake: Intake, site: Site | undefined): Job {
 export interface WaitingLoop {
   readonly site: Site;
   readonly born: number;
+  /** The promise whose executor the loop runs in. */
+  readonly executor: PromiseObject | undefined;
   wait?: Wait;
 }
 

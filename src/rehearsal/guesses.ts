@@ -18,14 +18,15 @@ import type { Value } from './values.js';
 
 /**
  * Which way an unknown condition is taken. A `firm` leaning overrides a default, and a `weak` one does not.
+ * A `hopeful` one overrides only the default of being unset.
  * `polling` is for the condition of a loop that waits: `holds` is then what keeps the loop going.
  */
 export interface Leaning {
   readonly holds: boolean;
-  readonly strength: 'firm' | 'weak' | 'polling';
+  readonly strength: 'firm' | 'hopeful' | 'weak' | 'polling';
 }
 
-function isExitCall(node: TS.Node): boolean {
+export function isExitCall(node: TS.Node): boolean {
   return (
     ts.isCallExpression(node) && /^(process\.(exit|abort)|Deno\.exit|exit|reject)$/.test(dottedName(node.expression))
   );
@@ -34,15 +35,21 @@ function isExitCall(node: TS.Node): boolean {
 /** How a branch ends: by failing, by leaving early, or by going on. */
 const endOf = memoise((branch: TS.Node): 'fails' | 'leaves' | 'goes-on' => {
   const statements: readonly TS.Node[] = ts.isBlock(branch) ? branch.statements : [branch];
-  const fails = (node: TS.Node): boolean =>
+  const isFailure = (node: TS.Node): boolean =>
     ts.isThrowStatement(node) || isExitCall((node as TS.ExpressionStatement).expression ?? node) || isExitCall(node);
-  if (statements.some(fails)) return 'fails';
+  if (statements.some(isFailure)) return 'fails';
   return statements.some((node) => ts.isReturnStatement(node) || ts.isBreakOrContinueStatement(node))
     ? 'leaves'
     : 'goes-on';
 });
 
-export const mayWaitIn = memoise((node: TS.Node): boolean => runsAny(node, ts.isAwaitExpression));
+export function fails(branch: TS.Node | undefined): boolean {
+  return branch !== undefined && endOf(branch) === 'fails';
+}
+
+export const mayWaitIn = memoise((node: TS.Node): boolean =>
+  runsAny(node, (inner) => ts.isAwaitExpression(inner) || inner.kind === ts.SyntaxKind.AwaitKeyword),
+);
 
 const endsPolling = memoise((branch: TS.Node): boolean =>
   runsAny(
@@ -52,6 +59,9 @@ const endsPolling = memoise((branch: TS.Node): boolean =>
       (ts.isCallExpression(node) && /^(clearInterval|resolve|exit)$/.test(lastName(node.expression))),
   ),
 );
+
+/** A client or exporter that is made only if its address is configured is taken to be made. */
+const makesSomething = memoise((branch: TS.Node): boolean => runsAny(branch, ts.isNewExpression));
 
 const setsTimer = memoise((branch: TS.Node): boolean =>
   runsAny(branch, (node) => ts.isCallExpression(node) && lastName(node.expression) === 'setTimeout'),
@@ -94,7 +104,12 @@ export function leaningOf(machine: Machine, whenTrue: TS.Node, whenFalse: TS.Nod
   }
   if ((trueEnd === 'fails') !== (falseEnd === 'fails'))
     return { holds: falseEnd === 'fails', strength: machine.isShuttingDown ? 'weak' : 'firm' };
-  return { holds: trueEnd === 'goes-on' || falseEnd !== 'goes-on', strength: 'weak' };
+  const isOptionalPart =
+    machine.context.phase === 'startup' &&
+    trueEnd === 'goes-on' &&
+    makesSomething(whenTrue) &&
+    !(whenFalse && makesSomething(whenFalse));
+  return { holds: trueEnd === 'goes-on' || falseEnd !== 'goes-on', strength: isOptionalPart ? 'hopeful' : 'weak' };
 }
 
 /** Whether an unknown in a polling loop's condition is the loop's limit, and not a look at the work. */
@@ -156,6 +171,13 @@ export function purposeOf(name: string): 'logs' | 'measures' | 'returns-at-once'
     : 'unknown';
 }
 
+/** Whether a function of the project's that cannot be seen may stop, drain or exit. One that only reads does not. */
+export function mayMatter(method: string): boolean {
+  return !/^((get|is|has|to|format|parse)([A-Z]\w*)?|off|on|once|emit|removeListener|includes|trim|slice|join|push|add|set|delete|clear)$/.test(
+    method,
+  );
+}
+
 const CLOSES_SLOWLY = /^\$?(close|quit|end|disconnect|shutdown|drain|flush|forceFlush|terminate)/i;
 
 /** Whether a function that unseen code is given is called when a close has finished. */
@@ -201,7 +223,7 @@ export function isTimeoutLike(name: string): boolean {
 }
 
 export function isServerName(name: string): boolean {
-  return /server$/i.test(name);
+  return /(^|\.)_?(https?|web|api|app)?_?server$/i.test(name);
 }
 
 export function isResourceName(name: string): boolean {

@@ -1,5 +1,5 @@
 import { ts, type TS } from '../source/compiler.js';
-import { descendants, dottedName, isFunction, lastName, unwrap } from '../source/syntax.js';
+import { descendants, dottedName, enclosingFunction, isFunction, lastName, unwrap } from '../source/syntax.js';
 import type { Handler } from '../timeline/timeline.js';
 import { isLoggingCall } from './guesses.js';
 import type { Machine } from './machine.js';
@@ -24,13 +24,18 @@ function describe(machine: Machine, listener: TS.Expression): string {
 /** The handler that a registration belongs to. `node` is a call, or a method that a framework calls. */
 export function handlerAt(machine: Machine, node: TS.Node, callback: Value, library?: string): Handler {
   const listener = library === undefined && ts.isCallExpression(node) ? node.arguments[1] : undefined;
-  const key = listener ? `${node.getSourceFile().fileName}:${describe(machine, listener)}` : node;
+  const key = listener
+    ? `${node.getSourceFile().fileName}:${enclosingFunction(node)?.pos}:${describe(machine, listener)}`
+    : node;
   const handler = machine.handlers.get(key) ?? {
     registrations: [],
     signals: new Set(),
     entry: closureOf(callback)?.node,
     library,
   };
+  if (listener) machine.stopFunctions.add(`${node.getSourceFile().fileName}:${describe(machine, listener)}`);
+  if (listener && handler.entry && isFunction(handler.entry))
+    machine.stopFunctions.add(`${node.getSourceFile().fileName}:${describe(machine, handler.entry as TS.Expression)}`);
   machine.handlers.set(key, handler);
   if (!handler.registrations.includes(node)) handler.registrations.push(node);
   machine.reached.add(node);

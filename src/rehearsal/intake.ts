@@ -3,7 +3,8 @@ import type { Intake } from '../timeline/timeline.js';
 import { isHealthServer, isHousekeeping, startsJobs } from './guesses.js';
 import type { Machine } from './machine.js';
 import { settle } from './promises.js';
-import type { PromiseObject, Thing, Value } from './values.js';
+import type { Activity } from './run.js';
+import { Closure, type PromiseObject, type Thing, type Value } from './values.js';
 
 /** A function of the project's that a request or job runs. */
 export interface Work {
@@ -91,16 +92,20 @@ export function cutIntake(machine: Machine, intake: Intake): void {
 }
 
 /** The intakes that bring real work: started, and neither a health server nor a housekeeping timer. */
-export function visibleIntakes(machine: Machine, workers: ReadonlySet<Intake>): Intake[] {
+export function visibleIntakes(machine: Machine, workers: ReadonlyMap<Intake, Activity>): Intake[] {
   function bringsWork(intake: Intake): boolean {
     if (intake.kind === 'queue') return false;
     if (intake.kind === 'puller') return !intake.isScheduler || !isHousekeeping(intake.site);
     if (intake.kind !== 'server')
-      return workers.has(intake) && !isHousekeeping(intake.site) && (intake.kind === 'loop' || startsJobs(intake.site));
+      return (
+        workers.has(intake) &&
+        !isHousekeeping(intake.site) &&
+        (intake.kind === 'loop' || startsJobs(intake.site) || workers.get(intake)?.raised.hasCollection === true)
+      );
     const work = withAttached(machine, intake).flatMap((one) => stateOf(machine, one).work);
     return !isHealthServer(
       intake.site,
-      work.map(({ path }) => path),
+      work.map(({ path, callback }) => (path && !(callback instanceof Closure) ? `${path}/*` : path)),
     );
   }
   const started = [...machine.intakes]

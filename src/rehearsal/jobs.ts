@@ -1,6 +1,6 @@
 /** Gives intakes work: once before the signal, so that some is in flight, and on trial afterwards, to see which still take any. */
 import type { Intake } from '../timeline/timeline.js';
-import { clientOf, responseOf, socketOf } from './connections.js';
+import { clientOf, responseOf, socketOf, upgradedSocketOf } from './connections.js';
 import { STARTUP, newJob, type Context } from './context.js';
 import { callValue } from './evaluate/calls.js';
 import { cancel, runTask, withinSteps, type Scheduled } from './event-loop.js';
@@ -73,6 +73,14 @@ export function tick(machine: Machine, task: Scheduled): void {
   });
 }
 
+/** A WebSocket server that has no HTTP server of its own gets its clients from the one that handles upgrades. */
+function attachStrays(machine: Machine, server: Intake): void {
+  const attached = new Set([...machine.intakes.values()].flatMap((state) => state.attached));
+  for (const [intake, { holdsStreams, isStarted }] of machine.intakes)
+    if (holdsStreams && !isStarted && !attached.has(intake))
+      machine.journal.append(stateOf(machine, server), 'attached', intake);
+}
+
 /** Puts one connection, request or job in flight on every server and consumer. */
 export function putWorkInFlight(machine: Machine): void {
   for (const intake of openIntakes(machine)) {
@@ -82,6 +90,16 @@ export function putWorkInFlight(machine: Machine): void {
       : (thing?.listeners ?? []).filter(({ event }) => /^(secureC|c)onnection$/.test(event));
     for (const { callback, context } of listeners)
       tryOut(machine, jobOf(intake, context), () => callValue(machine, callback, thing, [socketOf(intake)]));
+    for (const { callback, context } of (thing?.listeners ?? []).filter(({ event }) => event === 'upgrade')) {
+      attachStrays(machine, intake);
+      tryOut(machine, jobOf(intake, context), () =>
+        callValue(machine, callback, thing, [
+          new Unknown({ isForeign: true }),
+          upgradedSocketOf(intake),
+          new Unknown({ isForeign: true }),
+        ]),
+      );
+    }
     deliver(machine, intake, () => true);
   }
 }

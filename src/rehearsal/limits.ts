@@ -16,7 +16,7 @@ export const LIMITS = {
   /** Turns of a loop that never waits. */
   loopTurns: 500,
   /** Turns of a loop that waits for replies, but never sleeps. */
-  waitingTurns: 100,
+  waitingTurns: 20,
   /** Turns of a polling loop. */
   pollTurns: 5_000,
   stringLength: 10_000,

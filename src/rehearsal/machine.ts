@@ -44,6 +44,8 @@ export interface Program {
   hasEffects(initializer: TS.Expression): boolean;
   /** 2 if running the code leads to the handler that is sought, 1 if to another, else 0. */
   pull(node: TS.Node): number;
+  /** Where this program's routes keep a response or socket open. */
+  endlessResponses(): readonly TS.Node[];
   /** The classes of this program that have a method of this name, which a framework calls. */
   classesWith(method: string): readonly TS.ClassLikeDeclaration[];
 }
@@ -103,6 +105,8 @@ export class Machine {
   triedToStop = false;
 
   readonly handlers = new Map<unknown, Handler>();
+  /** The file and name of each function that a listener does nothing but call. Before the signal, nothing else may. */
+  readonly stopFunctions = new Set<string>();
   /** The registering calls that have run, whatever they listen for. */
   readonly reached = new Set<TS.Node>();
   /** Assignments that the shutdown makes itself, and which therefore say nothing about the state before it. */

@@ -158,14 +158,12 @@ export function play(machine: Machine, scenario: Scenario): Timeline {
 }
 
 /** The loops and timers that take work while nothing has told them to stop. */
-export function findWorkers(machine: Machine): ReadonlySet<Intake> {
-  if (![...machine.intakes.values()].some(({ thing }) => !thing)) return new Set();
+export function findWorkers(machine: Machine): ReadonlyMap<Intake, Activity> {
+  if (![...machine.intakes.values()].some(({ thing }) => !thing)) return new Map();
   const run = (machine.run = new Run(machine, { signal: '' }));
   const activities = probe(machine, run);
   machine.run = undefined;
-  return new Set(
-    [...activities]
-      .filter(([intake, activity]) => activity.didWork && takesWork(machine, intake, activity))
-      .map(([intake]) => intake),
+  return new Map(
+    [...activities].filter(([intake, activity]) => activity.didWork && takesWork(machine, intake, activity)),
   );
 }

@@ -56,7 +56,11 @@ export function noteComparison(machine: Machine, run: Run, node: TS.Node, distan
 }
 
 function beginPolling(machine: Machine, run: Run, timer: Timer, loop: WaitingLoop | undefined): Wait {
-  return beginWait(machine, run, newPromise(machine), { kind: 'drain', by: 'polling' }, loop?.site ?? timer.armed.site);
+  // The promise of the sleep between two looks does not depend on the work.
+  const executor = loop ? loop.executor : timer.isSleep ? undefined : machine.context.executor;
+  return machine.within({ ...machine.context, executor }, () =>
+    beginWait(machine, run, newPromise(machine), { kind: 'drain', by: 'polling' }, loop?.site ?? timer.armed.site),
+  );
 }
 
 /** The path no longer polls: the work is done, or it has given up. */

@@ -1,5 +1,5 @@
-import type { Runs, Timeline, Wait } from '../timeline/timeline.js';
-import { visibleIntakes } from './intake.js';
+import type { Intake, Runs, Timeline, Wait } from '../timeline/timeline.js';
+import { stateOf, visibleIntakes } from './intake.js';
 import { putWorkInFlight, tryOut } from './jobs.js';
 import { STARTUP } from './context.js';
 import { loadModule } from './evaluate/modules.js';
@@ -87,12 +87,17 @@ function rehearseSignal(machine: Machine, signal: string): Omit<Runs, 'intakes' 
   const pace = slowScenario(stuck, stuckWork);
   const slow = pace.durations?.size || pace.workEndsAt ? play(machine, { ...base, ...pace }) : clean;
   const repeated = play(machine, { ...base, workEndsAt: 100, repeatsSignal: true });
-  return { signal, clean, stuckWork, stuck, failed, slow, repeated };
+  const prompt = new Map(clean.waits.filter(isOutside).map(({ key }) => [key, WORK_MS]));
+  const drainers = new Set(stuckWork.waits.filter(({ kind }) => kind === 'drain').map(({ begin }) => begin.listener));
+  const isBlocked = stuckWork.waits.some((wait) => wait.kind === 'drain' && isOutside(wait) && !wait.end && !wait.left);
+  const stuckJobs =
+    drainers.size > 1 || isBlocked ? play(machine, { ...base, workEndsAt: Infinity, durations: prompt }) : undefined;
+  return { signal, clean, stuckWork, stuckJobs, stuck, failed, slow, repeated };
 }
 
 /** Loads for good what a first run had to load, so that the other runs need not each do it again. */
 function warmUp(machine: Machine, signal: string): void {
-  play(machine, { signal });
+  const { events } = play(machine, { signal });
   for (const [file, names] of machine.neededLate)
     tryOut(
       machine,
@@ -103,6 +108,25 @@ function warmUp(machine: Machine, signal: string): void {
       },
       LIMITS.startupSteps,
       Infinity,
+    );
+  // A server that the shutdown closes is listening, even if start-up was not followed that far.
+  for (const event of events) {
+    const state = event.kind === 'stop' && event.intake.kind === 'server' && machine.intakes.get(event.intake);
+    if (state && !state.holdsStreams) machine.journal.set(state, 'isStarted', true);
+  }
+}
+
+/** With one server that takes requests, the routes that keep clients connected are its routes. */
+function addEndlessResponses(machine: Machine, intakes: readonly Intake[]): void {
+  const [server, ...others] = intakes.filter(
+    (intake) => intake.kind === 'server' && !stateOf(machine, intake).holdsStreams,
+  );
+  const state = server && others.length === 0 && stateOf(machine, server);
+  if (state && state.streams.length === 0)
+    machine.journal.set(
+      state,
+      'streams',
+      machine.program.endlessResponses().map((node) => ({ node, caller: undefined })),
     );
 }
 
@@ -115,6 +139,7 @@ export function rehearse(machine: Machine, signals: readonly string[], sawStartu
   warmUp(machine, first);
   putWorkInFlight(machine);
   const intakes = visibleIntakes(machine, findWorkers(machine));
+  addEndlessResponses(machine, intakes);
   const all: Runs[] = [];
   const heard = new Set<unknown>();
   for (const signal of signals) {

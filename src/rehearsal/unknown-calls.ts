@@ -2,6 +2,7 @@ import { ts, type TS } from '../source/compiler.js';
 import { labelOf } from '../source/site.js';
 import { dottedName, lastName } from '../source/syntax.js';
 import { callValue } from './evaluate/calls.js';
+import { injectedInstance } from './evaluate/declared-types.js';
 import { soon } from './event-loop.js';
 import {
   callsBackWhenReady,
@@ -9,6 +10,7 @@ import {
   isReadyEvent,
   isServerName,
   isTimeoutLike,
+  mayMatter,
   purposeOf,
   takesCompletionCallback,
 } from './guesses.js';
@@ -19,6 +21,7 @@ import { newPromise, subscribe } from './promises.js';
 import { runCallback } from './signals.js';
 import {
   Callable,
+  ClassValue,
   Closure,
   PromiseObject,
   Thing,
@@ -76,17 +79,19 @@ function beforeSignal(machine: Machine, { method, args, isForeign }: UnknownCall
 /** Deals with what the shutdown hands to unseen code. Returns the call's result, if that follows. */
 function duringShutdown(machine: Machine, call: UnknownCall): Value | Abrupt {
   const { node, name, method, args, isForeign } = call;
-  machine.run?.note({ kind: 'unseen', name, isOpaque: !isForeign });
   for (const promise of args.filter((argument) => argument instanceof PromiseObject)) {
     machine.journal.set(promise, 'hasEscaped', true);
     machine.gap(node, `A promise is handed to \`${labelOf(node)}\`, which cannot be seen.`, 'boundingWrappers');
     return settledUnknown();
   }
   const callback = args.findLast((argument) => argument instanceof Callable);
-  if (!callback) return undefined;
+  const closesServer = method === 'close' && isServerName(name.slice(0, -'.close'.length));
+  if (!callback)
+    return closesServer
+      ? outsideWait(machine, { kind: 'drain', by: 'unknown', isAwaited: false, isUncertain: isGivenTimeLimit(call) })
+      : undefined;
   const listens = /^(on|once|addListener|addEventListener)$/.test(method);
   if (listens ? isEndEvent(args[0]) : takesCompletionCallback(method)) {
-    const closesServer = method === 'close' && isServerName(name.slice(0, -'.close'.length));
     const done = outsideWait(machine, {
       kind: closesServer ? 'drain' : 'call',
       by: 'unknown',
@@ -114,8 +119,12 @@ export function callUnknown(machine: Machine, callee: Value, args: readonly Valu
   const call = { node, name, method, args, isForeign };
   const purpose = purposeOf(name);
   if (purpose === 'logs') return noteLog(machine, args);
+  // `app.get(Service)`, or the same of any other container.
+  if (/^(get|resolve)$/.test(method) && args[0] instanceof ClassValue) return injectedInstance(args[0]);
   if (purpose === 'measures') machine.shutdown?.note({ kind: 'metric' });
+  const neverBlocks = callee instanceof Unknown && callee.facts.neverBlocks;
   if (machine.isShuttingDown) {
+    if (!neverBlocks) machine.run?.note({ kind: 'unseen', name, isOpaque: !isForeign && mayMatter(method) });
     const result = duringShutdown(machine, call);
     if (result !== undefined) return result;
   } else beforeSignal(machine, call);
@@ -131,7 +140,6 @@ export function callUnknown(machine: Machine, callee: Value, args: readonly Valu
   )
     return probably(fallback);
   const isSettled = purpose === 'returns-at-once';
-  const neverBlocks = callee instanceof Unknown && callee.facts.neverBlocks;
   return new Unknown({
     isForeign,
     neverBlocks,

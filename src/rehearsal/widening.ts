@@ -4,12 +4,12 @@
  * do to it: an unset variable gets its value, an empty collection an element, and a counter or flag says "busy".
  */
 import { ts, type TS } from '../source/compiler.js';
-import { nodesOf } from '../source/site.js';
-import { contains, declaredName, enclosingFunction, lastName, unwrap } from '../source/syntax.js';
+import { contains, enclosingFunction, isFunction, runsAny, unwrap } from '../source/syntax.js';
 import { STARTUP, type Context } from './context.js';
 import { refineByType, ofDeclaredType } from './evaluate/declared-types.js';
 import { valueNow } from './evaluate/variables.js';
 import { withinSteps } from './event-loop.js';
+import { isExitCall } from './guesses.js';
 import { LIMITS } from './limits.js';
 import type { Machine } from './machine.js';
 import { noteGauge } from './polling.js';
@@ -37,6 +37,8 @@ interface Cell {
   readonly holder: Holder;
   readonly name: string;
   readonly writes: Writes;
+  /** The function that reads it. */
+  readonly reader: TS.Node | undefined;
   /** A scope in which code near a write can be evaluated. */
   readonly scopeOf: (write: TS.Node) => Scope | undefined;
   readonly declaration: TS.VariableDeclaration | TS.PropertyDeclaration | undefined;
@@ -45,12 +47,8 @@ interface Cell {
 const WORK: Context = { ...STARTUP, phase: 'work' };
 
 /** Whether a write is in code that is neither running now nor known to be the shutdown's. */
-function isElsewhere({ machine }: Cell, write: TS.Node): boolean {
-  const owner = enclosingFunction(write);
-  if (machine.shutdownAssignments.has(write)) return false;
-  const name = owner && declaredName(owner);
-  const [innermost] = nodesOf(machine.context.site);
-  return !(name && innermost && ts.isCallExpression(innermost) && lastName(innermost.expression) === name);
+function isElsewhere({ machine, reader }: Cell, write: TS.Node): boolean {
+  return !machine.shutdownAssignments.has(write) && !(reader && contains(reader, write));
 }
 
 function evaluateElsewhere(cell: Cell, node: TS.Expression, context: Context): Value {
@@ -145,6 +143,11 @@ function widenUnset(cell: Cell, value: null | undefined): Value {
   return widened;
 }
 
+/** Whether the reader exits once the count is zero, and is left to be called again as each job ends. */
+function exitsWhenIdle({ machine, reader }: Cell): boolean {
+  return reader !== undefined && !machine.context.loop && !machine.cause && runsAny(reader, isExitCall);
+}
+
 function widen(cell: Cell, value: Value): Value {
   const { run, holder, name, writes } = cell;
   if (value instanceof List || value instanceof Table) widenCollection(cell, value);
@@ -154,6 +157,7 @@ function widen(cell: Cell, value: Value): Value {
     writes.falls.length > 0
   ) {
     noteGauge(run, holder, name);
+    if (run.isBusy && exitsWhenIdle(cell)) run.note({ kind: 'woken' });
     return run.isBusy ? Math.max(value, 1) : 0;
   } else if (typeof value === 'boolean' && isBusyFlag(cell)) {
     noteGauge(run, holder, name);
@@ -177,7 +181,7 @@ function sourceOf(scope: Scope): TS.SourceFile {
   return scope.node.getSourceFile();
 }
 
-export function widenVariable(owner: Scope, name: string, value: Value): Value {
+export function widenVariable(reading: Scope, owner: Scope, name: string, value: Value): Value {
   const { machine } = owner;
   const run = runFor(machine, owner, name, value);
   const all = run && writesOf(sourceOf(owner), name);
@@ -190,7 +194,16 @@ export function widenVariable(owner: Scope, name: string, value: Value): Value {
   const declared = declarationsOf(owner.node).get(name);
   const declaration = declared && ts.isVariableDeclaration(declared) ? declared : undefined;
   return widen(
-    { machine, run, holder: owner, name, writes, declaration, scopeOf: (write) => scopeAround(write, owner) },
+    {
+      machine,
+      run,
+      holder: owner,
+      name,
+      writes,
+      reader: reading.born > run.born ? ts.findAncestor(reading.node, isFunction) : undefined,
+      declaration,
+      scopeOf: (write) => scopeAround(write, owner),
+    },
     value,
   );
 }
@@ -214,5 +227,5 @@ export function widenProperty(machine: Machine, holder: Thing, name: string, val
   const declaration = members.find((member) => member.name.getText() === name);
   const module = machine.modules.get(home.getSourceFile().fileName);
   const scopeOf = (write: TS.Node): Scope | undefined => module && scopeAround(write, module.scope, holder);
-  return widen({ machine, run, holder, name, writes, declaration, scopeOf }, value);
+  return widen({ machine, run, holder, name, writes, reader: enclosingFunction(at), declaration, scopeOf }, value);
 }

@@ -13,7 +13,7 @@ interface IgnoreFile {
 }
 
 /** Every file below `root` that git would not ignore, sorted. Links to folders are not followed. */
-export function listFiles(root: string): string[] {
+export function listFiles(root: string, onFolder: (folder: string) => unknown): string[] {
   const byFolder = new Map<string, IgnoreFile[]>();
 
   function ignoreFilesOf(folder: string): IgnoreFile[] {
@@ -38,7 +38,11 @@ export function listFiles(root: string): string[] {
 
   return new fdir({ pathSeparator: '/' })
     .withFullPaths()
-    .exclude((name, folder) => NEVER_LISTED.has(name) || isIgnored(normalise(folder), '/'))
+    .exclude((name, folder) => {
+      const isSkipped = NEVER_LISTED.has(name) || isIgnored(normalise(folder), '/');
+      if (!isSkipped) onFolder(folder);
+      return isSkipped;
+    })
     .filter((file) => !isIgnored(file, ''))
     .crawl(root)
     .sync()

@@ -16,19 +16,28 @@ export interface PackageJson {
 export class Repository {
   readonly root: string;
   #files: readonly string[] | undefined;
+  #folders = new Map<string, string>();
   #fileSet: ReadonlySet<string> | undefined;
   readonly #contents = new Map<string, { content: Content; stamp: string }>();
   readonly #buffers = new Map<string, Content>();
   readonly #json = new WeakMap<Content, unknown>();
 
-  /** `root` is a normalised path. */
-  constructor(root: string) {
+  /** `root` is a normalised path. With `isWatched`, the listing can later be checked for new files. */
+  constructor(
+    root: string,
+    private readonly isWatched = false,
+  ) {
     this.root = root;
   }
 
   /** Every file that git would not ignore, sorted. Listed on first use. */
   get files(): readonly string[] {
-    return (this.#files ??= listFiles(this.root));
+    if (this.#files) return this.#files;
+    this.#folders = new Map([[this.root, stampOf(this.root)]]);
+    return (this.#files = listFiles(
+      this.root,
+      (folder) => this.isWatched && this.#folders.set(folder, stampOf(folder)),
+    ));
   }
 
   has(file: string): boolean {
@@ -78,5 +87,13 @@ export class Repository {
     const changed = [...this.#contents].filter(([file, { stamp }]) => stampOf(file) !== stamp).map(([file]) => file);
     for (const file of changed) this.#contents.delete(file);
     return changed;
+  }
+
+  /** Lists the files again if any folder has changed. Returns whether one was made or removed. */
+  relist(): boolean {
+    const before = this.#files;
+    if (!before || [...this.#folders].every(([folder, stamp]) => stampOf(folder) === stamp)) return false;
+    this.#files = this.#fileSet = undefined;
+    return this.files.join() !== before.join();
   }
 }

@@ -16,7 +16,13 @@ function rangeOf(node: TS.Node): [start: number, end: number] {
   if (ts.isDoStatement(node)) return [node.expression.getStart(), node.expression.end];
   if (ts.isIterationStatement(node, false)) return [node.getStart(), node.statement.pos];
   const hasCallback = (ts.isCallExpression(node) || ts.isNewExpression(node)) && node.arguments?.some(isFunction);
-  return [node.getStart(), hasCallback ? node.expression.end : node.end];
+  const callee = ts.isCallExpression(node) && ts.isPropertyAccessExpression(node.expression) && node.expression;
+  // In a chain that is written a call to a line, each call starts on its own line.
+  const isLink =
+    callee &&
+    ts.isCallExpression(callee.expression) &&
+    node.getSourceFile().text.slice(callee.expression.end, callee.name.pos).includes('\n');
+  return [isLink ? callee.name.getStart() : node.getStart(), hasCallback ? node.expression.end : node.end];
 }
 
 export const placeOf = memoise((node: TS.Node): Place => {

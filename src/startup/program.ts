@@ -6,6 +6,7 @@ import { parse } from '../source/parse.js';
 import { contains, declaredName, descendants, isFunction, memoise, runsAny } from '../source/syntax.js';
 import { nameAround } from './callers.js';
 import type { Project } from './project.js';
+import { findEndlessResponses } from './streams.js';
 
 /** Words of a file whose loading may start intake or add a hook. */
 const HAS_EFFECTS =
@@ -90,8 +91,16 @@ export function programOf(project: Project, plan: Plan, touch: (file: string) =>
           : 0,
     ),
     classesWith: (method) =>
-      [...new Set([...registrations, ...(target ? [target] : [])])]
+      (target && ts.isMethodDeclaration(target)
+        ? registrations.filter((node) => node.parent === target.parent)
+        : registrations
+      )
         .filter((node) => isFunction(node) && declaredName(node) === method)
         .map((node) => node.parent as TS.ClassLikeDeclaration),
+    endlessResponses: () =>
+      project
+        .streamersIn(home, settings)
+        .filter((file) => importers.ancestorsOf(file, home).has(entry))
+        .flatMap((file) => findEndlessResponses(parse(repository, file).source)),
   };
 }

@@ -13,9 +13,11 @@ import { memoise } from '../source/syntax.js';
 import { findCallers } from './callers.js';
 import { mayHoldHandler } from './candidates.js';
 import { findRegistrations } from './registrations.js';
+import { mayAcceptStreams } from './streams.js';
 
 interface Scan {
   readonly isCandidate: boolean;
+  readonly mayAcceptStreams: boolean;
   /** Why it could not be read. */
   readonly problem: string | undefined;
 }
@@ -61,7 +63,11 @@ export class Project {
     let scan = scans.get(file);
     if (!scan) {
       const { text, problem } = this.repository.peek(file);
-      scan = { problem, isCandidate: text !== undefined && mayHoldHandler(text, settings) && !looksMinified(text) };
+      scan = {
+        problem,
+        mayAcceptStreams: mayAcceptStreams(text ?? ''),
+        isCandidate: text !== undefined && mayHoldHandler(text, settings) && !looksMinified(text),
+      };
       scans.set(file, scan);
       this.importers.learn(file, text ?? '');
     }
@@ -97,17 +103,27 @@ export class Project {
     return source ? this.#registrations(settings)(source) : [];
   }
 
+  #filesIn(folder: string | undefined): string[] {
+    const { files, root } = this.repository;
+    return files.filter(
+      (file) => isInside(folder ?? root, file) && isSource(file) && isOwnCode(file.slice(root.length + 1)),
+    );
+  }
+
   /** The files that may hold a handler, in one package or in all. */
   candidatesIn(folder: string | undefined, settings: Settings): readonly string[] {
-    const { files, root } = this.repository;
     let found = this.#candidates.get(folder);
     if (!found) {
-      const own = files.filter(
-        (file) => isInside(folder ?? root, file) && isSource(file) && isOwnCode(file.slice(root.length + 1)),
+      found = this.#filesIn(folder).filter(
+        (file) => this.isCandidate(file, settings) && (!folder || this.packageOf(file) === folder),
       );
-      found = own.filter((file) => this.isCandidate(file, settings) && (!folder || this.packageOf(file) === folder));
       this.#candidates.set(folder, found);
     }
     return found;
+  }
+
+  /** The files in a folder that may accept clients who stay connected. */
+  streamersIn(folder: string, settings: Settings): readonly string[] {
+    return this.#filesIn(folder).filter((file) => this.scan(file, settings).mayAcceptStreams);
   }
 }

@@ -7,6 +7,11 @@ import { descendants, dottedName, isNamed, lastName } from '../source/syntax.js'
 
 export const CLASS_HOOKS: ReadonlySet<string> = new Set(CATALOGUE.flatMap(({ classHooks }) => classHooks?.stop ?? []));
 
+/** Calls that are a library's whatever the file imports: the object may come from another file, or be global. */
+const DISTINCTIVE_NAMES = CATALOGUE.flatMap(({ registrars = [], classHooks }) => (classHooks ? [] : registrars)).filter(
+  (word) => /^[a-z]+([A-Z][a-z]+){2,}$/.test(word),
+);
+
 const LISTENING = /^(on|once|addListener|prependListener|prependOnceListener|addSignalListener)$/;
 
 function listensForSignal(call: TS.CallExpression, settings: Settings): boolean {
@@ -49,7 +54,7 @@ export function findRegistrations(source: TS.SourceFile, settings: Settings): TS
     ({ packages, registrars, classHooks }) =>
       registrars && !classHooks && packages.some((name) => imported.includes(name)),
   );
-  const registrars = libraries.length > 0 ? namesOf(source, libraries) : new Set<string>();
+  const registrars = new Set([...DISTINCTIVE_NAMES, ...(libraries.length > 0 ? namesOf(source, libraries) : [])]);
   return [...descendants(source)].filter((node) => {
     if (ts.isMethodDeclaration(node))
       return node.body !== undefined && ts.isClassLike(node.parent) && CLASS_HOOKS.has(node.name.getText());

@@ -1,4 +1,4 @@
-import { eventsOf, exitOf, listenerOf, type Shutdown } from './shutdown.js';
+import { drainsOf, eventsOf, exitOf, listenerOf, type Shutdown } from './shutdown.js';
 import type { Event, Firing, Moment, Runs, Timeline, Wait } from './timeline.js';
 
 /** A wait, in a run in which what it waits for never finishes. */
@@ -18,14 +18,17 @@ export interface Deadline extends Trial {
 export const BRIEF_MS = 1000;
 
 /** Every wait of the process, drains first, each in the run that sticks it. */
-export function trialsOf({ stuckWork, stuck }: Runs): Trial[] {
-  const drains = stuckWork.waits.filter(({ kind }) => kind === 'drain').map((wait) => ({ timeline: stuckWork, wait }));
+export function trialsOf({ stuckWork, stuckJobs, stuck }: Runs): Trial[] {
+  const drainsIn = (timeline: Timeline | undefined): Trial[] =>
+    timeline ? drainsOf(timeline).map((wait) => ({ timeline, wait })) : [];
   const others = [...stuck].flatMap(([key, timeline]) =>
     timeline.waits.filter((wait) => wait.key === key).map((wait) => ({ timeline, wait })),
   );
-  const isTried = ({ wait }: Trial): boolean => drains.some((drain) => drain.wait.key === wait.key);
-  return [...drains, ...others.filter((trial) => !isTried(trial))].filter(
-    ({ timeline, wait }) => timeline.isComplete && wait.end?.how !== 'finished' && wait.end?.how !== 'failed',
+  const byKey = new Map<string, Trial>();
+  for (const trial of [...drainsIn(stuckWork), ...others, ...drainsIn(stuckJobs)])
+    if (!byKey.has(trial.wait.key)) byKey.set(trial.wait.key, trial);
+  return [...byKey.values()].filter(
+    ({ timeline, wait: { end } }) => timeline.isComplete && (!end || end.how === 'cut'),
   );
 }
 
@@ -66,7 +69,9 @@ export function boundOf({ timeline, wait }: Trial): Moment | undefined {
 
 /** Whether anything is held up by the wait: the path itself or, for a drain, the event loop. */
 export function holdsUp(wait: Wait): boolean {
-  return wait.kind === 'drain' && wait.intake ? true : wait.isAwaited && (!wait.left || wait.rejoined !== undefined);
+  return wait.kind === 'drain' && (wait.by === 'library' || wait.by === 'unknown')
+    ? true
+    : wait.isAwaited && (!wait.left || wait.rejoined !== undefined);
 }
 
 export function isUnbounded(trial: Trial): boolean {

@@ -1,4 +1,4 @@
-import { eventsOf, exitOf, waitsOf, type Shutdown } from './shutdown.js';
+import { drainsOf, eventsOf, exitOf, waitsOf, type Shutdown } from './shutdown.js';
 import type { EventOf, Handler, Timeline, Wait } from './timeline.js';
 
 /** A budget that was spent before its wait began. */
@@ -21,7 +21,14 @@ function spentIn(timeline: Timeline, handler: Handler): Spent[] {
       ({ left, isAwaited }) => left?.tick === tick || (isAwaited && exitOf(timeline, listener)?.tick === tick),
     );
     const isSkipped = eventsOf(timeline, 'skipped-wait', handler).some((skip) => skip.tick === tick);
-    return wait || isSkipped ? [{ event, wait }] : [];
+    // `signal.throwIfAborted()` ahead of the wait: only a timer beside it shows that the signal was meant as a budget.
+    const isBudget =
+      how === 'started-early' || timeline.timers.some(({ armed }) => armed.tick === tick && armed.handler === handler);
+    const isThrown =
+      isBudget &&
+      drainsOf(timeline, handler).length === 0 &&
+      timeline.events.some((other) => /caught$/.test(other.kind) && other.tick === tick && other.order > event.order);
+    return wait || isSkipped || isThrown ? [{ event, wait }] : [];
   });
 }
 

@@ -13,13 +13,14 @@ const OUTCOME =
 const WHOLE =
   /shut ?down|graceful|clean ?up|drain|in-?flight|\ball\b|\bevery|\b(server|service|app|application|process|worker|consumer|job|request|task|runtime)s?\b|cleanly|^\W*(done|complete\w*)\W*$/i;
 const ONE_STEP =
-  /\b(db|database|redis|mongo\w*|postgres\w*|prisma|pool|cache|producer|telemetry|otel|opentelemetry|tracing|tracer|sentry|metrics|logs?|logger|sdk|browser|cron|timers?)\b/i;
+  /^(?!.*drained).*\b(db|database|redis|mongo\w*|postgres\w*|prisma|pool|cache|producer|telemetry|otel|opentelemetry|tracing|tracer|sentry|metrics|logs?|logger|sdk|browser|cron|timers?)\b/i;
 
 type Log = EventOf<'log'>;
 
 /** The words of a message, without its fields. */
 function wordsOf({ text }: Log): string {
-  return text.replace(/\{.*\}/s, ' ').replace(/[_.]/g, ' ');
+  const message = /\b(?:message|msg|event): ([^,}]*)/.exec(text)?.[1] ?? '';
+  return `${text.replace(/\{.*\}/s, ' ')} ${message}`.replace(/[_.]/g, ' ');
 }
 
 /** Whether a message says that the shutdown, or its drain, has finished well. */

@@ -167,6 +167,8 @@ export interface Runs {
   readonly clean: Timeline;
   /** In-flight work never finishes. */
   readonly stuckWork: Timeline;
+  /** The project's own jobs never finish, while every library's drain does. Run only where one drain may hide another. */
+  readonly stuckJobs: Timeline | undefined;
   /** By a wait's key: that wait never finishes. */
   readonly stuck: ReadonlyMap<string, Timeline>;
   /** By a drain's key: that drain rejects. */

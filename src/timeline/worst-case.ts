@@ -64,7 +64,9 @@ function partsOf(timeline: Timeline, end: number): Span[] {
     .sort((first, second) => first.from - second.from);
   const parts: Span[] = [];
   for (let until = end; ;) {
-    const span = spans.find(({ from, to }) => from < until - 25 && Math.abs(to - until) < 50);
+    const ended = spans.filter(({ from, to }) => from < until - 25 && to < until + 50);
+    const latest = Math.max(...ended.map(({ to }) => to));
+    const span = ended.find(({ to }) => to > latest - 50);
     if (!span) return parts;
     parts.unshift(span);
     until = span.from;

@@ -103,6 +103,12 @@ function within(frame: StepFrame, step: StepNamed<'within'>): Outcome<unknown> {
   });
 }
 
+function pause({ machine, library }: StepFrame, delay: Value, signal: Value): Outcome {
+  // A timer helper's delay is the project's own.
+  const context = at(machine.context, machine.site, library.category !== 'timeout');
+  return awaiting(machine, likely(delay) && machine.within(context, () => sleep(machine, delay, undefined, signal)));
+}
+
 function signalsIn(value: Value): string[] {
   const known = likely(value);
   if (known instanceof List) return known.items.flatMap(signalsIn);
@@ -142,13 +148,7 @@ function runStep(frame: StepFrame, step: Step): Outcome<unknown> {
   if ('await' in step)
     return machine.within(at(machine.context, machine.site, false), () => awaiting(machine, value(step.await)));
   if ('until' in step) return awaiting(machine, nextEvent(machine, value(step.until), value(step.event)));
-  if ('sleep' in step)
-    return awaiting(
-      machine,
-      step.sleep === 0
-        ? undefined
-        : likely(value(step.sleep)) && sleep(machine, value(step.sleep), undefined, value(step.signal)),
-    );
+  if ('sleep' in step) return pause(frame, value(step.sleep), value(step.signal));
   if ('together' in step)
     return awaiting(
       machine,

@@ -1,6 +1,6 @@
 import { ts, type TS } from '../../source/compiler.js';
 import { unwrap } from '../../source/syntax.js';
-import { isAboutTime, leaningOf, type Leaning } from '../guesses.js';
+import { fails, isAboutTime, leaningOf, type Leaning } from '../guesses.js';
 import type { Machine } from '../machine.js';
 import { bind, type Outcome } from '../outcome.js';
 import { noteGauge } from '../polling.js';
@@ -41,7 +41,8 @@ function decide(machine: Machine, node: TS.Node, value: Value, lean: () => Leani
   const hasDefault = likely(value) !== value;
   if (strength === 'polling' && !hasDefault)
     return (keepsPolling(machine, machine.run as Run, node) === holds) === wanted;
-  if (strength === 'firm') return assume(machine, value, holds === wanted);
+  if (strength === 'firm' || (strength === 'hopeful' && likely(value) === undefined))
+    return assume(machine, value, holds === wanted);
   return value.assumed ?? assume(machine, value, hasDefault ? Boolean(likely(value)) : holds === wanted);
 }
 
@@ -70,5 +71,11 @@ export function chooseBranch(
   whenFalse: TS.Node | undefined,
   scope: Scope,
 ): Outcome<boolean> {
-  return test(condition, scope, () => leaningOf(scope.machine, whenTrue, whenFalse));
+  const { machine } = scope;
+  const holds = test(condition, scope, () => leaningOf(machine, whenTrue, whenFalse));
+  if (machine.context.phase !== 'startup') return holds;
+  // A program that is deployed does start, so a check of its configuration passes whatever we made of the values.
+  return bind(holds, (truth) =>
+    fails(truth ? whenTrue : whenFalse) && !fails(truth ? whenFalse : whenTrue) ? !truth : truth,
+  );
 }

@@ -40,21 +40,25 @@ function takeTurns(node: TS.IterationStatement, scope: Scope, turn: Turn, mayNot
     if (machine.isShuttingDown) machine.gap(node, `This loop was taken to end after ${turns} turns.`);
     return undefined;
   }
-  function takeFrom(first: number): Outcome<undefined> {
+  function takeFrom(first: number, unpaced: number): Outcome<undefined> {
     // A loop that sleeps is paced by the clock. One that only ever waits for replies has shown all that it does.
-    const isPaced = machine.cause?.timer.polls === true && machine.cause.at > machine.now - LIMITS.waitingTurns;
-    if (mayNotEnd && first > LIMITS.waitingTurns && !isPaced) return leave(LIMITS.waitingTurns);
+    if (mayNotEnd && unpaced > LIMITS.waitingTurns) return leave(LIMITS.waitingTurns);
+    const { cause } = machine;
     for (let index = first; index < first + LIMITS.loopTurns; index++) {
       const again = turn(index);
       if (again === true) continue;
       if (!(again instanceof Suspension)) return again === false ? undefined : again;
       return bind(again, (goesOn) =>
-        !goesOn ? undefined : pulls ? pullForEver(machine, node, entry, turn, index + 1) : takeFrom(index + 1),
+        !goesOn
+          ? undefined
+          : pulls
+            ? pullForEver(machine, node, entry, turn, index + 1)
+            : takeFrom(index + 1, machine.cause === cause ? unpaced + 1 : 0),
       );
     }
     return leave(LIMITS.loopTurns);
   }
-  return takeFrom(0);
+  return takeFrom(0, 0);
 }
 
 /** On the shutdown path, a loop that waits may be polling for work to finish. */
@@ -63,7 +67,7 @@ function whileWaiting(node: TS.IterationStatement, scope: Scope, act: () => Outc
   const run = machine.shutdown;
   if (!run || !mayWaitIn(node)) return act();
   const { loop: outer, site } = machine.context;
-  const loop: WaitingLoop = { site: { node, caller: site }, born: nextSerial() };
+  const loop: WaitingLoop = { site: { node, caller: site }, born: nextSerial(), executor: machine.context.executor };
   machine.context = { ...machine.context, loop };
   const outcome = act();
   const sawSpent = run.events.some(({ kind, order }) => kind === 'spent-budget' && order > loop.born);
@@ -147,6 +151,7 @@ export function executeForEach(node: TS.ForInOrOfStatement, scope: Scope): Outco
         ? new List(ownKeys(source))
         : new Unknown();
     const cursor = cursorOver(machine, items, isAsync);
-    return runForEach(node, cursor, scope, isAsync);
+    const act = (): Outcome<undefined> => runForEach(node, cursor, scope, isAsync);
+    return isAsync && cursor.isEndless ? whileWaiting(node, scope, act) : act();
   });
 }

@@ -102,7 +102,7 @@ export function readVariable(scope: Scope, name: string): Value {
   if (stored instanceof Lazy) return stored.compute();
   if (!machine.run) return stored;
   noteRead(machine, owner, name);
-  return machine.isShuttingDown ? widenVariable(owner, name, stored) : stored;
+  return machine.isShuttingDown ? widenVariable(scope, owner, name, stored) : stored;
 }
 
 export function writeVariable(scope: Scope, name: string, value: Value, node: TS.Node): void {

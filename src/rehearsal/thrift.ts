@@ -1,0 +1,59 @@
+/** The shutdown path is followed in full. Start-up and work are followed only as far as they can matter to it. */
+import { ts, type TS } from '../source/compiler.js';
+import { dottedName, lastName, unwrap } from '../source/syntax.js';
+import { isUnloaded } from './evaluate/variables.js';
+import { LIMITS } from './limits.js';
+import type { Machine } from './machine.js';
+import { ClassValue, Closure, type Value } from './values.js';
+import type { Scope } from './scope.js';
+
+type Call = TS.CallExpression | TS.NewExpression | TS.TaggedTemplateExpression;
+
+/** Calls, counted from a job's own function, to which its work is followed outside the file where it begins. */
+const JOB_DEPTH = 3;
+/** Up to this many files, a job may load more. */
+const SMALL_PROGRAM = 8;
+
+function rootOf(node: TS.Expression): TS.Expression {
+  const inner = unwrap(node);
+  return ts.isPropertyAccessExpression(inner) ? rootOf(inner.expression) : inner;
+}
+
+function leaveUnseen({ context: { job } }: Machine): false {
+  if (job) job.intake.isWorkSeen = false;
+  return false;
+}
+
+/** Whether a call is worth even looking up. */
+export function isWorthResolving(call: Call, callee: TS.Expression, scope: Scope): boolean {
+  const { machine } = scope;
+  const { phase, job } = machine.context;
+  if (
+    !machine.run &&
+    machine.stopFunctions.size > 0 &&
+    machine.stopFunctions.has(`${call.getSourceFile().fileName}:${dottedName(callee)}`)
+  )
+    return false;
+  if (phase === 'work') {
+    // An admin route or an error path may start the shutdown itself.
+    const mayStop = !machine.run && /^(?!is|get|has)\w*(shut_?down|terminate)/i.test(lastName(callee));
+    // What the shutdown looks at is loaded by now, so a file that is not cannot concern it.
+    return mayStop || (job && isUnloaded(rootOf(callee), scope) && machine.modules.size > SMALL_PROGRAM)
+      ? leaveUnseen(machine)
+      : true;
+  }
+  if (machine.run || (machine.steps < LIMITS.startupSteps / 2 && machine.modules.size < LIMITS.startupFiles))
+    return true;
+  return machine.program.pull(call.getSourceFile()) > 0;
+}
+
+/** Whether a job is followed into one more of the project's functions. */
+export function isWorthEntering(machine: Machine, callee: Value): boolean {
+  const { phase, job, site } = machine.context;
+  if (phase !== 'work' || !job || !(callee instanceof Closure || callee instanceof ClassValue)) return true;
+  if (callee.node.getSourceFile() === job.home) return true;
+  let caller = site;
+  for (let depth = 0; caller && depth < JOB_DEPTH; depth++, caller = caller.caller)
+    if (caller.node.getSourceFile() === job.home) return true;
+  return leaveUnseen(machine);
+}

@@ -1,0 +1,33 @@
+import { ts, type TS } from '../source/compiler.js';
+import { descendants, enclosingFunction, lastName } from '../source/syntax.js';
+
+export function mayAcceptStreams(text: string): boolean {
+  return text.includes('text/event-stream') || text.includes('.ws(');
+}
+
+/** Code that tidies up when the client leaves, after subscribing it to something, does not end the response itself. */
+function keepsOpen(node: TS.Node): boolean {
+  const text = enclosingFunction(node)?.getText() ?? '';
+  return (
+    /['"](close|abort)['"]|\bcancel\(/.test(text) && /setInterval\(|\.(add|subscribe)\w*\(|\bsubscribe\w*\(/.test(text)
+  );
+}
+
+function isEventStreamHeader(node: TS.Node): boolean {
+  if (!ts.isStringLiteralLike(node) || !node.text.startsWith('text/event-stream')) return false;
+  const { parent } = node;
+  const name = ts.isPropertyAssignment(parent)
+    ? parent.name
+    : ts.isCallExpression(parent) && /^(set\w*|header)$/.test(lastName(parent.expression)) && parent.arguments[0];
+  return Boolean(name && /content-type/i.test(name.getText())) && keepsOpen(node);
+}
+
+function isSocketRoute(node: TS.Node): boolean {
+  const [path] = ts.isCallExpression(node) && lastName(node.expression) === 'ws' ? node.arguments : [];
+  return path !== undefined && ts.isStringLiteralLike(path) && path.text.startsWith('/');
+}
+
+/** The routes of a file whose clients stay connected. Most routes are never run, so these are found by their syntax. */
+export function findEndlessResponses(source: TS.SourceFile | undefined): TS.Node[] {
+  return source ? [...descendants(source)].filter((node) => isEventStreamHeader(node) || isSocketRoute(node)) : [];
+}

@@ -100,9 +100,13 @@ function faultsOf(scope: Scope, checked: Checked, problem: Problem, { file, edit
   const rulesOf = (problems: readonly Problem[]): string[] => problems.map(({ rule }) => rule);
   const isRecommended = (name: string): boolean =>
     RULES.some((rule) => rule.name === name && rule.preset === 'recommended');
+  const known = typeErrorsOf(file, before);
   const faults = [
     ...(gap ? [gap.reason] : []),
-    ...surplus(typeErrorsOf(file, after), typeErrorsOf(file, before)).map((error) => `type error: ${error}`),
+    // A global that the file already uses, such as `Deno`, has types that this check lacks.
+    ...surplus(typeErrorsOf(file, after), known)
+      .filter((error) => !error.startsWith('Cannot find name') || !known.includes(error))
+      .map((error) => `type error: ${error}`),
     ...surplus(commentsOf(file, before), commentsOf(file, after)).map((comment) => `loses ${comment}`),
     ...(surplus(rulesOf(all), rulesOf(now)).includes(problem.rule) ? [] : ['leaves its finding']),
     ...surplus(rulesOf(now), rulesOf(all))

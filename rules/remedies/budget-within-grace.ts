@@ -1,10 +1,10 @@
 import { ts, type TS } from '../../src/source/compiler.js';
-import { descendants, isFunction } from '../../src/source/syntax.js';
+import { declaredName, descendants, isFunction } from '../../src/source/syntax.js';
 import { formatDuration } from '../../src/timeline/messages.js';
 import { roundMs, worstCaseOf } from '../../src/timeline/worst-case.js';
 import type { Remedy } from '../rule.js';
-import { declarationOf, usesOf } from './editing/names.js';
-import { isLog, pathOf } from './editing/paths.js';
+import { declarationOf, mentionsOf, usesOf } from './editing/names.js';
+import { argumentsOf, isLog, pathOf } from './editing/paths.js';
 import { firstOf, offer } from './editing/proposal.js';
 import { replacement, statementOf } from './editing/statements.js';
 import { roomOf } from './editing/watchdog.js';
@@ -13,6 +13,16 @@ function numberIn(node: TS.Node): number | undefined {
   if (ts.isNumericLiteral(node)) return Number(node.text);
   if (!ts.isBinaryExpression(node) || node.operatorToken.kind !== ts.SyntaxKind.AsteriskToken) return undefined;
   return (numberIn(node.left) ?? NaN) * (numberIn(node.right) ?? NaN);
+}
+
+/** Whether a declaration is a parameter whose default may go unused. */
+function isOverridden(declaration: TS.Node | undefined): boolean {
+  if (!declaration || !ts.isParameter(declaration)) return false;
+  const owner = declaration.parent;
+  const index = owner.parameters.indexOf(declaration);
+  return mentionsOf(declaredName(owner) ?? '', owner).some(
+    ({ parent }) => argumentsOf(ts.isPropertyAccessExpression(parent) ? parent.parent : parent).length > index,
+  );
 }
 
 /** Where some code gets a length from: a number in it, or behind a constant or a default that nothing else relies on. */
@@ -27,7 +37,7 @@ function sourceOf(ms: number, code: TS.Node, depth = 0): TS.Node | undefined {
       if (!value || !ts.isIdentifier(node) || usesOf(node).some((use) => use !== node && !isLog(statementOf(use))))
         return undefined;
       const isExported = ts.getCombinedModifierFlags(declaration as TS.Declaration) & ts.ModifierFlags.Export;
-      return isExported ? undefined : sourceOf(ms, value, depth + 1);
+      return isExported || isOverridden(declaration) ? undefined : sourceOf(ms, value, depth + 1);
     },
   );
 }
@@ -49,10 +59,10 @@ export const budgetWithinGrace: Remedy = {
         ({ armed, delayMs, repeats }) => armed.site.node !== site.node && !repeats && delayMs >= to && delayMs > room,
       ),
     );
-    const given = pathOf(site, shutdown.handler).flatMap((node) =>
-      ts.isCallExpression(node) ? [...node.arguments] : [],
-    );
-    const number = to > 0 && !hasRival ? firstOf(given, (argument) => sourceOf(from, argument)) : undefined;
+    // A pause before the drain is as long as something outside needs, and all the room for it would leave the drain none.
+    const isPause = clean.waits.some(({ begin }) => begin.cause?.timer.armed.site.node === site.node);
+    const given = pathOf(site, shutdown.handler).toReversed().flatMap(argumentsOf);
+    const number = to > 0 && !hasRival && !isPause ? firstOf(given, (argument) => sourceOf(from, argument)) : undefined;
     if (!number) return {};
     const digits = number.getText().includes('_') ? to.toLocaleString('en-US').replaceAll(',', '_') : String(to);
     const data = { from: formatDuration(from), to: formatDuration(to) };

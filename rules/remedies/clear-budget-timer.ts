@@ -4,7 +4,7 @@ import { deadlinesOf } from '../../src/timeline/bounds.js';
 import type { Shutdown } from '../../src/timeline/shutdown.js';
 import type { Timer } from '../../src/timeline/timeline.js';
 import type { Remedy } from '../rule.js';
-import { moduleOf } from './editing/names.js';
+import { globalAt, isDeno, moduleOf } from './editing/names.js';
 import { isShared } from './editing/paths.js';
 import { offer } from './editing/proposal.js';
 import { insertion, type Edits } from './editing/statements.js';
@@ -29,7 +29,9 @@ function isSleepHelper(call: TS.Node): boolean {
 function unref(call: TS.CallExpression): Edits {
   const [root = ''] = call.expression.getText().split('.');
   if (moduleOf(root, call) !== 'timers/promises')
-    return /^(global(This)?\.)?setTimeout$/.test(call.expression.getText())
+    return [globalAt('setTimeout', call), 'globalThis.setTimeout', 'global.setTimeout'].includes(
+      call.expression.getText(),
+    )
       ? [insertion(call.end, '.unref()')]
       : undefined;
   const last = call.arguments.at(-1);
@@ -42,7 +44,7 @@ export const clearBudgetTimer: Remedy = {
   messages: { unref: 'Unref the timer. It then fires only while something else keeps the process alive.' },
 
   propose({ site: { node }, timer }, shutdown) {
-    if (!timer || !ts.isCallExpression(node) || /\bDeno\./.test(node.getSourceFile().text)) return {};
+    if (!timer || !ts.isCallExpression(node) || isDeno(node)) return {};
     const isOwn = !isShared(node, shutdown.handler);
     // Everyone else who sleeps through the helper would lose their hold on the process.
     if (!isOwn && isSleepHelper(node)) return {};

@@ -4,7 +4,7 @@ import type { Deadline } from '../../src/timeline/bounds.js';
 import { eventsOf, type Shutdown } from '../../src/timeline/shutdown.js';
 import type { Event } from '../../src/timeline/timeline.js';
 import type { Remedy } from '../rule.js';
-import { globalAt } from './editing/names.js';
+import { globalAt, isDeno } from './editing/names.js';
 import { isExit, isShared, standsAlone } from './editing/paths.js';
 import { offer, type Change } from './editing/proposal.js';
 import { insertAfter, insertion, replacement, statementOf, together } from './editing/statements.js';
@@ -12,13 +12,14 @@ import { insertAfter, insertion, replacement, statementOf, together } from './ed
 /** Changes the status of an exit that only the deadline reaches. */
 function atOwnExit({ site: { node } }: Event, { firing }: Deadline, { handler, runs }: Shutdown): Change | undefined {
   const exits = eventsOf(runs.clean, 'exit');
-  const own = exits.find(({ site }) => site.node === node);
-  const timer = firing.timer.armed.site.node;
-  if (!isExit(node) || (own && own.cause?.timer.armed.site.node !== timer)) return undefined;
+  if (!isExit(node) || exits.some(({ site }) => site.node === node)) return undefined;
   const [status] = node.arguments;
   if (status && status.getText() !== '0') return undefined;
   // A clean run that did not exit by itself could reach the timer too, and would then look like a failure.
-  const isSafe = !own && exits.some(({ by }) => by === 'project') && contains(timer, node) && !isShared(node, handler);
+  const isSafe =
+    exits.some(({ by }) => by === 'project') &&
+    contains(firing.timer.armed.site.node, node) &&
+    !isShared(node, handler);
   return { near: node, edits: [status ? replacement(status, '1') : insertion(node.end - 1, '1')], isSafe };
 }
 
@@ -27,7 +28,7 @@ function besideMessage(exit: Event | undefined, { branch }: Deadline, { runs }: 
   const log = branch.find(
     ({ kind, site }) => kind === 'log' && !runs.clean.events.some((other) => other.site.node === site.node),
   )?.site.node;
-  if (!log || !standsAlone(log) || /\bDeno\./.test(log.getSourceFile().text)) return undefined;
+  if (!log || !standsAlone(log) || isDeno(log)) return undefined;
   const edits = insertAfter(statementOf(log), [`${globalAt('process', log)}.exitCode = 1;`]);
   if (!exit) return { near: log, edits };
   const { node } = exit.site;

@@ -1,17 +1,23 @@
 import { ts, type TS } from '../../src/source/compiler.js';
-import { contains, descendants, enclosingFunction, isFunction, lastName, unwrap } from '../../src/source/syntax.js';
+import { contains, descendants, enclosingFunction, isFunction, lastName, runsAny } from '../../src/source/syntax.js';
 import { formatDuration } from '../../src/timeline/messages.js';
 import type { Shutdown } from '../../src/timeline/shutdown.js';
 import type { Handler } from '../../src/timeline/timeline.js';
 import type { Proposal, Remedy } from '../rule.js';
 import { meansTheSameAt, usesOf, valueOf, variablesIn } from './editing/names.js';
-import { isCallOf, isShared, pathOf } from './editing/paths.js';
+import { argumentsOf, isCallOf, isShared, pathOf } from './editing/paths.js';
 import { firstOf, offer, type Change } from './editing/proposal.js';
 import { moveBefore, replacement, statementOf } from './editing/statements.js';
 import { budgetFor } from './editing/watchdog.js';
 
-function isTimeout(node: TS.Node): boolean {
-  return isCallOf(node, /^AbortSignal\.timeout$/);
+/** Whether a timeout is made on the way to the wait, with no `await` in between that could use it up. */
+function isFresh(timeout: TS.Node, any: TS.Node, path: readonly TS.Node[]): boolean {
+  const owner = enclosingFunction(any);
+  if (!isCallOf(timeout, /^AbortSignal\.timeout$/) || enclosingFunction(timeout) !== owner) return false;
+  const use = path.find((node) => enclosingFunction(node) === owner) ?? any;
+  const isBetween = (node: TS.Node): boolean =>
+    ts.isAwaitExpression(node) && timeout.end < node.pos && node.end <= use.pos;
+  return !runsAny(owner ?? any.getSourceFile(), isBetween);
 }
 
 /** Whether a signal can only ever be aborted here: no other caller could lose its cancellation with it. */
@@ -36,12 +42,10 @@ function leavesNoneUnused(code: TS.Node): boolean {
 }
 
 /** `AbortSignal.any([aborted, timeout])` becomes the timeout alone, never an `any` of one: that can be collected unfired. */
-function keepTimeout(any: TS.Node, handler: Handler): Change | undefined {
+function keepTimeout(any: TS.Node, path: readonly TS.Node[], handler: Handler): Change | undefined {
   const list = isCallOf(any, /^AbortSignal\.any$/) ? any.arguments[0] : undefined;
   if (!list || !ts.isArrayLiteralExpression(list)) return undefined;
-  const timeout = list.elements.find(
-    (one) => isTimeout(valueOf(one)) && enclosingFunction(valueOf(one)) === enclosingFunction(any),
-  );
+  const timeout = list.elements.find((one) => isFresh(valueOf(one), any, path));
   const [dropped, ...others] = list.elements.filter((one) => one !== timeout);
   if (!timeout || !dropped) return undefined;
   // Under a name, the same signal may also be what cancels the work.
@@ -93,7 +97,7 @@ function freshTimeout(path: readonly TS.Node[], shutdown: Shutdown): Proposal | 
   const fresh = `AbortSignal.timeout(${budget.ms})`;
   const isSignal = (node: TS.Expression): boolean =>
     ts.isPropertyAccessExpression(valueOf(node)) && lastName(valueOf(node)) === 'signal';
-  const given = path.toReversed().flatMap((node) => (ts.isCallExpression(node) ? node.arguments.map(unwrap) : []));
+  const given = path.toReversed().flatMap(argumentsOf);
   const change = firstOf(given, (argument) => {
     const option = signalOption(argument);
     const spent = option ?? (isSignal(argument) ? argument : undefined);
@@ -117,7 +121,15 @@ export const noAbortedBudget: Remedy = {
     const { origin, how } = event;
     const path = pathOf(site, shutdown.handler);
     if (how === 'started-early') return offer(startAtShutdown(path), 'startLater') ?? {};
-    const dropped = (origin && keepTimeout(origin.node, shutdown.handler)) ?? keepSleep(site.node);
+    // An `any` that was made before the abort is not the origin, but the wait is given it.
+    const given = path.flatMap((node) =>
+      argumentsOf(node)
+        .map(valueOf)
+        .filter((value) => enclosingFunction(value) === enclosingFunction(node)),
+    );
+    const dropped =
+      firstOf([...(origin ? [origin.node] : []), ...given], (any) => keepTimeout(any, path, shutdown.handler)) ??
+      keepSleep(site.node);
     return (dropped ? offer(dropped, 'dropSignal') : freshTimeout(path, shutdown)) ?? {};
   },
 };

@@ -1,7 +1,7 @@
 import { ts, type TS } from '../../src/source/compiler.js';
 import { exitOf } from '../../src/timeline/shutdown.js';
 import type { Remedy } from '../rule.js';
-import { isCallOf, isExit, isShared, standsAlone } from './editing/paths.js';
+import { isCallOf, isExit, isListening, isShared, standsAlone } from './editing/paths.js';
 import { offer } from './editing/proposal.js';
 import { isConciseBody, neighbourOf, remove, siblingsOf, statementOf, type Edits } from './editing/statements.js';
 
@@ -21,14 +21,13 @@ export const noCompetingExit: Remedy = {
   fixable: false,
   messages: { removeExit: 'Remove {{exit}}, and leave the exit to the listener that drains.' },
 
-  propose({ site: { node }, wait, data }, { handler, runs }) {
-    if (
-      !wait ||
-      !isExit(node) ||
-      isShared(node, handler) ||
-      !exitOf(runs.clean, runs.clean.waits.find(({ key }) => key === wait.key)?.begin.listener)
-    )
-      return {};
+  propose({ site: { node }, wait, data }, { handler, runs: { clean } }) {
+    const other = clean.waits.find(({ key }) => key === wait?.key)?.begin.listener;
+    if (!other || !exitOf(clean, other) || !isExit(node) || isShared(node, handler)) return {};
+    if (ts.findAncestor(node, isListening)?.arguments[0]?.getText().includes('exit')) return {};
+    // A module that exports things may be loaded by programs in which no other listener exits.
+    const source = node.getSourceFile();
+    if (other.registration.node.getSourceFile() !== source && /^export |\bexports\b/m.test(source.text)) return {};
     return offer({ near: node, edits: withoutExit(node) }, 'removeExit', data) ?? {};
   },
 };

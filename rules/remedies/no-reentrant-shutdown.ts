@@ -43,7 +43,10 @@ export const noReentrantShutdown: Remedy = {
     const { handler, runs } = shutdown;
     const homes = listenersOf(handler);
     const source = node.getSourceFile();
-    const top = source.statements.find((one) => homes?.some((home) => contains(one, home)));
+    // The flag comes before the registrations too: a top-level `await` after them would leave it undeclared.
+    const top = source.statements.find((one) =>
+      [...(homes ?? []), ...handler.registrations].some((part) => contains(one, part)),
+    );
     // One flag for the module would keep all but the first of several such listeners from running.
     const isOnce = runs.clean.listeners.filter((listener) => listener.handler === handler).length === 1;
     if (!homes || !top || !isOnce || !homes.every((home) => contains(source, home) && givesNothing(home))) return {};

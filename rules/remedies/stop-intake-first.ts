@@ -39,7 +39,7 @@ function isIndependent({ step, anchor }: Late, intake: Intake, wait: Wait): bool
   // The intake may be what works off a backlog, which a wait on anything but running jobs would then never see emptied.
   const mayBeBacklog = /queue|backlog|buffer|outbox|batch|waiting/i.test(wait.begin.site.node.getText());
   const between = siblingsOf(anchor).filter((one) => one !== anchor && isOvertaken(one));
-  return !mayBeBacklog && !mayLeave(anchor) && between.every(isLog);
+  return wait.feeders.includes(intake) && !mayBeBacklog && !mayLeave(anchor) && between.every(isLog);
 }
 
 function addStop(

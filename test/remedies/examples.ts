@@ -24,6 +24,7 @@ async function runJob() {
 }
 const poller = setInterval(runJob, 25);
 `;
+const GUARDED = 'if (poller) {\n    clearInterval(poller);\n    poller = undefined;\n  }';
 const IDLE = 'while (active > 0) await sleep(50);';
 const REJECTING = "await Promise.race([consuming, sleep(5000).then(() => Promise.reject(new Error('late')))]);";
 const POOL = `import http from 'node:http';
@@ -52,6 +53,13 @@ const limited = (signal) =>
 
 const BY_RULE: Record<string, [Example['offers'], string, string][]> = {
   'no-aborted-budget': [
+    [
+      'suggestion',
+      'makes a fresh budget',
+      limited('stop.signal')
+        .replace('  const limit = stop.signal;\n', '')
+        .replace('(limit', '(«stop.signal|AbortSignal.timeout(9000)»'),
+    ],
     [
       'fix',
       'keeps the bare timeout',
@@ -87,6 +95,12 @@ const BY_RULE: Record<string, [Example['offers'], string, string][]> = {
     ],
   ],
   'stop-intake-first': [
+    [
+      'fix',
+      'moves the stop with its guard',
+      POLLER.replace('const poller', 'let poller') +
+        onTerm(`${ARMED}«|${GUARDED}\n  »${IDLE}\n  «${GUARDED}\n  |»process.exit(0);`),
+    ],
     [
       'fix',
       'moves the stop with its comments',
@@ -212,6 +226,14 @@ const BY_RULE: Record<string, [Example['offers'], string, string][]> = {
   ],
   'distinct-exit-code': [
     [
+      'nothing',
+      'leaves an exit that a clean drain shares',
+      POLLER +
+        onTerm(
+          `clearInterval(poller);\n  const end = Date.now() + 5000;\n  while (active > 0 && Date.now() < end) await sleep(50);\n  process.exit(0);`,
+        ),
+    ],
+    [
       'fix',
       "changes a watchdog's status",
       SERVER + onTerm(`${ARMED.replace('exit(1)', 'exit(«0|1»)')}server.close(() => process.exit(0));`),
@@ -302,6 +324,11 @@ const BY_RULE: Record<string, [Example['offers'], string, string][]> = {
     ],
   ],
   'budget-within-grace': [
+    [
+      'nothing',
+      'leaves a pause for the load balancer',
+      SERVER + onTerm(`await new Promise((resolve) => setTimeout(resolve, 60000));\n  ${DRAIN}\n  process.exit(0);`),
+    ],
     [
       'suggestion',
       'shortens the constant',

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { GIT, kubernetes, project } from '../audit/project.js';
+import { kubernetes, project } from '../audit/project.js';
 import { onTerm, remedyOf, SERVER, watchdog } from './lint.js';
 
 const CLOSE = 'server.close(() => process.exit(0));';
@@ -13,7 +13,11 @@ describe('the budget', () => {
     ['the grace period less its slack', { grace: '30s' }, 28000],
     ['the configured one', { budget: '5s' }, 5000],
     ['no longer than the grace period allows', { budget: '20s', grace: '10s' }, 9000],
-    ["taken from the deployment's files", { files: { ...GIT, 'k8s.yaml': kubernetes(60) } }, 58000],
+    [
+      "taken from the deployment's files",
+      { files: { Dockerfile: 'FROM node:22\nCOPY . .\n', 'k8s.yaml': kubernetes(60) } },
+      58000,
+    ],
   ])('is %s', (_, settings, ms) => {
     expect(remedy(faulty, settings)).toEqual({ fix: armed(ms) });
   });
@@ -61,6 +65,29 @@ process.on('SIGINT', () => shutdown('SIGINT'));
     const start = `${SERVER}export async function stop() {\n  await new Promise((resolve) => server.close(resolve));\n}\n`;
     const body = 'await stop();\n  process.exit(0);';
     expect(remedy(start + onTerm(body))).toEqual({ fix: start + onTerm(`${watchdog(28000)}\n  ${body}`) });
+  });
+
+  it('is not where a reload would arm it', () => {
+    const program = (armed) => `${SERVER}function onSignal(signal) {
+  if (signal === 'SIGHUP') console.log('reloading');
+  else ${CLOSE}
+}
+${armed}process.on('SIGTERM', onSignal);
+process.on('SIGHUP', onSignal);
+`;
+    expect(remedy(program(''))).toEqual({ fix: program(onTerm(watchdog(28000), '()')) });
+  });
+
+  it('is not in an exported function that may return without exiting', () => {
+    const start = `${SERVER}export async function stop(stays) {
+  await new Promise((resolve) => server.close(resolve));
+  if (stays) return;
+  process.exit(0);
+}
+`;
+    expect(remedy(start + onTerm('await stop();'))).toEqual({
+      fix: start + onTerm(`${watchdog(28000)}\n  await stop();`),
+    });
   });
 
   it('is a listener of its own when the code only awaits the signal', () => {

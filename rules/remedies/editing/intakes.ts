@@ -1,7 +1,7 @@
 import { ts, type TS } from '../../../src/source/compiler.js';
 import { descendants, isAsync, enclosingFunction, unwrap } from '../../../src/source/syntax.js';
 import type { Intake } from '../../../src/timeline/timeline.js';
-import { declarationOf, globalAt, meansTheSameAt, mentionsOf } from './names.js';
+import { declarationOf, globalAt, isDeno, meansTheSameAt, mentionsOf, moduleOf } from './names.js';
 import { isCallOf } from './paths.js';
 
 /** The variable or field that is given a value. */
@@ -27,7 +27,10 @@ function makerOf(holder: TS.Node): TS.Expression | undefined {
 /** Whether an expression is one of Node's own servers, whose `close` takes a callback and returns no promise. */
 export function isNodeServer(holder: TS.Node): boolean {
   const maker = makerOf(holder);
-  return maker !== undefined && isCallOf(maker, /(^|\.)(create(Secure)?Server|listen)$|^serve$/);
+  if (!maker || isDeno(maker)) return false;
+  return isCallOf(maker, /^serve$/)
+    ? moduleOf('serve', holder) === '@hono/node-server'
+    : isCallOf(maker, /(^|\.)(create(Secure)?Server|listen)$/);
 }
 
 /** The variable or field that holds an intake, if it can be named at some place. */
@@ -55,7 +58,7 @@ export function isAlwaysSet(holder: TS.Node): boolean {
 /** The method that stops an intake. Of servers, only Node's own and those that close are sure to have one. */
 export function stopCallOf({ kind, stopCall }: Intake, holder: TS.Node): string | undefined {
   if (kind !== 'server') return stopCall === 'create' ? undefined : stopCall;
-  return isNodeServer(holder) || stopCall === 'close' ? 'close' : undefined;
+  return isNodeServer(holder) || (stopCall === 'close' && !isDeno(holder)) ? 'close' : undefined;
 }
 
 /** The statement that stops an intake just before `at`. */

@@ -113,3 +113,8 @@ export function globalAt(name: 'process' | 'console' | 'setTimeout' | 'clearInte
   const home = name === 'process' || name === 'console' ? name : 'timers';
   return !declarationOf(name, at) || moduleOf(name, at) === home ? name : `globalThis.${name}`;
 }
+
+/** Whether a file is written for Deno, and may have no `process` global. */
+export function isDeno(near: TS.Node): boolean {
+  return mentionsOf('Deno', near).length > 0 && mentionsOf('process', near).length === 0;
+}

@@ -16,6 +16,8 @@ import type { Handler, Timeline } from '../../../src/timeline/timeline.js';
 import { meansTheSameAt, mentionsOf, usesOf } from './names.js';
 import { siblingsOf, statementOf } from './statements.js';
 
+const FORGETS = /^[\w.#$]+ = (null|undefined);?$/;
+
 /** The calls from a handler's registration to a site, innermost first. */
 export function pathOf(site: Site, { registrations }: Handler): TS.Node[] {
   const nodes = [...nodesOf(site)];
@@ -60,8 +62,12 @@ export function standsAlone(node: TS.Node): boolean {
   return ts.isExpressionStatement(parent);
 }
 
+export function argumentsOf(call: TS.Node): TS.Expression[] {
+  return ts.isCallExpression(call) ? call.arguments.map(unwrap) : [];
+}
+
 export function callbackOf(call: TS.Node): FunctionNode | undefined {
-  const given: readonly TS.Node[] = ts.isCallExpression(call) ? call.arguments.map(unwrap) : [];
+  const given: readonly TS.Node[] = argumentsOf(call);
   return given.findLast(isFunction);
 }
 
@@ -78,7 +84,10 @@ function isPartOfShutdown(use: TS.Node, { registrations }: Handler): boolean {
     registrations.includes(node) ||
     isCallOf(node, /^process\.(off|removeListener)$/) ||
     (isListening(node) && /SIG(TERM|INT)|uncaught|unhandled/.test(node.arguments[0]?.getText() ?? ''));
-  return ts.findAncestor(use, isStop) !== undefined;
+  // In a chain of `.on()` calls, each one holds the earlier ones too.
+  const isGiven = (node: TS.Node): boolean =>
+    !ts.isCallExpression(node) || node === use || use.pos >= node.arguments.pos;
+  return ts.findAncestor(use, (node) => isStop(node) && isGiven(node)) !== undefined;
 }
 
 /** Whether code besides this shutdown may call the function that holds a node. What is exported may be called by anything. */
@@ -110,7 +119,8 @@ export function stepOf(node: TS.Node): TS.Node | undefined {
   let step = statementOf(node);
   if (!ts.isExpressionStatement(step) && !ts.isCallExpression(step)) return undefined;
   for (;;) {
-    const isOnly = siblingsOf(step).length === 1 && ts.isBlock(step.parent);
+    const isOnly =
+      ts.isBlock(step.parent) && siblingsOf(step).every((one) => one === step || FORGETS.test(one.getText()));
     const outer = isOnly ? step.parent.parent : step.parent;
     if ((ts.isIfStatement(outer) && !outer.elseStatement) || ts.isForOfStatement(outer)) step = outer;
     else if (isFunction(outer) && ts.isCallExpression(outer.parent) && lastName(outer.parent.expression) === 'forEach')

@@ -132,8 +132,9 @@ function writeBefore(anchor: TS.Node, write: Writer): Edits {
   const { text } = anchor.getSourceFile();
   if (!startsLine(text, top)) return ts.isBlock(anchor.parent) ? writeInBlock(anchor.parent, index, write) : undefined;
   const written = endBefore(write(indent), anchor);
-  // Several lines that start a paragraph make one of their own.
-  const isParagraph = written.includes('\n') && /\n\s*\n/.test(text.slice(anchor.pos, top));
+  // Before a new paragraph, several lines or a module's declaration make one of their own.
+  const isParagraph =
+    (written.includes('\n') || ts.isSourceFile(anchor.parent)) && /\n\s*\n/.test(text.slice(anchor.pos, top));
   return [insertion(top, written + styleOf(anchor).lineEnd.repeat(isParagraph ? 2 : 1) + indent)];
 }
 

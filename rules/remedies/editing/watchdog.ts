@@ -1,12 +1,20 @@
 import { ts, type TS } from '../../../src/source/compiler.js';
 import type { Site } from '../../../src/source/site.js';
-import { contains, descendants, enclosingFunction, isFunction, runsAny } from '../../../src/source/syntax.js';
-import type { FunctionNode } from '../../../src/source/syntax.js';
+import {
+  contains,
+  declaredName,
+  descendants,
+  enclosingFunction,
+  isFunction,
+  lastName,
+  runsAny,
+  type FunctionNode,
+} from '../../../src/source/syntax.js';
 import { eventsOf, listenerOf, type Shutdown } from '../../../src/timeline/shutdown.js';
 import type { Timer } from '../../../src/timeline/timeline.js';
 import { roundMs, worstCaseOf } from '../../../src/timeline/worst-case.js';
 import { slackFor } from '../../budget-within-grace.js';
-import { freshName, globalAt, meansTheSameAt, mentionsOf } from './names.js';
+import { freshName, globalAt, isDeno, meansTheSameAt } from './names.js';
 import { awaits, callbackOf, isCallOf, isExit, isListening, isLog, isShared, mayLeave, pathOf } from './paths.js';
 import type { Change } from './proposal.js';
 import { insertAtEnd, insertBefore, siblingsOf, statementOf, type Edits } from './statements.js';
@@ -14,6 +22,8 @@ import { literal, type Code } from './style.js';
 
 /** Fits the shortest grace period that is a common default, Docker's 10 s, with its slack. */
 const DEFAULT_BUDGET_MS = 9000;
+
+const STOP_SIGNAL = /^SIG(TERM|INT|QUIT)$/;
 
 const TIMED_OUT = 'Shutdown timed out, abandoning unfinished work';
 
@@ -72,10 +82,6 @@ export function hasWatchdog({ runs: { clean, stuckWork } }: Shutdown): boolean {
   );
 }
 
-function isDeno(at: TS.Node): boolean {
-  return mentionsOf('Deno', at).length > 0 && mentionsOf('process', at).length === 0;
-}
-
 /** A statement that logs the deadline: with the logger that the function around `at` uses for plain text, or the console. */
 export function logTimeout(at: TS.Node): string {
   const logger = [...descendants(ts.findAncestor(at, isFunction) ?? at)]
@@ -128,6 +134,9 @@ function onlyForwards({ body }: FunctionNode): boolean {
 
 /** Whether a function ends the process whoever calls it, so that a watchdog in it surprises no caller. */
 function alwaysExits(home: FunctionNode, { runs }: Shutdown): boolean {
+  const steps = home.body && ts.isBlock(home.body) ? home.body.statements : [];
+  const work = steps.slice(steps.findIndex((one) => !isPreamble(one)));
+  if (work.some((one) => runsAny(one, ts.isReturnStatement))) return false;
   return eventsOf(runs.clean, 'exit').some(({ site: { node }, by }) => {
     const branch = ts.findAncestor(
       node,
@@ -158,15 +167,17 @@ function homeOf(
     .slice(0, Math.max(handOver, 0))
     .map(enclosingFunction)
     .findLast((one) => one && !contains(listener, one));
-  // A function in between that the path has already left would not show in it, so the call must name the callee.
-  if (onlyForwards(listener) && isFit(callee) && isNamedBy(path[handOver], callee)) return callee;
+
+  if (onlyForwards(listener) && isFit(callee) && callsAtOnce(listener, path[handOver], callee)) return callee;
   if (library !== undefined) return entry;
   return inline ? (registrations.length === 1 ? inline : undefined) : isFit(entry) ? entry : undefined;
 }
 
-function isNamedBy(call: TS.Node | undefined, callee: FunctionNode): boolean {
-  const name = ts.getNameOfDeclaration(callee) ?? (callee.parent as TS.NamedDeclaration).name;
-  return !!call && !!name && ts.isMemberName(name) && mentionsOf(name.text, call).some((use) => contains(call, use));
+/** Whether a listener's call runs the callee itself, with no earlier step that could get stuck. */
+function callsAtOnce(listener: FunctionNode, call: TS.Node | undefined, callee: FunctionNode): boolean {
+  if (!call || !ts.isCallExpression(call) || enclosingFunction(call) !== listener) return false;
+  const isFirst = !awaits(call) && !runsAny(call.expression, ts.isCallExpression);
+  return isFirst && lastName(call.expression) === declaredName(callee);
 }
 
 /** Arms the watchdog in a listener of its own, where the handler's function is no place for it. */
@@ -184,8 +195,10 @@ function inOwnListener(ms: number, registration: TS.Node, { handler, runs }: Shu
   const statements = handler.registrations.map(statementOf);
   const first = siblingsOf(anchor).find((one) => statements.includes(one)) ?? anchor;
   const [signal] = isListening(registration) ? registration.arguments : [];
-  const isVariable = signal !== undefined && ts.isIdentifier(signal) && statements.length === 1;
-  const signals = statements.every((one) => one.parent === anchor.parent) ? [...handler.signals] : [runs.signal];
+  const stops = [...handler.signals].filter((name) => STOP_SIGNAL.test(name) || name === runs.signal);
+  const isVariable =
+    signal !== undefined && ts.isIdentifier(signal) && statements.length === 1 && stops.length === handler.signals.size;
+  const signals = statements.every((one) => one.parent === anchor.parent) ? stops : [runs.signal];
   const names = isVariable ? [signal.text] : signals.map((name) => literal(name, anchor));
   const each = freshName('stopSignal', anchor);
   const code =
@@ -208,7 +221,11 @@ export function armWatchdog(ms: number, site: Site, shutdown: Shutdown): Change 
   // ESLint edits only the file that it lints, so another file is the last resort: for when a new listener might not be
   // seen to start together with this one.
   const home = homeOf(shutdown, path, registration, !runs.sawStartup);
-  if (!home?.body) return runs.sawStartup ? inOwnListener(ms, registration, shutdown) : undefined;
+  // A function that tells SIGHUP and the like apart may only reload for them, and the process must then live on.
+  const mayReload = [...handler.signals].some(
+    (name) => !STOP_SIGNAL.test(name) && name !== runs.signal && home?.getText().includes(name),
+  );
+  if (!home?.body || mayReload) return runs.sawStartup ? inOwnListener(ms, registration, shutdown) : undefined;
   const step = firstStepIn(home.body, path);
   if (
     step &&

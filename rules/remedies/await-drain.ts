@@ -1,4 +1,4 @@
-import type { TS } from '../../src/source/compiler.js';
+import { ts, type TS } from '../../src/source/compiler.js';
 import { enclosingFunction } from '../../src/source/syntax.js';
 import type { Remedy } from '../rule.js';
 import { pathOf } from './editing/paths.js';
@@ -13,6 +13,12 @@ export const awaitDrain: Remedy = {
     const toExit = pathOf(event.site, shutdown.handler);
     const holdsExit = (call: TS.Node): boolean =>
       toExit.some((node) => enclosingFunction(node) === enclosingFunction(call) && node.pos >= call.end);
-    return waitFor(wait, holdsExit, shutdown, { messageId: 'wait', data }) ?? {};
+    const path = pathOf(wait.begin.site, shutdown.handler);
+    const outermost = path.findIndex(holdsExit);
+    // The `await` may be missing further in, in a helper that is itself awaited.
+    const isWaitedOn = (call: TS.Node): boolean =>
+      path.indexOf(call) <= outermost &&
+      path.slice(path.indexOf(call) + 1, outermost + 1).every(({ parent }) => ts.isAwaitExpression(parent));
+    return waitFor(wait, isWaitedOn, shutdown, { messageId: 'wait', data }) ?? {};
   },
 };

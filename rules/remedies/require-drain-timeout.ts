@@ -1,6 +1,6 @@
 import { isFunction } from '../../src/source/syntax.js';
 import { formatDuration } from '../../src/timeline/messages.js';
-import { eventsOf, hasBlindSpot, type Shutdown } from '../../src/timeline/shutdown.js';
+import { drainsOf, eventsOf, exitOf, hasBlindSpot, listenerOf, type Shutdown } from '../../src/timeline/shutdown.js';
 import type { Remedy } from '../rule.js';
 import { offer } from './editing/proposal.js';
 import { armWatchdog, budgetFor } from './editing/watchdog.js';
@@ -9,6 +9,10 @@ import { armWatchdog, budgetFor } from './editing/watchdog.js';
 function endsByItself({ handler, runs: { clean, sawStartup } }: Shutdown): boolean {
   const exits = eventsOf(clean, 'exit');
   if (handler.library !== undefined || exits.some(({ by }) => by === 'library' || by === 'crash')) return false;
+  const listener = listenerOf(clean, handler);
+  // A listener that only flushes, beside another that runs the shutdown, has no say in how long the process lives.
+  const isBystander = clean.listeners.length > 1 && !exitOf(clean, listener) && drainsOf(clean, handler).length === 0;
+  if (isBystander) return false;
   if (exits.some(({ by }) => by === 'project')) return true;
   return exits.length > 0 && sawStartup && !hasBlindSpot(clean) && clean.liveIntakes.length === 0;
 }

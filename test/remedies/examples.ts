@@ -271,6 +271,11 @@ const BY_RULE: Record<string, [Example['offers'], string, string][]> = {
   'await-drain': [
     [
       'suggestion',
+      'waits in a helper that is given the server',
+      `${SERVER}async function stop(listening) {\n  «listening.close();|${DRAIN.replace('server', 'listening')}»\n}\n${onTerm(`${ARMED}await stop(server);\n  process.exit(0);`)}`,
+    ],
+    [
+      'suggestion',
       'waits for the server, with a bound',
       SERVER + onTerm(`«server.close();|${watchdog(9000)}\n  ${DRAIN}»\n  process.exit(0);`, '«|async »()'),
     ],

@@ -3,6 +3,7 @@ import { descendants, isAsync, enclosingFunction, unwrap } from '../../../src/so
 import type { Intake } from '../../../src/timeline/timeline.js';
 import { declarationOf, globalAt, isDeno, meansTheSameAt, mentionsOf, moduleOf } from './names.js';
 import { isCallOf } from './paths.js';
+import { neighbourOf, statementOf } from './statements.js';
 
 /** The variable or field that is given a value. */
 function targetOf(value: TS.Node): TS.Node | undefined {
@@ -49,10 +50,19 @@ export function holderOf({ site: { node }, kind }: Intake, at: TS.Node): TS.Node
     : undefined;
 }
 
+/** Whether an intake is one of Node's servers, going by the code that started it. */
+export function isNodeIntake(intake: Intake): boolean {
+  const { node } = intake.site;
+  const holder = intake.kind === 'server' ? holderOf(intake, neighbourOf(statementOf(node), 1) ?? node) : undefined;
+  return holder !== undefined && isNodeServer(holder);
+}
+
 /** Whether a holder has its value from the start, and keeps it. */
 export function isAlwaysSet(holder: TS.Node): boolean {
   const declaration = ts.isIdentifier(holder) ? declarationOf(holder.text, holder) : undefined;
-  return !!declaration && ts.isVariableDeclaration(declaration) && !!(declaration.parent.flags & ts.NodeFlags.Const);
+  if (!declaration) return false;
+  if (ts.isParameter(declaration)) return !declaration.questionToken && !/null|undefined/.test(declaration.getText());
+  return !ts.isVariableDeclaration(declaration) || !!(declaration.parent.flags & ts.NodeFlags.Const);
 }
 
 /** The method that stops an intake. Of servers, only Node's own and those that close are sure to have one. */

@@ -4,7 +4,7 @@ import type { Shutdown } from '../../../src/timeline/shutdown.js';
 import type { Handler, Wait } from '../../../src/timeline/timeline.js';
 import type { Message, Proposal } from '../../rule.js';
 import { offerBounded } from './bounding.js';
-import { isAlwaysSet, isNodeServer } from './intakes.js';
+import { isAlwaysSet, isNodeIntake, isNodeServer } from './intakes.js';
 import { freshName, mentionsOf } from './names.js';
 import { callbackOf, isCallOf, isListening, isShared, pathOf, standsAlone } from './paths.js';
 import { firstOf } from './proposal.js';
@@ -69,7 +69,7 @@ function awaitCall(call: TS.Node, path: readonly TS.Node[], wait: Wait): Edits {
       ? first.expression.expression
       : undefined;
   const isServer = wait.intake?.kind === 'server' && isCallOf(first, /\.close$/);
-  if (isServer && receiver && isNodeServer(receiver)) {
+  if (isServer && receiver && (isNodeServer(receiver) || (wait.intake && isNodeIntake(wait.intake)))) {
     const exits = callbackOf(call)?.getText().includes('.exit(');
     return index === 0 && !exits ? awaitClose(call, receiver) : undefined;
   }

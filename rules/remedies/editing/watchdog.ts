@@ -11,7 +11,6 @@ import {
   type FunctionNode,
 } from '../../../src/source/syntax.js';
 import { eventsOf, listenerOf, type Shutdown } from '../../../src/timeline/shutdown.js';
-import type { Timer } from '../../../src/timeline/timeline.js';
 import { roundMs, worstCaseOf } from '../../../src/timeline/worst-case.js';
 import { slackFor } from '../../budget-within-grace.js';
 import { freshName, globalAt, isDeno, meansTheSameAt } from './names.js';
@@ -38,38 +37,28 @@ export function roomOf({ grace, settings }: Shutdown): number | undefined {
   return grace && Math.floor((grace.ms - slackFor(grace.ms, settings.slackMs)) / 100) * 100;
 }
 
-/** How long the process's own sleeps and budgets may last, those of other listeners included. */
-function plannedMs(shutdown: Shutdown): number | undefined {
+/** How long the process's sleeps and budgets may last, other listeners' included. It is uncertain if one is unknown. */
+function planOf(shutdown: Shutdown): Budget {
   const { clean, stuckWork, slow, stuck } = shutdown.runs;
   const timers = [clean, stuckWork, slow, ...stuck.values()]
     .flatMap((timeline) => timeline.timers)
     .filter(({ fired, polls, repeats, armed }) => fired && !polls && !repeats && armed.listener);
+  const known = timers.filter(({ isAssumed }) => !isAssumed);
   const own = worstCaseOf(shutdown)?.ms;
-  if (own === undefined || timers.some(({ isAssumed }) => isAssumed)) return undefined;
-  return timers.reduce((longest, { armed, delayMs }) => Math.max(longest, roundMs(armed.at + delayMs)), own);
+  return {
+    ms: known.reduce((longest, { armed, delayMs }) => Math.max(longest, roundMs(armed.at + delayMs)), own ?? 0),
+    isCertain: own !== undefined && known.length === timers.length,
+  };
 }
 
-/** The time that even a clean shutdown spends asleep. */
-function sleptMs({ runs: { clean } }: Shutdown): number {
-  const sleeps = clean.timers.filter(
-    ({ fired, isSleep, polls, armed }) => fired && isSleep && !polls && armed.listener,
-  );
-  const isWaitedOut = ({ fired }: Timer): boolean =>
-    [...clean.events.filter(({ kind }) => kind !== 'exit'), ...clean.waits.map(({ begin }) => begin)].some(
-      ({ cause }) => cause === fired,
-    );
-  return Math.max(0, ...sleeps.filter(isWaitedOut).map(({ armed, delayMs }) => roundMs(armed.at + delayMs)));
-}
-
-/** The budget to write. Undefined if the grace period leaves no time after the fixed sleeps. */
+/** A budget that outlasts those sleeps and budgets. Undefined if they already use up the grace period. */
 export function budgetFor(shutdown: Shutdown): Budget | undefined {
   const room = roomOf(shutdown) ?? Infinity;
-  const known = Math.min(shutdown.settings.budgetMs ?? Infinity, room);
-  const [planned, slept] = [plannedMs(shutdown), sleptMs(shutdown)];
-  if (known === Infinity)
-    return { ms: DEFAULT_BUDGET_MS + Math.floor((planned ?? slept) / 1000) * 1000, isCertain: false };
-  if (slept < known) return { ms: known, isCertain: planned !== undefined && planned < known };
-  return slept < room ? { ms: Math.min(slept + known, room), isCertain: false } : undefined;
+  const given = Math.min(shutdown.settings.budgetMs ?? Infinity, room);
+  const plan = planOf(shutdown);
+  if (given === Infinity) return { ms: DEFAULT_BUDGET_MS + Math.floor(plan.ms / 1000) * 1000, isCertain: false };
+  if (plan.ms < given) return { ms: given, isCertain: plan.isCertain };
+  return plan.ms < room ? { ms: Math.min(plan.ms + given, room), isCertain: false } : undefined;
 }
 
 /** Whether a timer already ends the process when work is stuck, and is armed as soon as the signal comes. */

@@ -3,6 +3,7 @@ import { inProject } from '../runtime/support/product.js';
 import { stopProgram } from '../runtime/support/stop.js';
 
 const BUDGET_MS = 2000;
+const SERVERS = ['express', 'fastify', 'nestjs'];
 
 /** Sends a recipe real signals. `prepare` gives it what it needs to have work in flight. */
 export function proveRecipe(name: string, prepare = async () => ({})) {
@@ -15,6 +16,7 @@ export function proveRecipe(name: string, prepare = async () => ({})) {
     const stopped = await stop({ work: 'clean', secondSignal: true });
     expect(stopped, stopped.output).toMatchObject({ ending: 'exits', status: 0, callsAfterSignal: 0 });
     expect(stopped.output).toBe('stopping\nshutdown complete\n');
+    expect(stopped.responseStatus).toBe(SERVERS.includes(name) ? 200 : undefined);
   });
 
   it('names stuck work and exits 1 at its budget', async () => {

@@ -5,6 +5,7 @@ import { clearBudgetTimer } from './clear-budget-timer.js';
 import { closeResourcesLast } from './close-resources-last.js';
 import { closeStreamsFirst } from './close-streams-first.js';
 import { distinctExitCode } from './distinct-exit-code.js';
+import { withoutHalfMeasures } from './editing/proposal.js';
 import { noAbortedBudget } from './no-aborted-budget.js';
 import { noCompetingExit } from './no-competing-exit.js';
 import { noFalseSuccess } from './no-false-success.js';
@@ -37,7 +38,7 @@ function guarded(rule: string, remedy: Remedy): Remedy {
     ...remedy,
     propose(fault, shutdown) {
       try {
-        return remedy.propose(fault, shutdown);
+        return withoutHalfMeasures(remedy.propose(fault, shutdown), shutdown.handler);
       } catch (error) {
         process.emitWarning(`No fix is offered for ${rule}, because of a fault in its remedy: ${String(error)}`);
         return {};

@@ -226,6 +226,14 @@ const BY_RULE: Record<string, [Example['offers'], string, string][]> = {
   ],
   'distinct-exit-code': [
     [
+      'suggestion',
+      'gives a lone branch braces',
+      CONSUMER +
+        onTerm(
+          `running = false;\n  ${RACE}\n  if (!finished) «|{\n    »${TIMED_OUT}«|\n    process.exitCode = 1;\n  }»\n  process.exit();`,
+        ),
+    ],
+    [
       'nothing',
       'leaves an exit that a clean drain shares',
       POLLER +
@@ -271,6 +279,11 @@ const BY_RULE: Record<string, [Example['offers'], string, string][]> = {
   'await-drain': [
     [
       'suggestion',
+      'keeps the promises of a forEach',
+      `${POOL}const pools = [pool];\n${onTerm(`${ARMED}${DRAIN}\n  «pools.forEach|await Promise.all(pools.map»(async (one) => await one.end())«|)»;\n  process.exit(0);`)}`,
+    ],
+    [
+      'suggestion',
       'waits in a helper that is given the server',
       `${SERVER}async function stop(listening) {\n  «listening.close();|${DRAIN.replace('server', 'listening')}»\n}\n${onTerm(`${ARMED}await stop(server);\n  process.exit(0);`)}`,
     ],
@@ -287,6 +300,24 @@ const BY_RULE: Record<string, [Example['offers'], string, string][]> = {
     ],
   ],
   'close-resources-last': [
+    [
+      'suggestion',
+      'takes the close out of a Promise.all',
+      POOL +
+        onTerm(
+          `${ARMED}«await Promise.all([new Promise((resolve) => server.close(resolve)), pool.end()]);|${DRAIN}\n  await pool.end();»\n  process.exit(0);`,
+        ),
+    ],
+    [
+      'nothing',
+      'would put only one of two copies right',
+      POOL +
+        ['SIGTERM', 'SIGINT']
+          .map((signal) =>
+            onTerm(`${ARMED}await pool.end();\n  ${DRAIN}\n  process.exit(0);`).replace('SIGTERM', signal),
+          )
+          .join(''),
+    ],
     [
       'suggestion',
       'moves the close',

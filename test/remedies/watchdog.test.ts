@@ -63,6 +63,11 @@ process.on('SIGINT', () => shutdown('SIGINT'));
     expect(remedy(start + onTerm(body))).toEqual({ fix: start + onTerm(`${watchdog(28000)}\n  ${body}`) });
   });
 
+  it('is each of two listeners that are written out', () => {
+    const both = (body) => SERVER + onTerm(body) + onTerm(body).replace('SIGTERM', 'SIGINT');
+    expect(remedy(both(CLOSE))).toEqual({ fix: both(`${watchdog(28000)}\n  ${CLOSE}`) });
+  });
+
   it('is not where a reload would arm it', () => {
     const program = (armed) => `${SERVER}function onSignal(signal) {
   if (signal === 'SIGHUP') console.log('reloading');

@@ -71,6 +71,11 @@ export function callbackOf(call: TS.Node): FunctionNode | undefined {
   return given.findLast(isFunction);
 }
 
+/** The listeners that a handler's registrations write in place. */
+export function inlineListenersOf({ registrations }: Handler): FunctionNode[] {
+  return registrations.filter(isListening).flatMap((registration) => callbackOf(registration) ?? []);
+}
+
 /** The call with which code listens to the process: for a signal, or for a crash. */
 export function isListening(node: TS.Node): node is TS.CallExpression {
   return isCallOf(
@@ -83,7 +88,7 @@ function isPartOfShutdown(use: TS.Node, { registrations }: Handler): boolean {
   const isStop = (node: TS.Node): boolean =>
     registrations.includes(node) ||
     isCallOf(node, /^process\.(off|removeListener)$/) ||
-    (isListening(node) && /SIG(TERM|INT)|uncaught|unhandled/.test(node.arguments[0]?.getText() ?? ''));
+    (isListening(node) && /SIG(TERM|INT)|uncaught|unhandled|\bexit\b/.test(node.arguments[0]?.getText() ?? ''));
   // In a chain of `.on()` calls, each one holds the earlier ones too.
   const isGiven = (node: TS.Node): boolean =>
     !ts.isCallExpression(node) || node === use || use.pos >= node.arguments.pos;

@@ -1,7 +1,9 @@
 import { ts, type TS } from '../../../src/source/compiler.js';
 import type { Edit, Fix } from '../../../src/source/edit.js';
 
+import type { Handler } from '../../../src/timeline/timeline.js';
 import type { Message, Proposal } from '../../rule.js';
+import { inlineListenersOf } from './paths.js';
 import type { Edits } from './statements.js';
 
 /** A change to the file that holds `near`. */
@@ -41,6 +43,20 @@ function fixOf({ near, edits }: Change): Fix | undefined {
 export function offer(change: Change | undefined, messageId: string, data: Message['data'] = {}): Proposal | undefined {
   const fix = change && fixOf(change);
   return fix && (change.isSafe ? { fix } : { suggestions: [{ messageId, data, fix }] });
+}
+
+/** Drops the edits that put one listener right and leave its copy for another signal as it was. */
+export function withoutHalfMeasures({ fix, suggestions }: Proposal, handler: Handler): Proposal {
+  const listeners = inlineListenersOf(handler);
+  const isWhole = ({ file, edits }: Fix): boolean => {
+    const edited = listeners.filter(
+      (listener) =>
+        listener.getSourceFile().fileName === file &&
+        edits.some(({ start }) => listener.pos <= start && start < listener.end),
+    );
+    return edited.length === 0 || edited.length === listeners.length;
+  };
+  return { fix: fix && isWhole(fix) ? fix : undefined, suggestions: suggestions?.filter((one) => isWhole(one.fix)) };
 }
 
 /** The first result that an attempt gives. */

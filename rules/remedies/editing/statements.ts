@@ -140,8 +140,8 @@ function writeBefore(anchor: TS.Node, write: Writer): Edits {
 
 function writeAfter(anchor: TS.Node, write: Writer): Edits {
   const index = siblingsOf(anchor).findIndex((sibling) => sibling === anchor);
-  if (index < 0 || !isTidy(anchor))
-    return index >= 0 && ts.isBlock(anchor.parent) ? writeInBlock(anchor.parent, index + 1, write) : undefined;
+  if (index < 0) return writeAtEnd(anchor, write);
+  if (!isTidy(anchor)) return ts.isBlock(anchor.parent) ? writeInBlock(anchor.parent, index + 1, write) : undefined;
   const indent = indentOf(anchor);
   const text = styleOf(anchor).lineEnd + indent + endBefore(write(indent), neighbourOf(anchor, 1));
   return [insertion(bottomOf(anchor), text)];

@@ -1,14 +1,14 @@
 import { ts, type TS } from '../../../src/source/compiler.js';
-import { enclosingFunction, isAsync, isFunction, type FunctionNode } from '../../../src/source/syntax.js';
+import { enclosingFunction, isAsync, isFunction, lastName, type FunctionNode } from '../../../src/source/syntax.js';
 import type { Shutdown } from '../../../src/timeline/shutdown.js';
 import type { Handler, Wait } from '../../../src/timeline/timeline.js';
 import type { Message, Proposal } from '../../rule.js';
 import { offerBounded } from './bounding.js';
 import { isAlwaysSet, isNodeIntake, isNodeServer } from './intakes.js';
-import { freshName, mentionsOf } from './names.js';
+import { freshName, mentionsOf, valueOf } from './names.js';
 import { callbackOf, isCallOf, isListening, isShared, pathOf, standsAlone } from './paths.js';
 import { firstOf } from './proposal.js';
-import { insertAfter, insertion, statementOf, together, type Edits } from './statements.js';
+import { insertAfter, insertion, replacement, statementOf, together, type Edits } from './statements.js';
 import { literal } from './style.js';
 
 /** Lets a function use `await`, if no caller relies on its having finished when it returns. */
@@ -60,8 +60,21 @@ function givesPromise(call: TS.Node, inner: TS.Node | undefined): boolean {
   return !!callee && callee.parent !== call && isPassedOn;
 }
 
+/** `list.forEach(async …)` drops its promises, which `map` keeps. Only an array is sure to have `map`. */
+function awaitEach(call: TS.CallExpression): Edits {
+  const callback = callbackOf(call);
+  if (!ts.isPropertyAccessExpression(call.expression) || !callback || !isAsync(callback)) return undefined;
+  const { expression: list, name } = call.expression;
+  const value = valueOf(list);
+  if (!ts.isArrayLiteralExpression(value) && !isCallOf(value, /\.(map|filter)$|^Object\.(values|entries|keys)$/))
+    return undefined;
+  const start = { start: statementOf(call).getStart(), end: call.getStart(), text: 'await Promise.all(' };
+  return [start, replacement(name, 'map'), insertion(call.end, ')')];
+}
+
 function awaitCall(call: TS.Node, path: readonly TS.Node[], wait: Wait): Edits {
   if (!ts.isCallExpression(call) || !standsAlone(call)) return undefined;
+  if (lastName(call.expression) === 'forEach') return awaitEach(call);
   const index = path.indexOf(call);
   const [first = call] = path;
   const receiver =

@@ -14,9 +14,20 @@ import { eventsOf, listenerOf, type Shutdown } from '../../../src/timeline/shutd
 import { roundMs, worstCaseOf } from '../../../src/timeline/worst-case.js';
 import { slackFor } from '../../budget-within-grace.js';
 import { freshName, globalAt, isDeno, meansTheSameAt } from './names.js';
-import { awaits, callbackOf, isCallOf, isExit, isListening, isLog, isShared, mayLeave, pathOf } from './paths.js';
+import {
+  awaits,
+  callbackOf,
+  inlineListenersOf,
+  isCallOf,
+  isExit,
+  isListening,
+  isLog,
+  isShared,
+  mayLeave,
+  pathOf,
+} from './paths.js';
 import type { Change } from './proposal.js';
-import { insertAtEnd, insertBefore, siblingsOf, statementOf, type Edits } from './statements.js';
+import { insertAtEnd, insertBefore, siblingsOf, statementOf, together, type Edits } from './statements.js';
 import { literal, type Code } from './style.js';
 
 /** Fits the shortest grace period that is a common default, Docker's 10 s, with its slack. */
@@ -200,6 +211,13 @@ function inOwnListener(ms: number, registration: TS.Node, { handler, runs }: Shu
   return { near: anchor, edits: insertBefore(first, code), isSafe };
 }
 
+function armIn(body: TS.Node, path: readonly TS.Node[], ms: number): Edits {
+  const step = firstStepIn(body, path);
+  const isArmed =
+    step && ts.isExpressionStatement(step) && isCallOf(step.expression, /unref/) && step.getText().includes(TIMED_OUT);
+  return isArmed ? undefined : insertAtFirstStep(body, path, watchdogCode(ms, step ?? body));
+}
+
 /** Arms a watchdog ahead of a site. `isSafe` speaks only of the place. */
 export function armWatchdog(ms: number, site: Site, shutdown: Shutdown): Change | undefined {
   const { handler, runs } = shutdown;
@@ -210,19 +228,12 @@ export function armWatchdog(ms: number, site: Site, shutdown: Shutdown): Change 
   // ESLint edits only the file that it lints, so another file is the last resort: for when a new listener might not be
   // seen to start together with this one.
   const home = homeOf(shutdown, path, registration, !runs.sawStartup);
-  // A function that tells SIGHUP and the like apart may only reload for them, and the process must then live on.
-  const mayReload = [...handler.signals].some(
-    (name) => !STOP_SIGNAL.test(name) && name !== runs.signal && home?.getText().includes(name),
-  );
-  if (!home?.body || mayReload) return runs.sawStartup ? inOwnListener(ms, registration, shutdown) : undefined;
-  const step = firstStepIn(home.body, path);
-  if (
-    step &&
-    ts.isExpressionStatement(step) &&
-    isCallOf(step.expression, /unref/) &&
-    step.getText().includes(TIMED_OUT)
-  )
-    return undefined;
-  const code = watchdogCode(ms, step ?? home.body);
-  return { near: home, edits: insertAtFirstStep(home.body, path, code), isSafe: true };
+  const inline = inlineListenersOf(handler);
+  const homes = home ? [home] : inline.length === handler.registrations.length ? inline : [];
+  const [near] = homes;
+  // A function that runs for SIGHUP and the like too may only reload for them, and the process must then live on.
+  const others = [...handler.signals].filter((name) => !STOP_SIGNAL.test(name) && name !== runs.signal);
+  const mayReload = others.some((name) => homes.length > 1 || near?.getText().includes(name));
+  if (!near || mayReload) return runs.sawStartup ? inOwnListener(ms, registration, shutdown) : undefined;
+  return { near, edits: together(...homes.map(({ body }) => body && armIn(body, path, ms))), isSafe: true };
 }

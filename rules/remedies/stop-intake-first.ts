@@ -72,7 +72,8 @@ function beforeWait(intake: Intake, wait: Wait, shutdown: Shutdown): Proposal | 
   return firstOf(pathOf(site, shutdown.handler).toReversed(), (call) => {
     const anchor = statementOf(call);
     const stop = stopStatement(intake, anchor);
-    const isAwaitable = intake.kind !== 'puller' || intake.isScheduler || stop?.includes('await ');
+    // A stop that is also a drain, and is not awaited, would be cut short by the exit.
+    const isAwaitable = intake.kind === 'timer' || intake.isScheduler || stop?.includes('await ');
     return stop && isAwaitable
       ? addStop(stop, anchor, insertBefore(anchor, [stop]), site, intake, shutdown)
       : undefined;

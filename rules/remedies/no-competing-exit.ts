@@ -1,6 +1,7 @@
 import { ts, type TS } from '../../src/source/compiler.js';
 import { exitOf } from '../../src/timeline/shutdown.js';
 import type { Remedy } from '../rule.js';
+import { isInExportingFile } from './editing/names.js';
 import { isCallOf, isExit, isListening, isShared, standsAlone } from './editing/paths.js';
 import { offer } from './editing/proposal.js';
 import { isConciseBody, neighbourOf, remove, siblingsOf, statementOf, type Edits } from './editing/statements.js';
@@ -27,7 +28,7 @@ export const noCompetingExit: Remedy = {
     if (ts.findAncestor(node, isListening)?.arguments[0]?.getText().includes('exit')) return {};
     // A module that exports things may be loaded by programs in which no other listener exits.
     const source = node.getSourceFile();
-    if (other.registration.node.getSourceFile() !== source && /^export |\bexports\b/m.test(source.text)) return {};
+    if (other.registration.node.getSourceFile() !== source && isInExportingFile(node)) return {};
     return offer({ near: node, edits: withoutExit(node) }, 'removeExit', data) ?? {};
   },
 };

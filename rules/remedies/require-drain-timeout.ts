@@ -1,24 +1,33 @@
 import { isFunction } from '../../src/source/syntax.js';
 import { formatDuration } from '../../src/timeline/messages.js';
 import { drainsOf, eventsOf, exitOf, hasBlindSpot, listenerOf, type Shutdown } from '../../src/timeline/shutdown.js';
+import type { Handler, Timeline } from '../../src/timeline/timeline.js';
 import type { Remedy } from '../rule.js';
+import { isInExportingFile } from './editing/names.js';
 import { offer } from './editing/proposal.js';
 import { armWatchdog, budgetFor } from './editing/watchdog.js';
+
+/** Whether a handler neither drains nor exits. */
+function onlyFlushes(handler: Handler, clean: Timeline): boolean {
+  return !exitOf(clean, listenerOf(clean, handler)) && drainsOf(clean, handler).length === 0;
+}
 
 /** Whether the application itself is seen to end a clean shutdown, so that the watchdog cannot fire after one. */
 function endsByItself({ handler, runs: { clean, sawStartup } }: Shutdown): boolean {
   const exits = eventsOf(clean, 'exit');
   if (handler.library !== undefined || exits.some(({ by }) => by === 'library' || by === 'crash')) return false;
-  const listener = listenerOf(clean, handler);
-  // A listener that only flushes, beside another that runs the shutdown, has no say in how long the process lives.
-  const isBystander = clean.listeners.length > 1 && !exitOf(clean, listener) && drainsOf(clean, handler).length === 0;
-  if (isBystander) return false;
+  // Beside another listener that runs the shutdown, it has no say in how long the process lives.
+  if (clean.listeners.length > 1 && onlyFlushes(handler, clean)) return false;
   if (exits.some(({ by }) => by === 'project')) return true;
   return exits.length > 0 && sawStartup && !hasBlindSpot(clean) && clean.liveIntakes.length === 0;
 }
 
-/** Whether intake outlives even a clean shutdown. A watchdog would then end each one as a failure: the stop must come first. */
-function runsOn({ runs: { clean, intakes } }: Shutdown): boolean {
+/** Whether intake may outlive even a clean shutdown. A watchdog would then end each one as a failure: the stop must come first. */
+function runsOn({ handler, runs: { clean, intakes } }: Shutdown): boolean {
+  // A module that only flushes may be loaded by programs that we are not asked about, and stops the intake of none.
+  const isLent =
+    handler.library === undefined && handler.registrations.some(isInExportingFile) && onlyFlushes(handler, clean);
+  if (isLent && eventsOf(clean, 'stop', handler).length === 0) return true;
   const isLive = intakes.some((intake) => clean.liveIntakes.includes(intake));
   return isLive && eventsOf(clean, 'exit').length === 0 && !hasBlindSpot(clean);
 }

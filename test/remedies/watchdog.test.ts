@@ -139,6 +139,12 @@ describe('an exit that is not ours', () => {
     expect(remedy(start + rest)).toMatchObject({ suggestion: start + onTerm(watchdog(28000), '()') + rest });
   });
 
+  it('withholds it in a module that only flushes', () => {
+    expect(remedy(`import pg from 'pg';\nexport const pool = new pg.Pool();\n${onTerm('await pool.end();')}`)).toEqual(
+      {},
+    );
+  });
+
   it('withholds it where a server outlives a clean shutdown, so that it would always fire', () => {
     const start = `import pg from 'pg';\nconst pool = new pg.Pool();\n${SERVER}`;
     expect(remedy(start + onTerm('await pool.end();'))).toEqual({});

@@ -118,3 +118,8 @@ export function globalAt(name: 'process' | 'console' | 'setTimeout' | 'clearInte
 export function isDeno(near: TS.Node): boolean {
   return mentionsOf('Deno', near).length > 0 && mentionsOf('process', near).length === 0;
 }
+
+/** Whether a node is in a module that other programs may load too. */
+export function isInExportingFile(node: TS.Node): boolean {
+  return /^export |\bexports\b/m.test(node.getSourceFile().text);
+}

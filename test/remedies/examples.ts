@@ -278,6 +278,11 @@ const BY_RULE: Record<string, [Example['offers'], string, string][]> = {
   ],
   'await-drain': [
     [
+      'nothing',
+      'does not wait for clients that stay connected',
+      STREAMS + onTerm('server.close();\n  process.exit(0);'),
+    ],
+    [
       'suggestion',
       'keeps the promises of a forEach',
       `${POOL}const pools = [pool];\n${onTerm(`${ARMED}${DRAIN}\n  «pools.forEach|await Promise.all(pools.map»(async (one) => await one.end())«|)»;\n  process.exit(0);`)}`,

@@ -100,6 +100,8 @@ export function waitFor(
   shutdown: Shutdown,
   message: Message,
 ): Proposal | undefined {
+  // With clients that stay connected, the wait would use up the whole budget at every stop.
+  if (wait.streams.length > 0) return undefined;
   const { site } = wait.begin;
   const path = pathOf(site, shutdown.handler);
   return firstOf(path.filter(isPlace), (call) => {

@@ -6,7 +6,7 @@ import { quote, type Check } from './rule.js';
 
 /** What the deadline branch says that neither a clean run nor the wait itself had said. */
 function tracesOf({ timeline, branch, firing }: Deadline, clean: Timeline): Event[] {
-  const before = timeline.events.filter(({ order }) => order < firing.order);
+  const before = eventsOf(timeline, 'log').filter(({ order }) => order < firing.order);
   return branch.filter((event) => {
     if (
       event.kind === 'uncaught' ||
@@ -14,7 +14,7 @@ function tracesOf({ timeline, branch, firing }: Deadline, clean: Timeline): Even
     )
       return true;
     if (event.kind === 'metric') return !eventsOf(clean, 'metric').some(({ site }) => site.node === event.site.node);
-    if (event.kind !== 'log' || before.some(({ site }) => site.node === event.site.node && firing.timer.polls))
+    if (event.kind !== 'log' || before.some((log) => isSameMessage(log, event) && firing.timer.polls))
       return false;
     // A budget that nothing clears runs out in a clean run too.
     const isOnDeadline = ({ cause }: Event): boolean =>

@@ -23,7 +23,7 @@ function exitsAtOnce({ handler, runs: { clean, stuckWork, intakes } }: Shutdown)
   const listener = listenerOf(clean, handler);
   const event = listener?.handler === handler ? exitOf(clean, listener) : undefined;
   const [intake] = intakes.filter(({ isScheduler }) => !isScheduler);
-  if (!event || !intake || event.by === 'crash' || hasBlindSpot(clean)) return undefined;
+  if (!event || !intake || event.by === 'crash' || hasBlindSpot(clean) || (event.cause && !event.cause.timer.isSleep && eventsOf(clean, 'exit')[0] !== event)) return undefined;
   if (
     [clean, stuckWork].some(
       (timeline) => drainsOf(timeline).length > 0 || eventsOf(timeline, 'skipped-wait').length > 0,

@@ -1,8 +1,9 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { DeploymentFault, Fault, Message, Options, Rule } from '../../rules/rule.js';
 import type { TS } from '../source/compiler.js';
 import { labelOf, nodesOf, placeOf, type Site } from '../source/site.js';
 import type { Shutdown } from '../timeline/shutdown.js';
-import type { Analysis, Finding, TraceStep } from './report.js';
+import type { Analysis, Finding, Fix, TraceStep } from './report.js';
 
 const MAX_TRACE_STEPS = 12;
 
@@ -51,6 +52,10 @@ function inDeployment(rule: Rule, fault: DeploymentFault): Finding {
   };
 }
 
+function proposes(rule: Rule, shutdown: Shutdown, options: Options, fix: Fix | undefined): boolean {
+  return (rule.inShutdown?.(shutdown, options) ?? []).some((fault) => isDeepStrictEqual(rule.remedy?.propose(fault, shutdown).fix, fix));
+}
+
 /** What one rule finds. A fault that shows in several runs or programs is reported once. */
 export function findingsOf(analysis: Analysis, rule: Rule, options: Options): Finding[] {
   const found = new Map<string, Finding>();
@@ -60,7 +65,12 @@ export function findingsOf(analysis: Analysis, rule: Rule, options: Options): Fi
   for (const { id, shutdown } of analysis.shutdowns)
     for (const fault of rule.inShutdown?.(shutdown, options) ?? []) {
       const { file, start } = placeOf(fault.site.node);
-      add(`${id}:${file}:${start}`, () => inCode(rule, fault, id, shutdown));
+      add(`${id}:${file}:${start}`, () => {
+        const finding = inCode(rule, fault, id, shutdown);
+        // Several programs may share a handler, and an edit that suits one can cut another's drain short.
+        const others = analysis.shutdowns.filter((other) => other.id === id && other.shutdown !== shutdown);
+        return finding.fix && !others.every((other) => proposes(rule, other.shutdown, options, finding.fix)) ? { ...finding, fix: undefined } : finding;
+      });
     }
   for (const service of rule.inService ? analysis.services() : [])
     for (const fault of rule.inService?.(service) ?? [])

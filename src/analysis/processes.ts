@@ -76,7 +76,7 @@ export class Processes {
       });
       if (found.length > 0) return found;
     }
-    if (isHook && [...tried].some((entry) => this.#neverRunsHooks(this.at(entry)))) return [];
+    if (isHook && [...tried].some((entry) => this.#neverRunsHooks(this.at(entry), home))) return [];
     const forced = this.#remember(
       `>${file}:${start}`,
       () => {
@@ -92,14 +92,14 @@ export class Processes {
   }
 
   /** Whether an application is seen to start, and nothing in its package could close it. */
-  #neverRunsHooks({ entry, sawStartup, intakes }: Process): boolean {
+  #neverRunsHooks({ entry, sawStartup, intakes }: Process, home: string): boolean {
     const { project, settings } = this;
     const mayClose = (file: string): boolean =>
       /enableShutdownHooks|\bapp\w*\??\.close\(/i.test(project.repository.peek(file).text ?? '');
     return (
       sawStartup &&
       intakes.length > 0 &&
-      ![entry, ...project.candidatesIn(project.packageOf(entry), settings)].some(mayClose)
+      ![entry, ...[home, project.packageOf(entry)].flatMap((folder) => project.candidatesIn(folder, settings))].some(mayClose)
     );
   }
 

@@ -4,21 +4,8 @@ import { callValue } from '../rehearsal/evaluate/calls.js';
 import { copyProperties, getProperty, ownKeys } from '../rehearsal/evaluate/properties.js';
 import type { Machine } from '../rehearsal/machine.js';
 import { isControl } from '../rehearsal/outcome.js';
-import {
-  Callable,
-  Lazy,
-  Native,
-  Thing,
-  Unknown,
-  isPrimitive,
-  likely,
-  probably,
-  record,
-  settledUnknown,
-  type Behaviour,
-  type Value,
-} from '../rehearsal/values.js';
-import { compute, furnish, namespace } from './natives.js';
+import { Callable, Lazy, Native, Thing, Unknown, isPrimitive, likely, probably, record, settledUnknown, type Behaviour, type Stored, type Value } from '../rehearsal/values.js';
+import { compute, furnish, namespace, natives } from './natives.js';
 import { environment } from './process.js';
 
 export function milliseconds(value: Value): Value {
@@ -45,74 +32,72 @@ function mapFields(machine: Machine, shape: Value, read: (field: Value, key: str
 
 type Parser = (input: Value) => Value;
 
-const parsers = new WeakMap<Thing, Parser>();
+/** A zod or Joi schema. A method that is not listed only narrows what is valid, and leaves the value as it is. */
+class Schema extends Thing {
+  constructor(
+    readonly parse: Parser,
+    readonly shape?: Value,
+  ) {
+    super();
+    this.inherited = memberOfSchema;
+  }
+}
+
+function memberOfSchema(name: string, self: Thing): Stored {
+  if (name === 'shape') return (self as Schema).shape;
+  return name === 'then' ? undefined : (SCHEMA_METHODS.get(name) ?? SAME_SCHEMA);
+}
 
 function parseWith(schema: Value, input: Value): Value {
-  const parse = schema instanceof Thing && parsers.get(schema);
-  return parse ? parse(input) : settledUnknown();
+  return schema instanceof Schema ? schema.parse(input) : settledUnknown();
 }
 
-function objectSchema(machine: Machine, shape: Value): Thing {
-  const parse: Parser = (input) =>
-    mapFields(machine, shape, (field, key) => parseWith(field, input ? getProperty(machine, input, key) : undefined));
-  const extend: Behaviour = ({ args: [more] }) => {
-    const wider = new Thing();
-    for (const part of [shape, more instanceof Thing && parsers.has(more) ? getProperty(machine, more, 'shape') : more])
-      copyProperties(machine, wider, part);
-    return objectSchema(machine, wider);
-  };
-  return furnish(schemaOf(machine, parse), { extend, merge: extend }, { shape });
+function objectSchema(machine: Machine, shape: Value): Schema {
+  return new Schema((input) => mapFields(machine, shape, (field, key) => parseWith(field, input ? getProperty(machine, input, key) : undefined)), shape);
 }
 
-/** A zod or Joi schema. A method that is not listed only narrows what is valid, and leaves the value as it is. */
-function schemaOf(machine: Machine, parse: Parser): Thing {
-  const apply = (callback: Value, input: Value): Value => {
-    const result = callValue(machine, callback, undefined, [input]);
-    return isControl(result) ? settledUnknown() : result;
-  };
-  const withDefault: Behaviour = ({ args: [given] }) =>
-    schemaOf(machine, (input) => {
-      const fallback = given instanceof Callable ? apply(given, undefined) : given;
-      return parse(fallback instanceof Thing ? (input ?? fallback) : orDefault(input, fallback));
-    });
-  const schema = new Thing();
-  parsers.set(schema, parse);
-  schema.inherited = (name) => (name === 'then' ? undefined : new Native(() => schema));
-  return furnish(schema, {
-    default: withDefault,
-    prefault: withDefault,
-    catch: withDefault,
-    transform: ({ args }) => schemaOf(machine, (input) => apply(args[0], parse(input))),
-    pipe: ({ args }) => schemaOf(machine, (input) => parseWith(args[0], parse(input))),
-    parse: ({ args }) => parse(args[0]),
-    safeParse: ({ args }) => record({ success: true, data: parse(args[0]) }),
-    validate: ({ args }) => record({ value: parse(args[0]) }),
+function apply(machine: Machine, callback: Value, input: Value): Value {
+  const result = callValue(machine, callback, undefined, [input]);
+  return isControl(result) ? settledUnknown() : result;
+}
+
+const withDefault: Behaviour = ({ machine, self, args: [given] }) =>
+  new Schema((input) => {
+    const fallback = given instanceof Callable ? apply(machine, given, undefined) : given;
+    return parseWith(self, fallback instanceof Thing ? (input ?? fallback) : orDefault(input, fallback));
   });
-}
 
-export function schemaLibrary(machine: Machine): Thing {
+const extend: Behaviour = ({ machine, self, args: [more] }) => {
+  const wider = new Thing();
+  for (const part of [self, more]) copyProperties(machine, wider, part instanceof Schema ? part.shape : part);
+  return objectSchema(machine, wider);
+};
+
+const SAME_SCHEMA = new Native(({ self }) => self);
+
+const SCHEMA_METHODS = natives({
+  default: withDefault,
+  prefault: withDefault,
+  catch: withDefault,
+  extend,
+  merge: extend,
+  and: extend,
+  keys: extend,
+  transform: ({ machine, self, args }) => new Schema((input) => apply(machine, args[0], parseWith(self, input))),
+  pipe: ({ self, args }) => new Schema((input) => parseWith(args[0], parseWith(self, input))),
+  parse: ({ self, args }) => parseWith(self, args[0]),
+  safeParse: ({ self, args }) => record({ success: true, data: parseWith(self, args[0]) }),
+  validate: ({ self, args }) => record({ value: parseWith(self, args[0]) }),
+});
+
+export function schemaLibrary(): Thing {
   const asIs: Parser = (input) => (likely(input) === undefined ? settledUnknown() : input);
-  const number: Behaviour = () => schemaOf(machine, (input) => compute([asIs(input)], Number));
+  const anySchema = new Native(() => new Schema(asIs));
+  const number: Behaviour = () => new Schema((input) => compute([asIs(input)], Number));
+  const object: Behaviour = ({ machine, args }) => objectSchema(machine, args[0]);
   const library = new Thing();
-  library.inherited = (name) =>
-    /^(z|coerce|default)$/.test(name)
-      ? library
-      : name === 'then'
-        ? undefined
-        : new Native(() => schemaOf(machine, asIs));
-  const object: Behaviour = ({ args }) => {
-    const schema = objectSchema(machine, args[0]);
-    schema.slots.set('keys', schema.slots.get('extend'));
-    return schema;
-  };
-  return furnish(library, {
-    object,
-    strictObject: object,
-    looseObject: object,
-    number,
-    int: number,
-    preprocess: ({ args }) => args[1],
-  });
+  library.inherited = (name) => (/^(z|coerce|default)$/.test(name) ? library : name === 'then' ? undefined : anySchema);
+  return furnish(library, { object, strictObject: object, looseObject: object, number, int: number, preprocess: ({ args }) => args[1] });
 }
 
 export function envalid(machine: Machine): Thing {

@@ -107,7 +107,7 @@ export function environment(machine: Machine): Thing {
       const value = machine.program.env.get(name) ?? (name === 'NODE_ENV' ? 'production' : undefined);
       return name.startsWith('@@') || name === 'then'
         ? ABSENT
-        : machine.singleton(`env:${name}`, () => probably(value));
+        : machine.singleton(`env:${name}`, () => new Unknown({ likely: { value }, isSettled: true, isText: true }));
     };
     return Object.assign(new Thing(), { inherited });
   });

@@ -57,7 +57,7 @@ export const PROMISE_METHODS = natives({
 });
 
 /** Settles once all the values have. `decides` names the endings that settle it at once. */
-export function gather(
+function gather(
   machine: Machine,
   values: readonly Value[],
   decides: (ending: Value | Abrupt) => boolean,

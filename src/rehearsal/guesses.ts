@@ -187,7 +187,7 @@ export function takesCompletionCallback(method: string): boolean {
 
 /** Whether a function that unseen code is given during start-up is called once that code is ready. */
 export function callsBackWhenReady(method: string): boolean {
-  return /^(listen|ready|after|connect|open|start|init\w*|bindAsync|sync|prepare|load)$/.test(method);
+  return /^(listen|ready|after|connect|open|start|init\w*|bindAsync|sync|prepare|load|runExclusive|p?[rR]etry|startActiveSpan)$/.test(method);
 }
 
 export function isReadyEvent(event: Value): boolean {

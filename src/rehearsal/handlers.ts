@@ -33,9 +33,8 @@ export function handlerAt(machine: Machine, node: TS.Node, callback: Value, libr
     entry: closureOf(callback)?.node,
     library,
   };
-  if (listener) machine.stopFunctions.add(`${node.getSourceFile().fileName}:${describe(machine, listener)}`);
-  if (listener && handler.entry && isFunction(handler.entry))
-    machine.stopFunctions.add(`${node.getSourceFile().fileName}:${describe(machine, handler.entry as TS.Expression)}`);
+  const names = [listener && !ts.isCallExpression(unwrap(listener)) && listener, listener && (handler.entry as TS.Expression | undefined)];
+  for (const name of names) if (name) machine.stopFunctions.add(`${node.getSourceFile().fileName}:${describe(machine, name)}`);
   machine.handlers.set(key, handler);
   if (!handler.registrations.includes(node)) handler.registrations.push(node);
   machine.reached.add(node);

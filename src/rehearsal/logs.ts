@@ -5,22 +5,21 @@ import type { Machine } from './machine.js';
 import { render } from './render.js';
 import { Callable, settledUnknown, type Value } from './values.js';
 
-function holdsWords(node: TS.Node, message: string): boolean {
-  if (!ts.isCallExpression(node)) return false;
-  return node.arguments.some((argument) => {
-    for (const inner of descendants(argument, (part) => !ts.isFunctionLike(part))) {
-      const isText = ts.isStringLiteralLike(inner) || ts.isTemplateLiteralToken(inner);
-      if (isText && /\w\W+\w|\w{6}/.test(inner.text) && message.includes(inner.text.trim())) return true;
-    }
-    return false;
-  });
+/** How much of a message is written out in a call's arguments. */
+function shareOf(node: TS.Node, message: string): number {
+  const parts = ts.isCallExpression(node) ? node.arguments.flatMap((argument) => [...descendants(argument, (part) => !ts.isFunctionLike(part))]) : [];
+  const texts = parts.flatMap((part) => (ts.isStringLiteralLike(part) || ts.isTemplateLiteralToken(part) ? part.text.trim() : []));
+  return Math.max(0, ...texts.filter((text) => !/^SIG[A-Z]+$/.test(text) && message.includes(text)).map(({ length }) => length));
 }
 
-/** Where a message was written: the call that holds its words, which may be outside the project's own logger. */
+/** Where a message was written: the call that holds most of its words, which may be outside the project's own logger. */
 function authorOf(site: Site, message: string): Site {
-  for (let step: Site | undefined = site, depth = 0; step && depth < 4; step = step.caller, depth++)
-    if (holdsWords(step.node, message)) return step;
-  return site;
+  let author = { site, share: 0 };
+  for (let step: Site | undefined = site, depth = 0; step && depth < 4; step = step.caller, depth++) {
+    const share = shareOf(step.node, message);
+    if (share > author.share) author = { site: step, share };
+  }
+  return author.site;
 }
 
 /** Whether a message is given any value besides an error, a signal's name or a time. */

@@ -46,7 +46,7 @@ export class Scope extends Holder {
   }
 }
 
-export function isVar(list: TS.VariableDeclarationList): boolean {
+function isVar(list: TS.VariableDeclarationList): boolean {
   return (list.flags & ts.NodeFlags.BlockScoped) === 0;
 }
 

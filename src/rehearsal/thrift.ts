@@ -1,6 +1,6 @@
 /** The shutdown path is followed in full. Start-up and work are followed only as far as they can matter to it. */
 import { ts, type TS } from '../source/compiler.js';
-import { dottedName, lastName, unwrap } from '../source/syntax.js';
+import { dottedName, lastName, memoise, unwrap } from '../source/syntax.js';
 import { isUnloaded } from './evaluate/variables.js';
 import { LIMITS } from './limits.js';
 import type { Machine } from './machine.js';
@@ -19,6 +19,8 @@ function rootOf(node: TS.Expression): TS.Expression {
   return ts.isPropertyAccessExpression(inner) ? rootOf(inner.expression) : inner;
 }
 
+const nameInFile = memoise((callee: TS.Expression): string => `${callee.getSourceFile().fileName}:${dottedName(callee)}`);
+
 function leaveUnseen({ context: { job } }: Machine): false {
   if (job) job.intake.isWorkSeen = false;
   return false;
@@ -31,7 +33,7 @@ export function isWorthResolving(call: Call, callee: TS.Expression, scope: Scope
   if (
     !machine.run &&
     machine.stopFunctions.size > 0 &&
-    machine.stopFunctions.has(`${call.getSourceFile().fileName}:${dottedName(callee)}`)
+    machine.stopFunctions.has(nameInFile(callee))
   )
     return false;
   if (phase === 'work') {

@@ -78,7 +78,7 @@ function beforeSignal(machine: Machine, { method, args, isForeign }: UnknownCall
 
 /** Deals with what the shutdown hands to unseen code. Returns the call's result, if that follows. */
 function duringShutdown(machine: Machine, call: UnknownCall): Value | Abrupt {
-  const { node, name, method, args, isForeign } = call;
+  const { node, name, method, args } = call;
   for (const promise of args.filter((argument) => argument instanceof PromiseObject)) {
     machine.journal.set(promise, 'hasEscaped', true);
     machine.gap(node, `A promise is handed to \`${labelOf(node)}\`, which cannot be seen.`, 'boundingWrappers');

@@ -64,6 +64,8 @@ export abstract class Holder {
 export interface UnknownFacts {
   /** The value if nobody configures anything, as for an environment variable with a fallback. */
   readonly likely?: { readonly value: Value };
+  /** If it is anything, it is a string, as an environment variable is. */
+  readonly isText?: boolean;
   /** It comes from a package, or from Node, and not from code of the project's that is out of sight. */
   readonly isForeign?: boolean;
   /** The call that returned it. */

@@ -8,7 +8,7 @@ import type { Machine } from './machine.js';
 import { throwing } from './outcome.js';
 import { depend, newPromise, settle } from './promises.js';
 import { WORK_MS, type Run } from './run.js';
-import { Callable, Native, PromiseObject, Thing, Unknown, makeError, type Holder, type Value } from './values.js';
+import { Callable, Closure, Native, PromiseObject, Thing, Unknown, makeError, type Holder, type Stored, type Value } from './values.js';
 
 export type WaitFacts = Pick<Wait, 'kind' | 'by' | 'intake' | 'resource'> &
   Partial<Pick<Wait, 'isAwaited' | 'isUncertain'>>;
@@ -113,9 +113,9 @@ export function joinBackground(machine: Machine, promise: PromiseObject): void {
 function callbackIn(value: Value): Callable | undefined {
   if (value instanceof Callable) return value instanceof Native && value.settles?.rejects ? undefined : value;
   if (!(value instanceof Thing)) return undefined;
-  return [...value.slots.values()].find(
-    (field): field is Native => field instanceof Native && field.settles?.rejects === false,
-  );
+  const fulfils = ([name, field]: [string, Stored]): boolean =>
+    field instanceof Native ? field.settles?.rejects === false : field instanceof Closure && /^(resolve|done|callback|cb)$/.test(name);
+  return [...value.slots].find(fulfils)?.[1] as Callable | undefined;
 }
 
 /**

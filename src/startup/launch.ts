@@ -64,5 +64,7 @@ export function* forcedLaunches(project: Project, plan: Plan & { readonly target
     else if (!own.includes(outermost)) yield force(outermost);
   }
   for (const node of own) yield force(node);
-  yield launch(project, { ...plan, entry }, (machine) => forceStatement(machine, target));
+  yield launch(project, { ...plan, entry }, (machine) => {
+ for (const call of project.registrationsIn(entry, plan.settings)) if (enclosingFunction(call) === enclosingFunction(target) && !machine.reached.has(call)) forceStatement(machine, call);
+ });
 }

@@ -2,6 +2,7 @@ import type { Program } from '../rehearsal/machine.js';
 import { declarationsOf } from '../rehearsal/scope.js';
 import type { Settings } from '../settings/settings.js';
 import { ts, type TS } from '../source/compiler.js';
+import type { Content } from '../source/disk.js';
 import { parse } from '../source/parse.js';
 import { contains, declaredName, descendants, isFunction, memoise, runsAny } from '../source/syntax.js';
 import { nameAround } from './callers.js';
@@ -12,6 +13,7 @@ import { findEndlessResponses } from './streams.js';
 const HAS_EFFECTS =
   /\.listen\(|createServer\(|new (\w+\.)?(\w*Worker|WebSocketServer|Server|CronJob|Cron)\b|\.(schedule|scheduleJob|process|consume|serve)\(|\bserve\(/;
 
+const hasEffects = memoise(({ text = '' }: Content): boolean => HAS_EFFECTS.test(text));
 const mentionsEffects = memoise((node: TS.Node): boolean => HAS_EFFECTS.test(node.getText()));
 
 export interface Plan {
@@ -80,7 +82,7 @@ export function programOf(project: Project, plan: Plan, touch: (file: string) =>
     },
     isEager(file) {
       if (!eager.has(file))
-        eager.set(file, onTheWay.has(file) || leadFiles.has(file) || HAS_EFFECTS.test(read(file) ?? ''));
+        eager.set(file, onTheWay.has(file) || leadFiles.has(file) || (touch(file), hasEffects(repository.read(file))));
       return eager.get(file) as boolean;
     },
     pull: memoise((node: TS.Node) =>

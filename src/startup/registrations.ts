@@ -5,7 +5,7 @@ import { ts, type TS } from '../source/compiler.js';
 import { specifiersIn } from '../source/importers.js';
 import { descendants, dottedName, isNamed, lastName } from '../source/syntax.js';
 
-export const CLASS_HOOKS: ReadonlySet<string> = new Set(CATALOGUE.flatMap(({ classHooks }) => classHooks?.stop ?? []));
+const CLASS_HOOKS: ReadonlySet<string> = new Set(CATALOGUE.flatMap(({ classHooks }) => classHooks?.stop ?? []));
 
 /** Calls that are a library's whatever the file imports: the object may come from another file, or be global. */
 const DISTINCTIVE_NAMES = CATALOGUE.flatMap(({ registrars = [], classHooks }) => (classHooks ? [] : registrars)).filter(

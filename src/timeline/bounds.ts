@@ -68,7 +68,7 @@ export function boundOf({ timeline, wait }: Trial): Moment | undefined {
 }
 
 /** Whether anything is held up by the wait: the path itself or, for a drain, the event loop. */
-export function holdsUp(wait: Wait): boolean {
+function holdsUp(wait: Wait): boolean {
   return wait.kind === 'drain' && (wait.by === 'library' || wait.by === 'unknown')
     ? true
     : wait.isAwaited && (!wait.left || wait.rejoined !== undefined);

@@ -34,7 +34,7 @@ export function claimsSuccess(log: Log, successWords: readonly string[]): boolea
 }
 
 /** A message with its durations and times left out, so that two runs can be compared. */
-export function gistOf({ text }: Log): string {
+function gistOf({ text }: Log): string {
   return text
     .replace(/\b(\w*(ms|duration|elapsed|took|time|seconds|secs|at))(["':= ]+)[\d.]+/gi, '$1$3#')
     .replace(/[\d.]+ ?(ms|s|secs?|seconds?)\b/g, '#');

@@ -52,7 +52,8 @@ function isProperty(member: Member): member is Property {
 const textOf = memoise((library: Library): string => JSON.stringify(library));
 
 function stopCallOf(layers: readonly Layer[]): string | undefined {
-  const members = layers.flatMap(({ kind }) => Object.entries(kind.members ?? {}));
+  // The base kind's own call comes before any that another package adds.
+  const members = layers.toReversed().flatMap(({ kind }) => Object.entries(kind.members ?? {}));
   return members.find(
     ([name, member]) => /^\w+$/.test(name) && JSON.stringify(member).includes('{"stop":"this"}'),
   )?.[0];

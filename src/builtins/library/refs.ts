@@ -104,8 +104,9 @@ export function holds(frame: StepFrame, condition: Condition): boolean {
   if ('equals' in condition)
     return likely(valueOf(frame, condition.equals[0])) === likely(valueOf(frame, condition.equals[1]));
   if ('typeOf' in condition) {
-    const value = likely(valueOf(frame, condition.typeOf));
-    return !(value instanceof Unknown) && typeOf(value) === condition.is;
+    const given = valueOf(frame, condition.typeOf);
+    const value = likely(given);
+    return !(value instanceof Unknown) && (given instanceof Unknown && given.facts.isText ? 'string' : typeOf(value)) === condition.is;
   }
   if ('all' in condition) return condition.all.every((part) => holds(frame, part));
   if ('any' in condition) return condition.any.some((part) => holds(frame, part));

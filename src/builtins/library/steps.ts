@@ -7,7 +7,7 @@ import { after, bind, each, isThrow, throwing, type Outcome } from '../../rehear
 import { awaiting, depend, newPromise, race, settle } from '../../rehearsal/promises.js';
 import { addSignalListener, exitProcess, removeSignalListeners } from '../../rehearsal/signals.js';
 import { clearTimer, setTimer } from '../../rehearsal/timers.js';
-import { List, Native, Thing, isNullish, likely, makeError, type Value } from '../../rehearsal/values.js';
+import { List, Native, Thing, Unknown, isNullish, likely, makeError, type Value } from '../../rehearsal/values.js';
 import { outsideWait, type WaitFacts } from '../../rehearsal/waits.js';
 import { whenAborted } from '../abort.js';
 import { emit, nextEvent } from '../events.js';
@@ -112,7 +112,7 @@ function pause({ machine, library }: StepFrame, delay: Value, signal: Value): Ou
 function signalsIn(value: Value): string[] {
   const known = likely(value);
   if (known instanceof List) return known.items.flatMap(signalsIn);
-  return typeof known === 'string' ? known.split(' ') : [];
+  return typeof known === 'string' ? known.split(' ') : known instanceof Unknown ? ['SIGTERM'] : [];
 }
 
 function onSignal(frame: StepFrame, step: StepNamed<'onSignal'>): void {

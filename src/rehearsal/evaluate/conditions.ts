@@ -73,7 +73,6 @@ export function chooseBranch(
 ): Outcome<boolean> {
   const { machine } = scope;
   const holds = test(condition, scope, () => leaningOf(machine, whenTrue, whenFalse));
-  if (machine.context.phase !== 'startup') return holds;
   // A program that is deployed does start, so a check of its configuration passes whatever we made of the values.
   return bind(holds, (truth) =>
     fails(truth ? whenTrue : whenFalse) && !fails(truth ? whenFalse : whenTrue) ? !truth : truth,

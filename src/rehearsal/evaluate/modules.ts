@@ -53,7 +53,7 @@ const hasExports = memoise((source: TS.SourceFile): boolean =>
   ),
 );
 
-export function fromJson(json: unknown): Value {
+function fromJson(json: unknown): Value {
   if (Array.isArray(json)) return new List(json.map(fromJson));
   if (!json || typeof json !== 'object') return json as Value;
   return record(Object.fromEntries(Object.entries(json).map(([key, value]) => [key, fromJson(value)])));

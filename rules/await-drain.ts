@@ -13,6 +13,7 @@ function exitOver({ timeline, wait }: Trial): EventOf<'exit'> | undefined {
     exit.by === 'crash' ||
     end ||
     wait.isUncertain ||
+    wait.intake?.isAuxiliary ||
     wait.by === 'woken' ||
     (left && timerBehind(left, begin))
   )

@@ -19,7 +19,7 @@ export const budgetWithinGrace: Check = {
   preset: 'recommended',
   messages: {
     tooLong:
-      'This shutdown can take {{worst}} ({{sum}}), but the grace period is {{grace}} ({{source}}), so a slow drain is killed before its deadline branch runs. Keep the total to {{room}}, or raise the grace period.',
+      'This shutdown can take {{worst}} ({{sum}}), but the grace period is {{grace}} ({{source}}), so a slow drain is killed before its deadline branch runs. Keep the total to {{room}}, which leaves time to flush and exit, or raise the grace period.',
   },
 
   inShutdown(shutdown) {

@@ -10,6 +10,9 @@ function mayUse({ intake }: Wait, { users, isProjects }: Resource): boolean {
 
 function comesTooSoon(close: EventOf<'close'>, drain: Wait, { stuckWork }: Runs): boolean {
   if (drain.begin.listener !== close.listener || drain.isAtExit) return false;
+  // A framework orders its hooks by module, which cannot be seen.
+  if (drain.begin.handler && drain.begin.handler !== close.handler && drain.begin.handler !== close.listener?.handler)
+    return false;
   if (drain.begin.order > close.order) return true;
   // Some other wait may cover the same work: then the close does not come while that work is stuck.
   const stuck = stuckWork.waits.find(({ key }) => key === drain.key);
@@ -38,7 +41,10 @@ export const closeResourcesLast: Check = {
         return [
           {
             messageId: 'tooSoon',
-            data: { close: quote(event.site), wait: quote(wait.begin.site) },
+            data: {
+              close: quote(event.site),
+              wait: wait.begin.handler ? quote(wait.begin.site, event.site) : "the framework's drain of the server",
+            },
             site: event.site,
             wait,
             event,

@@ -10,7 +10,8 @@ function endsClients(event: Event): boolean {
   return (
     event.kind === 'end-streams' ||
     event.kind === 'cut' ||
-    (event.kind === 'unseen' && MAY_END_CLIENTS.test(event.name))
+    (event.kind === 'unseen' &&
+      (MAY_END_CLIENTS.test(event.name) || (event.isOpaque && /\.(close|destroy|terminate)\w*$/.test(event.name))))
   );
 }
 
@@ -39,7 +40,12 @@ export const closeStreamsFirst: Check = {
         if (timeline.events.some((event) => endsClients(event) && isInTime(event)) || (exit && isInTime(exit)))
           continue;
         return [
-          { messageId: 'heldOpen', data: { wait: quote(begin.site), stream: quote(stream) }, site: begin.site, wait },
+          {
+            messageId: 'heldOpen',
+            data: { wait: quote(begin.site), stream: quote(stream, begin.site) },
+            site: begin.site,
+            wait,
+          },
         ];
       }
     }

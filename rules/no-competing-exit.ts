@@ -11,7 +11,8 @@ function competingExitIn(timeline: Timeline, handler: Handler): Fault | undefine
   const wait = drains.find(({ begin, end, intake }) => {
     const isShared =
       intake && drains.some((own) => own.intake === intake && own.begin.listener === listener && own.isAwaited);
-    if (begin.listener?.handler === handler || end || isShared || !isPrompt(event, begin)) return false;
+    if (begin.listener?.handler === handler || end || isShared || intake?.isAuxiliary || !isPrompt(event, begin))
+      return false;
     // A listener that does not wait for its own drain loses nothing by this exit.
     const ownExit = exitOf(timeline, begin.listener);
     return !ownExit || !isPrompt(ownExit, begin);
@@ -19,7 +20,7 @@ function competingExitIn(timeline: Timeline, handler: Handler): Fault | undefine
   return (
     wait && {
       messageId: 'competes',
-      data: { exit: quote(event.site), wait: quote(wait.begin.site) },
+      data: { exit: quote(event.site), wait: quote(wait.begin.site, event.site) },
       site: event.site,
       wait,
       event,

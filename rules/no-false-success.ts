@@ -1,3 +1,4 @@
+import { nodesOf } from '../src/source/site.js';
 import { timerBehind } from '../src/timeline/bounds.js';
 import { spentBudgetOf } from '../src/timeline/budgets.js';
 import { claimsSuccess, isSameMessage } from '../src/timeline/messages.js';
@@ -16,6 +17,7 @@ function troubleWith(drain: Wait, claim: Log, timeline: Timeline): string | unde
     (begin.order > claim.order && (drain.isAwaited || begin.tick !== claim.tick))
   )
     return undefined;
+  if (begin.handler !== claim.handler && claim.handler !== claim.listener?.handler) return undefined;
   const ending = [left, end].find((moment) => moment && moment.order < claim.order);
   if (ending && ending === end && end.how === 'finished') return undefined;
   if (end?.how === 'failed')
@@ -24,7 +26,10 @@ function troubleWith(drain: Wait, claim: Log, timeline: Timeline): string | unde
       : undefined;
   const firing = timerBehind(ending ?? claim, begin);
   if (firing?.timer.byLibrary || (!firing && end?.how === 'cut')) return undefined;
-  return firing && ending ? 'timedOut' : 'stillRunning';
+  if (firing && ending) return 'timedOut';
+  // A part that closes side by side with the drain speaks only for itself.
+  const caller = claim.site.caller?.node;
+  return !drain.isAwaited || [...nodesOf(begin.site)].some((node) => node === caller) ? 'stillRunning' : undefined;
 }
 
 function falseClaimsIn(timeline: Timeline, { handler, runs, settings }: Shutdown): Fault[] {

@@ -14,8 +14,7 @@ function tracesOf({ timeline, branch, firing }: Deadline, clean: Timeline): Even
     )
       return true;
     if (event.kind === 'metric') return !eventsOf(clean, 'metric').some(({ site }) => site.node === event.site.node);
-    if (event.kind !== 'log' || before.some((log) => isSameMessage(log, event) && firing.timer.polls))
-      return false;
+    if (event.kind !== 'log' || before.some((log) => isSameMessage(log, event) && firing.timer.polls)) return false;
     // A budget that nothing clears runs out in a clean run too.
     const isOnDeadline = ({ cause }: Event): boolean =>
       !firing.timer.polls &&

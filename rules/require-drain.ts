@@ -1,6 +1,7 @@
 import { BRIEF_MS } from '../src/timeline/bounds.js';
 import { spentBudgetOf } from '../src/timeline/budgets.js';
 import { drainsOf, eventsOf, exitOf, hasBlindSpot, listenerOf, type Shutdown } from '../src/timeline/shutdown.js';
+import type { Intake } from '../src/timeline/timeline.js';
 import { quote, type Check, type Fault } from './rule.js';
 
 function cutsAtOnce({ handler, runs: { stuckWork, intakes } }: Shutdown): Fault | undefined {
@@ -20,17 +21,27 @@ function cutsAtOnce({ handler, runs: { stuckWork, intakes } }: Shutdown): Fault 
 }
 
 function exitsAtOnce({ handler, runs: { clean, stuckWork, intakes } }: Shutdown): Fault | undefined {
+  // A loop that only Ctrl-C ends belongs to a command-line tool.
+  const isService = ({ kind }: Intake): boolean =>
+    kind === 'server' || kind === 'puller' || handler.signals.has('SIGTERM');
   const listener = listenerOf(clean, handler);
   const event = listener?.handler === handler ? exitOf(clean, listener) : undefined;
-  const [intake] = intakes.filter(({ isScheduler }) => !isScheduler);
-  if (!event || !intake || event.by === 'crash' || hasBlindSpot(clean) || (event.cause && !event.cause.timer.isSleep && eventsOf(clean, 'exit')[0] !== event)) return undefined;
+  const [intake] = intakes.filter((one) => !one.isScheduler && isService(one));
+  if (
+    !event ||
+    !intake ||
+    event.by === 'crash' ||
+    hasBlindSpot(clean) ||
+    (event.cause && !event.cause.timer.isSleep && eventsOf(clean, 'exit')[0] !== event)
+  )
+    return undefined;
   if (
     [clean, stuckWork].some(
       (timeline) => drainsOf(timeline).length > 0 || eventsOf(timeline, 'skipped-wait').length > 0,
     )
   )
     return undefined;
-  return { messageId: 'exits', data: { intake: quote(intake.site) }, site: event.site, intake, event };
+  return { messageId: 'exits', data: { intake: quote(intake.site, event.site) }, site: event.site, intake, event };
 }
 
 export const requireDrain: Check = {

@@ -1,3 +1,4 @@
+import path from 'node:path';
 import type { Deployment } from '../src/deployments/index.js';
 import type { Preset } from '../src/settings/settings.js';
 import type { Fix } from '../src/source/edit.js';
@@ -74,7 +75,9 @@ export interface Rule extends Check {
   readonly remedy: Remedy | undefined;
 }
 
-/** The code at a site, as a message quotes it. */
-export function quote({ node }: Site): string {
-  return `\`${labelOf(node).replaceAll('`', "'")}\``;
+/** The code at a site, as a message quotes it. Its file is named if the report is made in another. */
+export function quote({ node }: Site, reportedAt?: Site): string {
+  const source = node.getSourceFile();
+  const where = reportedAt && reportedAt.node.getSourceFile() !== source ? ` in ${path.basename(source.fileName)}` : '';
+  return `\`${labelOf(node).replaceAll('`', "'")}\`${where}`;
 }

@@ -5,7 +5,7 @@ import { quote, type Check, type Fault } from './rule.js';
 function faultAt(messageId: string, wait: Wait, intake: Intake): Fault {
   return {
     messageId,
-    data: { wait: quote(wait.begin.site), intake: quote(intake.site) },
+    data: { wait: quote(wait.begin.site), intake: quote(intake.site, wait.begin.site) },
     site: wait.begin.site,
     wait,
     intake,
@@ -46,7 +46,12 @@ function swallowed({ handler, runs }: Shutdown): Fault | undefined {
   // The fault is the whole process's, so only the last listener to be registered is told of it.
   const listener = clean.listeners.findLast((one) => one.handler);
   return listener?.handler === handler
-    ? { messageId: 'swallowed', data: { intake: quote(intake.site) }, site: listener.registration, intake }
+    ? {
+        messageId: 'swallowed',
+        data: { intake: quote(intake.site, listener.registration) },
+        site: listener.registration,
+        intake,
+      }
     : undefined;
 }
 
@@ -58,7 +63,7 @@ export const stopIntakeFirst: Check = {
     stillFed:
       '{{intake}} still brings in work while {{wait}} waits for it to finish, so under load the drain never ends. Stop the intake before the wait.',
     neverStopped:
-      '{{intake}} is never stopped, so it takes new jobs during {{wait}} and the exit cuts them off. Stop it before the wait.',
+      '{{intake}} is never stopped, so it takes new jobs during {{wait}}, and they are cut off when the process ends. Stop it before the wait.',
     stoppedLate:
       '{{intake}} is stopped only after {{wait}}, so it takes new jobs in the meantime. Stop it before the wait.',
     swallowed:

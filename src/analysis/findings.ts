@@ -53,7 +53,9 @@ function inDeployment(rule: Rule, fault: DeploymentFault): Finding {
 }
 
 function proposes(rule: Rule, shutdown: Shutdown, options: Options, fix: Fix | undefined): boolean {
-  return (rule.inShutdown?.(shutdown, options) ?? []).some((fault) => isDeepStrictEqual(rule.remedy?.propose(fault, shutdown).fix, fix));
+  return (rule.inShutdown?.(shutdown, options) ?? []).some((fault) =>
+    isDeepStrictEqual(rule.remedy?.propose(fault, shutdown).fix, fix),
+  );
 }
 
 /** What one rule finds. A fault that shows in several runs or programs is reported once. */
@@ -69,7 +71,9 @@ export function findingsOf(analysis: Analysis, rule: Rule, options: Options): Fi
         const finding = inCode(rule, fault, id, shutdown);
         // Several programs may share a handler, and an edit that suits one can cut another's drain short.
         const others = analysis.shutdowns.filter((other) => other.id === id && other.shutdown !== shutdown);
-        return finding.fix && !others.every((other) => proposes(rule, other.shutdown, options, finding.fix)) ? { ...finding, fix: undefined } : finding;
+        return finding.fix && !others.every((other) => proposes(rule, other.shutdown, options, finding.fix))
+          ? { ...finding, fix: undefined }
+          : finding;
       });
     }
   for (const service of rule.inService ? analysis.services() : [])

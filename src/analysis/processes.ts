@@ -58,7 +58,13 @@ export class Processes {
     const known = earlier.filter(({ reached }) => reached.has(target));
     if (known.length > 0) return known;
     const { project } = this;
-    const { file, start } = placeOf(target);
+    const { file } = placeOf(target);
+    // Registrations side by side are reached, or missed, together.
+    const start = (
+      ts.isMethodDeclaration(target)
+        ? target
+        : ts.findAncestor(target, (node) => ts.isBlock(node) || ts.isSourceFile(node))
+    )?.pos;
     const deployed = new Set(this.deployments.map(({ entry }) => entry));
     const home = project.packageOf(file);
     const isHook = ts.isMethodDeclaration(target);
@@ -74,7 +80,7 @@ export class Processes {
           this.#ifReached(launch(project, this.#plan(entry, target, folder)), target);
         return (isHook ? undefined : this.#remember(`${entry}>${file}:${start}`, steered, file)) ?? [];
       });
-      if (found.length > 0) return found;
+      if (found.some(({ reached }) => reached.has(target))) return found;
     }
     if (isHook && [...tried].some((entry) => this.#neverRunsHooks(this.at(entry), home))) return [];
     const forced = this.#remember(
@@ -99,7 +105,9 @@ export class Processes {
     return (
       sawStartup &&
       intakes.length > 0 &&
-      ![entry, ...[home, project.packageOf(entry)].flatMap((folder) => project.candidatesIn(folder, settings))].some(mayClose)
+      ![entry, ...[home, project.packageOf(entry)].flatMap((folder) => project.candidatesIn(folder, settings))].some(
+        mayClose,
+      )
     );
   }
 

@@ -9,10 +9,14 @@ import type { Process } from './processes.js';
 const MAY_LISTEN =
   /shutdown|graceful|terminus|exit|signal|cleanup|lightship|throng|^@(adonisjs|loopback|nestjs\/terminus|platformatic|tsed)|^(sails|egg|moleculer|probot|next)$/;
 
+/** Files that a start command loads with `--import` or `--require`, so that nothing imports them. */
+const PRELOADED = /(instrument|tracing|telemetry|otel|preload|register)[^/]*$/;
+
 export function serviceOf(project: Project, deployment: Deployment, process: Process, settings: Settings): Service {
   const { entry, signal = '' } = deployment;
   const { repository, importers } = project;
   const isLoaded = (file: string): boolean =>
+    (PRELOADED.test(file) && project.packageOf(file) === project.packageOf(entry)) ||
     importers.ancestorsOf(file, project.packageOf(file)).has(entry) ||
     importers.ancestorsOf(file, repository.root).has(entry);
   const isListening = process.signals.has(signal);

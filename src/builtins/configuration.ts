@@ -4,7 +4,21 @@ import { callValue } from '../rehearsal/evaluate/calls.js';
 import { copyProperties, getProperty, ownKeys } from '../rehearsal/evaluate/properties.js';
 import type { Machine } from '../rehearsal/machine.js';
 import { isControl } from '../rehearsal/outcome.js';
-import { Callable, Lazy, Native, Thing, Unknown, isPrimitive, likely, probably, record, settledUnknown, type Behaviour, type Stored, type Value } from '../rehearsal/values.js';
+import {
+  Callable,
+  Lazy,
+  Native,
+  Thing,
+  Unknown,
+  isPrimitive,
+  likely,
+  probably,
+  record,
+  settledUnknown,
+  type Behaviour,
+  type Stored,
+  type Value,
+} from '../rehearsal/values.js';
 import { compute, furnish, namespace, natives } from './natives.js';
 import { environment } from './process.js';
 
@@ -53,7 +67,11 @@ function parseWith(schema: Value, input: Value): Value {
 }
 
 function objectSchema(machine: Machine, shape: Value): Schema {
-  return new Schema((input) => mapFields(machine, shape, (field, key) => parseWith(field, input ? getProperty(machine, input, key) : undefined)), shape);
+  return new Schema(
+    (input) =>
+      mapFields(machine, shape, (field, key) => parseWith(field, input ? getProperty(machine, input, key) : undefined)),
+    shape,
+  );
 }
 
 function apply(machine: Machine, callback: Value, input: Value): Value {
@@ -97,7 +115,14 @@ export function schemaLibrary(): Thing {
   const object: Behaviour = ({ machine, args }) => objectSchema(machine, args[0]);
   const library = new Thing();
   library.inherited = (name) => (/^(z|coerce|default)$/.test(name) ? library : name === 'then' ? undefined : anySchema);
-  return furnish(library, { object, strictObject: object, looseObject: object, number, int: number, preprocess: ({ args }) => args[1] });
+  return furnish(library, {
+    object,
+    strictObject: object,
+    looseObject: object,
+    number,
+    int: number,
+    preprocess: ({ args }) => args[1],
+  });
 }
 
 export function envalid(machine: Machine): Thing {

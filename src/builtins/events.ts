@@ -38,6 +38,7 @@ function keepListeners(machine: Machine, emitter: Value, keeps: (listener: Event
 export function listen(machine: Machine, emitter: Thing, name: Value, callback: Value, once: boolean): void {
   const event = String(likely(name));
   const { context } = machine;
+  if (event.startsWith('SIG')) machine.reached.add(machine.site.node);
   machine.journal.set(emitter, 'listeners', [...(emitter.listeners ?? []), { event, callback, once, context }]);
   if (emitter instanceof AbortSignalObject) return emitter.noteListener(machine);
   const library = LIBRARY_OBJECTS.get(emitter);

@@ -16,7 +16,7 @@ const IRRELEVANT =
 const SCRIPT_CONFIG = /(?:ecosystem|pm2|process)[^/]*\.[cm]?js$/;
 const DEVELOPMENT_FOLDER =
   /(^|\/)((?:[\w-]+[-_])?(?:tests?|e2e)(?:[-_][\w-]+)?|_*fixtures_*|__tests__|testdata|\.devcontainer|dev|development|local|benchmarks?)\//i;
-const DEVELOPMENT_NAME = /(^|[._-])(dev|devel|develop|development|local|tests?|testing|e2e|ci|debug)([._-]|$)/i;
+const DEVELOPMENT_NAME = /(^|[._-])(dev|devel|develop|development|local|tests?|testing|e2e|ci|debug|build)([._-]|$)/i;
 
 export function isDevelopmentName(name: string): boolean {
   return DEVELOPMENT_NAME.test(name);

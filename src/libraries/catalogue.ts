@@ -10,6 +10,7 @@ import { grpc } from './servers/grpc.js';
 import { hapi } from './servers/hapi.js';
 import { hono } from './servers/hono.js';
 import { koa } from './servers/koa.js';
+import { mcp } from './servers/mcp.js';
 import { next } from './servers/next.js';
 import { nodeCluster } from './servers/node-cluster.js';
 import { nodeHttp } from './servers/node-http.js';
@@ -107,6 +108,7 @@ export const CATALOGUE: readonly Library[] = [
   bun,
   deno,
   elysia,
+  mcp,
   express,
   fastifyPlugin,
   fastify,

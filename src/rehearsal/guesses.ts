@@ -187,7 +187,9 @@ export function takesCompletionCallback(method: string): boolean {
 
 /** Whether a function that unseen code is given during start-up is called once that code is ready. */
 export function callsBackWhenReady(method: string): boolean {
-  return /^(listen|ready|after|connect|open|start|init\w*|bindAsync|sync|prepare|load|runExclusive|p?[rR]etry|startActiveSpan)$/.test(method);
+  return /^(listen|ready|after|connect|open|start|init\w*|bindAsync|sync|prepare|load|runExclusive|p?[rR]etry|startActiveSpan)$/.test(
+    method,
+  );
 }
 
 export function isReadyEvent(event: Value): boolean {
@@ -260,6 +262,20 @@ export function isHealthServer(site: Site, paths: readonly (string | undefined)[
 export function isHousekeeping(site: Site): boolean {
   return /heartbeat|metric|cache|health|ping|clean|stats?\b|refresh|flush|sweep|prune|purge|monitor|gauge|keep-?alive|renew|expir|evict|memory|reconnect/i.test(
     namesAround(site.node),
+  );
+}
+
+/** Whether a loop takes jobs for as long as the process lives, and is not a retry or a walk over pages. */
+export function pullsForEver({ node }: Site): boolean {
+  const head = node.getText().slice(0, (node as TS.IterationStatement).statement.pos - node.getStart());
+  const mayLeave = runsAny(node, (inner) => ts.isBreakStatement(inner) || ts.isReturnStatement(inner));
+  return (
+    !/[<>]|hasMore|cursor|retr(y|ies)|attempt/i.test(head) &&
+    !(
+      mayLeave &&
+      /cursor|offset|\bpage\b|hasMore|retr(y|ies)|attempt|LIMIT|batchSize/i.test(node.getText()) &&
+      !/stop|shut|abort|running/i.test(node.getText())
+    )
   );
 }
 

@@ -33,8 +33,12 @@ export function handlerAt(machine: Machine, node: TS.Node, callback: Value, libr
     entry: closureOf(callback)?.node,
     library,
   };
-  const names = [listener && !ts.isCallExpression(unwrap(listener)) && listener, listener && (handler.entry as TS.Expression | undefined)];
-  for (const name of names) if (name) machine.stopFunctions.add(`${node.getSourceFile().fileName}:${describe(machine, name)}`);
+  const names = [
+    listener && !ts.isCallExpression(unwrap(listener)) && listener,
+    listener && (handler.entry as TS.Expression | undefined),
+  ];
+  for (const name of names)
+    if (name) machine.stopFunctions.add(`${node.getSourceFile().fileName}:${describe(machine, name)}`);
   machine.handlers.set(key, handler);
   if (!handler.registrations.includes(node)) handler.registrations.push(node);
   machine.reached.add(node);

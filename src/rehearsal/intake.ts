@@ -1,6 +1,6 @@
 import type { Site } from '../source/site.js';
 import type { Intake } from '../timeline/timeline.js';
-import { isHealthServer, isHousekeeping, startsJobs } from './guesses.js';
+import { isHealthServer, isHousekeeping, pullsForEver, startsJobs } from './guesses.js';
 import type { Machine } from './machine.js';
 import { settle } from './promises.js';
 import type { Activity } from './run.js';
@@ -100,7 +100,9 @@ export function visibleIntakes(machine: Machine, workers: ReadonlyMap<Intake, Ac
       return (
         workers.has(intake) &&
         !isHousekeeping(intake.site) &&
-        (intake.kind === 'loop' || startsJobs(intake.site) || workers.get(intake)?.raised.hasCollection === true)
+        (intake.kind === 'loop'
+          ? pullsForEver(intake.site)
+          : startsJobs(intake.site) || workers.get(intake)?.raised.hasCollection === true)
       );
     const work = withAttached(machine, intake).flatMap((one) => stateOf(machine, one).work);
     return !isHealthServer(

@@ -7,9 +7,16 @@ import { Callable, settledUnknown, type Value } from './values.js';
 
 /** How much of a message is written out in a call's arguments. */
 function shareOf(node: TS.Node, message: string): number {
-  const parts = ts.isCallExpression(node) ? node.arguments.flatMap((argument) => [...descendants(argument, (part) => !ts.isFunctionLike(part))]) : [];
-  const texts = parts.flatMap((part) => (ts.isStringLiteralLike(part) || ts.isTemplateLiteralToken(part) ? part.text.trim() : []));
-  return Math.max(0, ...texts.filter((text) => !/^SIG[A-Z]+$/.test(text) && message.includes(text)).map(({ length }) => length));
+  const parts = ts.isCallExpression(node)
+    ? node.arguments.flatMap((argument) => [...descendants(argument, (part) => !ts.isFunctionLike(part))])
+    : [];
+  const texts = parts.flatMap((part) =>
+    ts.isStringLiteralLike(part) || ts.isTemplateLiteralToken(part) ? part.text.trim() : [],
+  );
+  return Math.max(
+    0,
+    ...texts.filter((text) => !/^SIG[A-Z]+$/.test(text) && message.includes(text)).map(({ length }) => length),
+  );
 }
 
 /** Where a message was written: the call that holds most of its words, which may be outside the project's own logger. */

@@ -19,7 +19,9 @@ function rootOf(node: TS.Expression): TS.Expression {
   return ts.isPropertyAccessExpression(inner) ? rootOf(inner.expression) : inner;
 }
 
-const nameInFile = memoise((callee: TS.Expression): string => `${callee.getSourceFile().fileName}:${dottedName(callee)}`);
+const nameInFile = memoise(
+  (callee: TS.Expression): string => `${callee.getSourceFile().fileName}:${dottedName(callee)}`,
+);
 
 function leaveUnseen({ context: { job } }: Machine): false {
   if (job) job.intake.isWorkSeen = false;
@@ -30,12 +32,7 @@ function leaveUnseen({ context: { job } }: Machine): false {
 export function isWorthResolving(call: Call, callee: TS.Expression, scope: Scope): boolean {
   const { machine } = scope;
   const { phase, job } = machine.context;
-  if (
-    !machine.run &&
-    machine.stopFunctions.size > 0 &&
-    machine.stopFunctions.has(nameInFile(callee))
-  )
-    return false;
+  if (!machine.run && machine.stopFunctions.size > 0 && machine.stopFunctions.has(nameInFile(callee))) return false;
   if (phase === 'work') {
     // An admin route or an error path may start the shutdown itself.
     const mayStop = !machine.run && /^(?!is|get|has)\w*(shut_?down|terminate)/i.test(lastName(callee));

@@ -87,7 +87,7 @@ function duringShutdown(machine: Machine, call: UnknownCall): Value | Abrupt {
   const callback = args.findLast((argument) => argument instanceof Callable);
   const closesServer = method === 'close' && isServerName(name.slice(0, -'.close'.length));
   if (!callback)
-    return closesServer
+    return closesServer && !call.isForeign
       ? outsideWait(machine, { kind: 'drain', by: 'unknown', isAwaited: false, isUncertain: isGivenTimeLimit(call) })
       : undefined;
   const listens = /^(on|once|addListener|addEventListener)$/.test(method);
@@ -124,7 +124,12 @@ export function callUnknown(machine: Machine, callee: Value, args: readonly Valu
   if (purpose === 'measures') machine.shutdown?.note({ kind: 'metric' });
   const neverBlocks = callee instanceof Unknown && callee.facts.neverBlocks;
   if (machine.isShuttingDown) {
-    if (!neverBlocks) machine.run?.note({ kind: 'unseen', name, isOpaque: !isForeign && mayMatter(method) });
+    if (!neverBlocks)
+      machine.run?.note({
+        kind: 'unseen',
+        name,
+        isOpaque: site === machine.context.listener?.registration || (!isForeign && mayMatter(method)),
+      });
     const result = duringShutdown(machine, call);
     if (result !== undefined) return result;
   } else beforeSignal(machine, call);

@@ -8,7 +8,18 @@ import type { Machine } from './machine.js';
 import { throwing } from './outcome.js';
 import { depend, newPromise, settle } from './promises.js';
 import { WORK_MS, type Run } from './run.js';
-import { Callable, Closure, Native, PromiseObject, Thing, Unknown, makeError, type Holder, type Stored, type Value } from './values.js';
+import {
+  Callable,
+  Closure,
+  Native,
+  PromiseObject,
+  Thing,
+  Unknown,
+  makeError,
+  type Holder,
+  type Stored,
+  type Value,
+} from './values.js';
 
 export type WaitFacts = Pick<Wait, 'kind' | 'by' | 'intake' | 'resource'> &
   Partial<Pick<Wait, 'isAwaited' | 'isUncertain'>>;
@@ -114,7 +125,9 @@ function callbackIn(value: Value): Callable | undefined {
   if (value instanceof Callable) return value instanceof Native && value.settles?.rejects ? undefined : value;
   if (!(value instanceof Thing)) return undefined;
   const fulfils = ([name, field]: [string, Stored]): boolean =>
-    field instanceof Native ? field.settles?.rejects === false : field instanceof Closure && /^(resolve|done|callback|cb)$/.test(name);
+    field instanceof Native
+      ? field.settles?.rejects === false
+      : field instanceof Closure && /^(resolve|done|callback|cb)$/.test(name);
   return [...value.slots].find(fulfils)?.[1] as Callable | undefined;
 }
 

@@ -65,6 +65,8 @@ export function* forcedLaunches(project: Project, plan: Plan & { readonly target
   }
   for (const node of own) yield force(node);
   yield launch(project, { ...plan, entry }, (machine) => {
- for (const call of project.registrationsIn(entry, plan.settings)) if (enclosingFunction(call) === enclosingFunction(target) && !machine.reached.has(call)) forceStatement(machine, call);
- });
+    for (const call of project.registrationsIn(entry, plan.settings))
+      if (enclosingFunction(call) === enclosingFunction(target) && !machine.reached.has(call))
+        forceStatement(machine, call);
+  });
 }

@@ -106,7 +106,10 @@ export function holds(frame: StepFrame, condition: Condition): boolean {
   if ('typeOf' in condition) {
     const given = valueOf(frame, condition.typeOf);
     const value = likely(given);
-    return !(value instanceof Unknown) && (given instanceof Unknown && given.facts.isText ? 'string' : typeOf(value)) === condition.is;
+    return (
+      !(value instanceof Unknown) &&
+      (given instanceof Unknown && given.facts.isText ? 'string' : typeOf(value)) === condition.is
+    );
   }
   if ('all' in condition) return condition.all.every((part) => holds(frame, part));
   if ('any' in condition) return condition.any.some((part) => holds(frame, part));

@@ -31,7 +31,14 @@ export const ws: Library = {
       holdsStreams: true,
       members: {
         clients: { clientsOf: 'this' },
-        close: { form: 'callback', steps: [...stopAndDrain('this'), { emit: 'close' }] },
+        close: {
+          form: 'callback',
+          steps: [
+            { if: { version: '<8' }, then: [{ endStreams: 'this' }] },
+            ...stopAndDrain('this'),
+            { emit: 'close' },
+          ],
+        },
         address: READS,
       },
       onListener: { connection: [{ serve: 'this', work: 'arg:0' }] },

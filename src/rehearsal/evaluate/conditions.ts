@@ -75,6 +75,8 @@ export function chooseBranch(
   const holds = test(condition, scope, () => leaningOf(machine, whenTrue, whenFalse));
   // A program that is deployed does start, so a check of its configuration passes whatever we made of the values.
   return bind(holds, (truth) =>
-    fails(truth ? whenTrue : whenFalse) && !fails(truth ? whenFalse : whenTrue) ? !truth : truth,
+    machine.context.phase === 'startup' && fails(truth ? whenTrue : whenFalse) && !fails(truth ? whenFalse : whenTrue)
+      ? !truth
+      : truth,
   );
 }

@@ -99,8 +99,13 @@ const LARGE_OBJECT = 16;
 function evaluateField(node: TS.Expression, scope: Scope): Outcome<Stored> {
   // A barrel such as `module.exports = { a, b }` must not load all that it lists.
   if (isUnloaded(node, scope) || isRequireCall(node)) return new Lazy(() => valueNow(node, scope));
-  const isInTable = ts.isCallExpression(node) && (node.parent.parent as TS.ObjectLiteralExpression).properties.length > LARGE_OBJECT && !enclosingFunction(node);
-  return isInTable ? new Lazy(() => scope.machine.singleton(`${scope.born}:${node.pos}`, () => valueNow(node, scope))) : evaluate(node, scope);
+  const isInTable =
+    ts.isCallExpression(node) &&
+    (node.parent.parent as TS.ObjectLiteralExpression).properties.length > LARGE_OBJECT &&
+    !enclosingFunction(node);
+  return isInTable
+    ? new Lazy(() => scope.machine.singleton(`${scope.born}:${node.pos}`, () => valueNow(node, scope)))
+    : evaluate(node, scope);
 }
 
 function evaluateObject(node: TS.ObjectLiteralExpression, scope: Scope): Outcome {

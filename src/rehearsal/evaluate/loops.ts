@@ -36,6 +36,11 @@ function takeTurns(node: TS.IterationStatement, scope: Scope, turn: Turn, mayNot
   const { machine } = scope;
   const entry = machine.context;
   const pulls = mayNotEnd && entry.phase !== 'shutdown' && !enclosingFunction(node)?.asteriskToken;
+  const turnLimit = mayNotEnd
+    ? LIMITS.waitingTurns
+    : entry.phase === 'shutdown' || ts.isForOfStatement(node)
+      ? LIMITS.loopTurns
+      : LIMITS.waitingTurns;
   function leave(turns: number): undefined {
     if (machine.isShuttingDown) machine.gap(node, `This loop was taken to end after ${turns} turns.`);
     return undefined;
@@ -44,7 +49,7 @@ function takeTurns(node: TS.IterationStatement, scope: Scope, turn: Turn, mayNot
     // A loop that sleeps is paced by the clock. One that only ever waits for replies has shown all that it does.
     if (mayNotEnd && unpaced > LIMITS.waitingTurns) return leave(LIMITS.waitingTurns);
     const { cause } = machine;
-    for (let index = first; index < first + LIMITS.loopTurns; index++) {
+    for (let index = first; index < first + turnLimit; index++) {
       const again = turn(index);
       if (again === true) continue;
       if (!(again instanceof Suspension)) return again === false ? undefined : again;
@@ -56,7 +61,7 @@ function takeTurns(node: TS.IterationStatement, scope: Scope, turn: Turn, mayNot
             : takeFrom(index + 1, machine.cause === cause ? unpaced + 1 : 0),
       );
     }
-    return leave(LIMITS.loopTurns);
+    return leave(turnLimit);
   }
   return takeFrom(0, 0);
 }

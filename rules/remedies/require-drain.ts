@@ -4,7 +4,7 @@ import type { Shutdown } from '../../src/timeline/shutdown.js';
 import type { Intake } from '../../src/timeline/timeline.js';
 import type { Remedy } from '../rule.js';
 import { offerBounded } from './editing/bounding.js';
-import { holderOf, isAlwaysSet, isNodeServer, stopCallOf } from './editing/intakes.js';
+import { holderOf, isAlwaysSet, isNodeServer, mayHoldStreams, stopCallOf } from './editing/intakes.js';
 import { awaits, isExit, isLog, isShared } from './editing/paths.js';
 import { insertBefore, insertion, isConciseBody, statementOf, together, type Edits } from './editing/statements.js';
 import { makeAsync } from './editing/waiting.js';
@@ -35,7 +35,7 @@ export const requireDrain: Remedy = {
   propose({ site, intake, messageId, data }, shutdown) {
     const { node } = site;
     const isOnlyIntake = shutdown.runs.intakes.length === 1;
-    if (messageId !== 'exits' || !intake || !isOnlyIntake || !isExit(node)) return {};
+    if (messageId !== 'exits' || !intake || !isOnlyIntake || mayHoldStreams(intake) || !isExit(node)) return {};
     return offerBounded(node, drainBefore(node, intake, shutdown), site, shutdown, { messageId: 'drain', data }) ?? {};
   },
 };

@@ -2,7 +2,7 @@ import { ts, type TS } from '../../../src/source/compiler.js';
 import { descendants, isAsync, enclosingFunction, unwrap } from '../../../src/source/syntax.js';
 import type { Intake } from '../../../src/timeline/timeline.js';
 import { declarationOf, globalAt, isDeno, meansTheSameAt, mentionsOf, moduleOf } from './names.js';
-import { callbackOf, isCallOf } from './paths.js';
+import { isCallOf } from './paths.js';
 import { neighbourOf, statementOf } from './statements.js';
 
 /** The variable or field that is given a value. */
@@ -53,10 +53,16 @@ export function holderOf({ site: { node }, kind }: Intake, at: TS.Node): TS.Node
 /** Whether an intake is one of Node's servers, going by the code that started it. */
 export function isNodeIntake(intake: Intake): boolean {
   const { node } = intake.site;
-  // The server may be made in another file. A `listen` whose result is dropped, and that takes a callback, gives it away.
-  if (ts.isExpressionStatement(node.parent) && callbackOf(node) && isCallOf(node, /server\.listen$/i)) return true;
   const holder = intake.kind === 'server' ? holderOf(intake, neighbourOf(statementOf(node), 1) ?? node) : undefined;
   return holder !== undefined && isNodeServer(holder);
+}
+
+/**
+ * Whether a server's clients may stay connected, so that a new wait for it would use up the budget at every stop.
+ * A run that exits at once never looks at the clients, so the server's file is all there is to go by.
+ */
+export function mayHoldStreams({ kind, site }: Intake): boolean {
+  return kind === 'server' && /text\/event-stream|socket\.io|WebSocket|['"]ws['"]/.test(site.node.getSourceFile().text);
 }
 
 /** Whether a holder has its value from the start, and keeps it. */

@@ -4,7 +4,7 @@ import type { Shutdown } from '../../../src/timeline/shutdown.js';
 import type { Handler, Wait } from '../../../src/timeline/timeline.js';
 import type { Message, Proposal } from '../../rule.js';
 import { offerBounded } from './bounding.js';
-import { isAlwaysSet, isNodeIntake, isNodeServer } from './intakes.js';
+import { isAlwaysSet, isNodeIntake, isNodeServer, mayHoldStreams } from './intakes.js';
 import { freshName, mentionsOf, valueOf } from './names.js';
 import { callbackOf, isCallOf, isListening, isShared, pathOf, standsAlone } from './paths.js';
 import { firstOf } from './proposal.js';
@@ -100,8 +100,7 @@ export function waitFor(
   shutdown: Shutdown,
   message: Message,
 ): Proposal | undefined {
-  // With clients that stay connected, the wait would use up the whole budget at every stop.
-  if (wait.streams.length > 0) return undefined;
+  if (wait.intake && mayHoldStreams(wait.intake)) return undefined;
   const { site } = wait.begin;
   const path = pathOf(site, shutdown.handler);
   return firstOf(path.filter(isPlace), (call) => {

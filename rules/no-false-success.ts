@@ -29,7 +29,7 @@ function troubleWith(drain: Wait, claim: Log, timeline: Timeline): string | unde
   if (firing && ending) return 'timedOut';
   // A part that closes side by side with the drain speaks only for itself.
   const caller = claim.site.caller?.node;
-  return !drain.isAwaited || [...nodesOf(begin.site)].some((node) => node === caller) ? 'stillRunning' : undefined;
+  return [...nodesOf(begin.site)].some((node) => node === caller) ? 'stillRunning' : undefined;
 }
 
 function falseClaimsIn(timeline: Timeline, { handler, runs, settings }: Shutdown): Fault[] {

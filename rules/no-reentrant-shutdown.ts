@@ -1,4 +1,4 @@
-import { exitOf } from '../src/timeline/shutdown.js';
+import { eventsOf, exitOf } from '../src/timeline/shutdown.js';
 import type { Event, Listener, Runs } from '../src/timeline/timeline.js';
 import { quote, type Check } from './rule.js';
 
@@ -7,11 +7,7 @@ function breakOf({ clean, repeated }: Runs, second: Listener): Event | undefined
   const own = repeated.events.filter(({ listener }) => listener === second);
   const exit = exitOf(repeated, second);
   if (own.some(({ kind }) => kind === 'throw')) return own.find(({ kind }) => kind === 'uncaught') ?? exit;
-  const isUsual = ({ site }: Event): boolean => clean.events.some((event) => event.site.node === site.node);
-  const hasRunAgain =
-    own.some((event) => event.kind !== 'enter' && event !== exit && isUsual(event)) ||
-    repeated.timers.some(({ armed }) => armed.listener === second);
-  return exit && isUsual(exit) && hasRunAgain ? exit : undefined;
+  return eventsOf(clean, 'exit').some(({ site }) => site.node === exit?.site.node) ? exit : undefined;
 }
 
 export const noReentrantShutdown: Check = {

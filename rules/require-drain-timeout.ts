@@ -30,7 +30,7 @@ export const requireDrainTimeout: Check = {
     const names = [...new Set(waits.filter((other) => other !== wait).map(({ begin }) => quote(begin.site)))].filter(
       (name) => name !== quote(site),
     );
-    const more = names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : '';
+    const more = names.length > MAX_NAMED ? ' and more' : '';
     const others = names.length > 0 ? ` Also unbounded: ${names.slice(0, MAX_NAMED).join(', ')}${more}.` : '';
     return [{ messageId: wait.kind === 'drain' ? 'drain' : 'close', data: { wait: quote(site), others }, site, wait }];
   },

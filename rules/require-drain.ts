@@ -37,7 +37,8 @@ function exitsAtOnce({ handler, runs: { clean, stuckWork, intakes } }: Shutdown)
     return undefined;
   if (
     [clean, stuckWork].some(
-      (timeline) => drainsOf(timeline).length > 0 || eventsOf(timeline, 'skipped-wait').length > 0,
+      (timeline) =>
+        drainsOf(timeline).some(({ intake }) => !intake?.isAuxiliary) || eventsOf(timeline, 'skipped-wait').length > 0,
     )
   )
     return undefined;

@@ -8,7 +8,7 @@ import type { Outcome, Story, StoryStep } from './report.js';
 const KINDS: Partial<Record<Event['kind'], StoryStep['kind']>> = {
   stop: 'stop-intake',
   cut: 'cut',
-  'end-streams': 'cut',
+
   close: 'close',
   log: 'log',
   exit: 'exit',
@@ -77,8 +77,8 @@ function storyOf(timeline: Timeline, { handler, runs }: Shutdown): Story {
   for (const timer of timeline.timers.filter(({ polls }) => !polls)) {
     const { armed, fired, cleared } = timer;
     if (exits(timer)) add('watchdog', armed, (fired ?? cleared ?? exit)?.at, { boundMs: timer.delayMs });
-    else if (fired && !isBudget(timer)) add('sleep', armed, fired.at);
-    if (fired && isBudget(timer) && timeline !== runs.clean) add('deadline', { ...armed, ...fired }, fired.at);
+    else if (fired && timer.isSleep && !isBudget(timer)) add('sleep', armed, fired.at);
+    if (fired && bounds.some(({ cause }) => cause === fired)) add('deadline', { ...armed, ...fired }, fired.at);
   }
   for (const event of timeline.events) {
     const kind = KINDS[event.kind];

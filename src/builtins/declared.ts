@@ -1,5 +1,6 @@
 /** The project's own helpers, as its settings describe them. */
 import { callValue } from '../rehearsal/evaluate/calls.js';
+import { cancel } from '../rehearsal/event-loop.js';
 import { handlerAt } from '../rehearsal/handlers.js';
 import { stopIntake } from '../rehearsal/intake.js';
 import type { Machine } from '../rehearsal/machine.js';
@@ -22,7 +23,9 @@ const register: Behaviour = ({ machine, args }) => {
 };
 
 const stopAll: Behaviour = ({ machine }) => {
-  if (machine.isShuttingDown) for (const intake of machine.intakes.keys()) stopIntake(machine, intake);
+  if (!machine.isShuttingDown) return settledUnknown();
+  for (const intake of machine.intakes.keys()) stopIntake(machine, intake);
+  cancel(machine, ({ intake }) => intake !== undefined);
   return settledUnknown();
 };
 

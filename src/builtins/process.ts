@@ -104,6 +104,9 @@ export const exit: Behaviour = ({ machine, args }) => exitProcess(machine, args[
 export function environment(machine: Machine): Thing {
   return machine.singleton('process.env', () => {
     const inherited = (name: string): Value | typeof ABSENT => {
+      // A service that is deployed has been told where its databases and brokers are.
+      if (/(URL|URI|DSN|HOSTS?|ENDPOINT|BROKERS|SERVERS|CONNECTION_STRING)$/.test(name))
+        return machine.singleton(`env:${name}`, () => Object.assign(settledUnknown(), { assumed: true }));
       const value = machine.program.env.get(name) ?? (name === 'NODE_ENV' ? 'production' : undefined);
       return name.startsWith('@@') || name === 'then'
         ? ABSENT

@@ -23,6 +23,8 @@ export interface Scheduled {
 }
 
 export function schedule(machine: Machine, task: Scheduled): void {
+  // The list is copied, so a program that floods it has to pay for that.
+  machine.steps += machine.scheduled.length >> 2;
   machine.journal.append(machine, 'scheduled', task);
 }
 

@@ -128,6 +128,14 @@ export function isCountedLoop(node: TS.IterationStatement): boolean {
   );
 }
 
+/** `while (!isReady())` at start-up waits for something that does come. */
+export function awaitsReadiness(node: TS.IterationStatement): boolean {
+  return (
+    (ts.isWhileStatement(node) || ts.isDoStatement(node)) &&
+    /^!.*(ready|connected|initiali[sz]ed|healthy|available)/i.test(node.expression.getText())
+  );
+}
+
 /** Whether a timer's callback decides anything, as one that polls must. One that does not only reports progress. */
 export const decidesAnything = memoise((callback: TS.Node): boolean =>
   runsAny(callback, (node) => ts.isIfStatement(node) || ts.isConditionalExpression(node)),
@@ -172,9 +180,14 @@ export function purposeOf(name: string): 'logs' | 'measures' | 'returns-at-once'
 }
 
 /** Whether a function of the project's that cannot be seen may stop, drain or exit. One that only reads does not. */
-export function mayMatter(method: string): boolean {
-  return !/^((get|is|has|to|format|parse)([A-Z]\w*)?|off|on|once|emit|removeListener|includes|trim|slice|join|push|add|set|delete|clear)$/.test(
-    method,
+export function mayMatter(name: string): boolean {
+  const [method = '', owner] = name.split('.').reverse();
+  if (owner === undefined) return !/^(get|is|has|to|format|parse)[A-Z]/.test(method);
+  return (
+    !isResourceName(owner) &&
+    /close|stop|shut|destroy|dispos|drain|terminat|clean|exit|finish|wait|^(end|handler|hook|fn|callback|cb|run|call|apply|execute)$/i.test(
+      method,
+    )
   );
 }
 

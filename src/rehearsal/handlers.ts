@@ -1,3 +1,4 @@
+import type { Settings } from '../settings/settings.js';
 import { ts, type TS } from '../source/compiler.js';
 import { descendants, dottedName, enclosingFunction, isFunction, lastName, unwrap } from '../source/syntax.js';
 import type { Handler } from '../timeline/timeline.js';
@@ -11,21 +12,26 @@ export function closureOf(callback: Value): Closure | undefined {
 }
 
 /** Says what a listener runs, so that `shutdown`, `() => shutdown('SIGINT')` and the like come out the same. */
-function describe(machine: Machine, listener: TS.Expression): string {
+function describe(listener: TS.Expression, settings: Settings): string {
   const node = unwrap(listener);
   if (!isFunction(node)) return dottedName(node).replace(/\.bind$/, '');
-  const calls = [...descendants(node)]
-    .filter(ts.isCallExpression)
-    .filter((call) => !isLoggingCall(call, machine.program.settings));
+  const calls = [...descendants(node)].filter(ts.isCallExpression).filter((call) => !isLoggingCall(call, settings));
   const work = calls.filter((call) => !/^(then|catch|finally|exit|String)$/.test(lastName(call.expression)));
   return (work.length > 0 ? work : calls).map((call) => dottedName(call.expression)).join();
+}
+
+/** The file and name of the function that a registration's listener is, or does nothing but call. */
+export function stopFunctionOf(registration: TS.Node, settings: Settings): string | undefined {
+  const listener = ts.isCallExpression(registration) ? registration.arguments[1] : undefined;
+  const isMade = listener && ts.isCallExpression(listener) && lastName(listener.expression) !== 'bind';
+  return listener && !isMade ? `${registration.getSourceFile().fileName}:${describe(listener, settings)}` : undefined;
 }
 
 /** The handler that a registration belongs to. `node` is a call, or a method that a framework calls. */
 export function handlerAt(machine: Machine, node: TS.Node, callback: Value, library?: string): Handler {
   const listener = library === undefined && ts.isCallExpression(node) ? node.arguments[1] : undefined;
   const key = listener
-    ? `${node.getSourceFile().fileName}:${enclosingFunction(node)?.pos}:${describe(machine, listener)}`
+    ? `${node.getSourceFile().fileName}:${enclosingFunction(node)?.pos}:${describe(listener, machine.program.settings)}`
     : node;
   const handler = machine.handlers.get(key) ?? {
     registrations: [],
@@ -33,12 +39,6 @@ export function handlerAt(machine: Machine, node: TS.Node, callback: Value, libr
     entry: closureOf(callback)?.node,
     library,
   };
-  const names = [
-    listener && !ts.isCallExpression(unwrap(listener)) && listener,
-    listener && (handler.entry as TS.Expression | undefined),
-  ];
-  for (const name of names)
-    if (name) machine.stopFunctions.add(`${node.getSourceFile().fileName}:${describe(machine, name)}`);
   machine.handlers.set(key, handler);
   if (!handler.registrations.includes(node)) handler.registrations.push(node);
   machine.reached.add(node);

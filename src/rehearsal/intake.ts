@@ -2,9 +2,9 @@ import type { Site } from '../source/site.js';
 import type { Intake } from '../timeline/timeline.js';
 import { isHealthServer, isHousekeeping, pullsForEver, startsJobs } from './guesses.js';
 import type { Machine } from './machine.js';
-import { settle } from './promises.js';
 import type { Activity } from './run.js';
 import { Closure, type PromiseObject, type Thing, type Value } from './values.js';
+import { cutDrains } from './waits.js';
 
 /** A function of the project's that a request or job runs. */
 export interface Work {
@@ -84,11 +84,19 @@ export function cutIntake(machine: Machine, intake: Intake): void {
   machine.journal.set(state, 'isCut', true);
   machine.journal.set(state, 'streams', []);
   run.note({ kind: 'cut', intake });
-  for (const [wait, promise] of run.waits) {
-    if (wait.intake !== intake || wait.kind !== 'drain' || wait.end) continue;
-    wait.end = { ...run.moment(), how: 'cut' };
-    settle(machine, promise, undefined);
-  }
+  cutDrains(machine, (wait) => wait.intake === intake);
+}
+
+/** Whether the intake, or a server that it is attached to, has been stopped and drained in this run. */
+export function isDrained(machine: Machine, intake: Intake): boolean {
+  const { isCut } = stateOf(machine, intake);
+  const drained = [...(machine.run?.waits.keys() ?? [])].flatMap((wait) =>
+    wait.end?.how === 'finished' && wait.intake?.kind === 'server' ? wait.intake : [],
+  );
+  return (
+    isCut ||
+    drained.some((server) => stateOf(machine, server).isStopped && withAttached(machine, server).includes(intake))
+  );
 }
 
 /** The intakes that bring real work: started, and neither a health server nor a housekeeping timer. */
@@ -102,7 +110,7 @@ export function visibleIntakes(machine: Machine, workers: ReadonlyMap<Intake, Ac
         !isHousekeeping(intake.site) &&
         (intake.kind === 'loop'
           ? pullsForEver(intake.site)
-          : startsJobs(intake.site) || workers.get(intake)?.raised.hasCollection === true)
+          : startsJobs(intake.site) || Boolean(workers.get(intake)?.raised.size))
       );
     const work = withAttached(machine, intake).flatMap((one) => stateOf(machine, one).work);
     return !isHealthServer(

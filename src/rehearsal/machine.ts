@@ -32,6 +32,8 @@ export interface Program {
   readonly settings: Settings;
   /** The variables that the deployment sets. */
   readonly env: ReadonlyMap<string, string>;
+  /** The file and name of each function that starts the shutdown. Before the signal, nothing may call one. */
+  readonly stopFunctions: ReadonlySet<string | undefined>;
   parse(file: string): Parsed;
   read(file: string): string | undefined;
   readJson(file: string): unknown;
@@ -105,8 +107,6 @@ export class Machine {
   triedToStop = false;
 
   readonly handlers = new Map<unknown, Handler>();
-  /** The file and name of each function that a listener does nothing but call. Before the signal, nothing else may. */
-  readonly stopFunctions = new Set<string>();
   /** The registering calls that have run, whatever they listen for. */
   readonly reached = new Set<TS.Node>();
   /** Assignments that the shutdown makes itself, and which therefore say nothing about the state before it. */

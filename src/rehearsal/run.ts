@@ -38,10 +38,6 @@ export class Cells {
     return this.#names.size;
   }
 
-  get hasCollection(): boolean {
-    return [...this.#names.values()].some((names) => names.has(''));
-  }
-
   overlaps(other: Cells): boolean {
     return [...this.#names].some(([holder, names]) => [...names].some((name) => other.has(holder, name)));
   }

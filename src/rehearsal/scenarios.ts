@@ -12,6 +12,8 @@ import { WORK_MS, type Scenario } from './run.js';
 /** How long before its bound a slow wait finishes. */
 const JUST_IN_TIME_MS = 10 * WORK_MS;
 
+const ENOUGH_WAITS = 5;
+
 /** A listener that only sets a flag waits, in effect, for the code that the flag wakes. */
 function wokenCode(clean: Timeline, stuckWork: Timeline): NonNullable<Scenario['woken']> {
   return clean.listeners.flatMap((listener) => {
@@ -52,6 +54,18 @@ function slowScenario(
   return { durations, workEndsAt: Math.max(0, Math.max(0, ...bounds) - JUST_IN_TIME_MS) };
 }
 
+/** After a few plain, unbounded waits of one handler, trying one more says nothing new. */
+function isLikeTheOthers({ kind, begin, end }: Wait, clean: Timeline, stuck: ReadonlyMap<string, Timeline>): boolean {
+  const isPlain =
+    kind !== 'drain' &&
+    end !== undefined &&
+    !clean.timers.some(({ armed }) => armed.tick === begin.tick && armed.listener === begin.listener);
+  const hangs = (timeline: Timeline): boolean =>
+    timeline.waits.some((wait) => wait.begin.handler === begin.handler && !wait.end && !wait.left) &&
+    !timeline.events.some((event) => event.kind === 'exit' && event.handler === begin.handler);
+  return isPlain && [...stuck.values()].filter(hangs).length >= ENOUGH_WAITS;
+}
+
 function rehearseSignal(machine: Machine, signal: string): Omit<Runs, 'intakes' | 'sawStartup'> {
   let base: Scenario = { signal };
   const playBoth = (): [Timeline, Timeline] => [
@@ -59,6 +73,18 @@ function rehearseSignal(machine: Machine, signal: string): Omit<Runs, 'intakes' 
     play(machine, { ...base, workEndsAt: Infinity, probes: true }),
   ];
   let [clean, stuckWork] = playBoth();
+  // The other runs would only go past the same limit.
+  if (!clean.isComplete)
+    return {
+      signal,
+      clean,
+      stuckWork,
+      stuckJobs: undefined,
+      stuck: new Map(),
+      failed: new Map(),
+      slow: clean,
+      repeated: clean,
+    };
   const woken = wokenCode(clean, stuckWork);
   if (woken.length > 0) {
     base = { signal, woken };
@@ -72,7 +98,7 @@ function rehearseSignal(machine: Machine, signal: string): Omit<Runs, 'intakes' 
     ...stuckWork.waits.map((wait) => ({ wait, workEndsAt: Infinity })),
   ];
   for (const { wait, workEndsAt } of plans) {
-    if (stuck.has(wait.key) || !isOutside(wait) || wait.isAtExit) continue;
+    if (stuck.has(wait.key) || !isOutside(wait) || wait.isAtExit || isLikeTheOthers(wait, clean, stuck)) continue;
     if (stuck.size >= LIMITS.stuckWaits || machine.steps > LIMITS.totalSteps) {
       machine.gap(
         wait.begin.site.node,

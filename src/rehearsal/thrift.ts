@@ -1,10 +1,10 @@
 /** The shutdown path is followed in full. Start-up and work are followed only as far as they can matter to it. */
 import { ts, type TS } from '../source/compiler.js';
-import { dottedName, lastName, memoise, unwrap } from '../source/syntax.js';
+import { contains, dottedName, lastName, memoise, unwrap } from '../source/syntax.js';
 import { isUnloaded } from './evaluate/variables.js';
 import { LIMITS } from './limits.js';
 import type { Machine } from './machine.js';
-import { ClassValue, Closure, type Value } from './values.js';
+import { ClassValue, Closure, Unknown, type Value } from './values.js';
 import type { Scope } from './scope.js';
 
 type Call = TS.CallExpression | TS.NewExpression | TS.TaggedTemplateExpression;
@@ -13,6 +13,8 @@ type Call = TS.CallExpression | TS.NewExpression | TS.TaggedTemplateExpression;
 const JOB_DEPTH = 3;
 /** Up to this many files, a job may load more. */
 const SMALL_PROGRAM = 8;
+/** Calls within which a function that calls itself is recognised. */
+const RECURSION_REACH = 8;
 
 function rootOf(node: TS.Expression): TS.Expression {
   const inner = unwrap(node);
@@ -32,7 +34,7 @@ function leaveUnseen({ context: { job } }: Machine): false {
 export function isWorthResolving(call: Call, callee: TS.Expression, scope: Scope): boolean {
   const { machine } = scope;
   const { phase, job } = machine.context;
-  if (!machine.run && machine.stopFunctions.size > 0 && machine.stopFunctions.has(nameInFile(callee))) return false;
+  if (!machine.run && machine.program.stopFunctions.has(nameInFile(callee))) return false;
   if (phase === 'work') {
     // An admin route or an error path may start the shutdown itself.
     const mayStop = !machine.run && /^(?!is|get|has)\w*(shut_?down|terminate)/i.test(lastName(callee));
@@ -55,4 +57,18 @@ export function isWorthEntering(machine: Machine, callee: Value): boolean {
   for (let depth = 0; caller && depth < JOB_DEPTH; depth++, caller = caller.caller)
     if (caller.node.getSourceFile() === job.home) return true;
   return leaveUnseen(machine);
+}
+
+/** A walk over a tree that cannot be seen would never reach its leaves. */
+export function recursOnUnknowns(machine: Machine, callee: Value, args: readonly Value[]): boolean {
+  if (
+    !(callee instanceof Closure) ||
+    !args.some((argument) => argument instanceof Unknown && !argument.facts.likely) ||
+    machine.cause?.timer.polls
+  )
+    return false;
+  const { node, caller } = machine.site;
+  for (let site = caller, depth = 0; site && depth < RECURSION_REACH; site = site.caller, depth++)
+    if (site.node === node && contains(callee.node, node)) return true;
+  return false;
 }

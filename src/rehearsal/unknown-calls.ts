@@ -32,7 +32,7 @@ import {
   settledUnknown,
   type Value,
 } from './values.js';
-import { outsideWait } from './waits.js';
+import { cutDrains, outsideWait, type WaitFacts } from './waits.js';
 
 interface UnknownCall {
   readonly node: TS.Node;
@@ -76,6 +76,13 @@ function beforeSignal(machine: Machine, { method, args, isForeign }: UnknownCall
   }
 }
 
+function waitThenCall(machine: Machine, callback: Value, facts: WaitFacts): Value {
+  subscribe(machine, outsideWait(machine, facts), newPromise(machine), (ending) =>
+    runCallback(machine, callback, ending instanceof Abrupt ? [ending.value] : unknownArguments(callback)),
+  );
+  return settledUnknown();
+}
+
 /** Deals with what the shutdown hands to unseen code. Returns the call's result, if that follows. */
 function duringShutdown(machine: Machine, call: UnknownCall): Value | Abrupt {
   const { node, name, method, args } = call;
@@ -84,6 +91,15 @@ function duringShutdown(machine: Machine, call: UnknownCall): Value | Abrupt {
     machine.gap(node, `A promise is handed to \`${labelOf(node)}\`, which cannot be seen.`, 'boundingWrappers');
     return settledUnknown();
   }
+  if (method === 'closeAllConnections') cutDrains(machine, ({ by }) => by === 'unknown');
+  const option = args
+    .flatMap((argument) =>
+      argument instanceof Thing && !argument.prototype
+        ? ['callback', 'done', 'onClose'].map((key) => argument.slots.get(key))
+        : [],
+    )
+    .find((field) => field instanceof Callable);
+  if (option) return waitThenCall(machine, option, { kind: 'call', by: 'unknown', isUncertain: true });
   const callback = args.findLast((argument) => argument instanceof Callable);
   const closesServer = method === 'close' && isServerName(name.slice(0, -'.close'.length));
   if (!callback)
@@ -92,15 +108,11 @@ function duringShutdown(machine: Machine, call: UnknownCall): Value | Abrupt {
       : undefined;
   const listens = /^(on|once|addListener|addEventListener)$/.test(method);
   if (listens ? isEndEvent(args[0]) : takesCompletionCallback(method)) {
-    const done = outsideWait(machine, {
+    return waitThenCall(machine, callback, {
       kind: closesServer ? 'drain' : 'call',
       by: 'unknown',
       isUncertain: isGivenTimeLimit(call),
     });
-    subscribe(machine, done, newPromise(machine), (ending) =>
-      runCallback(machine, callback, ending instanceof Abrupt ? [ending.value] : unknownArguments(callback)),
-    );
-    return settledUnknown();
   }
   if (listens || purposeOf(name) === 'returns-at-once') return undefined;
   // A wrapper, such as a tracing span or a retry: it runs the function and passes on the result.
@@ -128,7 +140,7 @@ export function callUnknown(machine: Machine, callee: Value, args: readonly Valu
       machine.run?.note({
         kind: 'unseen',
         name,
-        isOpaque: site === machine.context.listener?.registration || (!isForeign && mayMatter(method)),
+        isOpaque: site === machine.context.listener?.registration || (!isForeign && mayMatter(name)),
       });
     const result = duringShutdown(machine, call);
     if (result !== undefined) return result;

@@ -84,6 +84,16 @@ export function outsideWait(machine: Machine, facts: WaitFacts, value?: Value, s
   return promise;
 }
 
+/** Ends the drains whose connections have been destroyed. */
+export function cutDrains(machine: Machine, isCut: (drain: Wait) => boolean): void {
+  const run = machine.run as Run;
+  for (const [wait, promise] of run.waits) {
+    if (wait.kind !== 'drain' || wait.end || !isCut(wait)) continue;
+    wait.end = { ...run.moment(), how: 'cut' };
+    settle(machine, promise, undefined);
+  }
+}
+
 /** The promise that an unknown value is taken to be, if any. `isAwaited` is false where it is merely returned. */
 export function promiseOfUnknown(machine: Machine, value: Unknown, isAwaited: boolean): PromiseObject | undefined {
   const { call, isSettled, isForeign, isWork } = value.facts;

@@ -1,3 +1,4 @@
+import { stopFunctionOf } from '../rehearsal/handlers.js';
 import type { Program } from '../rehearsal/machine.js';
 import { declarationsOf } from '../rehearsal/scope.js';
 import type { Settings } from '../settings/settings.js';
@@ -7,6 +8,7 @@ import { parse } from '../source/parse.js';
 import { contains, declaredName, descendants, isFunction, memoise, runsAny } from '../source/syntax.js';
 import { nameAround } from './callers.js';
 import type { Project } from './project.js';
+import { findRegistries } from './registrations.js';
 import { findEndlessResponses } from './streams.js';
 
 /** Words of a file whose loading may start intake or add a hook. */
@@ -39,7 +41,10 @@ export function programOf(project: Project, plan: Plan, touch: (file: string) =>
   const registrations = loaded.flatMap((file) => project.registrationsIn(file, settings));
   const calls = registrations.filter((node) => !ts.isMethodDeclaration(node));
   const leads = target && !ts.isMethodDeclaration(target) ? project.callersOf(target, folder) : [];
-  const allLeads = [...leads, ...calls.flatMap((call) => project.callersOf(call, home))];
+  const registries = [...new Set([...calls, ...leads.slice(0, 1)].map((call) => call.getSourceFile()))].flatMap(
+    findRegistries,
+  );
+  const allLeads = [...leads, ...[...calls, ...registries].flatMap((call) => project.callersOf(call, home))];
   const leadFiles = new Set(allLeads.map((node) => node.getSourceFile().fileName));
   const runsOnLoad = allLeads.filter((lead) => !nameAround(lead)).map((lead) => lead.getSourceFile().fileName);
   const onTheWay = new Set([...new Set(runsOnLoad)].flatMap((file) => [...importers.ancestorsOf(file, folder).keys()]));
@@ -63,6 +68,7 @@ export function programOf(project: Project, plan: Plan, touch: (file: string) =>
     settings,
     env,
     read,
+    stopFunctions: new Set([...calls, ...(target ? [target] : [])].map((call) => stopFunctionOf(call, settings))),
     parse: (file) => (touch(file), parse(repository, file)),
     readJson: (file) => (touch(file), repository.readJson(file)),
     resolve: (specifier, from) => resolver.resolve(specifier, from),

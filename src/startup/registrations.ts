@@ -3,7 +3,15 @@ import type { Library } from '../libraries/library.js';
 import type { Settings } from '../settings/settings.js';
 import { ts, type TS } from '../source/compiler.js';
 import { specifiersIn } from '../source/importers.js';
-import { descendants, dottedName, isNamed, lastName } from '../source/syntax.js';
+import {
+  declaredName,
+  descendants,
+  dottedName,
+  enclosingFunction,
+  isNamed,
+  lastName,
+  memoise,
+} from '../source/syntax.js';
 
 const CLASS_HOOKS: ReadonlySet<string> = new Set(CATALOGUE.flatMap(({ classHooks }) => classHooks?.stop ?? []));
 
@@ -63,3 +71,20 @@ export function findRegistrations(source: TS.SourceFile, settings: Settings): TS
     return ts.isCallExpression(node) && listensForSignal(node, settings);
   });
 }
+
+/** The calls with which a handler's file collects hooks for it to run, as in `onShutdown(hook) { hooks.push(hook) }`. */
+export const findRegistries = memoise((source: TS.SourceFile): TS.Node[] =>
+  [...descendants(source)].filter((node) => {
+    const owner =
+      ts.isCallExpression(node) &&
+      /^(push|unshift|add|set)$/.test(lastName(node.expression)) &&
+      enclosingFunction(node);
+    return (
+      owner &&
+      owner.parameters.length > 0 &&
+      /^(on|add|register)\w*(shutdown|exit|cleanup|clos|dispos|hook|handler|terminat|stop)/i.test(
+        declaredName(owner) ?? '',
+      )
+    );
+  }),
+);

@@ -61,6 +61,7 @@ export function boundOf({ timeline, wait }: Trial): Moment | undefined {
       exit.by !== 'empty-loop' &&
       (!isPrompt(exit, begin) ||
         (wait.kind !== 'drain' &&
+          exit.handler !== begin.handler &&
           timeline.waits.some((other) => other.kind === 'drain' && other.begin.listener === exit.listener))),
   );
   const moments = [wentOn, end, exitOf(timeline, begin.listener) ?? othersExit];
@@ -86,7 +87,12 @@ function deadlineOf(trial: Trial, { clean }: Runs): Deadline | undefined {
   // A timer that ends a clean run too, or a sleep, may be a mere pause before the exit.
   const isSame = (exit: Event): boolean => exit.site.node === bound.site.node && Math.abs(exit.at - bound.at) < 50;
   const endsCleanRun = bound !== wait.left && eventsOf(clean, 'exit').some(isSame);
-  if (endsCleanRun && (firing.timer.isSleep || (firing.timer.delayMs < BRIEF_MS && !wait.isAwaited))) return undefined;
+  if (
+    endsCleanRun &&
+    (firing.timer.isSleep ||
+      (!wait.isAwaited && (firing.timer.delayMs < BRIEF_MS || eventsOf(clean, 'exit').find(isSame)?.status === 0)))
+  )
+    return undefined;
   const branch = timeline.events.filter(
     (event) => event.order > firing.order && event.listener === firing.timer.armed.listener,
   );

@@ -8,7 +8,7 @@ import { depend } from '../../rehearsal/promises.js';
 import { ABSENT, Native, Table, Thing, Unknown, type Invocation, type Value } from '../../rehearsal/values.js';
 import type { Site } from '../../source/site.js';
 import { memoise } from '../../source/syntax.js';
-import type { Handler, Intake, Resource } from '../../timeline/timeline.js';
+import type { Handler, Intake, Listener, Resource } from '../../timeline/timeline.js';
 import { EMITTER_METHODS } from '../events.js';
 import { inert } from '../natives.js';
 import { callLibrary, newFrame, startSteps } from './calls.js';
@@ -67,7 +67,7 @@ export class LibraryObject {
   readonly kept = new Map<string, Value>();
   readonly hooks = new Map<string, readonly Hook[]>();
   readonly resource: Resource;
-  isClosed = false;
+  closedBy: Listener | undefined;
   #intake: Intake | undefined;
 
   /** `host` is the object of a project's class that extends this kind. */

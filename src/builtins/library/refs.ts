@@ -115,7 +115,7 @@ export function holds(frame: StepFrame, condition: Condition): boolean {
   if ('any' in condition) return condition.any.some((part) => holds(frame, part));
   if ('stopped' in condition) {
     const object = objectBehind(valueOf(frame, condition.stopped));
-    return object !== undefined && (object.isClosed || stateOf(machine, object.intake).isStopped);
+    return object !== undefined && (object.closedBy !== undefined || stateOf(machine, object.intake).isStopped);
   }
   const file = machine.site.node.getSourceFile().fileName;
   const version = library.packages.map((name) => machine.program.versionOf(name, file)).find(Boolean);

@@ -2,7 +2,7 @@ import type { Ref, Step } from '../../libraries/library.js';
 import { at } from '../../rehearsal/context.js';
 import { enqueue } from '../../rehearsal/event-loop.js';
 import { handlerAt } from '../../rehearsal/handlers.js';
-import { cutIntake, endStreams, stateOf, stopIntake } from '../../rehearsal/intake.js';
+import { cutIntake, endStreams, isDrained, stateOf, stopIntake } from '../../rehearsal/intake.js';
 import { after, bind, each, isThrow, throwing, type Outcome } from '../../rehearsal/outcome.js';
 import { awaiting, depend, newPromise, race, settle } from '../../rehearsal/promises.js';
 import { addSignalListener, exitProcess, removeSignalListeners } from '../../rehearsal/signals.js';
@@ -54,9 +54,10 @@ function waitFor({ machine, isAwaited }: StepFrame, facts: Omit<WaitFacts, 'by'>
 
 function close(frame: StepFrame, object: LibraryObject, isInstant: boolean): Outcome {
   const { machine } = frame;
-  const { resource, role, isClosed } = object;
-  if (!machine.isShuttingDown || isClosed) return undefined;
-  machine.journal.set(object, 'isClosed', true);
+  const { resource, role, closedBy } = object;
+  const { listener } = machine.context;
+  if (!listener || closedBy === listener) return undefined;
+  machine.journal.set(object, 'closedBy', listener);
   if (role === 'resource') machine.run?.note({ kind: 'close', resource });
   return isInstant ? undefined : waitFor(frame, { kind: 'close', resource });
 }
@@ -71,7 +72,7 @@ function actOn(frame: StepFrame, step: Step, object: LibraryObject): Outcome<unk
   if ('endStreams' in step) return endStreams(machine, object.intake);
   if ('enqueue' in step) return machine.run?.activityOf(machine.context.job)?.raised.add(object.thing, '');
   if ('drain' in step)
-    return stateOf(machine, object.intake).isCut || waitFor(frame, { kind: 'drain', intake: object.intake });
+    return isDrained(machine, object.intake) || waitFor(frame, { kind: 'drain', intake: object.intake });
   if ('close' in step) return close(frame, object, step.instant ?? false);
   if ('flush' in step) return waitFor(frame, { kind: 'flush' });
   const server = 'attach' in step ? objectBehind(valueOf(frame, step.to)) : undefined;

@@ -2,7 +2,7 @@ import { ts, type TS } from '../../source/compiler.js';
 import { isAsync, unwrap } from '../../source/syntax.js';
 import { at } from '../context.js';
 import { isLoggingCall } from '../guesses.js';
-import { isWorthEntering, isWorthResolving } from '../thrift.js';
+import { isWorthEntering, isWorthResolving, recursOnUnknowns } from '../thrift.js';
 import { LIMITS } from '../limits.js';
 import { noteLog } from '../logs.js';
 import type { Machine } from '../machine.js';
@@ -109,7 +109,9 @@ function invoke(node: Call, callee: Value, self: Value, scope: Scope): Outcome {
   if (ts.isCallExpression(node) && node.questionDotToken && isNullish(callee)) return SKIP;
   return bind(argumentsOf(node, callee, scope), (args) =>
     from(machine, node, () =>
-      isWorthEntering(machine, callee) ? callValue(machine, callee, self, args) : new Unknown(),
+      isWorthEntering(machine, callee) && !recursOnUnknowns(machine, callee, args)
+        ? callValue(machine, callee, self, args)
+        : new Unknown(),
     ),
   );
 }

@@ -1,6 +1,7 @@
 import { ts, type TS } from '../../source/compiler.js';
 import { isAsync, unwrap, enclosingFunction, type FunctionNode } from '../../source/syntax.js';
 import { at } from '../context.js';
+import { LIMITS } from '../limits.js';
 import { Abrupt, after, bind, collect, each, isControl, suspend, throwing, type Outcome } from '../outcome.js';
 import { awaiting } from '../promises.js';
 import type { Scope } from '../scope.js';
@@ -84,7 +85,7 @@ export function evaluateAll(nodes: readonly TS.Expression[], scope: Scope): Outc
       ? bind(evaluate(node.expression, scope), (value) => itemsOf(scope.machine, value))
       : bind(evaluate(node, scope), (value) => [value]),
   );
-  return bind(groups, (lists) => lists.flat());
+  return bind(groups, (lists) => lists.flat().slice(0, LIMITS.collectionSize));
 }
 
 export function defineAccessor(holder: Thing, key: string, closure: Closure): Accessor {

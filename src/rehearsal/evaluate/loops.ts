@@ -1,7 +1,7 @@
 import { ts, type TS } from '../../source/compiler.js';
 import { enclosingFunction } from '../../source/syntax.js';
 import type { WaitingLoop } from '../context.js';
-import { isCountedLoop, mayWaitIn, type Leaning } from '../guesses.js';
+import { awaitsReadiness, isCountedLoop, mayWaitIn, type Leaning } from '../guesses.js';
 import { LIMITS } from '../limits.js';
 import { Abrupt, Suspension, after, bind, each, type Outcome } from '../outcome.js';
 import { endPolling } from '../polling.js';
@@ -41,6 +41,7 @@ function takeTurns(node: TS.IterationStatement, scope: Scope, turn: Turn, mayNot
     : entry.phase === 'shutdown' || ts.isForOfStatement(node)
       ? LIMITS.loopTurns
       : LIMITS.waitingTurns;
+  const endsAfterOneTurn = entry.phase === 'startup' && awaitsReadiness(node);
   function leave(turns: number): undefined {
     if (machine.isShuttingDown) machine.gap(node, `This loop was taken to end after ${turns} turns.`);
     return undefined;
@@ -54,7 +55,7 @@ function takeTurns(node: TS.IterationStatement, scope: Scope, turn: Turn, mayNot
       if (again === true) continue;
       if (!(again instanceof Suspension)) return again === false ? undefined : again;
       return bind(again, (goesOn) =>
-        !goesOn
+        !goesOn || endsAfterOneTurn
           ? undefined
           : pulls
             ? pullForEver(machine, node, entry, turn, index + 1)

@@ -1,5 +1,9 @@
 #!/usr/bin/env node
-import { main } from './main.js';
+import module from 'node:module';
+
+// From Node 22.1, later runs reuse the compiled code of all that is loaded after this line.
+(module as { enableCompileCache?: () => unknown }).enableCompileCache?.();
+const { main } = await import('./main.js');
 
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   // A reader such as `head` may leave early. The exit status still tells the truth.

@@ -5,6 +5,7 @@ import { findingsOf } from '../analysis/findings.js';
 import type { Analysis, Finding, Gap, HandlerSummary } from '../analysis/report.js';
 import { isIgnored, type Config } from '../settings/config.js';
 import type { RuleSetting } from '../settings/schema.js';
+import { isInside } from '../source/paths.js';
 import type { Line, Place } from '../source/place.js';
 import { identityOf, sortBy, type Checked, type Problem } from './result.js';
 import type { Scope, Unit } from './scope.js';
@@ -65,7 +66,7 @@ function numberRepeats(problems: readonly Problem[]): Problem[] {
 }
 
 /** Runs the engine and the enabled rules over every file of the scope. */
-export function check({ units, base }: Scope, onProgress?: OnProgress): Checked {
+export function check({ units, base, targets }: Scope, onProgress?: OnProgress): Checked {
   const rules = new Set<Rule>();
   const handlers: HandlerSummary[] = [];
   const problems: Problem[] = [];
@@ -87,7 +88,8 @@ export function check({ units, base }: Scope, onProgress?: OnProgress): Checked 
       }
     }
     for (const handler of analysis.handlers) handlers.push({ ...handler, id: prefix + handler.id });
-    for (const gap of analysis.gaps) if (isKept(gap)) gaps.push(gap);
+    const closed = unit.repository.gaps.filter(({ file }) => targets.some((target) => isInside(target, file)));
+    for (const gap of [...analysis.gaps, ...closed]) if (isKept(gap)) gaps.push(gap);
   }
 
   return {

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { existsSync } from 'node:fs';
-import { parse as parseJsonc, type ParseError } from 'jsonc-parser';
 import { isFile, readContent } from '../source/disk.js';
+import { parseJsonc } from '../source/json.js';
 import { foldersUpFrom, isInside } from '../source/paths.js';
 import { DEFAULT_CONFIG, withLayer, type Config, type Layer } from './config.js';
 import { parseAllKeys, SettingsError, type RuleShape } from './schema.js';
@@ -31,14 +31,13 @@ function readManifest(file: string): Manifest | undefined {
   const { text = '' } = readContent(file);
   // ESLint comes here for every package, and most have nothing to say.
   if (!/"(drain|workspaces)"/.test(text)) return {};
-  const errors: ParseError[] = [];
-  const json: unknown = parseJsonc(text, errors, { allowTrailingComma: true });
+  const { value, mistakeAt } = parseJsonc(text);
   // A broken manifest is not our business, unless settings could be lost in it.
-  if (errors[0] && /"drain"\s*:/.test(text)) {
-    const line = text.slice(0, errors[0].offset).split('\n').length;
+  if (mistakeAt !== undefined && /"drain"\s*:/.test(text)) {
+    const line = text.slice(0, mistakeAt).split('\n').length;
     throw new SettingsError(`${file}:${line} is not valid JSON, so its "drain" settings cannot be read`);
   }
-  return json ?? {};
+  return value ?? {};
 }
 
 /** The top of the git work tree that holds a folder. */

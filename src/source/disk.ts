@@ -23,10 +23,17 @@ export function isFolder(folder: string): boolean {
   return stat(folder)?.isDirectory() ?? false;
 }
 
-/** Changes whenever the file is saved, made or removed. */
-export function stampOf(file: string): string {
+/** Changes whenever a file is saved, made or removed. Undefined where there is none. */
+export type Stamp = Pick<Stats, 'mtimeMs' | 'ctimeMs' | 'size'> | undefined;
+
+export function stampOf(file: string): Stamp {
   const stats = stat(file);
-  return stats ? `${stats.mtimeMs}:${stats.ctimeMs}:${stats.size}` : 'absent';
+  return stats && { mtimeMs: stats.mtimeMs, ctimeMs: stats.ctimeMs, size: stats.size };
+}
+
+export function isCurrent(file: string, stamp: Stamp): boolean {
+  const now = stat(file);
+  return now?.mtimeMs === stamp?.mtimeMs && now?.ctimeMs === stamp?.ctimeMs && now?.size === stamp?.size;
 }
 
 export function readContent(file: string): Content {

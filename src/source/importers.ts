@@ -1,10 +1,8 @@
 import path from 'node:path';
-import { isOwnCode, isSource } from './file-kinds.js';
-import { isInside } from './paths.js';
 import type { Repository } from './repository.js';
 import type { Resolver } from './resolver.js';
 
-const SPECIFIER = /\b(?:from|import|require)\s*\(?\s*['"`]([^'"`\n]{1,300})['"`]/g;
+const SPECIFIER = /\b(?:from|import|require)\s*(?:\(\s*)?['"`]([^'"`\n]{1,300})['"`]/g;
 
 export function specifiersIn(text: string): string[] {
   return Array.from(text.matchAll(SPECIFIER), (match) => match[1] as string);
@@ -96,9 +94,7 @@ export class Importers {
     let index = this.#indexes.get(folder);
     if (index) return index;
     index = new Map();
-    const { files, root } = this.#repository;
-    for (const file of files) {
-      if (!isInside(folder, file) || !isSource(file) || !isOwnCode(file.slice(root.length + 1))) continue;
+    for (const file of this.#repository.ownSourcesIn(folder)) {
       for (const specifier of this.#specifiersOf(file)) {
         const tail = tailOf(specifier);
         const uses = index.get(tail);

@@ -1,50 +1,89 @@
-import { readFileSync } from 'node:fs';
-import path from 'node:path';
-import { fdir } from 'fdir';
+import fs, { type Dirent } from 'node:fs';
+import { fdir, type FSLike } from 'fdir';
 import ignore, { type Ignore } from 'ignore';
+import { isCurrent, readContent, stampOf, type Stamp } from './disk.js';
 import { NEVER_LISTED } from './file-kinds.js';
-import { isFile } from './disk.js';
-import { foldersUpFrom, isInside, normalise } from './paths.js';
-import { decode } from './text.js';
+import type { Gap } from './place.js';
 
 interface IgnoreFile {
   readonly folder: string;
   readonly patterns: Ignore;
 }
 
-/** Every file below `root` that git would not ignore, sorted. Links to folders are not followed. */
-export function listFiles(root: string, onFolder: (folder: string) => unknown): string[] {
-  const byFolder = new Map<string, IgnoreFile[]>();
+function namesIn(entries: readonly Dirent[]): string {
+  return entries.map((entry) => (entry.isDirectory() ? `${entry.name}/` : entry.name)).join('\0');
+}
 
-  function ignoreFilesOf(folder: string): IgnoreFile[] {
-    let found = byFolder.get(folder);
-    if (found) return found;
-    const [, parent] = foldersUpFrom(folder);
-    found = parent && isInside(root, parent) ? ignoreFilesOf(parent) : [];
-    const file = `${folder}/.gitignore`;
-    if (isFile(file)) found = [{ folder, patterns: ignore().add(decode(readFileSync(file))) }, ...found];
-    byFolder.set(folder, found);
-    return found;
+function parentOf(entry: string): string {
+  return entry.slice(0, entry.lastIndexOf('/'));
+}
+
+/** Every file below a folder that git would not ignore. Links to folders are not followed. */
+export class Listing {
+  /** Sorted. */
+  readonly files: readonly string[];
+  /** The folders that could not be read. */
+  readonly gaps: Gap[] = [];
+  /** For each folder, the ignore files that govern it, nearest first. */
+  readonly #ignoreFiles = new Map<string, readonly IgnoreFile[]>();
+  /** The folders, with what they held, and the ignore files. */
+  readonly #watched = new Map<string, { stamp: Stamp; readonly names?: string }>();
+
+  constructor(
+    root: string,
+    private readonly isWatched: boolean,
+  ) {
+    const readdirSync = (folder: string): Dirent[] => this.#enter(folder.replace(/\/$/, ''));
+    this.files = new fdir({ pathSeparator: '/', fs: { ...fs, readdirSync } as unknown as FSLike })
+      .withFullPaths()
+      .exclude((name, folder) => NEVER_LISTED.has(name) || this.#isIgnored(folder.slice(0, -1), '/'))
+      .filter((file) => !this.#isIgnored(file, ''))
+      .crawl(root)
+      .sync()
+      .sort();
   }
 
-  function isIgnored(entry: string, suffix: '' | '/'): boolean {
+  /** Whether listing again might give other files. */
+  isStale(): boolean {
+    for (const [entry, known] of this.#watched) {
+      if (isCurrent(entry, known.stamp)) continue;
+      // An editor saves by renaming a new file over the old one, which touches the folder and leaves its names alone.
+      known.stamp = stampOf(entry);
+      if (known.names !== namesIn(this.#entriesOf(entry))) return true;
+    }
+    return false;
+  }
+
+  #entriesOf(folder: string): Dirent[] {
+    try {
+      return fs.readdirSync(folder, { withFileTypes: true });
+    } catch (error) {
+      const reason = `The folder was not checked: it could not be read (${(error as NodeJS.ErrnoException).code}).`;
+      this.gaps.push({ file: folder.replace(/\/$/, ''), line: 1, unchecked: true, reason });
+      return [];
+    }
+  }
+
+  #enter(folder: string): Dirent[] {
+    const stamp = this.isWatched ? stampOf(`${folder}/`) : undefined;
+    const entries = this.#entriesOf(`${folder}/`);
+    if (this.isWatched) this.#watched.set(`${folder}/`, { stamp, names: namesIn(entries) });
+    let governing = this.#ignoreFiles.get(parentOf(folder)) ?? [];
+    if (entries.some(({ name }) => name === '.gitignore')) {
+      const file = `${folder}/.gitignore`;
+      if (this.isWatched) this.#watched.set(file, { stamp: stampOf(file) });
+      governing = [{ folder, patterns: ignore().add(readContent(file).text ?? '') }, ...governing];
+    }
+    this.#ignoreFiles.set(folder, governing);
+    return entries;
+  }
+
+  #isIgnored(entry: string, suffix: '' | '/'): boolean {
     // As in git, the nearest file that has an opinion decides.
-    for (const { folder, patterns } of ignoreFilesOf(path.dirname(entry))) {
+    for (const { folder, patterns } of this.#ignoreFiles.get(parentOf(entry)) ?? []) {
       const { ignored, unignored } = patterns.test(entry.slice(folder.length + 1) + suffix);
       if (ignored || unignored) return ignored;
     }
     return false;
   }
-
-  return new fdir({ pathSeparator: '/' })
-    .withFullPaths()
-    .exclude((name, folder) => {
-      const isSkipped = NEVER_LISTED.has(name) || isIgnored(normalise(folder), '/');
-      if (!isSkipped) onFolder(folder);
-      return isSkipped;
-    })
-    .filter((file) => !isIgnored(file, ''))
-    .crawl(root)
-    .sync()
-    .sort();
 }

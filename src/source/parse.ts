@@ -1,4 +1,4 @@
-import { loadCompiler, type TS } from './compiler.js';
+import { loadCompiler, ts, type TS } from './compiler.js';
 import type { Content } from './disk.js';
 import type { Gap } from './place.js';
 import type { Repository } from './repository.js';
@@ -8,8 +8,19 @@ export type Parsed =
 
 const parsed = new WeakMap<Content, Parsed>();
 
+/** The compiler's own way makes a list for each node, and takes several times as long. */
+function setParents(source: TS.SourceFile): void {
+  const pending: TS.Node[] = [source];
+  let parent: TS.Node | undefined;
+  const adopt = (child: TS.Node): void => {
+    (child as { parent?: TS.Node }).parent = parent;
+    pending.push(child);
+  };
+  while ((parent = pending.pop())) ts.forEachChild(parent, adopt);
+}
+
 function parseText(file: string, text: string): Parsed {
-  const ts = loadCompiler();
+  loadCompiler();
   const kind = /\.[cm]?ts$/.test(file)
     ? ts.ScriptKind.TS
     : file.endsWith('.tsx')
@@ -18,7 +29,8 @@ function parseText(file: string, text: string): Parsed {
   const options = { languageVersion: ts.ScriptTarget.Latest, jsDocParsingMode: ts.JSDocParsingMode.ParseNone };
   let source: TS.SourceFile;
   try {
-    source = ts.createSourceFile(file, text, options, true, kind);
+    source = ts.createSourceFile(file, text, options, false, kind);
+    setParents(source);
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
     return {

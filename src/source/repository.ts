@@ -1,8 +1,10 @@
 import path from 'node:path';
-import { parse as parseJsonc } from 'jsonc-parser';
-import { isFile, readContent, stampOf, type Content } from './disk.js';
-import { listFiles } from './listing.js';
-import { foldersUpFrom } from './paths.js';
+import { isCurrent, isFile, readContent, stampOf, type Content, type Stamp } from './disk.js';
+import { isOwnCode, isSource } from './file-kinds.js';
+import { parseJsonc } from './json.js';
+import { Listing } from './listing.js';
+import { filesInside, foldersUpFrom } from './paths.js';
+import type { Gap } from './place.js';
 
 export interface PackageJson {
   readonly name?: unknown;
@@ -15,10 +17,11 @@ export interface PackageJson {
  */
 export class Repository {
   readonly root: string;
-  #files: readonly string[] | undefined;
-  #folders = new Map<string, string>();
+  #listing: Listing | undefined;
   #fileSet: ReadonlySet<string> | undefined;
-  readonly #contents = new Map<string, { content: Content; stamp: string }>();
+  #ownSources: readonly string[] | undefined;
+  readonly #contents = new Map<string, Content>();
+  readonly #stamps = new Map<string, Stamp>();
   readonly #buffers = new Map<string, Content>();
   readonly #json = new WeakMap<Content, unknown>();
 
@@ -32,12 +35,18 @@ export class Repository {
 
   /** Every file that git would not ignore, sorted. Listed on first use. */
   get files(): readonly string[] {
-    if (this.#files) return this.#files;
-    this.#folders = new Map([[this.root, stampOf(this.root)]]);
-    return (this.#files = listFiles(
-      this.root,
-      (folder) => this.isWatched && this.#folders.set(folder, stampOf(folder)),
-    ));
+    return (this.#listing ??= new Listing(this.root, this.isWatched)).files;
+  }
+
+  /** The folders that the listing could not enter. */
+  get gaps(): readonly Gap[] {
+    return this.#listing?.gaps ?? [];
+  }
+
+  /** The project's own scripts in a folder: not built, vendored or tests. */
+  ownSourcesIn(folder: string): readonly string[] {
+    this.#ownSources ??= this.files.filter((file) => isSource(file) && isOwnCode(file.slice(this.root.length + 1)));
+    return filesInside(folder, this.#ownSources);
   }
 
   has(file: string): boolean {
@@ -46,23 +55,26 @@ export class Repository {
 
   /** The same object is returned until the file changes, so it can key a `WeakMap` of derived results. */
   read(file: string): Content {
-    const known = this.#buffers.get(file) ?? this.#contents.get(file)?.content;
-    if (known) return known;
-    const stamp = stampOf(file);
-    const content = readContent(file);
-    this.#contents.set(file, { content, stamp });
+    let content = this.#buffers.get(file) ?? this.#contents.get(file);
+    if (!content) this.#contents.set(file, (content = this.#load(file, true)));
     return content;
   }
 
   /** Reads without keeping the text, for a scan of every file. */
   peek(file: string): Content {
-    return this.#buffers.get(file) ?? this.#contents.get(file)?.content ?? readContent(file);
+    return this.#buffers.get(file) ?? this.#contents.get(file) ?? this.#load(file, this.isWatched);
+  }
+
+  #load(file: string, isStamped: boolean): Content {
+    // The first stamp stays until a refresh, so that a change between two readings is still reported.
+    if (isStamped && !this.#stamps.has(file)) this.#stamps.set(file, stampOf(file));
+    return readContent(file);
   }
 
   /** JSON, with comments and trailing commas allowed. Undefined if the file is absent. */
   readJson(file: string): unknown {
     const content = this.read(file);
-    if (!this.#json.has(content)) this.#json.set(content, content.text && parseJsonc(content.text));
+    if (!this.#json.has(content)) this.#json.set(content, content.text && parseJsonc(content.text).value);
     return this.#json.get(content);
   }
 
@@ -84,16 +96,21 @@ export class Repository {
 
   /** Forgets the files that have changed on the disk since they were read, and returns them. */
   refresh(): string[] {
-    const changed = [...this.#contents].filter(([file, { stamp }]) => stampOf(file) !== stamp).map(([file]) => file);
-    for (const file of changed) this.#contents.delete(file);
+    const changed: string[] = [];
+    for (const [file, stamp] of this.#stamps) {
+      if (isCurrent(file, stamp)) continue;
+      changed.push(file);
+      this.#stamps.delete(file);
+      this.#contents.delete(file);
+    }
     return changed;
   }
 
   /** Lists the files again if any folder has changed. Returns whether one was made or removed. */
   relist(): boolean {
-    const before = this.#files;
-    if (!before || [...this.#folders].every(([folder, stamp]) => stampOf(folder) === stamp)) return false;
-    this.#files = this.#fileSet = undefined;
-    return this.files.join() !== before.join();
+    const before = this.#listing;
+    if (!before?.isStale()) return false;
+    this.#listing = this.#fileSet = this.#ownSources = undefined;
+    return this.files.join() !== before.files.join();
   }
 }

@@ -1,9 +1,10 @@
+import { realpathSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import path from 'node:path';
 import { loadCompiler, type TS } from './compiler.js';
 import { isFile } from './disk.js';
 import { isSource } from './file-kinds.js';
-import { foldersUpFrom, isInside } from './paths.js';
+import { foldersUpFrom, isInside, normalise } from './paths.js';
 import type { Repository } from './repository.js';
 
 const OUTPUT_FOLDER = /(^|\/)(dist|build|lib|out)(\/(esm|cjs|src|types))?(?=\/|$)/;
@@ -62,7 +63,15 @@ export class Resolver {
 
   #byCompiler(specifier: string, from: string): string | undefined {
     const options = this.#optionsOf(path.posix.dirname(from));
-    return loadCompiler().resolveModuleName(specifier, from, options, this.#host).resolvedModule?.resolvedFileName;
+    const { resolvedModule } = loadCompiler().resolveModuleName(specifier, from, options, this.#host);
+    return resolvedModule && this.#withoutLinks(resolvedModule.resolvedFileName);
+  }
+
+  /** As in Node, a file reached through a linked folder is one module. A loop of links would give it endless names. */
+  #withoutLinks(file: string): string {
+    if (this.#repository.has(file)) return file;
+    const { root } = this.#repository;
+    return normalise(path.resolve(root, path.relative(realpathSync(root), realpathSync(file))));
   }
 
   /** The file at a path or, where the path is in a build folder, the source that it is built from. */

@@ -18,6 +18,14 @@ function exitOver({ timeline, wait }: Trial): EventOf<'exit'> | undefined {
     (left && timerBehind(left, begin))
   )
     return undefined;
+  // An unknown call that nobody waits for is not known to be a close.
+  if (
+    wait.kind === 'call' &&
+    !/close|end|quit|flush|stop|shutdown|disconnect|drain|destroy|terminate/i.test(
+      quote(begin.site).replace(/\(.*/, ''),
+    )
+  )
+    return undefined;
   return isPrompt(exit, begin) ? exit : undefined;
 }
 

@@ -11,7 +11,8 @@ function endsClients(event: Event): boolean {
     event.kind === 'end-streams' ||
     event.kind === 'cut' ||
     (event.kind === 'unseen' &&
-      (MAY_END_CLIENTS.test(event.name) || (event.isOpaque && /\.(close|destroy|terminate)\w*$/.test(event.name))))
+      (MAY_END_CLIENTS.test(event.name) ||
+        ((event.isOpaque || event.isOnEach === true) && /\.(close|destroy|terminate|end)\w*$/.test(event.name))))
   );
 }
 

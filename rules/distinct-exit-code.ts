@@ -22,8 +22,8 @@ export const distinctExitCode: Check = {
         !firing.timer.isSleep &&
         !firing.timer.polls;
       const status = isLate ? runs.clean.exitCode : statusOf(runs.clean, shutdown);
-      if (status === undefined || status !== statusOf(timeline, shutdown)) continue;
-      const event = exitOf(timeline, listenerOf(timeline, handler));
+      if (status === undefined || status !== statusOf(timeline, shutdown, firing.timer.armed.listener)) continue;
+      const event = exitOf(timeline, firing.timer.armed.listener);
       const site = event?.site ?? (wait.by === 'polling' ? wait.begin.site : firing.timer.armed.site);
       return [
         {

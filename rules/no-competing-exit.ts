@@ -11,7 +11,14 @@ function competingExitIn(timeline: Timeline, handler: Handler): Fault | undefine
   const wait = drains.find(({ begin, end, intake }) => {
     const isShared =
       intake && drains.some((own) => own.intake === intake && own.begin.listener === listener && own.isAwaited);
-    if (begin.listener?.handler === handler || end || isShared || intake?.isAuxiliary || !isPrompt(event, begin))
+    if (
+      begin.listener === listener ||
+      (begin.listener?.handler === handler && !intake) ||
+      end ||
+      isShared ||
+      intake?.isAuxiliary ||
+      !isPrompt(event, begin)
+    )
       return false;
     // A listener that does not wait for its own drain loses nothing by this exit.
     const ownExit = exitOf(timeline, begin.listener);

@@ -20,6 +20,14 @@ function troubleWith(drain: Wait, claim: Log, timeline: Timeline): string | unde
   if (begin.handler !== claim.handler && claim.handler !== claim.listener?.handler) return undefined;
   const ending = [left, end].find((moment) => moment && moment.order < claim.order);
   if (ending && ending === end && end.how === 'finished') return undefined;
+  const isRetried = drainsOf(timeline).some(
+    (other) =>
+      other.intake === drain.intake &&
+      other.begin.order > begin.order &&
+      other.end?.how === 'finished' &&
+      other.end.order < claim.order,
+  );
+  if (end?.how === 'failed' && isRetried) return undefined;
   if (end?.how === 'failed')
     return eventsOf(timeline, 'caught').some(({ order }) => order > end.order && order < claim.order)
       ? 'failed'

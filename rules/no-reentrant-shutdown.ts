@@ -7,6 +7,7 @@ function breakOf({ clean, repeated }: Runs, second: Listener): Event | undefined
   const own = repeated.events.filter(({ listener }) => listener === second);
   const exit = exitOf(repeated, second);
   if (own.some(({ kind }) => kind === 'throw')) return own.find(({ kind }) => kind === 'uncaught') ?? exit;
+  if (own.some((event) => event.kind === 'log' && /again|second|forc|immediate/i.test(event.text))) return undefined;
   return eventsOf(clean, 'exit').some(({ site }) => site.node === exit?.site.node) ? exit : undefined;
 }
 

@@ -70,7 +70,7 @@ export class Processes {
     const isHook = ts.isMethodDeclaration(target);
     const tried = new Set<string>();
     // Most handlers are started within their own package, and reading only that is much quicker.
-    for (const folder of new Set([home, project.repository.root])) {
+    for (const folder of new Set([project.isLibrary(home) ? project.repository.root : home, project.repository.root])) {
       const entries = entriesOf(project, file, folder, deployed).filter(
         (entry) => !tried.has(entry) && tried.add(entry),
       );

@@ -4,6 +4,7 @@ import type { Machine } from '../rehearsal/machine.js';
 import { throwing } from '../rehearsal/outcome.js';
 import { setTimer } from '../rehearsal/timers.js';
 import { ABSENT, Accessor, Native, Thing, makeError, record, type Value } from '../rehearsal/values.js';
+import { cutDrains } from '../rehearsal/waits.js';
 import type { Site } from '../source/site.js';
 import type { SpentBudget } from '../timeline/timeline.js';
 import { emit, listen } from './events.js';
@@ -62,6 +63,9 @@ function abort(machine: Machine, signal: AbortSignalObject, reason: Value, sourc
   journal.set(signal, 'startedEarly', source ? source.startedEarly : machine.startupTimer !== undefined);
   setProperty(machine, signal, '@@aborted', true);
   setProperty(machine, signal, 'reason', reason ?? makeError('This operation was aborted', 'AbortError', 'ABORT_ERR'));
+  // The deadline cancels the work that was given this signal.
+  if (run && ranOut && machine.isShuttingDown && signal.born < run.born)
+    cutDrains(machine, ({ by }) => by === 'promise' || by === 'woken');
   emit(machine, signal, 'abort', [record({ type: 'abort', target: signal })]);
 }
 

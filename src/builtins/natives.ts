@@ -1,5 +1,6 @@
 import type { Machine } from '../rehearsal/machine.js';
 import {
+  ABSENT,
   Native,
   Thing,
   Unknown,
@@ -26,7 +27,8 @@ export function furnish<Target extends Thing>(
   members: Readonly<Record<string, Stored>> = {},
 ): Target {
   for (const [name, member] of [...natives(behaviours), ...Object.entries(members)]) target.slots.set(name, member);
-  target.inherited ??= (name) => (name === 'default' ? target : name === 'then' ? undefined : inert());
+  target.inherited ??= (name) =>
+    name === 'default' ? target : name === 'then' ? undefined : /^(call|apply|bind)$/.test(name) ? ABSENT : inert();
   return target;
 }
 

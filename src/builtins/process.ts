@@ -73,8 +73,7 @@ function listening(once: boolean, isFirst = false): Behaviour {
 
 const stopListening: Behaviour = (invocation) => {
   const { machine, args } = invocation;
-  // Start-up removes listeners only to put others in their place, or on paths that our guesses should not have taken.
-  if (machine.run || args[1] === undefined) removeSignalListeners(machine, args[0], args[1]);
+  removeSignalListeners(machine, args[0], args[1]);
   return asEmitter(args[1] === undefined ? 'removeAllListeners' : 'off', invocation);
 };
 
@@ -99,7 +98,9 @@ const kill: Behaviour = ({ machine, args: [pid, name = 'SIGTERM'] }) => {
   return isHeard || !machine.run ? true : exitProcess(machine, killedBy(signal), 'project');
 };
 
-export const exit: Behaviour = ({ machine, args }) => exitProcess(machine, args[0], 'project');
+/** Start-up that exits has met a wrong guess of ours, and goes on. */
+export const exit: Behaviour = ({ machine, args }) =>
+  machine.context.phase === 'startup' && !machine.startupTimer ? undefined : exitProcess(machine, args[0], 'project');
 
 export function environment(machine: Machine): Thing {
   return machine.singleton('process.env', () => {

@@ -1,4 +1,5 @@
 import type { Intake } from '../timeline/timeline.js';
+import { sparesBusySockets } from './guesses.js';
 import { cutIntake, endStreams, stateOf } from './intake.js';
 import type { Machine } from './machine.js';
 import { render } from './render.js';
@@ -18,7 +19,7 @@ function connection(actions: Readonly<Record<string, (machine: Machine, args: re
 /** A TCP socket of a server. */
 export function socketOf(intake: Intake): Thing {
   return connection({
-    destroy: (machine) => cutIntake(machine, intake),
+    destroy: (machine) => void (sparesBusySockets(machine.site.node) || cutIntake(machine, intake)),
     end: (machine) => endStreams(machine, intake),
   });
 }

@@ -237,6 +237,36 @@ export function isTimeoutLike(name: string): boolean {
   return /timeout|deadline|grace|signal|wait|delay|Ms$/i.test(name);
 }
 
+export function isInLoopOverItems(call: TS.Node): boolean {
+  const isLoop = (node: TS.Node): boolean =>
+    ts.isForOfStatement(node) ||
+    (ts.isCallExpression(node) && node !== call && /^(forEach|map)$/.test(lastName(node.expression)));
+  return ts.findAncestor(call, isLoop) !== undefined;
+}
+
+/** A socket that is destroyed only under a condition, inside the loop over all of them, is an idle one. */
+export function sparesBusySockets(destroy: TS.Node): boolean {
+  const loop = ts.findAncestor(
+    destroy.parent,
+    (node) => ts.isIterationStatement(node, false) || ts.isFunctionLike(node),
+  );
+  return (
+    loop !== undefined &&
+    runsAny(
+      loop,
+      (node) =>
+        ts.isIfStatement(node) && /idle|busy|active|request|flight|_httpMessage/i.test(node.expression.getText()),
+    )
+  );
+}
+
+export function mayBeBoundedByDecorator(method: TS.Node): boolean {
+  return (
+    ts.isMethodDeclaration(method) &&
+    (ts.getDecorators(method) ?? []).some((decorator) => /time|bound|deadline|limit|\(\d/i.test(decorator.getText()))
+  );
+}
+
 export function isServerName(name: string): boolean {
   return /(^|\.)_?(https?|web|api|app)?_?server$/i.test(name);
 }

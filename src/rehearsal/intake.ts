@@ -19,6 +19,8 @@ export interface IntakeState {
   isStopped: boolean;
   /** Its connections are destroyed, or its jobs dropped. */
   isCut: boolean;
+  /** It has been handed to code that cannot be seen. */
+  hasEscaped: boolean;
   work: readonly Work[];
   /** The applications and WebSocket servers that take their connections from it. */
   attached: readonly Intake[];
@@ -39,6 +41,7 @@ export function addIntake(machine: Machine, intake: Intake, facts: Partial<Intak
     isStarted: false,
     isStopped: false,
     isCut: false,
+    hasEscaped: false,
     work: [],
     attached: [],
     streams: [],

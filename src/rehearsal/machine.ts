@@ -83,6 +83,7 @@ export class Machine {
   readonly intakes = new Map<Intake, IntakeState>();
   readonly process = Object.assign(new Thing(), { listeners: [], isOpen: true }) as Thing;
   signalListeners: readonly SignalListener[] = [];
+  removedListeners: readonly SignalListener[] = [];
   scheduled: readonly Scheduled[] = [];
   /** Promises that start-up made with an executor. Unseen code may have to settle one before start-up can go on. */
   startupPromises: readonly PromiseObject[] = [];

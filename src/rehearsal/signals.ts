@@ -2,7 +2,7 @@ import type { EventOf, Handler } from '../timeline/timeline.js';
 import { at, shutdownOf } from './context.js';
 import { callValue } from './evaluate/calls.js';
 import { enqueue } from './event-loop.js';
-import { Halt, type Machine } from './machine.js';
+import { Halt, type Machine, type SignalListener } from './machine.js';
 import { isThrow } from './outcome.js';
 import { render } from './render.js';
 import type { Run } from './run.js';
@@ -30,7 +30,19 @@ export function removeSignalListeners(machine: Machine, signal: Value, callback?
       (signal !== undefined && listener.signal !== signal) ||
       (callback !== undefined && listener.callback !== callback),
   );
+  if (!machine.run)
+    machine.removedListeners = [
+      ...machine.removedListeners,
+      ...machine.signalListeners.filter((listener) => !stays.includes(listener)),
+    ];
   machine.journal.set(machine, 'signalListeners', stays);
+}
+
+/** A start-up that removed its last listener for a signal went down a path that our guesses should not have taken. */
+export function restoreLastListeners(machine: Machine): void {
+  const isLast = ({ signal }: SignalListener): boolean =>
+    !machine.signalListeners.some((other) => other.signal === signal);
+  machine.signalListeners = [...machine.signalListeners, ...machine.removedListeners.filter(isLast)];
 }
 
 /** Queues a call of every listener of the signal. */

@@ -7,6 +7,7 @@ import { soon } from './event-loop.js';
 import {
   callsBackWhenReady,
   isEndEvent,
+  isInLoopOverItems,
   isReadyEvent,
   isServerName,
   isTimeoutLike,
@@ -14,6 +15,7 @@ import {
   purposeOf,
   takesCompletionCallback,
 } from './guesses.js';
+import type { IntakeState } from './intake.js';
 import { noteLog } from './logs.js';
 import type { Machine } from './machine.js';
 import { Abrupt } from './outcome.js';
@@ -23,6 +25,7 @@ import {
   Callable,
   ClassValue,
   Closure,
+  List,
   PromiseObject,
   Thing,
   Unknown,
@@ -32,7 +35,7 @@ import {
   settledUnknown,
   type Value,
 } from './values.js';
-import { cutDrains, outsideWait, type WaitFacts } from './waits.js';
+import { cutDrains, noteKill, outsideWait, type WaitFacts } from './waits.js';
 
 interface UnknownCall {
   readonly node: TS.Node;
@@ -91,6 +94,7 @@ function duringShutdown(machine: Machine, call: UnknownCall): Value | Abrupt {
     machine.gap(node, `A promise is handed to \`${labelOf(node)}\`, which cannot be seen.`, 'boundingWrappers');
     return settledUnknown();
   }
+  noteKill(machine);
   if (method === 'closeAllConnections') cutDrains(machine, ({ by }) => by === 'unknown');
   const option = args
     .flatMap((argument) =>
@@ -121,6 +125,29 @@ function duringShutdown(machine: Machine, call: UnknownCall): Value | Abrupt {
   return result ?? settledUnknown();
 }
 
+function intakesAmong(machine: Machine, args: readonly Value[]): IntakeState[] {
+  const things = args.flatMap((argument) =>
+    argument instanceof Thing ? [argument, ...(argument.isOpen ? [] : argument.slots.values())] : [],
+  );
+  return things.length === 0
+    ? []
+    : [...machine.intakes.values()].filter(({ thing, isStarted }) => isStarted && things.includes(thing));
+}
+
+/** Whether unseen code may stop intake, drain it or exit: it is the project's own, or it has been handed the means. */
+function mayDoAnything(machine: Machine, { name, args, isForeign }: UnknownCall): boolean {
+  const hasMeans =
+    intakesAmong(machine, args).length > 0 ||
+    args.some((list) => list instanceof List && list.items.some((item) => item instanceof Callable));
+  if (hasMeans || machine.site === machine.context.listener?.registration) return true;
+  return (
+    mayMatter(name) &&
+    (!isForeign ||
+      (takesCompletionCallback(name.slice(name.lastIndexOf('.') + 1)) &&
+        [...machine.intakes.values()].some(({ hasEscaped }) => hasEscaped)))
+  );
+}
+
 /** A call of something that cannot be seen. */
 export function callUnknown(machine: Machine, callee: Value, args: readonly Value[]): Value | Abrupt {
   const { site } = machine;
@@ -140,11 +167,15 @@ export function callUnknown(machine: Machine, callee: Value, args: readonly Valu
       machine.run?.note({
         kind: 'unseen',
         name,
-        isOpaque: site === machine.context.listener?.registration || (!isForeign && mayMatter(name)),
+        isOpaque: mayDoAnything(machine, call),
+        isOnEach: isInLoopOverItems(node),
       });
     const result = duringShutdown(machine, call);
     if (result !== undefined) return result;
-  } else beforeSignal(machine, call);
+  } else {
+    for (const state of intakesAmong(machine, args)) machine.journal.set(state, 'hasEscaped', true);
+    beforeSignal(machine, call);
+  }
 
   // `config.get('timeout', 5000)`
   const [key, fallback] = args;

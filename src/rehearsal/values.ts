@@ -105,6 +105,8 @@ export class Thing extends Holder {
   listeners: readonly EventListener[] | undefined;
   /** Supplies the members that it has no slot for. Returns `ABSENT` for the rest. */
   inherited: ((name: string, self: Thing) => Stored | typeof ABSENT) | undefined;
+  /** The names of those members that `Object.keys` lists. */
+  inheritedKeys: readonly string[] | undefined;
   /** The literal or class that made it. */
   origin: TS.Node | undefined;
 }

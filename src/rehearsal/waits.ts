@@ -1,4 +1,6 @@
+import { ts } from '../source/compiler.js';
 import { keyOf, labelOf, type Site } from '../source/site.js';
+import { lastName } from '../source/syntax.js';
 import type { Wait } from '../timeline/timeline.js';
 import { at } from './context.js';
 import { callValue } from './evaluate/calls.js';
@@ -92,6 +94,16 @@ export function cutDrains(machine: Machine, isCut: (drain: Wait) => boolean): vo
     wait.end = { ...run.moment(), how: 'cut' };
     settle(machine, promise, undefined);
   }
+}
+
+/** A child process that is killed when a timer fires does exit, which ends the wait for that. */
+export function noteKill(machine: Machine): void {
+  const { node } = machine.site;
+  if (!machine.cause || !machine.isShuttingDown || !ts.isCallExpression(node) || lastName(node.expression) !== 'kill')
+    return;
+  for (const [wait, promise] of (machine.run as Run).waits)
+    if (wait.kind === 'call' && wait.begin.listener === machine.context.listener)
+      machine.journal.set(promise, 'hasEscaped', true);
 }
 
 /** The promise that an unknown value is taken to be, if any. `isAwaited` is false where it is merely returned. */

@@ -88,7 +88,8 @@ function widenCollection(cell: Cell, collection: List | Table): void {
   const node = addition.arguments.at(-1) as TS.Expression;
   let element = evaluateElsewhere(cell, ts.isSpreadElement(node) ? node.expression : node, isGauge ? WORK : STARTUP);
   // A function that nobody is seen to register is no function at all, but a job that nobody is seen to start is in flight.
-  if (element instanceof Unknown && isGauge) element = new Unknown({ isWork: true });
+  if ((element instanceof Unknown || element instanceof PromiseObject) && isGauge)
+    element = new Unknown({ isWork: true });
   else if (element instanceof Unknown && !element.facts.call && !element.facts.isForeign)
     return noteUnseenElements(cell, addition);
   if (collection instanceof List) journal.set(collection, 'items', [element]);
@@ -128,7 +129,8 @@ function widenUnset(cell: Cell, value: null | undefined): Value {
   run.widenedFrom.add(set);
   const isAwaited = ts.isAwaitExpression(unwrap(set.right));
   let widened = evaluateElsewhere(cell, set.right, isAwaited ? STARTUP : WORK);
-  if (widened instanceof Unknown) {
+  if (isPassing && widened instanceof PromiseObject) widened = new Unknown({ isWork: true });
+  else if (widened instanceof Unknown) {
     const scope = cell.scopeOf(set);
     const isPromise = /^Promise\b/.test(declaration?.type?.getText() ?? '');
     if (isPromise) widened = new Unknown({ isWork: true });

@@ -2,6 +2,7 @@ import { HOST } from '../builtins/host.js';
 import { startProviders } from '../builtins/library/hooks.js';
 import { loadModule } from '../rehearsal/evaluate/modules.js';
 import { Machine } from '../rehearsal/machine.js';
+import { restoreLastListeners } from '../rehearsal/signals.js';
 import { runStartup } from '../rehearsal/startup.js';
 import { ts, type TS } from '../source/compiler.js';
 import { enclosingFunction, type FunctionNode } from '../source/syntax.js';
@@ -37,6 +38,7 @@ export function launch(project: Project, plan: Plan, force?: (machine: Machine) 
     () => startProviders(machine, false),
     () => false,
   );
+  restoreLastListeners(machine);
   return { machine, entry, sawStartup: isFinished && !force, files };
 }
 

@@ -45,6 +45,18 @@ export class Project {
     return nearest && isInside(root, nearest.file) ? path.posix.dirname(nearest.file) : root;
   }
 
+  /** Whether a package is there to be imported, and not to be started. */
+  isLibrary(folder: string): boolean {
+    const json = (this.repository.readJson(`${folder}/package.json`) ?? {}) as Record<string, unknown> & {
+      scripts?: object;
+    };
+    return (
+      Boolean(json.exports ?? json.main) &&
+      !json.bin &&
+      !Object.keys(json.scripts ?? {}).some((name) => name.startsWith('start'))
+    );
+  }
+
   versionOf(packageName: string, from: string): string | undefined {
     for (const { json } of this.repository.packagesOf(from)) {
       const groups = [json.dependencies, json.devDependencies, json.peerDependencies] as (

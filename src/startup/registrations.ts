@@ -67,7 +67,10 @@ export function findRegistrations(source: TS.SourceFile, settings: Settings): TS
     if (ts.isMethodDeclaration(node))
       return node.body !== undefined && ts.isClassLike(node.parent) && CLASS_HOOKS.has(node.name.getText());
     if (!ts.isCallExpression(node) && !ts.isNewExpression(node)) return false;
-    if (registrars.has(lastName(node.expression)) || isNamed(node.expression, settings.registrars)) return true;
+    const isPlugin =
+      lastName(node.expression) === 'register' && node.arguments?.[0] && registrars.has(lastName(node.arguments[0]));
+    if (isPlugin || registrars.has(lastName(node.expression)) || isNamed(node.expression, settings.registrars))
+      return true;
     return ts.isCallExpression(node) && listensForSignal(node, settings);
   });
 }

@@ -86,16 +86,13 @@ function deadlineOf(trial: Trial, { clean }: Runs): Deadline | undefined {
   if (!firing || firing.timer.byLibrary) return undefined;
   // A timer that ends a clean run too, or a sleep, may be a mere pause before the exit.
   const isSame = (exit: Event): boolean => exit.site.node === bound.site.node && Math.abs(exit.at - bound.at) < 50;
-  const endsCleanRun = bound !== wait.left && eventsOf(clean, 'exit').some(isSame);
-  if (
-    endsCleanRun &&
-    (firing.timer.isSleep ||
-      (!wait.isAwaited && (firing.timer.delayMs < BRIEF_MS || eventsOf(clean, 'exit').find(isSame)?.status === 0)))
-  )
-    return undefined;
+  const cleanExit = bound === wait.left ? undefined : eventsOf(clean, 'exit').find(isSame);
   const branch = timeline.events.filter(
     (event) => event.order > firing.order && event.listener === firing.timer.armed.listener,
   );
+  const looksForced =
+    cleanExit?.status !== 0 && firing.timer.delayMs >= BRIEF_MS && branch.some(({ kind }) => kind === 'log');
+  if (cleanExit && (firing.timer.isSleep || (!wait.isAwaited && !looksForced))) return undefined;
   return { ...trial, firing, branch };
 }
 
@@ -109,8 +106,11 @@ export function deadlinesOf({ handler, runs }: Shutdown): Deadline[] {
 }
 
 /** The status with which a handler's run ends. Undefined if that is unknown, or for a library to say. */
-export function statusOf(timeline: Timeline, { handler }: Shutdown): number | undefined {
-  const listener = listenerOf(timeline, handler);
+export function statusOf(
+  timeline: Timeline,
+  { handler }: Shutdown,
+  listener = listenerOf(timeline, handler),
+): number | undefined {
   const exit = exitOf(timeline, listener) ?? eventsOf(timeline, 'exit')[0];
   if (exit) return exit.by === 'library' ? undefined : exit.status;
   const isBlocked = trialsIn(timeline).some((trial) => trial.wait.begin.listener === listener && isUnbounded(trial));

@@ -53,6 +53,7 @@ const MAY_BE_INTAKE =
 export function hasBlindSpot(timeline: Timeline): boolean {
   return (
     !timeline.isComplete ||
+    timeline.waits.some(({ isUncertain }) => isUncertain) ||
     eventsOf(timeline, 'unseen').some(({ isOpaque, name }) => isOpaque || MAY_BE_INTAKE.test(name))
   );
 }

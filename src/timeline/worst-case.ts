@@ -75,7 +75,7 @@ function partsOf(timeline: Timeline, end: number): Span[] {
 
 /** The longest that a handler's sleeps and budgets can take. Undefined if one of their lengths is unknown. */
 export function worstCaseOf({ handler, runs }: Shutdown): WorstCase | undefined {
-  const timelines = [runs.clean, runs.stuckWork, runs.slow, ...runs.stuck.values()];
+  const timelines = [runs.clean, runs.stuckWork, runs.stuckJobs ?? runs.slow, runs.slow, ...runs.stuck.values()];
   const endings = timelines.map((timeline) => ({ timeline, ...lastMoment(timeline, handler) }));
   if (endings.some(({ timeline, cause }) => timeline.hasAssumedTime || isAssumed(cause))) return undefined;
   const { timeline, at } = endings.reduce((longest, ending) =>

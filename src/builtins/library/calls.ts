@@ -6,6 +6,7 @@ import { newPromise, startAsync, subscribe } from '../../rehearsal/promises.js';
 import { runCallback } from '../../rehearsal/signals.js';
 import { callUnknown } from '../../rehearsal/unknown-calls.js';
 import { Callable, Thing, Unknown, type Invocation, type PromiseObject, type Value } from '../../rehearsal/values.js';
+import { noteKill } from '../../rehearsal/waits.js';
 import { LibraryObject, layersOf, objectBehind } from './objects.js';
 import { holds, valueOf } from './refs.js';
 import { runSteps } from './steps.js';
@@ -62,6 +63,7 @@ export function callLibrary(
   if (!call) return callUnknown(machine, new Unknown({ isForeign: true }), args);
 
   const { makes, form = 'sync', keeps = {}, steps = [], returns } = call;
+  noteKill(machine);
   const host = isSuper && self instanceof Thing ? self : undefined;
   const subject = makes ? new LibraryObject(machine, layersOf(library, makes), args, receiver, host).thing : receiver;
   const callback =

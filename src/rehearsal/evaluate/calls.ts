@@ -1,14 +1,14 @@
 import { ts, type TS } from '../../source/compiler.js';
 import { isAsync, unwrap } from '../../source/syntax.js';
 import { at } from '../context.js';
-import { isLoggingCall } from '../guesses.js';
+import { isLoggingCall, mayBeBoundedByDecorator } from '../guesses.js';
 import { isWorthEntering, isWorthResolving, recursOnUnknowns } from '../thrift.js';
 import { LIMITS } from '../limits.js';
 import { noteLog } from '../logs.js';
 import type { Machine } from '../machine.js';
 import { Abrupt, Suspension, after, bind, collect, each, isControl, type Outcome } from '../outcome.js';
 import { settledPromise, startAsync } from '../promises.js';
-import type { ClassValue } from '../values.js';
+import { PromiseObject, type ClassValue } from '../values.js';
 import type { Scope } from '../scope.js';
 import { callUnknown } from '../unknown-calls.js';
 import { Closure, Generator, List, Native, Unknown, isNullish, likely, settledUnknown, type Value } from '../values.js';
@@ -72,7 +72,12 @@ function callClosure(machine: Machine, closure: Closure, self: Value, args: read
   const { node } = closure;
   const body = (): Outcome => bind(enter(closure, self, args), (scope) => runBody(node.body as TS.ConciseBody, scope));
   if (node.asteriskToken) return new Generator((input) => (input instanceof Abrupt ? input : body()), isAsync(node));
-  return descend(machine, node, isAsync(node) ? () => startAsync(machine, body) : body);
+  const result = descend(machine, node, isAsync(node) ? () => startAsync(machine, body) : body);
+  if (machine.isShuttingDown && result instanceof PromiseObject && mayBeBoundedByDecorator(node)) {
+    machine.journal.set(result, 'hasEscaped', true);
+    machine.gap(node, 'A decorator may put a time limit on this method, and decorators are not followed.');
+  }
+  return result;
 }
 
 /** Calls a value. The context's site is taken to be the call. */

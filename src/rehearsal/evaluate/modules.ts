@@ -53,6 +53,22 @@ const hasExports = memoise((source: TS.SourceFile): boolean =>
   ),
 );
 
+/** The names that a file exports itself. Those that `export *` passes on are left out. */
+function exportedNames(source: TS.SourceFile): string[] {
+  const declared = [...declarationsOf(source)].filter(
+    ([, node]) =>
+      ts.getCombinedModifierFlags(node as TS.Declaration) & ts.ModifierFlags.Export &&
+      !ts.isInterfaceDeclaration(node) &&
+      !ts.isTypeAliasDeclaration(node),
+  );
+  const clauses = source.statements
+    .filter(ts.isExportDeclaration)
+    .flatMap(({ exportClause, isTypeOnly }) =>
+      exportClause && !isTypeOnly && ts.isNamedExports(exportClause) ? exportClause.elements : [],
+    );
+  return [...declared.map(([name]) => name), ...clauses.map(({ name }) => name.text)];
+}
+
 function fromJson(json: unknown): Value {
   if (Array.isArray(json)) return new List(json.map(fromJson));
   if (!json || typeof json !== 'object') return json as Value;
@@ -244,7 +260,9 @@ export function moduleValue(machine: Machine, specifier: string, at: TS.Node, is
     const found = findExport(machine, file, name);
     return found ? valueOfExport(found) : ABSENT;
   };
-  return machine.singleton(`namespace:${file}`, () => Object.assign(new Thing(), { inherited }));
+  return machine.singleton(`namespace:${file}`, () =>
+    Object.assign(new Thing(), { inherited, inheritedKeys: exportedNames(module.source) }),
+  );
 }
 
 function importValue(machine: Machine, specifier: string, name: string, at: TS.Node): Value {

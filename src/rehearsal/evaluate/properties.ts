@@ -128,7 +128,9 @@ export function deleteProperty(machine: Machine, target: Value, key: string | un
 /** The names that `Object.keys` would give. */
 export function ownKeys(value: Thing): string[] {
   if (value instanceof List) return value.items.map((_, index) => String(index));
-  return [...value.slots.keys()].filter((key) => !key.startsWith('@@') && !key.startsWith('#'));
+  return [...(value.inheritedKeys ?? []), ...value.slots.keys()].filter(
+    (key) => !key.startsWith('@@') && !key.startsWith('#'),
+  );
 }
 
 /** Does what a spread does. Imports and getters among the properties stay unread. */
@@ -147,7 +149,7 @@ export function copyProperties(
     machine.journal.set(target, 'inherited', inherited);
   }
   for (const key of ownKeys(known)) {
-    if (except.includes(key)) continue;
+    if (except.includes(key) || (!known.has(key) && known.inheritedKeys)) continue;
     const stored = known.slots.get(key);
     machine.journal.put(target.slots, key, stored instanceof Lazy ? stored : getProperty(machine, known, key));
   }

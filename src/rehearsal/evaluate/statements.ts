@@ -89,6 +89,8 @@ export function isBreak(ending: unknown, label: string | undefined): boolean {
 
 function executeThrow(node: TS.ThrowStatement, scope: Scope): Outcome<unknown> {
   const { machine } = scope;
+  // A program that is deployed does start: a throw there comes of a wrong guess of ours.
+  if (machine.context.phase === 'startup') return new Abrupt('return', new Unknown());
   return bind(evaluate(node.expression, scope), (error) => {
     machine.shutdown?.note({ kind: 'throw', text: render(error) }, { node, caller: machine.context.site });
     return throwing(error);

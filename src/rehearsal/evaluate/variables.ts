@@ -6,7 +6,7 @@ import { Abrupt, after, bind, type Outcome } from '../outcome.js';
 import { startAsync } from '../promises.js';
 import { declarationsOf, type Scope } from '../scope.js';
 import { noteRead, noteWrite } from '../state.js';
-import { Closure, Lazy, Thing, Unknown, type Value } from '../values.js';
+import { Closure, Lazy, Thing, Unknown, openRecord, type Value } from '../values.js';
 import { widenVariable } from '../widening.js';
 import { evaluateClass } from './classes.js';
 import { ofDeclaredType } from './declared-types.js';
@@ -45,6 +45,7 @@ function evaluateEnum(node: TS.EnumDeclaration, scope: Scope): Thing {
 
 function evaluateNamespace(node: TS.ModuleDeclaration, scope: Scope): Value {
   const { body } = node;
+  if (body && ts.isModuleDeclaration(body)) return openRecord({ [body.name.text]: evaluateNamespace(body, scope) });
   if (!body || !ts.isModuleBlock(body)) return new Unknown();
   const inner = scope.child(body);
   resultNow(scope, () => executeAll(body.statements, inner));

@@ -36,12 +36,20 @@ export function isCurrent(file: string, stamp: Stamp): boolean {
   return now?.mtimeMs === stamp?.mtimeMs && now?.ctimeMs === stamp?.ctimeMs && now?.size === stamp?.size;
 }
 
+function tooLarge(): Content {
+  return { problem: `it is larger than the limit of ${MAX_FILE_BYTES / 2 ** 20} MiB` };
+}
+
+/** Text that is not on the disk has the same limit as text that is. */
+export function contentOf(text: string): Content {
+  return Buffer.byteLength(text) > MAX_FILE_BYTES ? tooLarge() : { text };
+}
+
 export function readContent(file: string): Content {
   try {
     const stats = statSync(file);
     if (!stats.isFile()) return { problem: 'it is not a regular file' };
-    if (stats.size > MAX_FILE_BYTES)
-      return { problem: `it is larger than the limit of ${MAX_FILE_BYTES / 2 ** 20} MiB` };
+    if (stats.size > MAX_FILE_BYTES) return tooLarge();
     return { text: decode(readFileSync(file)) };
   } catch (error) {
     return { problem: `it could not be read (${(error as NodeJS.ErrnoException).code})` };

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { isCurrent, isFile, readContent, stampOf, type Content, type Stamp } from './disk.js';
+import { contentOf, isCurrent, isFile, readContent, stampOf, type Content, type Stamp } from './disk.js';
 import { isOwnCode, isSource } from './file-kinds.js';
 import { parseJsonc } from './json.js';
 import { Listing } from './listing.js';
@@ -91,7 +91,7 @@ export class Repository {
   /** Puts an editor's unsaved text, or a fix's result, in place of the file's. Without text, the disk counts again. */
   setBuffer(file: string, text: string | undefined): void {
     if (text === undefined) this.#buffers.delete(file);
-    else if (this.#buffers.get(file)?.text !== text) this.#buffers.set(file, { text });
+    else if (this.#buffers.get(file)?.text !== text) this.#buffers.set(file, contentOf(text));
   }
 
   /** Forgets the files that have changed on the disk since they were read, and returns them. */

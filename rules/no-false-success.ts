@@ -80,7 +80,15 @@ export const noFalseSuccess: Check = {
 
   inShutdown(shutdown) {
     if (spentBudgetOf(shutdown)) return [];
-    const { stuckWork, stuckJobs = stuckWork, failed } = shutdown.runs;
-    return [stuckWork, stuckJobs, ...failed.values()].flatMap((timeline) => falseClaimsIn(timeline, shutdown));
+    const { stuckWork, stuckJobs = stuckWork, stuck, failed } = shutdown.runs;
+    const withStuckDrain = [
+      stuckWork,
+      stuckJobs,
+      ...[...stuck].filter(([key]) => failed.has(key)).map(([, timeline]) => timeline),
+    ];
+    const ofFailures = [...failed.values()]
+      .flatMap((timeline) => falseClaimsIn(timeline, shutdown))
+      .filter(({ messageId }) => messageId === 'failed');
+    return [...withStuckDrain.flatMap((timeline) => falseClaimsIn(timeline, shutdown)), ...ofFailures];
   },
 };

@@ -8,7 +8,11 @@ function breakOf({ clean, repeated }: Runs, second: Listener): Event | undefined
   const exit = exitOf(repeated, second);
   if (own.some(({ kind }) => kind === 'throw')) return own.find(({ kind }) => kind === 'uncaught') ?? exit;
   if (own.some((event) => event.kind === 'log' && /again|second|forc|immediate/i.test(event.text))) return undefined;
-  return eventsOf(clean, 'exit').some(({ site }) => site.node === exit?.site.node) ? exit : undefined;
+  return eventsOf(clean, 'exit').some(
+    ({ site, cause }) => site.node === exit?.site.node && (cause?.timer.isSleep ?? true),
+  )
+    ? exit
+    : undefined;
 }
 
 export const noReentrantShutdown: Check = {
@@ -27,8 +31,7 @@ export const noReentrantShutdown: Check = {
     if (!first || !second) return [];
     const event = breakOf(runs, second);
     const wait = repeated.waits.findLast(
-      ({ begin, kind, isAwaited }) =>
-        begin.listener === first && kind === 'drain' && isAwaited && begin.order < (event?.order ?? 0),
+      ({ begin, kind, isAwaited }) => begin.listener === first && kind === 'drain' && isAwaited,
     );
     const ownEnd = exitOf(repeated, first) ?? repeated.events.findLast(({ listener }) => listener === first);
     if (!event || !wait || Math.max(ownEnd?.at ?? 0, (wait.left ?? wait.end)?.at ?? Infinity) <= event.at) return [];

@@ -22,7 +22,11 @@ function stillFed({ handler, runs }: Shutdown): Fault | undefined {
 function pullerLeftRunning({ handler, runs }: Shutdown, mustStopFirst: boolean): Fault | undefined {
   const { clean, intakes } = runs;
   const [drain] = drainsOf(clean, handler);
-  if (!drain || hasBlindSpot(clean)) return undefined;
+  // Something that was stopped but never seen to start may be the same object under another name.
+  const stopsStandIn = eventsOf(clean, 'stop').some(
+    ({ intake }) => intake.kind === 'puller' && intake.isAuxiliary === undefined,
+  );
+  if (!drain || !runs.sawStartup || stopsStandIn || hasBlindSpot(clean)) return undefined;
   const pullers = intakes.filter(({ kind }) => kind !== 'server');
   const running = pullers.find((puller) => clean.liveIntakes.includes(puller));
   if (running) return faultAt('neverStopped', drain, running);
@@ -40,7 +44,7 @@ function swallowed({ handler, runs }: Shutdown): Fault | undefined {
     !sawStartup ||
     hasBlindSpot(clean) ||
     eventsOf(clean, 'exit').length > 0 ||
-    clean.waits.some(({ end, by }) => !end || by === 'woken')
+    clean.waits.some(({ end }) => !end)
   )
     return undefined;
   // The fault is the whole process's, so only the last listener to be registered is told of it.

@@ -4,6 +4,7 @@ import { visibleIntakes } from '../rehearsal/intake.js';
 import type { Settings } from '../settings/settings.js';
 import { ts, type TS } from '../source/compiler.js';
 import type { Content } from '../source/disk.js';
+import { isInside } from '../source/paths.js';
 import type { Gap } from '../source/place.js';
 import { placeOf } from '../source/site.js';
 import { entriesOf } from '../startup/entries.js';
@@ -68,9 +69,14 @@ export class Processes {
     const deployed = new Set(this.deployments.map(({ entry }) => entry));
     const home = project.packageOf(file);
     const isHook = ts.isMethodDeclaration(target);
+    const isRunFromElsewhere =
+      deployed.size > 0 && project.isImportable(home) && ![...deployed].some((entry) => isInside(home, entry));
     const tried = new Set<string>();
     // Most handlers are started within their own package, and reading only that is much quicker.
-    for (const folder of new Set([project.isLibrary(home) ? project.repository.root : home, project.repository.root])) {
+    for (const folder of new Set([
+      project.isLibrary(home) || isRunFromElsewhere ? project.repository.root : home,
+      project.repository.root,
+    ])) {
       const entries = entriesOf(project, file, folder, deployed).filter(
         (entry) => !tried.has(entry) && tried.add(entry),
       );

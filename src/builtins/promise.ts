@@ -105,7 +105,6 @@ function raceBudgets(machine: Machine, values: readonly Value[]): PromiseObject 
 /** A promise that other code settles. What `setUp` waits for is taken to be what it waits for. */
 export function promised(machine: Machine, setUp: (promise: PromiseObject) => void): PromiseObject {
   const promise = newPromise(machine);
-  if (machine.context.phase === 'startup') machine.journal.append(machine, 'startupPromises', promise);
   machine.within({ ...machine.context, executor: promise }, () => setUp(promise));
   return promise;
 }

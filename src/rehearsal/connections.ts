@@ -1,3 +1,4 @@
+import { enclosingFunction } from '../source/syntax.js';
 import type { Intake } from '../timeline/timeline.js';
 import { sparesBusySockets } from './guesses.js';
 import { cutIntake, endStreams, stateOf } from './intake.js';
@@ -44,6 +45,7 @@ export function responseOf(intake: Intake): Thing {
   let stream: unknown;
   function setHeaders(machine: Machine, args: readonly Value[]): void {
     if (!args.some((argument) => render(argument).includes('text/event-stream'))) return;
+    if (enclosingFunction(machine.site.node)?.getText().includes('for await')) return;
     stream = machine.site;
     machine.journal.append(stateOf(machine, intake), 'streams', machine.site);
   }

@@ -267,8 +267,22 @@ export function mayBeBoundedByDecorator(method: TS.Node): boolean {
   );
 }
 
+/** Whether a plugin's file may add a hook, count requests or accept streams. */
+export function mayTakePartInShutdown(text: string): boolean {
+  return /addHook|[sS]hutdown|SIGTERM|[sS]ocket|decorate\(|Worker/.test(text);
+}
+
 export function isServerName(name: string): boolean {
   return /(^|\.)_?(https?|web|api|app)?_?server$/i.test(name);
+}
+
+/** Whether a call of unseen code closes a database or cache. */
+export function closesStore(name: string): boolean {
+  return (
+    /(redis\w*|\bdb|database|pool|prisma|mongo\w*|\borm|dataSource|sequelize|knex)\.(close|end|destroy|disconnect)$|(redis|client|cache|connection)\w*\.quit$|\.\$disconnect$/i.test(
+      name,
+    ) && !/sub/i.test(name)
+  );
 }
 
 export function isResourceName(name: string): boolean {
@@ -312,6 +326,9 @@ export function isHousekeeping(site: Site): boolean {
 export function pullsForEver({ node }: Site): boolean {
   const head = node.getText().slice(0, (node as TS.IterationStatement).statement.pos - node.getStart());
   const mayLeave = runsAny(node, (inner) => ts.isBreakStatement(inner) || ts.isReturnStatement(inner));
+  // One that nothing can end, and that speaks of no jobs, keeps something fresh.
+  if (!mayLeave && /\((true|;;)\)/.test(head) && !/job|task|queue|message|claim|consum|poll|work/i.test(node.getText()))
+    return false;
   return (
     !/[<>]|hasMore|cursor|retr(y|ies)|attempt/i.test(head) &&
     !(

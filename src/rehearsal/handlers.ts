@@ -24,7 +24,8 @@ function describe(listener: TS.Expression, settings: Settings): string {
 export function stopFunctionOf(registration: TS.Node, settings: Settings): string | undefined {
   const listener = ts.isCallExpression(registration) ? registration.arguments[1] : undefined;
   const isMade = listener && ts.isCallExpression(listener) && lastName(listener.expression) !== 'bind';
-  return listener && !isMade ? `${registration.getSourceFile().fileName}:${describe(listener, settings)}` : undefined;
+  const name = listener && !isMade && describe(listener, settings);
+  return name ? `${registration.getSourceFile().fileName}:${name}` : undefined;
 }
 
 /** The handler that a registration belongs to. `node` is a call, or a method that a framework calls. */

@@ -46,6 +46,8 @@ export interface Program {
   hasEffects(initializer: TS.Expression): boolean;
   /** 2 if running the code leads to the handler that is sought, 1 if to another, else 0. */
   pull(node: TS.Node): number;
+  /** Whether the code after an `await`, or in a `then`, goes on to start intake or register a handler. */
+  startsMoreAfter(node: TS.Node): boolean;
   /** Where this program's routes keep a response or socket open. */
   endlessResponses(): readonly TS.Node[];
   /** The classes of this program that have a method of this name, which a framework calls. */
@@ -85,8 +87,8 @@ export class Machine {
   signalListeners: readonly SignalListener[] = [];
   removedListeners: readonly SignalListener[] = [];
   scheduled: readonly Scheduled[] = [];
-  /** Promises that start-up made with an executor. Unseen code may have to settle one before start-up can go on. */
-  startupPromises: readonly PromiseObject[] = [];
+  /** The promises that start-up has to get past. Some of them only unseen code could settle. */
+  startupAwaits: readonly PromiseObject[] = [];
   /** Loops that take work and rest until the shutdown changes something. */
   restingLoops: readonly PromiseObject[] = [];
   /** Milliseconds since the signal. */

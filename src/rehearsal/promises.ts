@@ -101,6 +101,14 @@ export function subscribe(
   if (!promise.isHandled) journal.set(promise, 'isHandled', true);
   if (promise.state !== 'pending') return enqueue(machine, context, () => run(endingOf(promise)));
   if (context.phase === 'shutdown') joinBackground(machine, promise);
+  else if (
+    context.phase === 'startup' &&
+    !machine.run &&
+    context.site &&
+    !context.inLibrary &&
+    machine.program.startsMoreAfter(context.site.node)
+  )
+    journal.append(machine, 'startupAwaits', promise);
   depend(machine, promise, dependant, isAwait);
   depend(machine, promise, context.executor);
   journal.append(promise, 'reactions', { context, run });

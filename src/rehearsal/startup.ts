@@ -33,19 +33,17 @@ function letTimePass(machine: Machine, ticked: Set<Intake>): void {
 }
 
 /**
- * Runs a piece of start-up until nothing more happens. While `isStalled`, promises that only unseen code could
- * settle are fulfilled, latest first. Returns false if the steps ran out.
+ * Runs a piece of start-up until nothing more happens. Promises that only unseen code could settle, and that
+ * hold up the rest of start-up, are fulfilled, latest first. Returns false if the steps ran out.
  */
-export function runStartup(machine: Machine, begin: () => void, isStalled: () => boolean): boolean {
+export function runStartup(machine: Machine, begin: () => void): boolean {
   const ticked = new Set<Intake>();
   machine.steps = 0;
   return withinSteps(machine, LIMITS.startupSteps, () => {
     runTask(machine, STARTUP, begin);
     letTimePass(machine, ticked);
-    for (let count = 0; count < MAX_NUDGES && isStalled(); count++) {
-      const awaited = machine.startupPromises.findLast(
-        ({ state, reactions }) => state === 'pending' && reactions.length > 0,
-      );
+    for (let count = 0; count < MAX_NUDGES; count++) {
+      const awaited = machine.startupAwaits.findLast(({ state }) => state === 'pending');
       if (!awaited) return;
       runTask(machine, STARTUP, () => settle(machine, awaited, new Unknown({ isSettled: true })));
       letTimePass(machine, ticked);

@@ -1,7 +1,7 @@
 /** The shutdown path is followed in full. Start-up and work are followed only as far as they can matter to it. */
 import { ts, type TS } from '../source/compiler.js';
 import { contains, dottedName, lastName, memoise, unwrap } from '../source/syntax.js';
-import { isUnloaded } from './evaluate/variables.js';
+import { unloadedFileOf } from './evaluate/variables.js';
 import { LIMITS } from './limits.js';
 import type { Machine } from './machine.js';
 import { ClassValue, Closure, Unknown, type Value } from './values.js';
@@ -39,13 +39,17 @@ export function isWorthResolving(call: Call, callee: TS.Expression, scope: Scope
     // An admin route or an error path may start the shutdown itself.
     const mayStop = !machine.run && /^(?!is|get|has)\w*(shut_?down|terminate)/i.test(lastName(callee));
     // What the shutdown looks at is loaded by now, so a file that is not cannot concern it.
-    return mayStop || (job && isUnloaded(rootOf(callee), scope) && machine.modules.size > SMALL_PROGRAM)
+    return mayStop || (job && unloadedFileOf(rootOf(callee), scope) && machine.modules.size > SMALL_PROGRAM)
       ? leaveUnseen(machine)
       : true;
   }
   if (machine.run || (machine.steps < LIMITS.startupSteps / 2 && machine.modules.size < LIMITS.startupFiles))
     return true;
-  return machine.program.pull(call.getSourceFile()) > 0;
+  const source = call.getSourceFile();
+  return (
+    machine.program.pull(source) > 0 ||
+    (machine.program.isEager(source.fileName) && !unloadedFileOf(rootOf(callee), scope))
+  );
 }
 
 /** Whether a job is followed into one more of the project's functions. */

@@ -6,6 +6,7 @@ import { injectedInstance } from './evaluate/declared-types.js';
 import { soon } from './event-loop.js';
 import {
   callsBackWhenReady,
+  closesStore,
   isEndEvent,
   isInLoopOverItems,
   isReadyEvent,
@@ -95,6 +96,7 @@ function duringShutdown(machine: Machine, call: UnknownCall): Value | Abrupt {
     return settledUnknown();
   }
   noteKill(machine);
+  if (closesStore(name)) machine.run?.note({ kind: 'close', resource: { site: machine.site, users: new Set() } });
   if (method === 'closeAllConnections') cutDrains(machine, ({ by }) => by === 'unknown');
   const option = args
     .flatMap((argument) =>

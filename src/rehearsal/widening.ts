@@ -159,7 +159,10 @@ function widen(cell: Cell, value: Value): Value {
     writes.falls.length > 0
   ) {
     noteGauge(run, holder, name);
-    if (run.isBusy && exitsWhenIdle(cell)) run.note({ kind: 'woken' });
+    if (run.isBusy && exitsWhenIdle(cell)) {
+      run.note({ kind: 'woken' });
+      run.note({ kind: 'unseen', name, isOpaque: true });
+    }
     return run.isBusy ? Math.max(value, 1) : 0;
   } else if (typeof value === 'boolean' && isBusyFlag(cell)) {
     noteGauge(run, holder, name);

@@ -28,16 +28,10 @@ export function launch(project: Project, plan: Plan, force?: (machine: Machine) 
     HOST,
   );
   const { entry, target } = plan;
-  const isStalled = (): boolean =>
-    target !== undefined && !ts.isMethodDeclaration(target) && !machine.reached.has(target);
-  const isFinished = runStartup(machine, () => loadModule(machine, entry), force ? () => false : isStalled);
-  if (force && (isStalled() || (target && ts.isMethodDeclaration(target))))
-    runStartup(machine, () => force(machine), isStalled);
-  runStartup(
-    machine,
-    () => startProviders(machine, false),
-    () => false,
-  );
+
+  const isFinished = runStartup(machine, () => loadModule(machine, entry));
+  if (force && target && !machine.reached.has(target)) runStartup(machine, () => force(machine));
+  runStartup(machine, () => startProviders(machine, false));
   restoreLastListeners(machine);
   return { machine, entry, sawStartup: isFinished && !force, files };
 }

@@ -5,7 +5,16 @@ import type { Settings } from '../settings/settings.js';
 import { ts, type TS } from '../source/compiler.js';
 import type { Content } from '../source/disk.js';
 import { parse } from '../source/parse.js';
-import { contains, declaredName, descendants, isFunction, memoise, runsAny } from '../source/syntax.js';
+import {
+  contains,
+  declaredName,
+  descendants,
+  enclosingFunction,
+  isFunction,
+  lastName,
+  memoise,
+  runsAny,
+} from '../source/syntax.js';
 import { nameAround } from './callers.js';
 import type { Project } from './project.js';
 import { findRegistries } from './registrations.js';
@@ -14,6 +23,8 @@ import { findEndlessResponses } from './streams.js';
 /** Words of a file whose loading may start intake or add a hook. */
 const HAS_EFFECTS =
   /\.listen\(|createServer\(|new (\w+\.)?(\w*Worker|WebSocketServer|Server|CronJob|Cron)\b|\.(schedule|scheduleJob|process|consume|serve)\(|\bserve\(/;
+
+const STARTS_MORE = /\.listen\(|new \w*Worker\(|\b(start|init)\w*(Server|Workers?|Consumers?)\(/;
 
 const hasEffects = memoise(({ text = '' }: Content): boolean => HAS_EFFECTS.test(text));
 const mentionsEffects = memoise((node: TS.Node): boolean => HAS_EFFECTS.test(node.getText()));
@@ -86,6 +97,13 @@ export function programOf(project: Project, plan: Plan, touch: (file: string) =>
         /^(Function|Class)Declaration$/.test(ts.SyntaxKind[declarationsOf(source).get(node.text)?.kind ?? 0] as string);
       return mentionsEffects(source) && runsAny(initializer, isOwn);
     },
+    startsMoreAfter: memoise((node: TS.Node) => {
+      const { pos } =
+        ts.isCallExpression(node) && lastName(node.expression) === 'then' ? node.arguments : { pos: node.end };
+      const owner = enclosingFunction(node) ?? node.getSourceFile();
+      const isLater = (lead: TS.Node): boolean => lead.pos >= pos && contains(owner, lead);
+      return allLeads.some(isLater) || STARTS_MORE.test(node.getSourceFile().text.slice(pos, owner.end));
+    }),
     isEager(file) {
       if (!eager.has(file))
         eager.set(file, onTheWay.has(file) || leadFiles.has(file) || (touch(file), hasEffects(repository.read(file))));

@@ -45,13 +45,18 @@ export class Project {
     return nearest && isInside(root, nearest.file) ? path.posix.dirname(nearest.file) : root;
   }
 
+  isImportable(folder: string): boolean {
+    const json = (this.repository.readJson(`${folder}/package.json`) ?? {}) as Record<string, unknown>;
+    return Boolean(json.exports ?? json.main);
+  }
+
   /** Whether a package is there to be imported, and not to be started. */
   isLibrary(folder: string): boolean {
     const json = (this.repository.readJson(`${folder}/package.json`) ?? {}) as Record<string, unknown> & {
       scripts?: object;
     };
     return (
-      Boolean(json.exports ?? json.main) &&
+      this.isImportable(folder) &&
       !json.bin &&
       !Object.keys(json.scripts ?? {}).some((name) => name.startsWith('start'))
     );

@@ -8,8 +8,8 @@ export function mayAcceptStreams(text: string): boolean {
 /** Code that tidies up when the client leaves, after subscribing it to something, does not end the response itself. */
 function keepsOpen(node: TS.Node): boolean {
   const text = enclosingFunction(node)?.getText() ?? '';
-  // A relay ends when its source does.
-  if (/\.read\(\)|for await|\.pipe(To|Through)?\(/.test(text)) return false;
+  // A relay ends when its source does, unless it expects to be idle for long.
+  if (/\.read\(\)|for await|\.pipe(To|Through)?\(/.test(text) && !text.includes('setInterval(')) return false;
   return (
     /['"](close|abort)['"]|\bcancel\(/.test(text) && /setInterval\(|\.(add|subscribe)\w*\(|\bsubscribe\w*\(/.test(text)
   );

@@ -92,7 +92,8 @@ function deadlineOf(trial: Trial, { clean }: Runs): Deadline | undefined {
   );
   const looksForced =
     cleanExit?.status !== 0 && firing.timer.delayMs >= BRIEF_MS && branch.some(({ kind }) => kind === 'log');
-  if (cleanExit && (firing.timer.isSleep || (!wait.isAwaited && !looksForced))) return undefined;
+  if (cleanExit && (firing.timer.isSleep || ((!wait.isAwaited || wait.kind !== 'drain') && !looksForced)))
+    return undefined;
   return { ...trial, firing, branch };
 }
 

@@ -1,7 +1,7 @@
 import { ts, type TS } from '../../source/compiler.js';
-import { isAsync, unwrap } from '../../source/syntax.js';
+import { isAsync, lastName, unwrap } from '../../source/syntax.js';
 import { at } from '../context.js';
-import { isLoggingCall, mayBeBoundedByDecorator } from '../guesses.js';
+import { isLoggingCall, mayBeBoundedByDecorator, mayTakePartInShutdown } from '../guesses.js';
 import { isWorthEntering, isWorthResolving, recursOnUnknowns } from '../thrift.js';
 import { LIMITS } from '../limits.js';
 import { noteLog } from '../logs.js';
@@ -17,7 +17,7 @@ import { SKIP, endChain, evaluate, evaluateAll, isAccess, readMember } from './e
 import { isRequireCall, moduleValue } from './modules.js';
 import { declare, withDefault } from './patterns.js';
 import { executeAll } from './statements.js';
-import { isUnloaded } from './variables.js';
+import { unloadedFileOf } from './variables.js';
 
 type Call = TS.CallExpression | TS.TaggedTemplateExpression;
 
@@ -101,11 +101,17 @@ export function from<Result>(machine: Machine, node: TS.Node, act: () => Result)
 function argumentsOf(node: Call | TS.NewExpression, callee: Value, scope: Scope): Outcome<Value[]> {
   if (ts.isTaggedTemplateExpression(node)) return bind(evaluate(node.template, scope), (text) => [new List([text])]);
   const nodes = node.arguments ?? [];
+  const { machine } = scope;
   const isIdle = callee instanceof Unknown || (callee instanceof Native && callee.ignoresImports);
-  if (!isIdle || scope.machine.isShuttingDown || nodes.some(ts.isSpreadElement)) return evaluateAll(nodes, scope);
-  // Handing an import to code that we do not follow is no reason to load it.
-  const isSkipped = (argument: TS.Expression): boolean =>
-    (isUnloaded(argument, scope) || isRequireCall(argument)) && !scope.machine.program.pull(argument);
+  const takesPlugins = callee instanceof Native && lastName(node.expression) === 'register';
+  if ((!isIdle && !takesPlugins) || machine.isShuttingDown || nodes.some(ts.isSpreadElement))
+    return evaluateAll(nodes, scope);
+  // Handing an import to code that we do not follow is no reason to load it, and nor is a plugin of mere routes.
+  function isSkipped(argument: TS.Expression): boolean {
+    const file = unloadedFileOf(argument, scope);
+    if (machine.program.pull(argument) || (!file && !(isIdle && isRequireCall(argument)))) return false;
+    return isIdle || !mayTakePartInShutdown(machine.program.read(file as string) ?? '');
+  }
   return collect(nodes, (argument) => (isSkipped(argument) ? new Unknown() : evaluate(argument, scope)));
 }
 

@@ -27,7 +27,7 @@ import { cursorOver, itemsOf, walk } from './iteration.js';
 import { isRequireCall } from './modules.js';
 import { evaluateBinary, evaluateUnary, joinText, typeOf } from './operators.js';
 import { copyProperties, deleteProperty, getProperty, inheritedProperty, toKey } from './properties.js';
-import { isUnloaded, readVariable, valueNow } from './variables.js';
+import { unloadedFileOf, readVariable, valueNow } from './variables.js';
 
 type Access = TS.PropertyAccessExpression | TS.ElementAccessExpression;
 type Evaluator = (node: never, scope: Scope) => Outcome;
@@ -99,7 +99,7 @@ const LARGE_OBJECT = 16;
 
 function evaluateField(node: TS.Expression, scope: Scope): Outcome<Stored> {
   // A barrel such as `module.exports = { a, b }` must not load all that it lists.
-  if (isUnloaded(node, scope) || isRequireCall(node)) return new Lazy(() => valueNow(node, scope));
+  if (unloadedFileOf(node, scope) || isRequireCall(node)) return new Lazy(() => valueNow(node, scope));
   const isInTable =
     ts.isCallExpression(node) &&
     (node.parent.parent as TS.ObjectLiteralExpression).properties.length > LARGE_OBJECT &&

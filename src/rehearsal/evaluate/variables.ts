@@ -77,11 +77,11 @@ function materialise(scope: Scope, name: string, declaration: TS.Node): void {
   }
 }
 
-/** Whether reading the name would load a module that nothing has needed yet. */
-export function isUnloaded(node: TS.Expression, scope: Scope): boolean {
-  if (!ts.isIdentifier(node)) return false;
+/** The file that reading the name would load, if nothing has needed it yet. */
+export function unloadedFileOf(node: TS.Expression, scope: Scope): string | undefined {
+  if (!ts.isIdentifier(node)) return undefined;
   const owner = scope.owner(node.text);
-  if (!owner || owner.slots.has(node.text)) return false;
+  if (!owner || owner.has(node.text)) return undefined;
   const declaration = declarationsOf(owner.node).get(node.text) as TS.Node;
   const initializer =
     ts.isVariableDeclaration(declaration) && declaration.initializer && unwrap(declaration.initializer);
@@ -91,7 +91,7 @@ export function isUnloaded(node: TS.Expression, scope: Scope): boolean {
     : required && ts.isStringLiteralLike(required) && required.text;
   const { program, modules } = scope.machine;
   const file = specifier && program.resolve(specifier, declaration.getSourceFile().fileName);
-  return Boolean(file) && !modules.has(file as string);
+  return file && !modules.has(file) ? file : undefined;
 }
 
 export function readVariable(scope: Scope, name: string): Value {

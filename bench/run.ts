@@ -16,6 +16,7 @@ const scratch = mkdtempSync(path.join(tmpdir(), 'drain-bench-'));
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
 
 const MONOREPO: Shape = { services: 40, features: 98, handlers: 10 };
+const EDITED_FILES = 3;
 const own = (file: string): string => path.join(CHECKOUT, file);
 const generated = (shape: Shape): string => generate(mkdtempSync(path.join(scratch, 'monorepo-')), shape);
 const auditOf = (cwd: string, ...more: string[]): Command => ({
@@ -59,6 +60,15 @@ const ON_FOLDER: Record<string, (folder: string) => void> = {
     const options = [['--explain'], ['--fix-dry-run'], ...FORMAT_NAMES.slice(1).map((name) => ['--format', name])];
     const commands = options.map((option) => [option.join(' '), auditOf(cwd, ...option)]);
     compare('Options', { 'drain-audit': auditOf(cwd), ...Object.fromEntries(commands) });
+  },
+  edit(cwd) {
+    const { handlers } = JSON.parse(measure([auditOf(cwd, '--format', 'json')], 1)[0].stdout);
+    const files = [...new Set<string>(handlers.map((handler) => handler.registrations[0].file))].slice(0, EDITED_FILES);
+    console.log('\nLinting again after an edit (target: 50 ms)');
+    for (const file of files) {
+      const { times } = printedBy(cwd, '--expose-gc', own('bench/relint.js'), file);
+      console.log(`  ${median(times).toFixed(0).padStart(5)} ms  ${file}`);
+    }
   },
   deployments(cwd) {
     const { files, deployments, ms } = printedBy(

@@ -1,6 +1,9 @@
 #!/usr/bin/env node
 import module from 'node:module';
+import { setFlagsFromString } from 'node:v8';
 
+// Left alone, V8 lets the heap grow to four times what is in use before it collects.
+setFlagsFromString('--heap-growing-percent=25');
 // From Node 22.1, later runs reuse the compiled code of all that is loaded after this line.
 (module as { enableCompileCache?: () => unknown }).enableCompileCache?.();
 const { main } = await import('./main.js');

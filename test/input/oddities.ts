@@ -47,7 +47,10 @@ export const ODDITIES = [
   ...inBothPlaces('recursion that doubles', 'function f(n) { return n ? f(n - 1) + f(n - 1) : 1; } f(60);'),
   ...inBothPlaces('async recursion that doubles', 'async function f() { await null; f(); f(); } f();'),
   ...inBothPlaces('timers that double', 'function f() { setTimeout(f, 1); setTimeout(f, 1); } f();'),
-  ...inBothPlaces('waits that pile up', "const { once } = await import('node:events'); setInterval(() => once(server, 'never'));"),
+  ...inBothPlaces(
+    'waits that pile up',
+    "const { once } = await import('node:events'); setInterval(() => once(server, 'never'));",
+  ),
   ...inBothPlaces('endless recursion', 'function f() { f(); } f();'),
   ...inBothPlaces('an endless loop', 'let n = 0; while (true) n++;'),
   ...inBothPlaces('endless loops in each other', 'for (;;) for (;;) for (;;) for (;;) Math.abs(1);'),

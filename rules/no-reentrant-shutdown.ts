@@ -6,8 +6,8 @@ import { quote, type Check } from './rule.js';
 function breakOf({ clean, repeated }: Runs, second: Listener): Event | undefined {
   const own = repeated.events.filter(({ listener }) => listener === second);
   const exit = exitOf(repeated, second);
-  if (own.some(({ kind }) => kind === 'throw')) return own.find(({ kind }) => kind === 'uncaught') ?? exit;
   if (own.some((event) => event.kind === 'log' && /again|second|forc|immediate/i.test(event.text))) return undefined;
+  if (own.some(({ kind }) => kind === 'throw')) return own.find(({ kind }) => kind === 'uncaught') ?? exit;
   return eventsOf(clean, 'exit').some(
     ({ site, cause }) => site.node === exit?.site.node && (cause?.timer.isSleep ?? true),
   )

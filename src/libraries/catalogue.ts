@@ -5,6 +5,7 @@ import { deno } from './servers/deno.js';
 import { elysia } from './servers/elysia.js';
 import { express } from './servers/express.js';
 import { fastifyPlugin } from './servers/fastify-plugin.js';
+import { expressWs } from './servers/express-ws.js';
 import { fastify } from './servers/fastify.js';
 import { grpc } from './servers/grpc.js';
 import { hapi } from './servers/hapi.js';
@@ -110,6 +111,7 @@ export const CATALOGUE: readonly Library[] = [
   elysia,
   mcp,
   express,
+  expressWs,
   fastifyPlugin,
   fastify,
   grpc,

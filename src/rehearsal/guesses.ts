@@ -272,6 +272,14 @@ export function mayTakePartInShutdown(text: string): boolean {
   return /addHook|[sS]hutdown|SIGTERM|[sS]ocket|decorate\(|Worker/.test(text);
 }
 
+/** Whether a flag says that something has been started, as it has by the time of the signal. */
+export function isStartedFlag(name: string): boolean {
+  return (
+    /started|running|owned|initiali[sz]ed|connected|listening/i.test(name) &&
+    !/shut|stop|clos|drain|exit|clean|dis|terminat/i.test(name)
+  );
+}
+
 export function isServerName(name: string): boolean {
   return /(^|\.)_?(https?|web|api|app)?_?server$/i.test(name);
 }

@@ -4,6 +4,7 @@ import { descendants, dottedName, enclosingFunction, isFunction, lastName, unwra
 import type { Handler } from '../timeline/timeline.js';
 import { isLoggingCall } from './guesses.js';
 import type { Machine } from './machine.js';
+import { declarationsOf } from './scope.js';
 import { Closure, Native, type Value } from './values.js';
 
 /** The project's function behind a callback, through `bind` and the like. */
@@ -20,12 +21,19 @@ function describe(listener: TS.Expression, settings: Settings): string {
   return (work.length > 0 ? work : calls).map((call) => dottedName(call.expression)).join();
 }
 
-/** The file and name of the function that a registration's listener is, or does nothing but call. */
-export function stopFunctionOf(registration: TS.Node, settings: Settings): string | undefined {
+function functionNamed(name: TS.Expression): TS.Expression | undefined {
+  const scope = ts.isIdentifier(name) && ts.findAncestor(name, (outer) => declarationsOf(outer).has(name.text));
+  const declaration = scope && declarationsOf(scope).get(name.text);
+  const value = declaration && ts.isVariableDeclaration(declaration) ? declaration.initializer : declaration;
+  return value && isFunction(value) ? (value as TS.Expression) : undefined;
+}
+
+/** The file and name of the function that a registration's listener is, and of any that it does nothing but call. */
+export function stopFunctionsOf(registration: TS.Node, settings: Settings): string[] {
   const listener = ts.isCallExpression(registration) ? registration.arguments[1] : undefined;
-  const isMade = listener && ts.isCallExpression(listener) && lastName(listener.expression) !== 'bind';
-  const name = listener && !isMade && describe(listener, settings);
-  return name ? `${registration.getSourceFile().fileName}:${name}` : undefined;
+  if (!listener || (ts.isCallExpression(listener) && lastName(listener.expression) !== 'bind')) return [];
+  const names = [listener, functionNamed(listener)].map((node) => node && describe(node, settings));
+  return names.flatMap((name) => (name ? `${registration.getSourceFile().fileName}:${name}` : []));
 }
 
 /** The handler that a registration belongs to. `node` is a call, or a method that a framework calls. */

@@ -33,7 +33,7 @@ export interface Program {
   /** The variables that the deployment sets. */
   readonly env: ReadonlyMap<string, string>;
   /** The file and name of each function that starts the shutdown. Before the signal, nothing may call one. */
-  readonly stopFunctions: ReadonlySet<string | undefined>;
+  readonly stopFunctions: ReadonlySet<string>;
   parse(file: string): Parsed;
   read(file: string): string | undefined;
   readJson(file: string): unknown;

@@ -9,7 +9,7 @@ import { STARTUP, type Context } from './context.js';
 import { refineByType, ofDeclaredType } from './evaluate/declared-types.js';
 import { valueNow } from './evaluate/variables.js';
 import { withinSteps } from './event-loop.js';
-import { isExitCall } from './guesses.js';
+import { isExitCall, isStartedFlag } from './guesses.js';
 import { LIMITS } from './limits.js';
 import type { Machine } from './machine.js';
 import { noteGauge } from './polling.js';
@@ -167,6 +167,11 @@ function widen(cell: Cell, value: Value): Value {
   } else if (typeof value === 'boolean' && isBusyFlag(cell)) {
     noteGauge(run, holder, name);
     return run.isBusy;
+  } else if (value === false && isStartedFlag(name)) {
+    return writes.sets.some(
+      (set) =>
+        unwrap(set.right).kind === ts.SyntaxKind.TrueKeyword && isElsewhere(cell, set) && run.widenedFrom.add(set),
+    );
   } else if (isNullish(value)) return widenUnset(cell, value);
   return value;
 }

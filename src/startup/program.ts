@@ -1,4 +1,4 @@
-import { stopFunctionOf } from '../rehearsal/handlers.js';
+import { stopFunctionsOf } from '../rehearsal/handlers.js';
 import type { Program } from '../rehearsal/machine.js';
 import { declarationsOf } from '../rehearsal/scope.js';
 import type { Settings } from '../settings/settings.js';
@@ -79,7 +79,7 @@ export function programOf(project: Project, plan: Plan, touch: (file: string) =>
     settings,
     env,
     read,
-    stopFunctions: new Set([...calls, ...(target ? [target] : [])].map((call) => stopFunctionOf(call, settings))),
+    stopFunctions: new Set([...calls, ...(target ? [target] : [])].flatMap((call) => stopFunctionsOf(call, settings))),
     parse: (file) => (touch(file), parse(repository, file)),
     readJson: (file) => (touch(file), repository.readJson(file)),
     resolve: (specifier, from) => resolver.resolve(specifier, from),
@@ -102,7 +102,12 @@ export function programOf(project: Project, plan: Plan, touch: (file: string) =>
         ts.isCallExpression(node) && lastName(node.expression) === 'then' ? node.arguments : { pos: node.end };
       const owner = enclosingFunction(node) ?? node.getSourceFile();
       const isLater = (lead: TS.Node): boolean => lead.pos >= pos && contains(owner, lead);
-      return allLeads.some(isLater) || STARTS_MORE.test(node.getSourceFile().text.slice(pos, owner.end));
+      const loop = ts.findAncestor(node, (outer) => (outer === owner ? 'quit' : ts.isWhileStatement(outer)));
+      return (
+        (loop !== undefined && leadFiles.has(node.getSourceFile().fileName)) ||
+        allLeads.some(isLater) ||
+        STARTS_MORE.test(node.getSourceFile().text.slice(pos, owner.end))
+      );
     }),
     isEager(file) {
       if (!eager.has(file))

@@ -102,7 +102,9 @@ function write(folder: string, files: Record<string, string>): void {
 
 /** Writes a workspace of Express services that share a database package. */
 export function generate(root: string, { services, features, handlers }: Shape): string {
-  const tsconfig = JSON.stringify({ compilerOptions: { module: 'nodenext', strict: true, outDir: 'dist' } });
+  const tsconfig = JSON.stringify({
+    compilerOptions: { module: 'nodenext', strict: true, rootDir: 'src', outDir: 'dist' },
+  });
   write(root, {
     'package.json': JSON.stringify({ private: true, workspaces: ['services/*', 'packages/*'] }),
     '.gitignore': 'node_modules\ndist\n*.log\n',

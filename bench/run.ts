@@ -47,7 +47,10 @@ const ON_FOLDER: Record<string, (folder: string) => void> = {
   audit(cwd) {
     const config = ['--config', own('bench/oxlintrc.json'), '--disable-nested-config'];
     const oxlint = { cwd, args: [own('node_modules/oxlint/bin/oxlint'), '--type-aware', ...config, '--format=unix'] };
-    compare('Audit (target: 0.5x, under 350 MB)', { 'type-aware oxlint': oxlint, 'drain-audit': auditOf(cwd) });
+    const commands = { 'type-aware oxlint': oxlint, 'drain-audit': auditOf(cwd) };
+    const [{ stdout }] = compare('Audit (target: 0.5x, under 350 MB)', commands);
+    const refused = stdout.match(/Error\/typescript\(tsconfig-error\)/g)?.length;
+    if (refused) console.log(`  oxlint found ${refused} tsconfig errors, so it may have skipped those projects`);
   },
   eslint(cwd) {
     const lint = (...more: string[]): Command => ({ cwd, args: [own('bench/lint.js'), ...more] });

@@ -58,8 +58,9 @@ function abort(machine: Machine, signal: AbortSignalObject, reason: Value, sourc
   if (signal.isAborted) return;
   const { journal, cause, run } = machine;
   const ranOut = cause !== undefined && !cause.timer.isSleep && cause.tick === run?.tick;
+  const abortedAt = ranOut ? undefined : (machine.startupTimer ?? machine.site);
   journal.set(signal, 'isAborted', true);
-  journal.set(signal, 'spentAt', source ? source.spentAt : ranOut ? undefined : (machine.startupTimer ?? machine.site));
+  journal.set(signal, 'spentAt', source ? source.spentAt : abortedAt);
   journal.set(signal, 'startedEarly', source ? source.startedEarly : machine.startupTimer !== undefined);
   setProperty(machine, signal, '@@aborted', true);
   setProperty(machine, signal, 'reason', reason ?? makeError('This operation was aborted', 'AbortError', 'ABORT_ERR'));

@@ -30,8 +30,10 @@ export function milliseconds(value: Value): Value {
 
 function orDefault(given: Value, fallback: Value): Value {
   const known = given instanceof Unknown && likely(given) === given ? undefined : likely(given);
-  if (known === undefined)
-    return fallback === undefined ? settledUnknown() : isPrimitive(likely(fallback)) ? probably(fallback) : fallback;
+  if (known === undefined) {
+    if (fallback === undefined) return settledUnknown();
+    return isPrimitive(likely(fallback)) ? probably(fallback) : fallback;
+  }
   return typeof known === 'string' && typeof likely(fallback) === 'number' ? probably(Number(known)) : given;
 }
 
@@ -108,13 +110,22 @@ const SCHEMA_METHODS = natives({
   validate: ({ self, args }) => record({ value: parseWith(self, args[0]) }),
 });
 
+/** A library that stands for its own `aliases`, and has much the same function under every other name. */
+function uniformLibrary(aliases: readonly string[], member: () => Native): Thing {
+  const library = new Thing();
+  library.inherited = (name) => {
+    if (aliases.includes(name)) return library;
+    return name === 'then' ? undefined : member();
+  };
+  return library;
+}
+
 export function schemaLibrary(): Thing {
   const asIs: Parser = (input) => (likely(input) === undefined ? settledUnknown() : input);
   const anySchema = new Native(() => new Schema(asIs));
   const number: Behaviour = () => new Schema((input) => compute([asIs(input)], Number));
   const object: Behaviour = ({ machine, args }) => objectSchema(machine, args[0]);
-  const library = new Thing();
-  library.inherited = (name) => (/^(z|coerce|default)$/.test(name) ? library : name === 'then' ? undefined : anySchema);
+  const library = uniformLibrary(['z', 'coerce', 'default'], () => anySchema);
   return furnish(library, {
     object,
     strictObject: object,
@@ -133,9 +144,7 @@ export function envalid(machine: Machine): Thing {
         spec instanceof Thing ? getProperty(machine, spec, 'default') : undefined,
       ),
     );
-  const library = new Thing();
-  library.inherited = (name) =>
-    name === 'default' ? library : name === 'then' ? undefined : new Native(({ args }) => args[0]);
+  const library = uniformLibrary(['default'], () => new Native(({ args }) => args[0]));
   return furnish(library, { cleanEnv });
 }
 

@@ -74,15 +74,10 @@ export function emit(machine: Machine, emitter: Value, event: Value, args: reado
 }
 
 function adding(once: boolean): Behaviour {
-  return ({ machine, self, args }) => {
-    if (self instanceof Thing)
-      listen(
-        machine,
-        self,
-        args[0],
-        args[1],
-        once || (args[2] instanceof Thing && getProperty(machine, args[2], 'once') === true),
-      );
+  return ({ machine, self, args: [event, callback, options] }) => {
+    if (!(self instanceof Thing)) return self;
+    const isOnce = once || (options instanceof Thing && getProperty(machine, options, 'once') === true);
+    listen(machine, self, event, callback, isOnce);
     return self;
   };
 }

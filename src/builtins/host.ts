@@ -1,3 +1,4 @@
+// What the language, Node and the catalogue give a rehearsed program. The rehearsal's way into this folder is `HOST`.
 import { noteLog } from '../rehearsal/logs.js';
 import type { Host, Machine } from '../rehearsal/machine.js';
 import { TimerHandle } from '../rehearsal/timers.js';
@@ -40,13 +41,11 @@ import { TABLE_METHODS, tableClass } from './tables.js';
 import { TIMER_FUNCTIONS, TIMER_METHODS, dateClass, performanceObject } from './timers.js';
 
 function globalObject(machine: Machine): Thing {
-  // A name that nothing has set is undefined here, as `globalThis.cache ??= …` expects. By the signal, unseen code may have set it.
-  const inherited = (name: string): Value | typeof ABSENT =>
-    Object.hasOwn(GLOBALS, name) || machine.singletons.has(name)
-      ? HOST.global(machine, name)
-      : machine.isShuttingDown
-        ? new Unknown()
-        : ABSENT;
+  const inherited = (name: string): Value | typeof ABSENT => {
+    if (Object.hasOwn(GLOBALS, name) || machine.singletons.has(name)) return HOST.global(machine, name);
+    // A name that nothing has set is undefined, as `globalThis.cache ??= …` expects. By the signal, unseen code may have set it.
+    return machine.isShuttingDown ? new Unknown() : ABSENT;
+  };
   return machine.singleton('@@global', () => Object.assign(new Thing(), { inherited }));
 }
 
@@ -121,10 +120,10 @@ function sizeOf(value: Value, name: string): number | undefined {
   if (name === 'size') return value instanceof Table ? value.entries.size : undefined;
   if (name !== 'length') return undefined;
   if (value instanceof Closure) return value.node.parameters.length;
-  return typeof value === 'string' ? value.length : value instanceof List ? value.items.length : undefined;
+  if (typeof value === 'string') return value.length;
+  return value instanceof List ? value.items.length : undefined;
 }
 
-/** What the language, Node and the catalogue give a rehearsed program. */
 export const HOST: Host = {
   global(machine, name) {
     const own = machine.singletons.get('@@global');
@@ -136,15 +135,11 @@ export const HOST: Host = {
   },
   module: moduleNamed,
   member(_, value, name) {
-    const member =
-      sizeOf(value, name) ??
-      methodsOf(value)
-        .find((methods) => methods.has(name))
-        ?.get(name);
+    const methods = methodsOf(value).find((table) => table.has(name));
+    const member = sizeOf(value, name) ?? methods?.get(name);
     if (member !== undefined) return member;
-    return typeof value === 'string' || (value instanceof List && /^[a-z]/.test(name) && name in Array.prototype)
-      ? inert()
-      : ABSENT;
+    const isArrayMethod = value instanceof List && /^[a-z]/.test(name) && name in Array.prototype;
+    return typeof value === 'string' || isArrayMethod ? inert() : ABSENT;
   },
   instanceOf: (machine, specifier, typeName, at) => libraryInstance(machine, canonical(specifier), typeName, at),
   declaredCall,

@@ -1,3 +1,4 @@
+// `Array`, which a rehearsal holds as a `List`.
 import { callValue } from '../rehearsal/evaluate/calls.js';
 import { truthOf } from '../rehearsal/evaluate/conditions.js';
 import { itemsOf } from '../rehearsal/evaluate/iteration.js';
@@ -54,11 +55,8 @@ function reducing(isReversed: boolean): Behaviour {
 function sorted({ machine, self, args: [compare] }: Invocation): Value[] {
   const order = (first: Value, second: Value): number => {
     const answer = compare && callValue(machine, compare, undefined, [first, second]);
-    return typeof answer === 'number'
-      ? answer
-      : typeof first === 'number' && typeof second === 'number' && !compare
-        ? first - second
-        : 0;
+    if (typeof answer === 'number') return answer;
+    return !compare && typeof first === 'number' && typeof second === 'number' ? first - second : 0;
   };
   return itemsOf(machine, self).toSorted(order);
 }
@@ -89,6 +87,14 @@ function changing(change: (items: Value[], args: readonly Value[], invocation: I
     setItems(machine, self, items);
     return result;
   };
+}
+
+/** A method that changes the list and returns it. */
+function rearranging(change: (items: Value[], invocation: Invocation) => void): Behaviour {
+  return changing((items, _, invocation) => {
+    change(items, invocation);
+    return invocation.self;
+  });
 }
 
 function anyUnknown(answers: readonly Value[]): boolean {
@@ -133,17 +139,16 @@ export const LIST_METHODS = natives({
     (items, args) =>
       new List(items.splice(numbers(args)[0], args.length > 1 ? numbers(args)[1] : items.length, ...args.slice(2))),
   ),
-  reverse: changing((items, _, { self }) => items.reverse() && self),
-  fill: changing((items, args, { self }) => items.fill(args[0]) && self),
-  sort: changing((items, _, invocation) => items.splice(0, items.length, ...sorted(invocation)) && invocation.self),
+  reverse: rearranging((items) => items.reverse()),
+  fill: rearranging((items, { args }) => items.fill(args[0])),
+  sort: rearranging((items, invocation) => items.splice(0, items.length, ...sorted(invocation))),
 });
 
 /** Start-up makes a few workers or slots where the code asks for a number that cannot be known, or for very many. */
 function blanks(length: Value): Value[] {
   const MAX_BLANKS = 16;
-  return Array.from({
-    length: typeof likely(length) === 'number' ? Math.min(likely(length) as number, MAX_BLANKS) : 1,
-  });
+  const known = likely(length);
+  return Array.from({ length: typeof known === 'number' ? Math.min(known, MAX_BLANKS) : 1 });
 }
 
 function listFrom(machine: Machine, source: Value): readonly Value[] {

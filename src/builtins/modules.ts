@@ -1,42 +1,24 @@
+// What an import gives when it is not the project's own code.
 import { isBuiltin } from 'node:module';
 import { callValue } from '../rehearsal/evaluate/calls.js';
 import { getProperty } from '../rehearsal/evaluate/properties.js';
 import { noteLog } from '../rehearsal/logs.js';
 import type { Machine } from '../rehearsal/machine.js';
-import { isThrow, throwing } from '../rehearsal/outcome.js';
-import { resolve, resolversOf } from '../rehearsal/promises.js';
-import {
-  Callable,
-  Native,
-  Thing,
-  Unknown,
-  isNullish,
-  settledUnknown,
-  type Behaviour,
-  type Value,
-} from '../rehearsal/values.js';
+import { isThrow } from '../rehearsal/outcome.js';
+import { Callable, Native, Thing, Unknown, settledUnknown, type Behaviour, type Value } from '../rehearsal/values.js';
 import { convict, envalid, milliseconds, schemaLibrary } from './configuration.js';
 import { emitterClass } from './events.js';
 import { libraryModule } from './library/exports.js';
 import { furnish, inert, namespace } from './natives.js';
 import { setPrototype, wrapper } from './objects.js';
-import { promised } from './promise.js';
+import { callPromisified } from './promise.js';
 import { TIMER_FUNCTIONS, nextTick, performanceObject, promisedTimeout, timersPromises } from './timers.js';
 
 const promisify: Behaviour = ({ args: [original] }) => {
   if (original instanceof Native && original.behaviour === TIMER_FUNCTIONS.setTimeout)
     return new Native(promisedTimeout);
   if (!(original instanceof Callable)) return original;
-  return wrapper(original, ({ machine, self, args }) =>
-    promised(machine, (promise) => {
-      const done = new Native(
-        ({ args: [error, value] }) => void resolve(machine, promise, isNullish(error) ? value : throwing(error)),
-      );
-      done.settles = resolversOf(promise)[0].settles;
-      const result = callValue(machine, original, self, [...args, done]);
-      if (isThrow(result)) resolve(machine, promise, result);
-    }),
-  );
+  return wrapper(original, ({ machine, self, args }) => callPromisified(machine, original, self, args));
 };
 
 const once: Behaviour = ({ args: [original] }) => {
@@ -59,8 +41,10 @@ function fileSystem(): Thing {
     return inert();
   });
   const thing = new Thing();
-  thing.inherited = (name) =>
-    name === 'default' ? thing : /^(promises|constants|watch\w*)$/.test(name) ? inert() : call;
+  thing.inherited = (name) => {
+    if (name === 'default') return thing;
+    return /^(promises|constants|watch\w*)$/.test(name) ? inert() : call;
+  };
   return thing;
 }
 
@@ -119,11 +103,7 @@ export function moduleNamed(machine: Machine, specifier: string, from: string): 
     if (known) return known;
     if (name.startsWith('node:') && !MAY_BLOCK.test(name)) return inert();
     // An alias that leads nowhere still names the project's own code.
-    return new Unknown({
-      isForeign:
-        name.startsWith('node:') ||
-        machine.program.versionOf(name, from) !== undefined ||
-        !/^([~#$]|@\/|src\/)/.test(name),
-    });
+    const isAlias = /^([~#$]|@\/|src\/)/.test(name) && machine.program.versionOf(name, from) === undefined;
+    return new Unknown({ isForeign: !isAlias });
   });
 }

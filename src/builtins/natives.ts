@@ -1,3 +1,4 @@
+// The parts from which built-in functions, classes and namespaces are made.
 import type { Machine } from '../rehearsal/machine.js';
 import {
   ABSENT,
@@ -27,8 +28,11 @@ export function furnish<Target extends Thing>(
   members: Readonly<Record<string, Stored>> = {},
 ): Target {
   for (const [name, member] of [...natives(behaviours), ...Object.entries(members)]) target.slots.set(name, member);
-  target.inherited ??= (name) =>
-    name === 'default' ? target : name === 'then' ? undefined : /^(call|apply|bind)$/.test(name) ? ABSENT : inert();
+  target.inherited ??= (name) => {
+    if (name === 'default') return target;
+    if (name === 'then') return undefined;
+    return /^(call|apply|bind)$/.test(name) ? ABSENT : inert();
+  };
   return target;
 }
 

@@ -46,13 +46,8 @@ function defineProperty(machine: Machine, target: Value, key: Value, descriptor:
 }
 
 export function setPrototype(machine: Machine, target: Value, prototype: Value): Value {
-  if (
-    target instanceof Thing &&
-    prototype instanceof Thing &&
-    !(prototype instanceof Callable) &&
-    !isBelow(prototype, target)
-  )
-    machine.journal.set(target, 'prototype', prototype);
+  if (!(target instanceof Thing) || !(prototype instanceof Thing) || prototype instanceof Callable) return target;
+  if (!isBelow(prototype, target)) machine.journal.set(target, 'prototype', prototype);
   return target;
 }
 

@@ -1,3 +1,4 @@
+import { truthOf } from '../rehearsal/evaluate/conditions.js';
 import { joinText } from '../rehearsal/evaluate/operators.js';
 import { LIMITS } from '../rehearsal/limits.js';
 import { render } from '../rehearsal/render.js';
@@ -14,7 +15,6 @@ import {
   type Primitive,
   type Value,
 } from '../rehearsal/values.js';
-import { truthOf } from '../rehearsal/evaluate/conditions.js';
 import { builtinClass, compute, namespace, natives, pure } from './natives.js';
 
 /** Methods whose cost is bounded by their input. None takes a pattern, so nothing of the user's is ever executed. */
@@ -89,7 +89,9 @@ export function mathObject(): Thing {
 }
 
 export function jsonObject(): Thing {
-  const stringify = (value: Value): Value =>
-    isPrimitive(value) ? JSON.stringify(value) : value instanceof Unknown ? settledUnknown() : joinText([value]);
+  const stringify = (value: Value): Value => {
+    if (isPrimitive(value)) return JSON.stringify(value);
+    return value instanceof Unknown ? settledUnknown() : joinText([value]);
+  };
   return namespace({ stringify: ({ args }) => stringify(args[0]) });
 }

@@ -23,6 +23,7 @@ import { EMITTER_METHODS } from './events.js';
 import { furnish, inert, namespace } from './natives.js';
 import { hrtime, nextTick, uptime } from './timers.js';
 
+/** Any number will do: it only tells `process.kill(process.pid)` from a kill of another process. */
 const PID = 4242;
 
 function asEmitter(method: string, { machine, args }: Invocation): Value {
@@ -41,11 +42,7 @@ function signalNamed(machine: Machine, name: Value): string | undefined {
 }
 
 function listening(once: boolean, isFirst = false): Behaviour {
-  return (invocation) => {
-    const {
-      machine,
-      args: [name, callback],
-    } = invocation;
+  return ({ machine, args: [name, callback] }) => {
     const { node } = machine.site;
     const signal = signalNamed(machine, name);
     machine.reached.add(node);
@@ -59,14 +56,8 @@ function listening(once: boolean, isFirst = false): Behaviour {
     if (callback instanceof Unknown)
       machine.gap(node, 'The listener is passed in by a caller that cannot be seen.', 'registrars');
     // What the shutdown itself installs, for a second signal, is no handler of its own.
-    addSignalListener(
-      machine,
-      signal,
-      callback,
-      once,
-      machine.run ? undefined : handlerAt(machine, node, callback),
-      isFirst,
-    );
+    const handler = machine.run ? undefined : handlerAt(machine, node, callback);
+    addSignalListener(machine, signal, callback, once, handler, isFirst);
     return machine.process;
   };
 }

@@ -15,11 +15,12 @@ import {
 import {
   Callable,
   List,
+  Native,
   PromiseObject,
   Unknown,
+  isNullish,
   makeError,
   record,
-  type Native,
   type Value,
 } from '../rehearsal/values.js';
 import { builtinClass, natives } from './natives.js';
@@ -107,6 +108,25 @@ export function promised(machine: Machine, setUp: (promise: PromiseObject) => vo
   const promise = newPromise(machine);
   machine.within({ ...machine.context, executor: promise }, () => setUp(promise));
   return promise;
+}
+
+/** Calls a function that takes a Node-style callback last. The promise stands for that callback. */
+export function callPromisified(
+  machine: Machine,
+  callee: Value,
+  self: Value,
+  args: readonly Value[],
+  givesValue = true,
+): PromiseObject {
+  return promised(machine, (promise) => {
+    const done = new Native(({ args: [error, value] }) => {
+      const outcome = givesValue ? value : undefined;
+      return void resolve(machine, promise, isNullish(error) ? outcome : throwing(error));
+    });
+    done.settles = resolversOf(promise)[0].settles;
+    const result = callValue(machine, callee, self, [...args, done]);
+    if (isThrow(result)) resolve(machine, promise, result);
+  });
 }
 
 function adopt(machine: Machine, ending: Value | Abrupt): PromiseObject {

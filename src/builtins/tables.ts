@@ -1,3 +1,4 @@
+// `Map` and `Set`, which a rehearsal holds as a `Table`.
 import { callValue } from '../rehearsal/evaluate/calls.js';
 import { itemsOf } from '../rehearsal/evaluate/iteration.js';
 import type { Machine } from '../rehearsal/machine.js';
@@ -15,13 +16,18 @@ function method(act: (table: Table, args: readonly Value[], machine: Machine) =>
   return ({ machine, self, args }) => (self instanceof Table ? act(self, args, machine) : new Unknown());
 }
 
+function store(machine: Machine, table: Table, key: Value, value: Value): Table {
+  setEntry(machine, table, keyFor(key), value);
+  return table;
+}
+
 export const TABLE_METHODS = natives({
   get: method(({ entries }, [key]) =>
     entries.has(keyFor(key)) || !(key instanceof Unknown) ? entries.get(keyFor(key)) : [...entries.values()][0],
   ),
   has: method(({ entries }, [key]) => entries.has(keyFor(key))),
-  set: method((table, [key, value], machine) => (setEntry(machine, table, keyFor(key), value), table)),
-  add: method((table, [value], machine) => (setEntry(machine, table, keyFor(value), value), table)),
+  set: method((table, [key, value], machine) => store(machine, table, key, value)),
+  add: method((table, [value], machine) => store(machine, table, value, value)),
   delete: method((table, [key], machine) => {
     // Two unknown keys may well be the same one, and an entry that stayed would look like work that never ends.
     const isGone = (other: Value): boolean =>
@@ -46,11 +52,8 @@ export function tableClass(name: 'Map' | 'Set'): Native {
     if (isSuper) return void machine.journal.set(self as Thing, 'isOpen', true);
     const table = new Table(name === 'Set');
     const entryOf = (item: Value): [Value, Value] => {
-      const [key, value] = table.isSet
-        ? [item, item]
-        : item instanceof List
-          ? item.items
-          : [new Unknown(), new Unknown()];
+      if (table.isSet) return [keyFor(item), item];
+      const [key, value] = item instanceof List ? item.items : [new Unknown(), new Unknown()];
       return [keyFor(key), value];
     };
     table.entries = new Map((source ? itemsOf(machine, source) : []).map(entryOf));

@@ -125,10 +125,14 @@ export function timersPromises(): Thing {
 
 export function dateClass(): Native {
   const now = (machine: Machine): number => EPOCH_MS + uptime(machine);
+  const timeOf = (machine: Machine, given: Value): Value => {
+    if (given === undefined) return now(machine);
+    return typeof likely(given) === 'number' ? given : settledUnknown();
+  };
   return builtinClass(
     'Date',
     ({ machine, args: [given] }) => {
-      const time = given === undefined ? now(machine) : typeof likely(given) === 'number' ? given : settledUnknown();
+      const time = timeOf(machine, given);
       return furnish(new Thing(), { getTime: () => time, valueOf: () => time }, { '@@time': time });
     },
     { now: ({ machine }) => now(machine) },

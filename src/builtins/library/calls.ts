@@ -1,3 +1,4 @@
+// A call of a catalogued library: picks the `Call` that fits, runs its steps and gives its result.
 import type { Call, Library, Step } from '../../libraries/library.js';
 import { at } from '../../rehearsal/context.js';
 import type { Machine } from '../../rehearsal/machine.js';
@@ -72,8 +73,10 @@ export function callLibrary(
   const { kept } = objectBehind(subject) as LibraryObject;
   for (const [name, ref] of Object.entries(keeps)) machine.journal.put(kept, name, valueOf(frame, ref));
 
-  const result = (): Value =>
-    frame.result ? frame.result.value : returns !== undefined ? valueOf(frame, returns) : makes && subject;
+  const result = (): Value => {
+    if (frame.result) return frame.result.value;
+    return returns === undefined ? makes && subject : valueOf(frame, returns);
+  };
   const givesPromise = form === 'promise' || form === 'both' || (form === 'either' && !callback);
   const done = startSteps(frame, steps, givesPromise ? result : undefined);
   if (callback) callBack(frame, call, done, callback);

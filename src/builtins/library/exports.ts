@@ -1,5 +1,6 @@
+// How a program gets hold of a catalogued library: by an import, a global or a declared type.
 import { CATALOGUE } from '../../libraries/catalogue.js';
-import type { Library, Members } from '../../libraries/library.js';
+import type { KindName, Library, Members } from '../../libraries/library.js';
 import { at } from '../../rehearsal/context.js';
 import { getProperty } from '../../rehearsal/evaluate/properties.js';
 import type { Machine } from '../../rehearsal/machine.js';
@@ -28,6 +29,14 @@ export function libraryGlobal(machine: Machine, name: string): Value {
   return library?.globals && getProperty(machine, objectWith(machine, library, library.globals), name);
 }
 
+function kindNamed({ kinds, exports }: Library, typeName: string): KindName | undefined {
+  if (kinds?.[typeName]) return typeName;
+  // A default import goes by whatever name the project gives it.
+  const main = typeName === 'default' ? exports.default : undefined;
+  return main && 'makes' in main ? main.makes : undefined;
+}
+
+/** What a parameter or field holds whose declared type is one of a catalogued package's. */
 export function libraryInstance(
   machine: Machine,
   specifier: string,
@@ -36,13 +45,7 @@ export function libraryInstance(
 ): Thing | undefined {
   const library = libraryOf(specifier);
   if (!library) return undefined;
-  const main = library.exports.default;
-  // A default import goes by whatever name the project gives it.
-  const kind = library.kinds?.[typeName]
-    ? typeName
-    : typeName === 'default' && main && 'makes' in main
-      ? main.makes
-      : undefined;
+  const kind = kindNamed(library, typeName);
   const layers = kind ? layersOf(library, kind) : [];
   const site = { node: declaration, caller: undefined };
   return layers.length > 0

@@ -1,3 +1,4 @@
+// The steps in which a library calls the project's functions.
 import { CATALOGUE } from '../../libraries/catalogue.js';
 import type { Library, Step } from '../../libraries/library.js';
 import { STARTUP, at } from '../../rehearsal/context.js';
@@ -9,31 +10,21 @@ import { getProperty } from '../../rehearsal/evaluate/properties.js';
 import { closureOf, handlerAt } from '../../rehearsal/handlers.js';
 import { tryOut } from '../../rehearsal/jobs.js';
 import type { Machine } from '../../rehearsal/machine.js';
-import { bind, each, isThrow, throwing, type Outcome } from '../../rehearsal/outcome.js';
-import { awaiting, resolve, resolversOf, startAsync } from '../../rehearsal/promises.js';
+import { bind, each, type Outcome } from '../../rehearsal/outcome.js';
+import { awaiting, startAsync } from '../../rehearsal/promises.js';
 import { scopeAround } from '../../rehearsal/scope.js';
-import { Closure, List, Native, Thing, Unknown, isNullish, likely, type Value } from '../../rehearsal/values.js';
+import { Closure, List, Thing, Unknown, isNullish, likely, type Value } from '../../rehearsal/values.js';
 import { outsideWait } from '../../rehearsal/waits.js';
-import { all, promised } from '../promise.js';
+import { all, callPromisified } from '../promise.js';
 import { newFrame, startSteps, type StepFrame } from './calls.js';
 import { objectBehind, type Hook } from './objects.js';
 import { valueOf } from './refs.js';
 
 type Calling = Omit<Extract<Step, { call: unknown }>, 'call'>;
 
+/** How far one start hook is followed: far enough to see what intake it starts. */
 const START_HOOK_STEPS = 20_000;
 const START_HOOK_FILES = 12;
-
-function callWithCallback({ machine }: StepFrame, callback: Value, self: Value, args: readonly Value[]): Value {
-  return promised(machine, (promise) => {
-    const done = new Native(
-      ({ args: [error] }) => void resolve(machine, promise, isNullish(error) ? undefined : throwing(error)),
-    );
-    done.settles = resolversOf(promise)[0].settles;
-    const result = callValue(machine, callback, self, [...args, done]);
-    if (isThrow(result)) resolve(machine, promise, result);
-  });
-}
 
 /** The library calls a function of the project's, and waits for it as the step says. */
 export function callHook(frame: StepFrame, target: Value, step: Calling, receiver?: Value): Outcome<unknown> {
@@ -54,7 +45,7 @@ export function callHook(frame: StepFrame, target: Value, step: Calling, receive
   const takesCallback =
     waits === 'callback' || (waits === 'arity' && (closureOf(callback)?.node.parameters.length ?? 0) > args.length);
   const result = takesCallback
-    ? callWithCallback(frame, callback, self, args)
+    ? callPromisified(machine, callback, self, args, false)
     : callValue(machine, callback, self, args);
   if (waits === 'never') return result;
   // Awaiting what the project's function returns is the project's own wait.
@@ -74,11 +65,9 @@ export function addHook(frame: StepFrame, step: Extract<Step, { addHook: unknown
   const owner = objectBehind(valueOf(frame, step.of ?? 'this'));
   const callback = valueOf(frame, step.fn);
   const handler = step.handler && !machine.run ? handlerAt(machine, site.node, callback, library.name) : undefined;
-  if (owner)
-    machine.journal.put(owner.hooks, step.addHook, [
-      ...(owner.hooks.get(step.addHook) ?? []),
-      { callback, site, handler },
-    ]);
+  if (!owner) return;
+  const earlier = owner.hooks.get(step.addHook) ?? [];
+  machine.journal.put(owner.hooks, step.addHook, [...earlier, { callback, site, handler }]);
 }
 
 function classHooks({ machine, library }: StepFrame, name: string): (Hook & { readonly self: Value })[] {
@@ -122,14 +111,9 @@ function makeProviders(machine: Machine, { classHooks: hooks }: Library): Value[
     instances.push(self);
     for (const name of hooks?.start ?? []) {
       const hook = getProperty(machine, self, name);
-      if (hook instanceof Closure)
-        tryOut(
-          machine,
-          at(STARTUP, { node: hook.node, caller: undefined }),
-          () => callValue(machine, hook, self, []),
-          START_HOOK_STEPS,
-          START_HOOK_FILES,
-        );
+      if (!(hook instanceof Closure)) continue;
+      const context = at(STARTUP, { node: hook.node, caller: undefined });
+      tryOut(machine, context, () => callValue(machine, hook, self, []), START_HOOK_STEPS, START_HOOK_FILES);
     }
   }
   return instances;

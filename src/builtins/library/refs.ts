@@ -1,3 +1,4 @@
+// Works out the `Ref`s and `Condition`s in a library's data.
 import satisfies from 'semver/functions/satisfies.js';
 import type { Condition, Ref } from '../../libraries/library.js';
 import { seemsTrue } from '../../rehearsal/evaluate/conditions.js';
@@ -32,6 +33,11 @@ function argumentOf(args: readonly Value[], which: string): Value {
   );
 }
 
+/** An unknown of which nothing at all is known, not even that it was set. */
+function isBlank(value: Value): boolean {
+  return value instanceof Unknown && !value.facts.call && !value.facts.likely && !value.facts.isSettled;
+}
+
 function partOf({ machine }: StepFrame, value: Value, part: string): Value {
   const [root, detail = ''] = part.split(':');
   const object = objectBehind(value);
@@ -39,17 +45,10 @@ function partOf({ machine }: StepFrame, value: Value, part: string): Value {
   if (root === 'made') return argumentOf(object?.made ?? [], detail);
   if (root === 'kept') return object?.kept.get(detail);
   if (isNullish(value)) return undefined;
-  // Options that are partly out of sight are taken to leave the library's defaults alone.
   const field = getProperty(machine, value, part);
-  return value instanceof Thing &&
-    !object &&
-    value.isOpen &&
-    field instanceof Unknown &&
-    !field.facts.call &&
-    !field.facts.likely &&
-    !field.facts.isSettled
-    ? undefined
-    : field;
+  // Options that are partly out of sight are taken to leave the library's defaults alone.
+  const isPartlySeen = value instanceof Thing && !object && value.isOpen;
+  return isPartlySeen && isBlank(field) ? undefined : field;
 }
 
 function rootOf(frame: StepFrame, part: string): Value {
@@ -105,11 +104,9 @@ export function holds(frame: StepFrame, condition: Condition): boolean {
     return likely(valueOf(frame, condition.equals[0])) === likely(valueOf(frame, condition.equals[1]));
   if ('typeOf' in condition) {
     const given = valueOf(frame, condition.typeOf);
-    const value = likely(given);
-    return (
-      !(value instanceof Unknown) &&
-      (given instanceof Unknown && given.facts.isText ? 'string' : typeOf(value)) === condition.is
-    );
+    if (likely(given) instanceof Unknown) return false;
+    const isText = given instanceof Unknown && given.facts.isText;
+    return condition.is === (isText ? 'string' : typeOf(likely(given)));
   }
   if ('all' in condition) return condition.all.every((part) => holds(frame, part));
   if ('any' in condition) return condition.any.some((part) => holds(frame, part));

@@ -1,3 +1,4 @@
+// Takes the `Step`s in a library's data. `libraries/library.ts` says what each one means.
 import type { Ref, Step } from '../../libraries/library.js';
 import { at } from '../../rehearsal/context.js';
 import { enqueue } from '../../rehearsal/event-loop.js';
@@ -79,6 +80,11 @@ function actOn(frame: StepFrame, step: Step, object: LibraryObject): Outcome<unk
   return server && machine.journal.append(stateOf(machine, server.intake), 'attached', object.intake);
 }
 
+/** Libraries write "no limit" in several ways. */
+function isLimit(value: Value): boolean {
+  return !isNullish(value) && value !== Infinity && value !== false;
+}
+
 function within(frame: StepFrame, step: StepNamed<'within'>): Outcome<unknown> {
   const { machine } = frame;
   const limit = valueOf(frame, step.within);
@@ -89,8 +95,7 @@ function within(frame: StepFrame, step: StepNamed<'within'>): Outcome<unknown> {
   const RAN_OUT = new Thing();
   if (step.signal !== undefined)
     whenAborted(machine, valueOf(frame, step.signal), (reason) => settle(machine, deadline, throwing(reason)));
-  const isBound =
-    work.state === 'pending' && !isNullish(likely(limit)) && likely(limit) !== Infinity && likely(limit) !== false;
+  const isBound = work.state === 'pending' && isLimit(likely(limit));
   const timer =
     isBound &&
     machine.within(at(machine.context, machine.site, !step.projectOwned), () =>
@@ -113,7 +118,8 @@ function pause({ machine, library }: StepFrame, delay: Value, signal: Value): Ou
 function signalsIn(value: Value): string[] {
   const known = likely(value);
   if (known instanceof List) return known.items.flatMap(signalsIn);
-  return typeof known === 'string' ? known.split(' ') : known instanceof Unknown ? ['SIGTERM'] : [];
+  if (typeof known === 'string') return known.split(' ');
+  return known instanceof Unknown ? ['SIGTERM'] : [];
 }
 
 function onSignal(frame: StepFrame, step: StepNamed<'onSignal'>): void {
@@ -150,14 +156,10 @@ function runStep(frame: StepFrame, step: Step): Outcome<unknown> {
     return machine.within(at(machine.context, machine.site, false), () => awaiting(machine, value(step.await)));
   if ('until' in step) return awaiting(machine, nextEvent(machine, value(step.until), value(step.event)));
   if ('sleep' in step) return pause(frame, value(step.sleep), value(step.signal));
-  if ('together' in step)
-    return awaiting(
-      machine,
-      all(
-        machine,
-        step.together.map((steps) => startSteps(frame, steps)),
-      ),
-    );
+  if ('together' in step) {
+    const started = step.together.map((steps) => startSteps(frame, steps));
+    return awaiting(machine, all(machine, started));
+  }
   if ('detach' in step) return startSteps({ ...frame, isAwaited: false }, step.detach);
   if ('try' in step)
     return after(runSteps(frame, step.try), (ending) => (isThrow(ending) ? runSteps(frame, step.catch) : ending));

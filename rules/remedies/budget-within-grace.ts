@@ -3,11 +3,11 @@ import { declaredName, descendants, isFunction } from '../../src/source/syntax.j
 import { formatDuration } from '../../src/timeline/messages.js';
 import { roundMs, worstCaseOf } from '../../src/timeline/worst-case.js';
 import type { Remedy } from '../rule.js';
+import { roomOf, timersOf } from './editing/budget.js';
 import { declarationOf, mentionsOf, usesOf } from './editing/names.js';
 import { argumentsOf, isLog, pathOf } from './editing/paths.js';
 import { firstOf, offer } from './editing/proposal.js';
 import { replacement, statementOf } from './editing/statements.js';
-import { roomOf } from './editing/watchdog.js';
 
 function numberIn(node: TS.Node): number | undefined {
   if (ts.isNumericLiteral(node)) return Number(node.text);
@@ -32,10 +32,10 @@ function sourceOf(ms: number, code: TS.Node, depth = 0): TS.Node | undefined {
     descendants(code, (node) => !isFunction(node)),
     (node) => {
       if (numberIn(node) === ms) return node;
-      const declaration = ts.isIdentifier(node) ? declarationOf(node.text, node) : undefined;
+      if (!ts.isIdentifier(node)) return undefined;
+      const declaration = declarationOf(node.text, node);
       const value = (declaration as TS.HasExpressionInitializer | undefined)?.initializer;
-      if (!value || !ts.isIdentifier(node) || usesOf(node).some((use) => use !== node && !isLog(statementOf(use))))
-        return undefined;
+      if (!value || usesOf(node).some((use) => use !== node && !isLog(statementOf(use)))) return undefined;
       const isExported = ts.getCombinedModifierFlags(declaration as TS.Declaration) & ts.ModifierFlags.Export;
       return isExported || isOverridden(declaration) ? undefined : sourceOf(ms, value, depth + 1);
     },
@@ -53,14 +53,11 @@ export const budgetWithinGrace: Remedy = {
     const from = roundMs(part.to - part.from);
     const to = from - (worst.ms - room);
     // Once this one is shorter, another budget that runs alongside it would be the one at fault.
-    const { clean, stuckWork, slow, stuck } = shutdown.runs;
-    const hasRival = [clean, stuckWork, slow, ...stuck.values()].some(({ timers }) =>
-      timers.some(
-        ({ armed, delayMs, repeats }) => armed.site.node !== site.node && !repeats && delayMs >= to && delayMs > room,
-      ),
+    const hasRival = timersOf(shutdown).some(
+      ({ armed, delayMs, repeats }) => armed.site.node !== site.node && !repeats && delayMs >= to && delayMs > room,
     );
     // A pause before the drain is as long as something outside needs, and all the room for it would leave the drain none.
-    const isPause = clean.waits.some(({ begin }) => begin.cause?.timer.armed.site.node === site.node);
+    const isPause = shutdown.runs.clean.waits.some(({ begin }) => begin.cause?.timer.armed.site.node === site.node);
     const given = pathOf(site, shutdown.handler).toReversed().flatMap(argumentsOf);
     const number = to > 0 && !hasRival && !isPause ? firstOf(given, (argument) => sourceOf(from, argument)) : undefined;
     if (!number) return {};

@@ -27,15 +27,14 @@ function isSleepHelper(call: TS.Node): boolean {
 }
 
 function unref(call: TS.CallExpression): Edits {
-  const [root = ''] = call.expression.getText().split('.');
-  if (moduleOf(root, call) !== 'timers/promises')
-    return [globalAt('setTimeout', call), 'globalThis.setTimeout', 'global.setTimeout'].includes(
-      call.expression.getText(),
-    )
-      ? [insertion(call.end, '.unref()')]
-      : undefined;
+  const callee = call.expression.getText();
+  const [root = ''] = callee.split('.');
+  if (moduleOf(root, call) !== 'timers/promises') {
+    const isNodeTimer = [globalAt('setTimeout', call), 'globalThis.setTimeout', 'global.setTimeout'].includes(callee);
+    return isNodeTimer ? [insertion(call.end, '.unref()')] : undefined;
+  }
   const last = call.arguments.at(-1);
-  if (!last || call.arguments.length > 2 || call.expression.getText().endsWith('.wait')) return undefined;
+  if (!last || call.arguments.length > 2 || callee.endsWith('.wait')) return undefined;
   return [insertion(last.end, `${call.arguments.length === 1 ? ', undefined' : ''}, { ref: false }`)];
 }
 

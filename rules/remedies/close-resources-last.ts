@@ -7,8 +7,8 @@ import { meansTheSameAt } from './editing/names.js';
 import {
   awaits,
   callbackOf,
+  exitIn,
   isCallOf,
-  isExit,
   isLog,
   mayLeave,
   passesThrough,
@@ -25,6 +25,7 @@ import {
   replacement,
   siblingsOf,
   statementOf,
+  statementsIn,
   together,
 } from './editing/statements.js';
 import { indentOf, shifted } from './editing/style.js';
@@ -49,30 +50,35 @@ function outOfList(close: TS.Node, list: TS.ArrayLiteralExpression, drains: read
   };
 }
 
+/** Moves a close below the last drain of its block, or into that drain's callback. */
+function afterDrain(close: TS.Node, wait: Site, drains: readonly Site[]): Change | undefined {
+  const holdsDrain = (code: TS.Node): boolean => drains.some((drain) => passesThrough(drain, code));
+  const step = stepOf(close);
+  if (!step || holdsDrain(step)) return undefined;
+  // A line that reports the close would be left behind, and be untrue there.
+  const next = neighbourOf(step, 1);
+  if (next && isLog(next) && /closed|disconnected|ended/i.test(next.getText())) return undefined;
+  const last = siblingsOf(step).findLast(holdsDrain);
+  if (!last || last.pos < step.pos || !passesThrough(wait, step.parent)) return undefined;
+  if (awaits(last) && !mayLeave(last)) return { near: step, edits: moveAfter(step, last) };
+  const done = contains(last, wait.node) ? callbackOf(wait.node) : undefined;
+  // Just before an exit, a close that is not awaited would be cut short.
+  if (!done || !isAsync(done) || !awaits(step)) return undefined;
+  const exit = statementsIn(done).find(exitIn);
+  return exit && meansTheSameAt(step, exit) ? { near: step, edits: moveBefore(step, exit) } : undefined;
+}
+
 export const closeResourcesLast: Remedy = {
   fixable: false,
   messages: { moveClose: 'Move {{close}} after the drain.' },
 
   propose({ site, wait, data }, { handler, runs }) {
     const drains = drainsOf(runs.clean).map(({ begin }) => begin.site);
-    const change = firstOf(pathOf(site, handler), (call) => {
-      if (ts.isArrayLiteralExpression(call.parent)) return outOfList(call, call.parent, drains);
-      const step = stepOf(call);
-      if (!step || !wait || drains.some((drain) => passesThrough(drain, step))) return undefined;
-      // A line that reports the close would be left behind, and be untrue there.
-      const next = neighbourOf(step, 1);
-      if (next && isLog(next) && /closed|disconnected|ended/i.test(next.getText())) return undefined;
-      const last = siblingsOf(step).findLast((one) => drains.some((drain) => passesThrough(drain, one)));
-      if (!last || last.pos < step.pos || !passesThrough(wait.begin.site, step.parent)) return undefined;
-      const done = contains(last, wait.begin.site.node) ? callbackOf(wait.begin.site.node) : undefined;
-      if (awaits(last) && !mayLeave(last)) return { near: step, edits: moveAfter(step, last) };
-      const statements = done?.body && ts.isBlock(done.body) ? done.body.statements : [];
-      const exit = statements.find((one) => ts.isExpressionStatement(one) && isExit(one.expression));
-      // Just before an exit, a close that is not awaited would be cut short.
-      return done && exit && isAsync(done) && awaits(step) && meansTheSameAt(step, exit)
-        ? { near: step, edits: moveBefore(step, statementOf(exit)) }
-        : undefined;
-    });
+    const change = firstOf(pathOf(site, handler), (call) =>
+      ts.isArrayLiteralExpression(call.parent)
+        ? outOfList(call, call.parent, drains)
+        : wait && afterDrain(call, wait.begin.site, drains),
+    );
     return offer(change, 'moveClose', data) ?? {};
   },
 };

@@ -4,11 +4,11 @@ import { formatDuration } from '../../src/timeline/messages.js';
 import type { Shutdown } from '../../src/timeline/shutdown.js';
 import type { Handler } from '../../src/timeline/timeline.js';
 import type { Proposal, Remedy } from '../rule.js';
+import { budgetFor } from './editing/budget.js';
 import { meansTheSameAt, usesOf, valueOf, variablesIn } from './editing/names.js';
 import { argumentsOf, isCallOf, isShared, pathOf } from './editing/paths.js';
 import { firstOf, offer, type Change } from './editing/proposal.js';
 import { moveBefore, replacement, statementOf } from './editing/statements.js';
-import { budgetFor } from './editing/watchdog.js';
 
 /** Whether a timeout is made on the way to the wait, with no `await` in between that could use it up. */
 function isFresh(timeout: TS.Node, any: TS.Node, path: readonly TS.Node[]): boolean {
@@ -25,12 +25,12 @@ function isAlwaysAborted(signal: TS.Expression, handler: Handler): boolean {
   const owner = enclosingFunction(signal);
   if (!owner || !isShared(signal, handler)) return true;
   const name = signal.getText();
-  const abortsIt = (node: TS.Node): boolean =>
-    ts.isCallExpression(node) &&
-    (`${node.expression.getText().replace(/\.abort$/, '')}.signal` === name ||
-      (lastName(node.expression) === 'once' &&
-        ts.isAwaitExpression(node.parent) &&
-        node.arguments[0]?.getText() === name));
+  const abortsIt = (node: TS.Node): boolean => {
+    if (!ts.isCallExpression(node)) return false;
+    const awaitsAbort = lastName(node.expression) === 'once' && ts.isAwaitExpression(node.parent);
+    if (awaitsAbort && node.arguments[0]?.getText() === name) return true;
+    return `${node.expression.getText().replace(/\.abort$/, '')}.signal` === name;
+  };
   return [...descendants(owner)].some(
     (node) => node.end < signal.pos && abortsIt(node) && statementOf(node).parent === owner.body,
   );

@@ -2,17 +2,17 @@ import { ts, type TS } from '../../src/source/compiler.js';
 import { exitOf } from '../../src/timeline/shutdown.js';
 import type { Remedy } from '../rule.js';
 import { isInExportingFile } from './editing/names.js';
-import { isCallOf, isExit, isListening, isShared, standsAlone } from './editing/paths.js';
+import { isCallOf, isExit, isListening, isShared, receiverOf, standsAlone } from './editing/paths.js';
 import { offer } from './editing/proposal.js';
 import { isConciseBody, neighbourOf, remove, siblingsOf, statementOf, type Edits } from './editing/statements.js';
 
 /** Takes out an exit that is the last thing its function does: anything after it would now run. */
 function withoutExit(exit: TS.Node): Edits {
   const link = exit.parent.parent;
-  if (isConciseBody(exit) && isCallOf(link, /\.(then|finally)$/) && link.arguments.length === 1)
-    return ts.isPropertyAccessExpression(link.expression)
-      ? [{ start: link.expression.expression.end, end: link.end, text: '' }]
-      : undefined;
+  if (isConciseBody(exit) && isCallOf(link, /\.(then|finally)$/) && link.arguments.length === 1) {
+    const chain = receiverOf(link);
+    return chain && [{ start: chain.end, end: link.end, text: '' }];
+  }
   const statement = statementOf(exit);
   const isLast = !neighbourOf(statement, 1) && ts.isFunctionLike(statement.parent.parent);
   return standsAlone(exit) && isLast && siblingsOf(statement).length > 1 ? remove(statement) : undefined;

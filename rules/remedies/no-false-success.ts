@@ -4,10 +4,20 @@ import { eventsOf } from '../../src/timeline/shutdown.js';
 import type { Handler, Timeline, Wait } from '../../src/timeline/timeline.js';
 import type { Proposal, Remedy } from '../rule.js';
 import { freshName, meansTheSameAt, usesOf, valueOf, variablesIn } from './editing/names.js';
-import { awaits, isCallOf, isExit, isSeenIn, mayLeave, passesThrough, pathOf, standsAlone } from './editing/paths.js';
+import { awaits, exitIn, isCallOf, isSeenIn, mayLeave, passesThrough, pathOf, standsAlone } from './editing/paths.js';
 import { firstOf, offer } from './editing/proposal.js';
-import { insertAtEnd, insertBefore, insertion, moveToEnd, neighbourOf, siblingsOf } from './editing/statements.js';
-import { replacement, statementOf, together, underCondition } from './editing/statements.js';
+import {
+  insertAtEnd,
+  insertBefore,
+  insertion,
+  moveToEnd,
+  neighbourOf,
+  siblingsOf,
+  replacement,
+  statementOf,
+  together,
+  underCondition,
+} from './editing/statements.js';
 import { literal } from './editing/style.js';
 import { logTimeout } from './editing/watchdog.js';
 import { waitFor } from './editing/waiting.js';
@@ -33,15 +43,16 @@ function statementsBefore(statement: TS.Node): TS.Node[] {
   ];
 }
 
+const OPPOSITES: Readonly<Record<string, string>> = { '===': '!==', '!==': '===', '==': '!=', '!=': '==' };
+
 function negated(condition: TS.Expression): string {
   const node = unwrap(condition);
   if (ts.isPrefixUnaryExpression(node) && node.operator === ts.SyntaxKind.ExclamationToken)
     return unwrap(node.operand).getText();
   if (!ts.isBinaryExpression(node) && !ts.isConditionalExpression(node)) return `!${node.getText()}`;
   if (/^[\w.#]+\.(length|size) > 0$/.test(node.getText())) return node.getText().replace('>', '===');
-  const operator = ts.isBinaryExpression(node) && /^[!=]==?$/.exec(node.operatorToken.getText())?.[0];
-  if (!operator || !ts.isBinaryExpression(node)) return `!(${node.getText()})`;
-  return `${node.left.getText()} ${operator[0] === '!' ? '=' : '!'}${operator.slice(1)} ${node.right.getText()}`;
+  const opposite = ts.isBinaryExpression(node) && OPPOSITES[node.operatorToken.getText()];
+  return opposite ? `${node.left.getText()} ${opposite} ${node.right.getText()}` : `!(${node.getText()})`;
 }
 
 /** Asks a condition again at the claim, if asking does nothing and the answer cannot have changed. */
@@ -60,16 +71,10 @@ function askAgain(condition: TS.Expression, isCleanWhen: boolean, { statement }:
 /** Moves the claim to the end of a branch that leads straight on to it, so that a clean run does just what it did. */
 function moveOnto(branch: TS.Node, { statement }: Claim): Proposal | undefined {
   const jumps = mayLeave(branch) || runsAny(branch, ts.isBreakOrContinueStatement);
-  const isCaptured = variablesIn(statement).some(({ text }) =>
-    [...descendants(branch)].some(
-      (node) =>
-        ts.isVariableDeclaration(node) &&
-        node.name
-          .getText()
-          .match(/[\w$]+/g)
-          ?.includes(text),
-    ),
-  );
+  const declared = [...descendants(branch)]
+    .filter(ts.isVariableDeclaration)
+    .flatMap(({ name }) => name.getText().match(/[\w$]+/g) ?? []);
+  const isCaptured = variablesIn(statement).some(({ text }) => declared.includes(text));
   if (jumps || isCaptured || !ts.isBlock(branch)) return undefined;
   // An empty `finally` would be left behind.
   if (siblingsOf(statement).length === 1) return undefined;
@@ -89,21 +94,23 @@ function afterIf(choice: TS.IfStatement, claim: Claim): Proposal | undefined {
   return moved ?? askAgain(expression, isThenClean, claim);
 }
 
-function afterTry(attempt: TS.TryStatement, claim: Claim): Proposal | undefined {
-  const { statement, wait, bad } = claim;
-  const { tryBlock, catchClause, finallyBlock } = attempt;
-  const threw = bad.events.some(({ kind }) => kind === 'caught' || kind === 'uncaught');
+/** Whether the failure that makes a claim false ends up in this `catch`, and a clean run never does. */
+function catchesFailure(attempt: TS.TryStatement, { wait, handler, bad, clean }: Claim): boolean {
+  const { tryBlock, catchClause } = attempt;
+  if (catchClause && isSeenIn(clean, catchClause)) return false;
+  if (catchClause && isSeenIn(bad, catchClause)) return true;
   // A `catch` that does nothing visible is taken to have run only if nothing on the way to the wait could have caught first.
-  const isOnlyCatch = pathOf(wait.begin.site, claim.handler).every(
-    (call) =>
-      !ts.findAncestor(call, (node) =>
-        node === attempt ? 'quit' : ts.isTryStatement(node) || isCallOf(node, /\.(catch|allSettled)$/),
-      ),
-  );
-  const isCaughtHere =
-    (catchClause && isSeenIn(bad, catchClause)) || (threw && isOnlyCatch && !/\.catch\(/.test(tryBlock.getText()));
-  if (!isCaughtHere || (catchClause && isSeenIn(claim.clean, catchClause)) || !awaits(tryBlock) || mayLeave(tryBlock))
-    return undefined;
+  const mayCatch = (node: TS.Node): boolean | 'quit' =>
+    node === attempt ? 'quit' : ts.isTryStatement(node) || isCallOf(node, /\.(catch|allSettled)$/);
+  const isOnlyCatch = pathOf(wait.begin.site, handler).every((call) => !ts.findAncestor(call, mayCatch));
+  const threw = bad.events.some(({ kind }) => kind === 'caught' || kind === 'uncaught');
+  return threw && isOnlyCatch && !/\.catch\(/.test(tryBlock.getText());
+}
+
+function afterTry(attempt: TS.TryStatement, claim: Claim): Proposal | undefined {
+  const { statement } = claim;
+  const { tryBlock, finallyBlock } = attempt;
+  if (!catchesFailure(attempt, claim) || !awaits(tryBlock) || mayLeave(tryBlock)) return undefined;
   const isNext = (finallyBlock ? finallyBlock.statements[0] : neighbourOf(attempt, 1)) === statement;
   const moved = isNext ? moveOnto(tryBlock, claim) : undefined;
   if (moved) return moved;
@@ -141,8 +148,7 @@ function afterRace(step: TS.Node, { statement, wait, bad }: Claim): Proposal | u
 
 /** `process.exit(timedOut ? 1 : 0)` after the claim shows what the outcome is called. */
 function beforeExit(claim: Claim): Proposal | undefined {
-  const next = neighbourOf(claim.statement, 1);
-  const status = next && ts.isExpressionStatement(next) && isExit(next.expression) && next.expression.arguments[0];
+  const status = exitIn(neighbourOf(claim.statement, 1))?.arguments[0];
   if (!status || !ts.isConditionalExpression(status)) return undefined;
   const [isThenClean, isElseClean] = [status.whenTrue, status.whenFalse].map((code) => code.getText() === '0');
   const differs = eventsOf(claim.bad, 'exit')[0]?.status !== eventsOf(claim.clean, 'exit')[0]?.status;
@@ -152,13 +158,10 @@ function beforeExit(claim: Claim): Proposal | undefined {
 /** Where the outcome is out of reach, the last words before an exit can at least be neutral. */
 function reword(log: TS.Node): Proposal | undefined {
   const words = ts.isCallExpression(log) ? log.arguments.filter(ts.isStringLiteral) : [];
-  const next = neighbourOf(statementOf(log), 1);
   const [text] = words;
-  if (!text || words.length > 1 || !next || !ts.isExpressionStatement(next) || !isExit(next.expression))
-    return undefined;
-  return text.text.includes('%')
-    ? undefined
-    : offer({ near: log, edits: [replacement(text, literal('Exiting', log))] }, 'reword');
+  if (!text || words.length > 1 || text.text.includes('%')) return undefined;
+  if (!exitIn(neighbourOf(statementOf(log), 1))) return undefined;
+  return offer({ near: log, edits: [replacement(text, literal('Exiting', log))] }, 'reword');
 }
 
 export const noFalseSuccess: Remedy = {

@@ -3,6 +3,7 @@ import { runsAny } from '../../src/source/syntax.js';
 import type { Deadline } from '../../src/timeline/bounds.js';
 import { eventsOf, type Shutdown } from '../../src/timeline/shutdown.js';
 import type { Remedy } from '../rule.js';
+import { isTypeScript } from './editing/names.js';
 import { callbackOf, isCallOf, isExit, isShared } from './editing/paths.js';
 import { offer, type Change } from './editing/proposal.js';
 import { insertAtStart, insertBefore, replacement, statementOf } from './editing/statements.js';
@@ -24,7 +25,7 @@ function inTimer({ firing: { timer } }: Deadline, { handler, runs: { clean } }: 
   const [settle] = node.arguments;
   if (!settle || !ts.isIdentifier(settle) || node.arguments.length !== 2) return undefined;
   // A typed `resolve` may insist on its argument.
-  const value = /\.[cm]?tsx?$/.test(node.getSourceFile().fileName) ? 'undefined' : '';
+  const value = isTypeScript(node) ? 'undefined' : '';
   const text = print(['() => {', [logTimeout(node), `${settle.text}(${value});`], '}'], node, indentOf(settle));
   return { near: node, edits: [replacement(settle, text)] };
 }

@@ -3,9 +3,10 @@ import { formatDuration } from '../../src/timeline/messages.js';
 import { drainsOf, eventsOf, exitOf, hasBlindSpot, listenerOf, type Shutdown } from '../../src/timeline/shutdown.js';
 import type { Handler, Timeline } from '../../src/timeline/timeline.js';
 import type { Remedy } from '../rule.js';
+import { budgetFor } from './editing/budget.js';
 import { isInExportingFile } from './editing/names.js';
 import { offer } from './editing/proposal.js';
-import { armWatchdog, budgetFor } from './editing/watchdog.js';
+import { armWatchdog } from './editing/watchdog.js';
 
 /** Whether a handler neither drains nor exits. */
 function onlyFlushes(handler: Handler, clean: Timeline): boolean {

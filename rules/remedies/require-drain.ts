@@ -6,7 +6,15 @@ import type { Remedy } from '../rule.js';
 import { offerBounded } from './editing/bounding.js';
 import { holderOf, isAlwaysSet, isNodeServer, mayHoldStreams, stopCallOf } from './editing/intakes.js';
 import { awaits, isExit, isLog, isShared } from './editing/paths.js';
-import { insertBefore, insertion, isConciseBody, statementOf, together, type Edits } from './editing/statements.js';
+import {
+  insertBefore,
+  insertion,
+  isConciseBody,
+  statementOf,
+  statementsIn,
+  together,
+  type Edits,
+} from './editing/statements.js';
 import { makeAsync } from './editing/waiting.js';
 
 /** Drains an intake first thing in the function that exits, before that closes anything which the work needs. */
@@ -16,7 +24,7 @@ function drainBefore(exit: TS.CallExpression, intake: Intake, { handler }: Shutd
   const holder = holderOf(intake, last);
   const stopCall = holder && stopCallOf(intake, holder);
   if (!owner?.body || !holder || !stopCall || !isAlwaysSet(holder) || isShared(exit, handler)) return undefined;
-  const steps = ts.isBlock(owner.body) ? owner.body.statements : [];
+  const steps = statementsIn(owner);
   if (!isConciseBody(exit) && (last.parent !== owner.body || last !== steps.at(-1))) return undefined;
   const first = steps.find(
     (one) => !isLog(one) && (awaits(one) || ts.isExpressionStatement(one)) && !/^[\w.]+ = /.test(one.getText()),

@@ -83,13 +83,8 @@ function beforeWait(intake: Intake, wait: Wait, shutdown: Shutdown): Proposal | 
 function inListener(intake: Intake, site: Site, shutdown: Shutdown): Proposal | undefined {
   const { handler, runs } = shutdown;
   const { entry, registrations } = handler;
-  if (
-    !entry ||
-    !isFunction(entry) ||
-    !entry.body ||
-    runs.clean.liveIntakes.filter((one) => runs.intakes.includes(one)).length > 1
-  )
-    return undefined;
+  const live = runs.clean.liveIntakes.filter((one) => runs.intakes.includes(one));
+  if (!entry || !isFunction(entry) || !entry.body || live.length > 1) return undefined;
   if (registrations.length > 1 && registrations.some((node) => contains(node, entry))) return undefined;
   const stop = stopStatement(intake, entry.body);
   return stop ? addStop(stop, entry, insertAtFirstStep(entry.body, [], [stop]), site, intake, shutdown) : undefined;

@@ -3,9 +3,10 @@ import type { Site } from '../../../src/source/site.js';
 import { formatDuration } from '../../../src/timeline/messages.js';
 import type { Shutdown } from '../../../src/timeline/shutdown.js';
 import type { Message, Proposal } from '../../rule.js';
+import { budgetFor } from './budget.js';
 import { offer } from './proposal.js';
 import { together, type Edits } from './statements.js';
-import { armWatchdog, budgetFor, hasWatchdog } from './watchdog.js';
+import { armWatchdog, hasWatchdog } from './watchdog.js';
 
 /** Suggests edits that add a wait, with a watchdog if there is none: a cure must not bring a hang. Fills `{{limit}}`. */
 export function offerBounded(

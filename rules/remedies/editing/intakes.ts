@@ -2,7 +2,7 @@ import { ts, type TS } from '../../../src/source/compiler.js';
 import { descendants, isAsync, enclosingFunction, unwrap } from '../../../src/source/syntax.js';
 import type { Intake } from '../../../src/timeline/timeline.js';
 import { declarationOf, globalAt, isDeno, meansTheSameAt, mentionsOf, moduleOf } from './names.js';
-import { isCallOf } from './paths.js';
+import { isCallOf, receiverOf } from './paths.js';
 import { neighbourOf, statementOf } from './statements.js';
 
 /** The variable or field that is given a value. */
@@ -34,20 +34,23 @@ export function isNodeServer(holder: TS.Node): boolean {
     : isCallOf(maker, /(^|\.)(create(Secure)?Server|listen)$/);
 }
 
-/** The variable or field that holds an intake, if it can be named at some place. */
-export function holderOf({ site: { node }, kind }: Intake, at: TS.Node): TS.Node | undefined {
-  const callee = ts.isCallExpression(node) ? node.expression : undefined;
-  const receiver = callee && ts.isPropertyAccessExpression(callee) && kind !== 'timer' ? callee.expression : undefined;
+/** What is given the result of the call that started an intake, or else what that call was made on. */
+function holderAtStart({ site: { node }, kind }: Intake): TS.Node | undefined {
+  const receiver = kind === 'timer' ? undefined : receiverOf(node);
   const target = targetOf(node);
+  if (!receiver) return target;
   // `app.listen()` gives the server, whereas `consumer.run()` and `await fastify.listen()` start their receiver.
-  const givesIntake =
-    !receiver || (!ts.isAwaitExpression(node.parent) && isCallOf(node, /\.(listen|schedule\w*|create)$/));
-  const isStarted = receiver && (kind !== 'server' || isNodeServer(receiver) || ts.isAwaitExpression(node.parent));
-  const holder = givesIntake && target ? target : isStarted ? receiver : undefined;
+  const isAwaited = ts.isAwaitExpression(node.parent);
+  if (target && !isAwaited && isCallOf(node, /\.(listen|schedule\w*|create)$/)) return target;
+  return kind !== 'server' || isAwaited || isNodeServer(receiver) ? receiver : undefined;
+}
+
+/** The variable or field that holds an intake, if it can be named at some place. */
+export function holderOf(intake: Intake, at: TS.Node): TS.Node | undefined {
+  const holder = holderAtStart(intake);
   if (!holder || !/^(this\.#?)?[\w$]+$/.test(holder.getText()) || !meansTheSameAt(holder, at)) return undefined;
-  return !ts.isIdentifier(holder) || declarationOf(holder.text, holder) === declarationOf(holder.text, at)
-    ? holder
-    : undefined;
+  const isShadowed = ts.isIdentifier(holder) && declarationOf(holder.text, holder) !== declarationOf(holder.text, at);
+  return isShadowed ? undefined : holder;
 }
 
 /** Whether an intake is one of Node's servers, going by the code that started it. */

@@ -119,6 +119,10 @@ export function isDeno(near: TS.Node): boolean {
   return mentionsOf('Deno', near).length > 0 && mentionsOf('process', near).length === 0;
 }
 
+export function isTypeScript(near: TS.Node): boolean {
+  return /\.[cm]?tsx?$/.test(near.getSourceFile().fileName);
+}
+
 /** Whether a node is in a module that other programs may load too. */
 export function isInExportingFile(node: TS.Node): boolean {
   return /^export |\bexports\b/m.test(node.getSourceFile().text);

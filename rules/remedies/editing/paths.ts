@@ -16,6 +16,7 @@ import type { Handler, Timeline } from '../../../src/timeline/timeline.js';
 import { meansTheSameAt, mentionsOf, usesOf } from './names.js';
 import { siblingsOf, statementOf } from './statements.js';
 
+/** `timer = undefined`, which often follows a stop and belongs with it. */
 const FORGETS = /^[\w.#$]+ = (null|undefined);?$/;
 
 /** The calls from a handler's registration to a site, innermost first. */
@@ -40,6 +41,12 @@ export function isCallOf(node: TS.Node, name: RegExp): node is TS.CallExpression
 
 export function isExit(node: TS.Node): node is TS.CallExpression {
   return isCallOf(node, /(^|\.)(process|Deno)\.exit$/);
+}
+
+/** The exit that a statement consists of. */
+export function exitIn(statement: TS.Node | undefined): TS.CallExpression | undefined {
+  const call = statement && ts.isExpressionStatement(statement) ? statement.expression : undefined;
+  return call && isExit(call) ? call : undefined;
 }
 
 export function isLog(node: TS.Node): boolean {
@@ -71,6 +78,12 @@ export function callbackOf(call: TS.Node): FunctionNode | undefined {
   return given.findLast(isFunction);
 }
 
+/** What a method is called on. */
+export function receiverOf(call: TS.Node): TS.Expression | undefined {
+  const callee = ts.isCallExpression(call) ? call.expression : undefined;
+  return callee && ts.isPropertyAccessExpression(callee) ? callee.expression : undefined;
+}
+
 /** The listeners that a handler's registrations write in place. */
 export function inlineListenersOf({ registrations }: Handler): FunctionNode[] {
   return registrations.filter(isListening).flatMap((registration) => callbackOf(registration) ?? []);
@@ -95,6 +108,14 @@ function isPartOfShutdown(use: TS.Node, { registrations }: Handler): boolean {
   return ts.findAncestor(use, (node) => isStop(node) && isGiven(node)) !== undefined;
 }
 
+/** Whether only its own file can name a declaration. */
+function isPrivate(declaration: TS.Node, name: TS.MemberName): boolean {
+  if (ts.isClassElement(declaration))
+    return ts.isPrivateIdentifier(name) || hasModifier(declaration, ts.SyntaxKind.PrivateKeyword);
+  if (!ts.isFunctionDeclaration(declaration) && !ts.isVariableDeclaration(declaration)) return false;
+  return !(ts.getCombinedModifierFlags(declaration) & ts.ModifierFlags.Export);
+}
+
 /** Whether code besides this shutdown may call the function that holds a node. What is exported may be called by anything. */
 export function isShared(node: TS.Node, handler: Handler, seen: readonly TS.Node[] = []): boolean {
   const owner = ts.findAncestor(node, isFunction);
@@ -104,13 +125,8 @@ export function isShared(node: TS.Node, handler: Handler, seen: readonly TS.Node
     return isShared(holder, handler, seen);
   const { name } = holder as TS.NamedDeclaration;
   if (!name || !ts.isMemberName(name)) return true;
-  const isMember = ts.isClassElement(holder);
-  const isPrivate = isMember
-    ? ts.isPrivateIdentifier(name) || hasModifier(holder, ts.SyntaxKind.PrivateKeyword)
-    : (ts.isFunctionDeclaration(holder) || ts.isVariableDeclaration(holder)) &&
-      !(ts.getCombinedModifierFlags(holder) & ts.ModifierFlags.Export);
-  if (!isPrivate) return true;
-  const uses = isMember || !ts.isIdentifier(name) ? mentionsOf(name.text, name) : usesOf(name);
+  if (!isPrivate(holder, name)) return true;
+  const uses = ts.isClassElement(holder) || !ts.isIdentifier(name) ? mentionsOf(name.text, name) : usesOf(name);
   return uses.some(
     (use) =>
       use !== name &&

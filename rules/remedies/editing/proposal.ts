@@ -1,6 +1,5 @@
 import { ts, type TS } from '../../../src/source/compiler.js';
 import type { Edit, Fix } from '../../../src/source/edit.js';
-
 import type { Handler } from '../../../src/timeline/timeline.js';
 import type { Message, Proposal } from '../../rule.js';
 import { inlineListenersOf } from './paths.js';

@@ -32,6 +32,11 @@ export function siblingsOf(node: TS.Node): readonly TS.Statement[] {
   return isList && ts.isStatement(node) ? parent.statements : [];
 }
 
+/** The statements in a function's braces. Empty for a concise body. */
+export function statementsIn({ body }: FunctionNode): readonly TS.Statement[] {
+  return body && ts.isBlock(body) ? body.statements : [];
+}
+
 export function neighbourOf(node: TS.Node, distance: number): TS.Statement | undefined {
   const siblings = siblingsOf(node);
   return siblings[siblings.findIndex((sibling) => sibling === node) + distance];

@@ -5,10 +5,10 @@ import type { Handler, Wait } from '../../../src/timeline/timeline.js';
 import type { Message, Proposal } from '../../rule.js';
 import { offerBounded } from './bounding.js';
 import { isAlwaysSet, isNodeIntake, isNodeServer, mayHoldStreams } from './intakes.js';
-import { freshName, mentionsOf, valueOf } from './names.js';
-import { callbackOf, isCallOf, isListening, isShared, pathOf, standsAlone } from './paths.js';
+import { freshName, isTypeScript, mentionsOf, valueOf } from './names.js';
+import { callbackOf, isCallOf, isListening, isShared, pathOf, receiverOf, standsAlone } from './paths.js';
 import { firstOf } from './proposal.js';
-import { insertAfter, insertion, replacement, statementOf, together, type Edits } from './statements.js';
+import { insertAfter, insertion, replacement, statementOf, statementsIn, together, type Edits } from './statements.js';
 import { literal } from './style.js';
 
 /** Lets a function use `await`, if no caller relies on its having finished when it returns. */
@@ -21,9 +21,8 @@ export function makeAsync(owner: FunctionNode | undefined, handler: Handler): Ed
   const isLastStep = (use: TS.Node): boolean => {
     const step = statementOf(use);
     const outer = enclosingFunction(use);
-    const isLast =
-      outer?.body === step || (!!outer?.body && ts.isBlock(outer.body) && outer.body.statements.at(-1) === step);
-    return use === name || isListening(use.parent) || (isLast && isListening(outer.parent));
+    const isLast = outer && (outer.body === step || statementsIn(outer).at(-1) === step);
+    return use === name || isListening(use.parent) || (!!isLast && isListening(outer.parent));
   };
   const isFree =
     isListening(owner.parent) ||
@@ -40,8 +39,7 @@ function awaitClose(call: TS.CallExpression, server: TS.Expression): Edits {
     : 'resolve';
   const start = `await new Promise((${resolve}) => `;
   // Inside a callback TypeScript forgets that a variable was checked, and an unset one would never settle the promise.
-  const isTyped = /\.[cm]?tsx?$/.test(call.getSourceFile().fileName);
-  if (ts.isOptionalChain(call) || (isTyped && !isAlwaysSet(server))) return undefined;
+  if (ts.isOptionalChain(call) || (isTypeScript(call) && !isAlwaysSet(server))) return undefined;
   const statement = statementOf(call);
   if (call.arguments.length > 0)
     return insertAfter(statement, [`${start}${server.getText()}.once(${literal('close', call)}, ${resolve}));`]);
@@ -77,10 +75,7 @@ function awaitCall(call: TS.Node, path: readonly TS.Node[], wait: Wait): Edits {
   if (lastName(call.expression) === 'forEach') return awaitEach(call);
   const index = path.indexOf(call);
   const [first = call] = path;
-  const receiver =
-    ts.isCallExpression(first) && ts.isPropertyAccessExpression(first.expression)
-      ? first.expression.expression
-      : undefined;
+  const receiver = receiverOf(first);
   const isServer = wait.intake?.kind === 'server' && isCallOf(first, /\.close$/);
   if (isServer && receiver && (isNodeServer(receiver) || (wait.intake && isNodeIntake(wait.intake)))) {
     const exits = callbackOf(call)?.getText().includes('.exit(');

@@ -1,3 +1,4 @@
+// Where a watchdog is armed, and what it says. `budget.ts` chooses its length.
 import { ts, type TS } from '../../../src/source/compiler.js';
 import type { Site } from '../../../src/source/site.js';
 import {
@@ -11,12 +12,11 @@ import {
   type FunctionNode,
 } from '../../../src/source/syntax.js';
 import { eventsOf, listenerOf, type Shutdown } from '../../../src/timeline/shutdown.js';
-import { roundMs, worstCaseOf } from '../../../src/timeline/worst-case.js';
-import { slackFor } from '../../budget-within-grace.js';
 import { freshName, globalAt, isDeno, meansTheSameAt } from './names.js';
 import {
   awaits,
   callbackOf,
+  exitIn,
   inlineListenersOf,
   isCallOf,
   isExit,
@@ -27,50 +27,20 @@ import {
   pathOf,
 } from './paths.js';
 import type { Change } from './proposal.js';
-import { insertAtEnd, insertBefore, siblingsOf, statementOf, together, type Edits } from './statements.js';
+import {
+  insertAtEnd,
+  insertBefore,
+  siblingsOf,
+  statementOf,
+  statementsIn,
+  together,
+  type Edits,
+} from './statements.js';
 import { literal, type Code } from './style.js';
-
-/** Fits the shortest grace period that is a common default, Docker's 10 s, with its slack. */
-const DEFAULT_BUDGET_MS = 9000;
 
 const STOP_SIGNAL = /^SIG(TERM|INT|QUIT)$/;
 
 const TIMED_OUT = 'Shutdown timed out, abandoning unfinished work';
-
-export interface Budget {
-  readonly ms: number;
-  /** It comes from the settings or the grace period, and cuts no sleep or other budget short. */
-  readonly isCertain: boolean;
-}
-
-/** The time that the grace period leaves for a shutdown, in round figures. */
-export function roomOf({ grace, settings }: Shutdown): number | undefined {
-  return grace && Math.floor((grace.ms - slackFor(grace.ms, settings.slackMs)) / 100) * 100;
-}
-
-/** How long the process's sleeps and budgets may last, other listeners' included. It is uncertain if one is unknown. */
-function planOf(shutdown: Shutdown): Budget {
-  const { clean, stuckWork, slow, stuck } = shutdown.runs;
-  const timers = [clean, stuckWork, slow, ...stuck.values()]
-    .flatMap((timeline) => timeline.timers)
-    .filter(({ fired, polls, repeats, armed }) => fired && !polls && !repeats && armed.listener);
-  const known = timers.filter(({ isAssumed }) => !isAssumed);
-  const own = worstCaseOf(shutdown)?.ms;
-  return {
-    ms: known.reduce((longest, { armed, delayMs }) => Math.max(longest, roundMs(armed.at + delayMs)), own ?? 0),
-    isCertain: own !== undefined && known.length === timers.length,
-  };
-}
-
-/** A budget that outlasts those sleeps and budgets. Undefined if they already use up the grace period. */
-export function budgetFor(shutdown: Shutdown): Budget | undefined {
-  const room = roomOf(shutdown) ?? Infinity;
-  const given = Math.min(shutdown.settings.budgetMs ?? Infinity, room);
-  const plan = planOf(shutdown);
-  if (given === Infinity) return { ms: DEFAULT_BUDGET_MS + Math.floor(plan.ms / 1000) * 1000, isCertain: false };
-  if (plan.ms < given) return { ms: given, isCertain: plan.isCertain };
-  return plan.ms < room ? { ms: Math.min(plan.ms + given, room), isCertain: false } : undefined;
-}
 
 /** Whether a timer already ends the process when work is stuck, and is armed as soon as the signal comes. */
 export function hasWatchdog({ runs: { clean, stuckWork } }: Shutdown): boolean {
@@ -129,12 +99,12 @@ export function insertAtFirstStep(body: TS.Node, path: readonly TS.Node[], code:
 function onlyForwards({ body }: FunctionNode): boolean {
   if (!body || !ts.isBlock(body)) return true;
   const steps = body.statements.filter((one) => !isLog(one));
-  return steps.filter((one) => !ts.isExpressionStatement(one) || !isExit(one.expression)).length === 1;
+  return steps.filter((one) => !exitIn(one)).length === 1;
 }
 
 /** Whether a function ends the process whoever calls it, so that a watchdog in it surprises no caller. */
 function alwaysExits(home: FunctionNode, { runs }: Shutdown): boolean {
-  const steps = home.body && ts.isBlock(home.body) ? home.body.statements : [];
+  const steps = statementsIn(home);
   const work = steps.slice(steps.findIndex((one) => !isPreamble(one)));
   if (work.some((one) => runsAny(one, ts.isReturnStatement))) return false;
   return eventsOf(runs.clean, 'exit').some(({ site: { node }, by }) => {
@@ -170,7 +140,8 @@ function homeOf(
 
   if (onlyForwards(listener) && isFit(callee) && callsAtOnce(listener, path[handOver], callee)) return callee;
   if (library !== undefined) return entry;
-  return inline ? (registrations.length === 1 ? inline : undefined) : isFit(entry) ? entry : undefined;
+  if (inline) return registrations.length === 1 ? inline : undefined;
+  return isFit(entry) ? entry : undefined;
 }
 
 /** Whether a listener's call runs the callee itself, with no earlier step that could get stuck. */
@@ -229,7 +200,8 @@ export function armWatchdog(ms: number, site: Site, shutdown: Shutdown): Change 
   // seen to start together with this one.
   const home = homeOf(shutdown, path, registration, !runs.sawStartup);
   const inline = inlineListenersOf(handler);
-  const homes = home ? [home] : inline.length === handler.registrations.length ? inline : [];
+  const everyListener = inline.length === handler.registrations.length ? inline : [];
+  const homes = home ? [home] : everyListener;
   const [near] = homes;
   // A function that runs for SIGHUP and the like too may only reload for them, and the process must then live on.
   const others = [...handler.signals].filter((name) => !STOP_SIGNAL.test(name) && name !== runs.signal);

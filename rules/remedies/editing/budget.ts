@@ -1,0 +1,47 @@
+// How long a budget that an edit writes should be.
+import type { Shutdown } from '../../../src/timeline/shutdown.js';
+import type { Timer } from '../../../src/timeline/timeline.js';
+import { roundMs, worstCaseOf } from '../../../src/timeline/worst-case.js';
+import { slackFor } from '../../budget-within-grace.js';
+
+/** Fits the shortest grace period that is a common default, Docker's 10 s, with its slack. */
+const DEFAULT_BUDGET_MS = 9000;
+
+export interface Budget {
+  readonly ms: number;
+  /** It comes from the settings or the grace period, and cuts no sleep or other budget short. */
+  readonly isCertain: boolean;
+}
+
+/** The time that the grace period leaves for a shutdown, in round figures. */
+export function roomOf({ grace, settings }: Shutdown): number | undefined {
+  return grace && Math.floor((grace.ms - slackFor(grace.ms, settings.slackMs)) / 100) * 100;
+}
+
+/** The timers of every run in which nothing fails. */
+export function timersOf({ runs: { clean, stuckWork, slow, stuck } }: Shutdown): Timer[] {
+  return [clean, stuckWork, slow, ...stuck.values()].flatMap(({ timers }) => timers);
+}
+
+/** How long the process's sleeps and budgets may last, other listeners' included. It is uncertain if one is unknown. */
+function planOf(shutdown: Shutdown): Budget {
+  const timers = timersOf(shutdown).filter(
+    ({ fired, polls, repeats, armed }) => fired && !polls && !repeats && armed.listener,
+  );
+  const known = timers.filter(({ isAssumed }) => !isAssumed);
+  const own = worstCaseOf(shutdown)?.ms;
+  return {
+    ms: known.reduce((longest, { armed, delayMs }) => Math.max(longest, roundMs(armed.at + delayMs)), own ?? 0),
+    isCertain: own !== undefined && known.length === timers.length,
+  };
+}
+
+/** A budget that outlasts those sleeps and budgets. Undefined if they already use up the grace period. */
+export function budgetFor(shutdown: Shutdown): Budget | undefined {
+  const room = roomOf(shutdown) ?? Infinity;
+  const given = Math.min(shutdown.settings.budgetMs ?? Infinity, room);
+  const plan = planOf(shutdown);
+  if (given === Infinity) return { ms: DEFAULT_BUDGET_MS + Math.floor(plan.ms / 1000) * 1000, isCertain: false };
+  if (plan.ms < given) return { ms: given, isCertain: plan.isCertain };
+  return plan.ms < room ? { ms: Math.min(plan.ms + given, room), isCertain: false } : undefined;
+}

@@ -12,6 +12,6 @@ export const fastifyGracefulShutdown: Library = {
   packages: ['fastify-graceful-shutdown'],
   describes: '5.0.0',
   summary: 'Runs its handlers before `fastify.close()`, so while requests are still served; 10 s over all.',
-  registrars: ['gracefulShutdown'],
-  exports: { default: { steps: [{ onSignal: TERM_AND_INT, handler: false, steps: shutdown }] } },
+  registrars: ['fastify-graceful-shutdown', 'gracefulShutdown'],
+  exports: { default: { steps: [{ onSignal: TERM_AND_INT, steps: shutdown }] } },
 };

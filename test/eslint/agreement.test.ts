@@ -1,12 +1,10 @@
 import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import { expect, it } from 'vitest';
-import { main } from '../../src/audit/main.js';
 import drain from '../../src/eslint/plugin.js';
 import { isSource } from '../../src/source/file-kinds.js';
+import { auditOf, FIXTURES } from '../engine/audit.js';
 import { eslintIn } from './lint.js';
-
-const FIXTURES = path.resolve(import.meta.dirname, '../../fixtures');
 
 /** The outermost folders that hold a manifest or a script. */
 function programsIn(folder) {
@@ -15,11 +13,9 @@ function programsIn(folder) {
   return entries.filter((entry) => entry.isDirectory()).flatMap(({ name }) => programsIn(path.join(folder, name)));
 }
 
-async function auditedFaults(cwd) {
-  let printed = '';
-  const stream = { write: (text) => (printed += text) };
-  await main(['--preset', 'strict', '--format', 'json'], { env: {}, cwd: () => cwd, stdout: stream, stderr: stream });
-  const inCode = JSON.parse(printed).findings.filter(({ rule }) => rule in drain.rules);
+async function auditedFaults(program) {
+  const { findings } = await auditOf(program);
+  const inCode = findings.filter(({ rule }) => rule in drain.rules);
   return new Set(inCode.map(({ file, line, rule, message }) => `${file}:${line} drain/${rule} ${message}`));
 }
 
@@ -39,5 +35,5 @@ async function lintedFaults(cwd) {
 
 it.each(programsIn('.'))('ESLint and the audit report the same faults in %s', async (program) => {
   const cwd = path.join(FIXTURES, program);
-  expect(await lintedFaults(cwd)).toEqual(await auditedFaults(cwd));
+  expect(await lintedFaults(cwd)).toEqual(await auditedFaults(program));
 });

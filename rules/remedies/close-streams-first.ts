@@ -1,6 +1,7 @@
 import { enclosingFunction } from '../../src/source/syntax.js';
+import { eventsOf } from '../../src/timeline/shutdown.js';
 import type { Remedy } from '../rule.js';
-import { awaits, lateStep, pathOf } from './editing/paths.js';
+import { awaits, lateStep, passesThrough, pathOf } from './editing/paths.js';
 import { offer } from './editing/proposal.js';
 import { moveBefore } from './editing/statements.js';
 
@@ -8,7 +9,7 @@ export const closeStreamsFirst: Remedy = {
   fixable: false,
   messages: { moveEnd: 'End the clients ahead of {{wait}}.' },
 
-  propose({ site, data }, { handler, runs }) {
+  propose({ site, wait, data }, { handler, runs }) {
     const ends = runs.clean.events
       .filter(({ kind }) => kind === 'end-streams' || kind === 'cut')
       .flatMap((event) => (event.kind === 'cut' && event.cause ? [] : pathOf(event.site, handler)));
@@ -16,6 +17,9 @@ export const closeStreamsFirst: Remedy = {
     if (!late || /closeAllConnections|\.destroy\(/.test(late.step.getText())) return {};
     const { step, anchor } = late;
     if (awaits(step) && enclosingFunction(step) !== enclosingFunction(anchor)) return {};
+    // A step that closes the server too, as Socket.IO's does, would make the wait's own `close` fail.
+    const stops = eventsOf(runs.clean, 'stop').filter(({ intake }) => intake === wait?.intake);
+    if (stops.some((stop) => passesThrough(stop.site, step))) return {};
     return offer({ near: step, edits: moveBefore(step, anchor) }, 'moveEnd', data) ?? {};
   },
 };

@@ -1,7 +1,7 @@
 import { ts, type TS } from '../../src/source/compiler.js';
 import { contains, descendants, enclosingFunction, runsAny, unwrap } from '../../src/source/syntax.js';
-import { eventsOf } from '../../src/timeline/shutdown.js';
-import type { Handler, Timeline, Wait } from '../../src/timeline/timeline.js';
+import { eventsOf, waitsOf } from '../../src/timeline/shutdown.js';
+import type { Handler, Runs, Timeline, Wait } from '../../src/timeline/timeline.js';
 import type { Proposal, Remedy } from '../rule.js';
 import { freshName, meansTheSameAt, usesOf, valueOf, variablesIn } from './editing/names.js';
 import { awaits, exitIn, isCallOf, isSeenIn, mayLeave, passesThrough, pathOf, standsAlone } from './editing/paths.js';
@@ -123,6 +123,35 @@ function afterTry(attempt: TS.TryStatement, claim: Claim): Proposal | undefined 
   return offer({ near: statement, edits }, 'branch');
 }
 
+/** For each drain after whose failure the claim is still made, the `try` that swallows it. Undefined for one further in. */
+function swallowersOf(claim: Claim, failed: Runs['failed']): (TS.TryStatement | undefined)[] {
+  const attempts = statementsBefore(claim.statement).filter(ts.isTryStatement);
+  const swallowers = [...failed].flatMap(([key, bad]) => {
+    const wait = waitsOf(bad, claim.handler).find((one) => one.key === key && !one.isUncertain);
+    const log = eventsOf(bad, 'log').find(({ site }) => contains(claim.statement, site.node));
+    if (!wait?.end || !log || log.order < wait.end.order) return [];
+    const swallows = (attempt: TS.TryStatement): boolean =>
+      passesThrough(wait.begin.site, attempt.tryBlock) && catchesFailure(attempt, { ...claim, wait, bad });
+    return [attempts.find(swallows)];
+  });
+  return [...new Set(swallowers)];
+}
+
+/** Where several drains each have their own `catch`, any one of them takes the claim back. */
+function afterEachCatch(
+  attempts: readonly (TS.TryStatement | undefined)[],
+  { statement }: Claim,
+): Proposal | undefined {
+  const flag = freshName('drained', statement);
+  const first = statementsBefore(statement).findLast((step) => attempts.some((attempt) => attempt === step));
+  const edits = together(
+    first && insertBefore(first, [`let ${flag} = true;`]),
+    ...attempts.map((attempt) => attempt?.catchClause && insertAtEnd(attempt.catchClause.block, [`${flag} = false;`])),
+    underCondition(statement, flag),
+  );
+  return offer({ near: statement, edits }, 'branch');
+}
+
 /** Makes a race whose outcome is thrown away say which side won. */
 function afterRace(step: TS.Node, { statement, wait, bad }: Claim): Proposal | undefined {
   const race = ts.isExpressionStatement(step) && ts.isAwaitExpression(step.expression) && step.expression.expression;
@@ -183,9 +212,12 @@ export const noFalseSuccess: Remedy = {
     }
     if (!standsAlone(site.node)) return {};
     const claim = { statement: statementOf(site.node), handler: shutdown.handler, wait, bad, clean };
+    const swallowers = swallowersOf(claim, failed);
     const proposal = firstOf(statementsBefore(claim.statement), (step) => {
       if (ts.isIfStatement(step)) return afterIf(step, claim);
-      return ts.isTryStatement(step) ? afterTry(step, claim) : afterRace(step, claim);
+      if (!ts.isTryStatement(step)) return afterRace(step, claim);
+      if (swallowers.length <= 1) return afterTry(step, claim);
+      return messageId === 'failed' ? afterEachCatch(swallowers, claim) : undefined;
     });
     return proposal ?? beforeExit(claim) ?? reword(site.node) ?? {};
   },

@@ -29,7 +29,8 @@ function runsOn({ handler, runs: { clean, intakes } }: Shutdown): boolean {
   const isLent =
     handler.library === undefined && handler.registrations.some(isInExportingFile) && onlyFlushes(handler, clean);
   if (isLent && eventsOf(clean, 'stop', handler).length === 0) return true;
-  const isLive = intakes.some((intake) => clean.liveIntakes.includes(intake));
+  // A health server brings no work, but holds the process just the same.
+  const isLive = clean.liveIntakes.some((intake) => intakes.includes(intake) || intake.kind === 'server');
   return isLive && eventsOf(clean, 'exit').length === 0 && !hasBlindSpot(clean);
 }
 

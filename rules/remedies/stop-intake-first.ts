@@ -5,7 +5,7 @@ import { eventsOf, type Shutdown } from '../../src/timeline/shutdown.js';
 import type { Intake, Wait } from '../../src/timeline/timeline.js';
 import { quote, type Proposal, type Remedy } from '../rule.js';
 import { offerBounded } from './editing/bounding.js';
-import { holderOf, stopCallOf, stopStatement } from './editing/intakes.js';
+import { holderOf, mayHoldStreams, stopCallOf, stopStatement } from './editing/intakes.js';
 import { mentionsOf } from './editing/names.js';
 import { awaits, isCallOf, isLog, lateStep, mayLeave, pathOf, type Late } from './editing/paths.js';
 import { firstOf, offer } from './editing/proposal.js';
@@ -50,6 +50,7 @@ function addStop(
   intake: Intake,
   shutdown: Shutdown,
 ): Proposal | undefined {
+  if (mayHoldStreams(intake)) return undefined;
   const data = { stop: `\`${stop.replace(/^if \(.*?\) |;$/g, '')}\`` };
   // Stopping a server or a consumer is also a wait for its work.
   return intake.kind === 'timer' || intake.isScheduler

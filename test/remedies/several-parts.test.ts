@@ -1,0 +1,67 @@
+// An edit that suits one drain must not go wrong where the service has a second part.
+import { expect, it } from 'vitest';
+import { after, before } from './examples.js';
+import { CONSUMER, onTerm, remedyOf, SERVER, watchdog } from './lint.js';
+
+const WORKERS = `import { Worker } from 'bullmq';
+const emails = new Worker('emails', () => fetch('http://mail'));
+const reports = new Worker('reports', () => fetch('http://reports'));
+`;
+
+it('takes a claim back in the `catch` of every drain', () => {
+  const program = `${WORKERS}${onTerm(`${watchdog(5000)}
+  «|let drained = true;\n  »try {
+    await emails.close();
+  } catch (error) {
+    console.error(error);«|\n    drained = false;»
+  }
+  try {
+    await reports.close();
+  } catch (error) {
+    console.error(error);«|\n    drained = false;»
+  }
+  «|if (drained) {\n    »console.log('Shutdown complete');«|\n  }»
+  process.exit();`)}`;
+  expect(remedyOf('no-false-success', before(program)).suggestion).toBe(after(program));
+});
+
+it('rewords a claim if one of the failures is swallowed out of reach of a flag', () => {
+  const program = `${WORKERS}const closeReports = () => reports.close().catch(console.error);
+${onTerm(`${watchdog(5000)}
+  try {
+    await emails.close();
+  } catch (error) {
+    console.error(error);
+  }
+  await closeReports();
+  console.log('«Shutdown complete|Exiting»');
+  process.exit();`)}`;
+  expect(remedyOf('no-false-success', before(program)).suggestion).toBe(after(program));
+});
+
+it('adds no stop of a server that its WebSocket clients would hold open', () => {
+  const program = SERVER + onTerm("console.log('bye');");
+  const sockets = "import { WebSocketServer } from 'ws';\n" + program + 'new WebSocketServer({ server });\n';
+  expect(remedyOf('stop-intake-first', program)).toHaveProperty('suggestion');
+  expect(remedyOf('stop-intake-first', sockets)).toEqual({});
+});
+
+it('does not put a wait for Socket.IO ahead of the stop of its server', () => {
+  const program = `import { Server } from 'socket.io';
+${SERVER}const io = new Server(server);
+${onTerm(`${watchdog(5000)}
+  await new Promise((resolve) => server.close(resolve));
+  await io.close();
+  process.exit(0);`)}`;
+  expect(remedyOf('close-streams-first', program)).toEqual({});
+});
+
+it('arms no watchdog that a health server would keep alive after every clean shutdown', () => {
+  const health = `import http from 'node:http';
+const healthServer = http.createServer((request, response) => response.end('ok'));
+healthServer.listen(9000);
+`;
+  const program = CONSUMER + onTerm('running = false;\n  await consuming;');
+  expect(remedyOf('require-drain-timeout', program)).toHaveProperty('suggestion');
+  expect(remedyOf('require-drain-timeout', health + program)).toEqual({});
+});

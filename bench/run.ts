@@ -49,7 +49,7 @@ const ON_FOLDER: Record<string, (folder: string) => void> = {
     const oxlint = { cwd, args: [own('node_modules/oxlint/bin/oxlint'), '--type-aware', ...config, '--format=unix'] };
     const commands = { 'type-aware oxlint': oxlint, 'drain-audit': auditOf(cwd) };
     const [{ stdout }] = compare('Audit (target: 0.5x, under 350 MB)', commands);
-    const refused = stdout.match(/Error\/typescript\(tsconfig-error\)/g)?.length;
+    const refused = stdout.match(/tsconfig-error/g)?.length;
     if (refused) console.log(`  oxlint found ${refused} tsconfig errors, so it may have skipped those projects`);
   },
   eslint(cwd) {

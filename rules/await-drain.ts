@@ -1,4 +1,4 @@
-import { isPrompt, timerBehind, trialsOf, type Trial } from '../src/timeline/bounds.js';
+import { isPrompt, timerBehind, trialsIn, trialsOf, type Trial } from '../src/timeline/bounds.js';
 import { spentBudgetOf } from '../src/timeline/budgets.js';
 import { exitOf, waitsOf } from '../src/timeline/shutdown.js';
 import type { EventOf } from '../src/timeline/timeline.js';
@@ -7,12 +7,11 @@ import { quote, type Check } from './rule.js';
 /** The exit that comes although the wait is neither over nor given up on at a deadline. */
 function exitOver({ timeline, wait }: Trial): EventOf<'exit'> | undefined {
   const { begin, left, end } = wait;
-  const exit = exitOf(timeline, begin.listener);
+  const exit = timeline.waits.some(({ isUncertain }) => isUncertain) ? undefined : exitOf(timeline, begin.listener);
   if (
     !exit ||
     exit.by === 'crash' ||
     end ||
-    wait.isUncertain ||
     wait.intake?.isAuxiliary ||
     wait.by === 'woken' ||
     (left && timerBehind(left, begin))
@@ -46,7 +45,13 @@ export const awaitDrain: Check = {
     const { handler, runs } = shutdown;
     if (spentBudgetOf(shutdown)) return [];
     const own = waitsOf(runs.clean, handler);
-    for (const trial of trialsOf(runs)) {
+    // A server's drain does not cover the project's own jobs, which show only once that drain is out of the way.
+    const jobs = runs.stuckJobs
+      ? trialsIn(runs.stuckJobs).filter(
+          ({ wait }) => wait.by === 'promise' && wait.begin.handler !== wait.begin.listener?.handler,
+        )
+      : [];
+    for (const trial of [...trialsOf(runs), ...jobs]) {
       const { wait } = trial;
       // What only the deadline branch starts is a best effort.
       const event = !wait.isAtExit && own.some(({ key }) => key === wait.key) && exitOver(trial);

@@ -3,10 +3,18 @@ import { timerBehind } from '../src/timeline/bounds.js';
 import { spentBudgetOf } from '../src/timeline/budgets.js';
 import { claimsSuccess, isSameMessage } from '../src/timeline/messages.js';
 import { drainsOf, eventsOf, type Shutdown } from '../src/timeline/shutdown.js';
-import type { EventOf, Timeline, Wait } from '../src/timeline/timeline.js';
+import type { EventOf, Moment, Timeline, Wait } from '../src/timeline/timeline.js';
 import { quote, type Check, type Fault } from './rule.js';
 
 type Log = EventOf<'log'>;
+
+/** Whether a failure was swallowed before a claim, or passed through it, as it does through a `finally`. */
+function isLoggedDespite(failure: Moment, claim: Log, { events }: Timeline): boolean {
+  const later = events.filter(({ order, listener }) => order > failure.order && listener === claim.listener);
+  return later.some(
+    ({ kind, order }) => (kind === 'uncaught' && order > claim.order) || (kind === 'caught' && order < claim.order),
+  );
+}
 
 /** The id of the message that says what is wrong with a drain at the time of a claim, if anything is. */
 function troubleWith(drain: Wait, claim: Log, timeline: Timeline): string | undefined {
@@ -28,10 +36,7 @@ function troubleWith(drain: Wait, claim: Log, timeline: Timeline): string | unde
       other.end.order < claim.order,
   );
   if (end?.how === 'failed' && isRetried) return undefined;
-  if (end?.how === 'failed')
-    return eventsOf(timeline, 'caught').some(({ order }) => order > end.order && order < claim.order)
-      ? 'failed'
-      : undefined;
+  if (end?.how === 'failed') return isLoggedDespite(end, claim, timeline) ? 'failed' : undefined;
   const firing = timerBehind(ending ?? claim, begin);
   if (firing?.timer.byLibrary || (!firing && end?.how === 'cut')) return undefined;
   if (firing && ending) return 'timedOut';

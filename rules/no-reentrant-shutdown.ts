@@ -34,7 +34,13 @@ export const noReentrantShutdown: Check = {
       ({ begin, kind, isAwaited }) => begin.listener === first && kind === 'drain' && isAwaited,
     );
     const ownEnd = exitOf(repeated, first) ?? repeated.events.findLast(({ listener }) => listener === first);
-    if (!event || !wait || Math.max(ownEnd?.at ?? 0, (wait.left ?? wait.end)?.at ?? Infinity) <= event.at) return [];
+    if (!event || !wait) return [];
+    // A crash also breaks what the first run still has to do after its drain.
+    const firstNeeds = Math.max(
+      event.kind === 'uncaught' ? (ownEnd?.at ?? 0) : 0,
+      (wait.left ?? wait.end)?.at ?? Infinity,
+    );
+    if (firstNeeds <= event.at) return [];
     const data = { how: event.kind === 'exit' ? 'exits' : 'throws', wait: quote(wait.begin.site) };
     return [{ messageId: 'runsAgain', data, site: first.registration, wait, event }];
   },

@@ -27,10 +27,12 @@ export interface Job {
   readonly born: number;
   /** The file in which it begins. */
   readonly home: TS.SourceFile;
+  /** How many of the project's functions it has entered. */
+  calls: number;
 }
 
 export function newJob(intake: Intake, site: Site | undefined): Job {
-  return { intake, born: nextSerial(), home: (site ?? intake.site).node.getSourceFile() };
+  return { intake, born: nextSerial(), calls: 0, home: (site ?? intake.site).node.getSourceFile() };
 }
 
 export interface WaitingLoop {

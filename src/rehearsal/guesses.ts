@@ -318,7 +318,9 @@ export function isHealthServer(site: Site, paths: readonly (string | undefined)[
   )
     return true;
   const owner = enclosingFunction(site.node);
-  const receiver = ts.isCallExpression(site.node) ? dottedName(site.node.expression) : '';
+  const receiver = ts.isCallExpression(site.node)
+    ? `${dottedName(site.node.expression)} ${/\w*port\b/gi.exec(site.node.getText().replace(/\bport:/, ''))?.[0]}`
+    : '';
   const file = site.node.getSourceFile().fileName.split('/').at(-1);
   return HEALTH.test(`${receiver} ${owner ? declaredName(owner) : ''} ${file}`);
 }

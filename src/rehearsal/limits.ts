@@ -10,6 +10,8 @@ export const LIMITS = {
   totalSteps: 4_000_000,
   /** Evaluation steps of one trial request, job or timer tick. */
   jobSteps: 4_000,
+  /** Turns of a loop inside one request or job. */
+  jobTurns: 4,
   /** Waits that each get a run in which they are stuck. */
   stuckWaits: 80,
   callDepth: 80,

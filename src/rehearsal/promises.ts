@@ -19,8 +19,12 @@ function endingOf(promise: PromiseObject): Value | Abrupt {
 export function woken(machine: Machine, context: Context): Context {
   const { run } = machine;
   if (context.phase !== 'startup' || !run || run.probe) return context;
-  const listener = machine.context.listener ?? (machine.context.phase === 'work' ? run.lastWriter : undefined);
-  return listener ? shutdownOf(listener, context.site) : context;
+  const { listener, phase, job } = machine.context;
+  if (listener) return shutdownOf(listener, context.site);
+  if (phase !== 'work') return context;
+  // Work that merely finishes wakes more work. Only work that has heard of the shutdown passes that on.
+  const hasHeard = run.wroteIn === run.tick || run.alerted.has(job?.intake);
+  return hasHeard && run.lastWriter ? shutdownOf(run.lastWriter, context.site) : { ...context, phase, job };
 }
 
 /** Fulfils or rejects a promise, whatever it is following. */

@@ -76,6 +76,10 @@ export class Run {
   /** The listener whose writing was last made or seen by work, and how often any has written. */
   lastWriter: Listener | undefined;
   writes = 0;
+  /** The tick of the latest such write. */
+  wroteIn = 0;
+  /** The intakes whose work has looked at such state. */
+  readonly alerted = new Set<Intake | undefined>();
   /** The assignments from which state was widened. */
   readonly widenedFrom = new Set<TS.Node>();
   /** The reads of a property of something that we failed to see being set. */

@@ -9,7 +9,10 @@ import { noteStored } from './waits.js';
 export function noteRead(machine: Machine, holder: Holder, name: string): void {
   const { run, context } = machine;
   if (context.phase !== 'work' || !run?.written.has(holder, name)) return;
-  if (!run.probe) run.lastWriter = run.writers.get(holder);
+  if (!run.probe) {
+    run.lastWriter = run.writers.get(holder);
+    run.alerted.add(context.job?.intake);
+  }
   const activity = run.activityOf(context.job);
   if (activity) activity.sawFlag = true;
   noteUse(machine, holder, name);
@@ -29,6 +32,7 @@ function noteChange(machine: Machine, holder: Holder, name: string, rises: boole
     run.written.add(holder, name);
     if (!run.writers.has(holder)) run.writers.set(holder, context.listener);
     run.lastWriter = context.listener;
+    run.wroteIn = run.tick;
   }
 }
 

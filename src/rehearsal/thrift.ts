@@ -11,6 +11,8 @@ type Call = TS.CallExpression | TS.NewExpression | TS.TaggedTemplateExpression;
 
 /** Calls, counted from a job's own function, to which its work is followed outside the file where it begins. */
 const JOB_DEPTH = 3;
+/** Calls of the project's functions after which the rest of a job is not followed. */
+const JOB_CALLS = 40;
 /** Up to this many files, a job may load more. */
 const SMALL_PROGRAM = 8;
 /** Calls within which a function that calls itself is recognised. */
@@ -56,6 +58,8 @@ export function isWorthResolving(call: Call, callee: TS.Expression, scope: Scope
 export function isWorthEntering(machine: Machine, callee: Value): boolean {
   const { phase, job, site } = machine.context;
   if (phase !== 'work' || !job || !(callee instanceof Closure || callee instanceof ClassValue)) return true;
+  if (job.calls >= JOB_CALLS) return leaveUnseen(machine);
+  machine.journal.set(job, 'calls', job.calls + 1);
   if (callee.node.getSourceFile() === job.home) return true;
   let caller = site;
   for (let depth = 0; caller && depth < JOB_DEPTH; depth++, caller = caller.caller)
@@ -63,12 +67,14 @@ export function isWorthEntering(machine: Machine, callee: Value): boolean {
   return leaveUnseen(machine);
 }
 
+const mayPoll = memoise((node: TS.Node): boolean => /setTimeout|sleep|delay/.test(node.getText()));
+
 /** A walk over a tree that cannot be seen would never reach its leaves. */
 export function recursOnUnknowns(machine: Machine, callee: Value, args: readonly Value[]): boolean {
   if (
     !(callee instanceof Closure) ||
     !args.some((argument) => argument instanceof Unknown && !argument.facts.likely) ||
-    machine.cause?.timer.polls
+    mayPoll(callee.node)
   )
     return false;
   const { node, caller } = machine.site;

@@ -22,7 +22,7 @@ import { findEndlessResponses } from './streams.js';
 
 /** Words of a file whose loading may start intake or add a hook. */
 const HAS_EFFECTS =
-  /\.listen\(|createServer\(|new (\w+\.)?(\w*Worker|WebSocketServer|Server|CronJob|Cron)\b|\.(schedule|scheduleJob|process|consume|serve)\(|\bserve\(/;
+  /\.listen\(|createServer\(|new (\w+\.)?(\w*Worker|WebSocketServer|Server|CronJob|Cron)\b|\.(schedule|scheduleJob|process|consume|serve)\(|\bserve\(|\nglobal(This)?\.\w+ =/;
 
 const STARTS_MORE = /\.listen\(|new \w*Worker\(|\b(start|init)\w*(Server|Workers?|Consumers?)\(/;
 

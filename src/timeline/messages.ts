@@ -1,8 +1,8 @@
 import type { EventOf } from './timeline.js';
 
-const PAST = 'closed|stopped|shut ?down|terminated|exited|ended|finished|completed|drained';
+const PAST = 'closed|stopped|shut ?down|terminated|disconnected|exited|ended|finished|completed|drained';
 const CLAIM = new RegExp(
-  `\\b(completed?|done|finished|drained|successful(ly)?|succeeded|clean (shutdown|exit|stop))\\b|\\b(${PAST})\\b.{0,30}\\b(gracefully|cleanly)\\b|\\b(gracefully|cleanly) (${PAST})\\b|\\ball\\b.{1,40}\\b(${PAST})\\b`,
+  `\\b(completed?|done|finished|drained|successful(ly)?|succeeded|clean (shutdown|exit|stop))\\b|\\b(${PAST})\\b.{0,30}\\b(gracefully|cleanly|properly)\\b|\\b(gracefully|cleanly) (${PAST})\\b|\\ball\\b.{1,40}\\b(${PAST})\\b`,
   'i',
 );
 /** Words that make a claim a plan, a condition or a denial. */
@@ -11,7 +11,7 @@ const NOT_YET =
 const OUTCOME =
   /tim(ed?)?[ _-]?out|forc|abandon|incomplete|unfinished|partial|deadline|exceed|expired|with (\S+ )?(error|warning|failure)|fail|remaining|dropp|interrupt/i;
 const WHOLE =
-  /shut ?down|graceful|clean ?up|drain|in-?flight|\ball\b|\bevery|\b(server|service|app|application|process|worker|consumer|job|request|task|runtime)s?\b|cleanly|^\W*(done|complete\w*)\W*$/i;
+  /shut ?down|\bexit\b|graceful|clean ?up|drain|in-?flight|\ball\b|\bevery|\b(server|service|app|application|process|worker|consumer|job|request|task|runtime)s?\b|cleanly|^\W*(done|complete\w*)\W*$/i;
 const ONE_STEP =
   /^(?!.*drained).*\b(db|database|redis|mongo\w*|postgres\w*|prisma|pool|cache|producer|telemetry|otel|opentelemetry|tracing|tracer|sentry|metrics|logs?|logger|sdk|browser|cron|timers?)\b/i;
 

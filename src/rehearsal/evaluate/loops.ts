@@ -1,6 +1,6 @@
 import { ts, type TS } from '../../source/compiler.js';
 import { enclosingFunction } from '../../source/syntax.js';
-import type { WaitingLoop } from '../context.js';
+import type { Context, WaitingLoop } from '../context.js';
 import { awaitsReadiness, isCountedLoop, mayWaitIn, type Leaning } from '../guesses.js';
 import { LIMITS } from '../limits.js';
 import { Abrupt, Suspension, after, bind, each, type Outcome } from '../outcome.js';
@@ -31,16 +31,17 @@ function runLoopBody(node: TS.IterationStatement, scope: Scope): Outcome<boolean
   });
 }
 
+function turnLimitOf(node: TS.IterationStatement, { phase }: Context, mayNotEnd: boolean): number {
+  if (phase === 'work') return LIMITS.jobTurns;
+  return !mayNotEnd && (phase === 'shutdown' || ts.isForOfStatement(node)) ? LIMITS.loopTurns : LIMITS.waitingTurns;
+}
+
 /** Takes turns. A loop from before the signal that may not end, and has waited once, is handed over as a puller. */
 function takeTurns(node: TS.IterationStatement, scope: Scope, turn: Turn, mayNotEnd: boolean): Outcome<undefined> {
   const { machine } = scope;
   const entry = machine.context;
   const pulls = mayNotEnd && entry.phase !== 'shutdown' && !enclosingFunction(node)?.asteriskToken;
-  const turnLimit = mayNotEnd
-    ? LIMITS.waitingTurns
-    : entry.phase === 'shutdown' || ts.isForOfStatement(node)
-      ? LIMITS.loopTurns
-      : LIMITS.waitingTurns;
+  const turnLimit = turnLimitOf(node, entry, mayNotEnd);
   const endsAfterOneTurn = entry.phase === 'startup' && awaitsReadiness(node);
   function leave(turns: number): undefined {
     if (machine.isShuttingDown) machine.gap(node, `This loop was taken to end after ${turns} turns.`);
@@ -49,6 +50,7 @@ function takeTurns(node: TS.IterationStatement, scope: Scope, turn: Turn, mayNot
   function takeFrom(first: number, unpaced: number): Outcome<undefined> {
     // A loop that sleeps is paced by the clock. One that only ever waits for replies has shown all that it does.
     if (mayNotEnd && unpaced > LIMITS.waitingTurns) return leave(LIMITS.waitingTurns);
+    if (entry.phase === 'work' && first >= turnLimit) return undefined;
     const { cause } = machine;
     for (let index = first; index < first + turnLimit; index++) {
       const again = turn(index);

@@ -1,6 +1,6 @@
 import { isPrompt, timerBehind, trialsIn, trialsOf, type Trial } from '../src/timeline/bounds.js';
 import { spentBudgetOf } from '../src/timeline/budgets.js';
-import { exitOf, waitsOf } from '../src/timeline/shutdown.js';
+import { exitOf, failsWhenClean, waitsOf } from '../src/timeline/shutdown.js';
 import type { EventOf } from '../src/timeline/timeline.js';
 import { quote, type Check } from './rule.js';
 
@@ -43,7 +43,7 @@ export const awaitDrain: Check = {
 
   inShutdown(shutdown) {
     const { handler, runs } = shutdown;
-    if (spentBudgetOf(shutdown)) return [];
+    if (spentBudgetOf(shutdown) || failsWhenClean(shutdown)) return [];
     const own = waitsOf(runs.clean, handler);
     // A server's drain does not cover the project's own jobs, which show only once that drain is out of the way.
     const jobs = runs.stuckJobs

@@ -1,5 +1,5 @@
 import { deadlinesOf, statusOf } from '../src/timeline/bounds.js';
-import { exitOf, listenerOf } from '../src/timeline/shutdown.js';
+import { exitOf, failsWhenClean, listenerOf } from '../src/timeline/shutdown.js';
 import { quote, type Check } from './rule.js';
 
 export const distinctExitCode: Check = {
@@ -13,6 +13,7 @@ export const distinctExitCode: Check = {
 
   inShutdown(shutdown) {
     const { handler, runs } = shutdown;
+    if (failsWhenClean(shutdown)) return [];
     const cleanExit = exitOf(runs.clean, listenerOf(runs.clean, handler));
     for (const deadline of deadlinesOf(shutdown)) {
       const { timeline, wait, firing } = deadline;

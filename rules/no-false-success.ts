@@ -9,10 +9,12 @@ import { quote, type Check, type Fault } from './rule.js';
 type Log = EventOf<'log'>;
 
 /** Whether a failure was swallowed before a claim, or passed through it, as it does through a `finally`. */
-function isLoggedDespite(failure: Moment, claim: Log, { events }: Timeline): boolean {
+function isLoggedDespite(failure: Moment, claim: Log, { events, waits }: Timeline): boolean {
+  // A claim that follows another drain's own end is about that drain.
+  const isAlone = !waits.some(({ end }) => end?.how === 'finished' && end.at >= failure.at && end.order < claim.order);
   const later = events.filter(({ order, listener }) => order > failure.order && listener === claim.listener);
   return later.some(
-    ({ kind, order }) => (kind === 'uncaught' && order > claim.order) || (kind === 'caught' && order < claim.order),
+    ({ kind, order }) => (kind === 'uncaught' && order > claim.order && isAlone) || (kind === 'caught' && order < claim.order),
   );
 }
 

@@ -3,7 +3,7 @@ export const LIMITS = {
   /** Evaluation steps of start-up. After half of them, only calls on the way to a handler are followed. */
   startupSteps: 400_000,
   /** Files that start-up loads before it follows only calls on the way to a handler. */
-  startupFiles: 300,
+  startupFiles: 100,
   /** Evaluation steps of one run of the shutdown. */
   runSteps: 500_000,
   /** Evaluation steps of all the runs of one process. */

@@ -46,6 +46,12 @@ export function exitOf(timeline: Timeline, listener: Listener | undefined): Even
   return eventsOf(timeline, 'exit').find((exit) => exit.listener === listener && exit.by !== 'empty-loop');
 }
 
+/** Whether a handler fails although nothing is stuck. Real code rarely does, so one of our guesses was wrong. */
+export function failsWhenClean({ handler, runs: { clean } }: Shutdown): boolean {
+  const exit = exitOf(clean, listenerOf(clean, handler));
+  return exit?.status === 1 && eventsOf(clean, 'throw').some(({ listener }) => listener === exit.listener);
+}
+
 const MAY_BE_INTAKE =
   /(server|app|worker|consumer|service|bot|queue|scheduler|manager|runner|listener)s?\.(close|stop|shutdown|terminate|destroy|disconnect|drain)\w*$/i;
 

@@ -14,7 +14,8 @@ function isLoggedDespite(failure: Moment, claim: Log, { events, waits }: Timelin
   const isAlone = !waits.some(({ end }) => end?.how === 'finished' && end.at >= failure.at && end.order < claim.order);
   const later = events.filter(({ order, listener }) => order > failure.order && listener === claim.listener);
   return later.some(
-    ({ kind, order }) => (kind === 'uncaught' && order > claim.order && isAlone) || (kind === 'caught' && order < claim.order),
+    ({ kind, order }) =>
+      (kind === 'uncaught' && order > claim.order && isAlone) || (kind === 'caught' && order < claim.order),
   );
 }
 

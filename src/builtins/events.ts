@@ -1,7 +1,7 @@
 import { callValue } from '../rehearsal/evaluate/calls.js';
 import { getProperty } from '../rehearsal/evaluate/properties.js';
 import { soon } from '../rehearsal/event-loop.js';
-import { isEndEvent, isReadyEvent } from '../rehearsal/guesses.js';
+import { isEndEvent, isReadyEvent } from '../rehearsal/guesses/calls.js';
 import type { Machine } from '../rehearsal/machine.js';
 import { bind, each, suspend, throwing, type Abrupt, type Outcome } from '../rehearsal/outcome.js';
 import { awaiting, resolversOf, settle, subscribe } from '../rehearsal/promises.js';

@@ -1,6 +1,6 @@
 import { getProperty } from '../rehearsal/evaluate/properties.js';
 import { cancel, enqueue, soon } from '../rehearsal/event-loop.js';
-import { decidesAnything } from '../rehearsal/guesses.js';
+import { decidesAnything } from '../rehearsal/guesses/branches.js';
 import { closureOf } from '../rehearsal/handlers.js';
 import type { Machine } from '../rehearsal/machine.js';
 import { bind, suspend, throwing, type Outcome } from '../rehearsal/outcome.js';

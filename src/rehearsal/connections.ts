@@ -1,6 +1,6 @@
 import { enclosingFunction } from '../source/syntax.js';
 import type { Intake } from '../timeline/timeline.js';
-import { sparesBusySockets } from './guesses.js';
+import { sparesBusySockets } from './guesses/calls.js';
 import { cutIntake, endStreams, stateOf } from './intake.js';
 import type { Machine } from './machine.js';
 import { render } from './render.js';

@@ -2,7 +2,7 @@ import type { Settings } from '../settings/settings.js';
 import { ts, type TS } from '../source/compiler.js';
 import { descendants, dottedName, enclosingFunction, isFunction, lastName, unwrap } from '../source/syntax.js';
 import type { Handler } from '../timeline/timeline.js';
-import { isLoggingCall } from './guesses.js';
+import { isLoggingCall } from './guesses/calls.js';
 import type { Machine } from './machine.js';
 import { declarationsOf } from './scope.js';
 import { Closure, Native, type Value } from './values.js';

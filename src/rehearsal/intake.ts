@@ -1,6 +1,6 @@
 import type { Site } from '../source/site.js';
 import type { Intake } from '../timeline/timeline.js';
-import { isHealthServer, isHousekeeping, pullsForEver, startsJobs } from './guesses.js';
+import { isHealthServer, isHousekeeping, pullsForEver, startsJobs } from './guesses/intakes.js';
 import type { Machine } from './machine.js';
 import type { Activity } from './run.js';
 import { Closure, type PromiseObject, type Thing, type Value } from './values.js';

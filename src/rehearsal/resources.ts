@@ -2,7 +2,7 @@ import { ts } from '../source/compiler.js';
 import type { Site } from '../source/site.js';
 import { lastName } from '../source/syntax.js';
 import type { Intake, Resource } from '../timeline/timeline.js';
-import { isResourceName } from './guesses.js';
+import { isResourceName } from './guesses/names.js';
 import type { Machine } from './machine.js';
 import type { Run } from './run.js';
 import type { Holder } from './values.js';

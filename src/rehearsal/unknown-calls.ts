@@ -6,16 +6,15 @@ import { injectedInstance } from './evaluate/declared-types.js';
 import { soon } from './event-loop.js';
 import {
   callsBackWhenReady,
-  closesStore,
   isEndEvent,
   isInLoopOverItems,
   isReadyEvent,
-  isServerName,
   isTimeoutLike,
   mayMatter,
   purposeOf,
   takesCompletionCallback,
-} from './guesses.js';
+} from './guesses/calls.js';
+import { closesStore, isServerName } from './guesses/names.js';
 import type { IntakeState } from './intake.js';
 import { noteLog } from './logs.js';
 import type { Machine } from './machine.js';

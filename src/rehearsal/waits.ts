@@ -5,7 +5,7 @@ import type { Wait } from '../timeline/timeline.js';
 import { at } from './context.js';
 import { callValue } from './evaluate/calls.js';
 import { schedule, soon } from './event-loop.js';
-import { isLikelyAsync } from './guesses.js';
+import { isLikelyAsync } from './guesses/calls.js';
 import type { Machine } from './machine.js';
 import { throwing } from './outcome.js';
 import { depend, newPromise, settle } from './promises.js';

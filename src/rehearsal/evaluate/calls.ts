@@ -1,7 +1,8 @@
 import { ts, type TS } from '../../source/compiler.js';
 import { isAsync, lastName, unwrap } from '../../source/syntax.js';
 import { at } from '../context.js';
-import { isLoggingCall, mayBeBoundedByDecorator, mayTakePartInShutdown } from '../guesses.js';
+import { isLoggingCall, mayBeBoundedByDecorator } from '../guesses/calls.js';
+import { mayTakePartInShutdown } from '../guesses/names.js';
 import { isWorthEntering, isWorthResolving, recursOnUnknowns } from '../thrift.js';
 import { LIMITS } from '../limits.js';
 import { noteLog } from '../logs.js';

@@ -1,6 +1,6 @@
 import { ts, type TS } from '../../source/compiler.js';
 import { unwrap } from '../../source/syntax.js';
-import { fails, isAboutTime, leaningOf, type Leaning } from '../guesses.js';
+import { fails, isAboutTime, leaningOf, type Leaning } from '../guesses/branches.js';
 import type { Machine } from '../machine.js';
 import { bind, type Outcome } from '../outcome.js';
 import { noteGauge } from '../polling.js';

@@ -1,7 +1,7 @@
 import { ts, type TS } from '../../source/compiler.js';
 import { enclosingFunction } from '../../source/syntax.js';
 import type { Context, WaitingLoop } from '../context.js';
-import { awaitsReadiness, isCountedLoop, mayWaitIn, type Leaning } from '../guesses.js';
+import { awaitsReadiness, isCountedLoop, mayWaitIn, type Leaning } from '../guesses/branches.js';
 import { LIMITS } from '../limits.js';
 import { Abrupt, Suspension, after, bind, each, type Outcome } from '../outcome.js';
 import { endPolling } from '../polling.js';

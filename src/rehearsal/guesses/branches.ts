@@ -1,0 +1,129 @@
+/** Guesses about conditions and loops whose values cannot be known. */
+import { ts, type TS } from '../../source/compiler.js';
+import { contains, dottedName, lastName, memoise, runsAny } from '../../source/syntax.js';
+import type { Machine } from '../machine.js';
+
+/**
+ * Which way an unknown condition is taken. A `firm` leaning overrides a default, and a `weak` one does not.
+ * A `hopeful` one overrides only the default of being unset.
+ * `polling` is for the condition of a loop that waits: `holds` is then what keeps the loop going.
+ */
+export interface Leaning {
+  readonly holds: boolean;
+  readonly strength: 'firm' | 'hopeful' | 'weak' | 'polling';
+}
+
+export function isExitCall(node: TS.Node): boolean {
+  return (
+    ts.isCallExpression(node) && /^(process\.(exit|abort)|Deno\.exit|exit|reject)$/.test(dottedName(node.expression))
+  );
+}
+
+/** How a branch ends: by failing, by leaving early, or by going on. */
+const endOf = memoise((branch: TS.Node): 'fails' | 'leaves' | 'goes-on' => {
+  const statements: readonly TS.Node[] = ts.isBlock(branch) ? branch.statements : [branch];
+  const isFailure = (node: TS.Node): boolean =>
+    ts.isThrowStatement(node) || isExitCall((node as TS.ExpressionStatement).expression ?? node) || isExitCall(node);
+  if (statements.some(isFailure)) return 'fails';
+  return statements.some((node) => ts.isReturnStatement(node) || ts.isBreakOrContinueStatement(node))
+    ? 'leaves'
+    : 'goes-on';
+});
+
+export function fails(branch: TS.Node | undefined): boolean {
+  return branch !== undefined && endOf(branch) === 'fails';
+}
+
+export const mayWaitIn = memoise((node: TS.Node): boolean =>
+  runsAny(node, (inner) => ts.isAwaitExpression(inner) || inner.kind === ts.SyntaxKind.AwaitKeyword),
+);
+
+const endsPolling = memoise((branch: TS.Node): boolean =>
+  runsAny(
+    branch,
+    (node) =>
+      ts.isBreakStatement(node) ||
+      (ts.isCallExpression(node) && /^(clearInterval|resolve|exit)$/.test(lastName(node.expression))),
+  ),
+);
+
+/** A client or exporter that is made only if its address is configured is taken to be made. */
+const makesSomething = memoise((branch: TS.Node): boolean => runsAny(branch, ts.isNewExpression));
+
+const setsTimer = memoise((branch: TS.Node): boolean =>
+  runsAny(branch, (node) => ts.isCallExpression(node) && lastName(node.expression) === 'setTimeout'),
+);
+
+/** How strongly the code after an `if` statement leads to a handler. */
+function pullAfter(machine: Machine, branch: TS.Node): number {
+  const { statements } = branch.parent.parent as Partial<TS.Block>;
+  return Math.max(
+    0,
+    ...(statements ?? []).filter(({ pos }) => pos >= branch.parent.end).map((node) => machine.program.pull(node)),
+  );
+}
+
+function pollingLeaning(machine: Machine, whenTrue: TS.Node, whenFalse: TS.Node | undefined): Leaning | undefined {
+  const { loop } = machine.context;
+  const leavesLoop =
+    loop && contains(loop.site.node, whenTrue) && (endsPolling(whenTrue) || runsAny(whenTrue, ts.isReturnStatement));
+  const leavesTimer = machine.cause?.timer.repeats && machine.cause.tick === machine.run?.tick && endsPolling(whenTrue);
+  if (leavesLoop || leavesTimer || (whenFalse && setsTimer(whenFalse) && endsPolling(whenTrue)))
+    return { holds: false, strength: 'polling' };
+  return whenFalse && setsTimer(whenTrue) && endsPolling(whenFalse) ? { holds: true, strength: 'polling' } : undefined;
+}
+
+/** Start-up makes for the handler and does not fail. The shutdown takes the arm that goes on, or that waits. */
+export function leaningOf(machine: Machine, whenTrue: TS.Node, whenFalse: TS.Node | undefined): Leaning {
+  const [trueEnd, falseEnd] = [endOf(whenTrue), whenFalse ? endOf(whenFalse) : 'goes-on'];
+  if (machine.isShuttingDown) {
+    const polling = pollingLeaning(machine, whenTrue, whenFalse);
+    if (polling) return polling;
+    const [trueWaits, falseWaits] = [mayWaitIn(whenTrue), whenFalse !== undefined && mayWaitIn(whenFalse)];
+    if (trueWaits !== falseWaits && trueEnd !== 'fails') return { holds: trueWaits, strength: 'weak' };
+  } else if (machine.context.phase === 'startup') {
+    const rest = trueEnd === 'goes-on' && falseEnd === 'goes-on' ? 0 : pullAfter(machine, whenTrue);
+    const pullOf = (branch: TS.Node | undefined, end: string): number =>
+      Math.max(branch ? machine.program.pull(branch) : 0, end === 'goes-on' ? rest : 0);
+    const [truePull, falsePull] = [pullOf(whenTrue, trueEnd), pullOf(whenFalse, falseEnd)];
+    if (truePull !== falsePull)
+      return { holds: truePull > falsePull, strength: Math.max(truePull, falsePull) > 1 ? 'firm' : 'weak' };
+  }
+  if ((trueEnd === 'fails') !== (falseEnd === 'fails'))
+    return { holds: falseEnd === 'fails', strength: machine.isShuttingDown ? 'weak' : 'firm' };
+  const isOptionalPart =
+    machine.context.phase === 'startup' &&
+    trueEnd === 'goes-on' &&
+    makesSomething(whenTrue) &&
+    !(whenFalse && makesSomething(whenFalse));
+  return { holds: trueEnd === 'goes-on' || falseEnd !== 'goes-on', strength: isOptionalPart ? 'hopeful' : 'weak' };
+}
+
+/** Whether an unknown in a polling loop's condition is the loop's limit, and not a look at the work. */
+export function isAboutTime(condition: TS.Node): boolean {
+  return /now\b|deadline|elapsed|timeout|timedOut|expire|attempt|tries|waited|abort/i.test(condition.getText());
+}
+
+/** `for (let i = 0; i < n; i++)` ends by itself. */
+export function isCountedLoop(node: TS.IterationStatement): boolean {
+  const condition = ts.isForStatement(node) && node.incrementor && node.condition;
+  return Boolean(
+    condition &&
+    ts.isBinaryExpression(condition) &&
+    ts.isIdentifier(condition.left) &&
+    /^[<>]/.test(condition.operatorToken.getText()),
+  );
+}
+
+/** `while (!isReady())` at start-up waits for something that does come. */
+export function awaitsReadiness(node: TS.IterationStatement): boolean {
+  return (
+    (ts.isWhileStatement(node) || ts.isDoStatement(node)) &&
+    /^!.*(ready|connected|initiali[sz]ed|healthy|available)/i.test(node.expression.getText())
+  );
+}
+
+/** Whether a timer's callback decides anything, as one that polls must. One that does not only reports progress. */
+export const decidesAnything = memoise((callback: TS.Node): boolean =>
+  runsAny(callback, (node) => ts.isIfStatement(node) || ts.isConditionalExpression(node)),
+);

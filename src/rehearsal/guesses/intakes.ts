@@ -1,0 +1,61 @@
+/** Guesses about which servers, timers and loops bring real work. */
+import { ts, type TS } from '../../source/compiler.js';
+import type { Site } from '../../source/site.js';
+import { declaredName, dottedName, enclosingFunction, runsAny } from '../../source/syntax.js';
+
+/** The names around a call: what its result is called, what it is given, and the function that it is in. */
+function namesAround(node: TS.Node): string {
+  const owner = enclosingFunction(node);
+  const statement = ts.findAncestor(node, ts.isStatement) ?? node;
+  return `${owner ? declaredName(owner) : ''} ${statement
+    .getText()
+    .slice(0, 160)
+    .replace(/(['"`]).*?(\1|$)/gs, '')}`;
+}
+
+/** Whether a server only answers probes and scrapes. */
+export function isHealthServer(site: Site, paths: readonly (string | undefined)[]): boolean {
+  const HEALTH = /health|metric|probe|liveness|readiness|readyz|livez|prometheus/i;
+  const routes = paths.filter((path) => path !== undefined);
+  if (
+    routes.length > 0 &&
+    routes.every((path) => HEALTH.test(path) || /^\/(ready|live|ping|status)?$/.test(path)) &&
+    routes.some((path) => HEALTH.test(path))
+  )
+    return true;
+  const owner = enclosingFunction(site.node);
+  const receiver = ts.isCallExpression(site.node)
+    ? `${dottedName(site.node.expression)} ${/\w*port\b/gi.exec(site.node.getText().replace(/\bport:/, ''))?.[0]}`
+    : '';
+  const file = site.node.getSourceFile().fileName.split('/').at(-1);
+  return HEALTH.test(`${receiver} ${owner ? declaredName(owner) : ''} ${file}`);
+}
+
+/** Whether a timer or loop looks after the process itself, and takes no jobs. */
+export function isHousekeeping(site: Site): boolean {
+  return /heartbeat|metric|cache|health|ping|clean|stats?\b|refresh|flush|sweep|prune|purge|monitor|gauge|keep-?alive|renew|expir|evict|memory|reconnect/i.test(
+    namesAround(site.node),
+  );
+}
+
+/** Whether a loop takes jobs for as long as the process lives, and is not a retry or a walk over pages. */
+export function pullsForEver({ node }: Site): boolean {
+  const head = node.getText().slice(0, (node as TS.IterationStatement).statement.pos - node.getStart());
+  const mayLeave = runsAny(node, (inner) => ts.isBreakStatement(inner) || ts.isReturnStatement(inner));
+  // One that nothing can end, and that speaks of no jobs, keeps something fresh.
+  if (!mayLeave && /\((true|;;)\)/.test(head) && !/job|task|queue|message|claim|consum|poll|work/i.test(node.getText()))
+    return false;
+  return (
+    !/[<>]|hasMore|cursor|retr(y|ies)|attempt/i.test(head) &&
+    !(
+      mayLeave &&
+      /cursor|offset|\bpage\b|hasMore|retr(y|ies)|attempt|LIMIT|batchSize/i.test(node.getText()) &&
+      !/stop|shut|abort|running/i.test(node.getText())
+    )
+  );
+}
+
+/** Whether a timer is named for taking jobs. Most timers are not, and so are left alone. */
+export function startsJobs(site: Site): boolean {
+  return /poll|job|dispatch|claim|consume|worker|task|queue/i.test(namesAround(site.node));
+}

@@ -40,8 +40,10 @@ function troubleWith(drain: Wait, claim: Log, timeline: Timeline): string | unde
   );
   if (end?.how === 'failed' && isRetried) return undefined;
   if (end?.how === 'failed') return isLoggedDespite(end, claim, timeline) ? 'failed' : undefined;
+  // Work that is cancelled at the deadline is still waited for, and does end.
+  const isCancelled = ending === end && (drain.by === 'promise' || drain.by === 'woken');
   const firing = timerBehind(ending ?? claim, begin);
-  if (firing?.timer.byLibrary || (!firing && end?.how === 'cut')) return undefined;
+  if (firing?.timer.byLibrary || (end?.how === 'cut' && (!firing || isCancelled))) return undefined;
   if (firing && ending) return 'timedOut';
   // A part that closes side by side with the drain speaks only for itself.
   const caller = claim.site.caller?.node;

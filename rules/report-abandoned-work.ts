@@ -7,12 +7,15 @@ import { quote, type Check } from './rule.js';
 /** What the deadline branch says that neither a clean run nor the wait itself had said. */
 function tracesOf({ timeline, branch, firing }: Deadline, clean: Timeline): Event[] {
   const before = eventsOf(timeline, 'log').filter(({ order }) => order < firing.order);
-  return branch.filter((event) => {
+  // An earlier budget may have said it already, leaving a last watchdog nothing to add.
+  const said = before.filter((log) => log.cause && /timed out|deadline (reached|exceeded)|abandon/i.test(log.text));
+  return [...said, ...branch].filter((event) => {
     if (
       event.kind === 'uncaught' ||
       (event.kind === 'unseen' && event.isOpaque && !clean.events.some(({ site }) => site.node === event.site.node))
     )
       return true;
+    if (said.some((log) => log === event)) return true;
     if (event.kind === 'metric') return !eventsOf(clean, 'metric').some(({ site }) => site.node === event.site.node);
     if (event.kind !== 'log' || before.some((log) => isSameMessage(log, event) && firing.timer.polls)) return false;
     // A budget that nothing clears runs out in a clean run too.

@@ -29,7 +29,8 @@ function procfileDynos(survey: Survey, file: string): Workload[] {
   return (survey.parse(file, (text) => text.split('\n')) ?? []).flatMap((line, index) => {
     const [, name, script] = /^([\w-]+):(.+)/.exec(line) ?? [];
     const at = { file, line: index + 1 };
-    if (!name || name === 'release') return [];
+    // Foreman and its kin read a Procfile on a developer's machine.
+    if (!name || name === 'release' || /\s(dev|--watch|nodemon)(\s|$)/.test(script ?? '')) return [];
     return dyno(survey, name, at, {
       kind: 'process',
       command: shellCommand(script!, at),

@@ -2,6 +2,7 @@ import { ts, type TS } from '../../src/source/compiler.js';
 import type { Site } from '../../src/source/site.js';
 import { contains, isAsync } from '../../src/source/syntax.js';
 import { drainsOf } from '../../src/timeline/shutdown.js';
+import type { Timeline, Wait } from '../../src/timeline/timeline.js';
 import type { Remedy } from '../rule.js';
 import { meansTheSameAt } from './editing/names.js';
 import {
@@ -50,8 +51,15 @@ function outOfList(close: TS.Node, list: TS.ArrayLiteralExpression, drains: read
   };
 }
 
+/** Whether the code below a statement runs before the wait ends: an awaited helper may only start its drain. */
+function goesOnEarly(statement: TS.Node, { end }: Wait, { events }: Timeline): boolean {
+  const below = siblingsOf(statement).filter(({ pos }) => pos >= statement.end);
+  const early = events.filter(({ order }) => order < (end?.order ?? Infinity));
+  return early.some(({ site }) => below.some((one) => passesThrough(site, one)));
+}
+
 /** Moves a close below the last drain of its block, or into that drain's callback. */
-function afterDrain(close: TS.Node, wait: Site, drains: readonly Site[]): Change | undefined {
+function afterDrain(close: TS.Node, wait: Wait, drains: readonly Site[], clean: Timeline): Change | undefined {
   const holdsDrain = (code: TS.Node): boolean => drains.some((drain) => passesThrough(drain, code));
   const step = stepOf(close);
   if (!step || holdsDrain(step)) return undefined;
@@ -59,9 +67,11 @@ function afterDrain(close: TS.Node, wait: Site, drains: readonly Site[]): Change
   const next = neighbourOf(step, 1);
   if (next && isLog(next) && /closed|disconnected|ended/i.test(next.getText())) return undefined;
   const last = siblingsOf(step).findLast(holdsDrain);
-  if (!last || last.pos < step.pos || !passesThrough(wait, step.parent)) return undefined;
-  if (awaits(last) && !mayLeave(last)) return { near: step, edits: moveAfter(step, last) };
-  const done = contains(last, wait.node) ? callbackOf(wait.node) : undefined;
+  if (!last || last.pos < step.pos || !passesThrough(wait.begin.site, step.parent)) return undefined;
+  if (awaits(last) && !mayLeave(last))
+    return goesOnEarly(last, wait, clean) ? undefined : { near: step, edits: moveAfter(step, last) };
+  const { node } = wait.begin.site;
+  const done = contains(last, node) ? callbackOf(node) : undefined;
   // Just before an exit, a close that is not awaited would be cut short.
   if (!done || !isAsync(done) || !awaits(step)) return undefined;
   const exit = statementsIn(done).find(exitIn);
@@ -77,7 +87,7 @@ export const closeResourcesLast: Remedy = {
     const change = firstOf(pathOf(site, handler), (call) =>
       ts.isArrayLiteralExpression(call.parent)
         ? outOfList(call, call.parent, drains)
-        : wait && afterDrain(call, wait.begin.site, drains),
+        : wait && afterDrain(call, wait, drains, runs.clean),
     );
     return offer(change, 'moveClose', data) ?? {};
   },

@@ -65,3 +65,21 @@ healthServer.listen(9000);
   expect(remedyOf('require-drain-timeout', program)).toHaveProperty('suggestion');
   expect(remedyOf('require-drain-timeout', health + program)).toEqual({});
 });
+
+it('moves no close below a helper that only starts its drain', () => {
+  const program = (drain) => `import http from 'node:http';
+import pg from 'pg';
+const pool = new pg.Pool();
+const server = http.createServer(async (request, response) => response.end(await pool.query('select 1')));
+server.listen(8080);
+async function stopServer() {
+  ${drain}
+}
+${onTerm(`${watchdog(5000)}
+  await pool.end();
+  await stopServer();
+  process.exit(0);`)}`;
+  const waits = program('await new Promise((resolve) => server.close(resolve));');
+  expect(remedyOf('close-resources-last', waits)).toHaveProperty('suggestion');
+  expect(remedyOf('close-resources-last', program('server.close();'))).toEqual({});
+});

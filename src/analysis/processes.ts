@@ -9,7 +9,7 @@ import type { Gap } from '../source/place.js';
 import { placeOf } from '../source/site.js';
 import { entriesOf } from '../startup/entries.js';
 import { forcedLaunches, launch, type Launch } from '../startup/launch.js';
-import type { Plan } from '../startup/program.js';
+import type { Plan } from '../startup/plan.js';
 import type { Project } from '../startup/project.js';
 import { eventsOf } from '../timeline/shutdown.js';
 import type { Handler, Intake, Runs } from '../timeline/timeline.js';
@@ -37,15 +37,26 @@ function envOf(deployments: readonly Deployment[]): Map<string, string> {
   return new Map(entries.filter(([name, value]) => deployments.every(({ env }) => (env.get(name) ?? value) === value)));
 }
 
+/** Registrations side by side are reached, or missed, together. */
+function keyOf(target: TS.Node): string {
+  const block = ts.isMethodDeclaration(target)
+    ? target
+    : ts.findAncestor(target, (node) => ts.isBlock(node) || ts.isSourceFile(node));
+  return `${placeOf(target).file}:${block?.pos}`;
+}
+
 /** Finds, rehearses and remembers the programs that run each handler. */
 export class Processes {
+  readonly #deployed: ReadonlySet<string>;
   readonly #known = new Map<string, Process | undefined>();
 
   constructor(
     private readonly project: Project,
     private readonly settings: Settings,
     private readonly deployments: readonly Deployment[],
-  ) {}
+  ) {
+    this.#deployed = new Set(deployments.map(({ entry }) => entry));
+  }
 
   /** The program that starts at `entry`, left to take its own course. */
   at(entry: string): Process {
@@ -58,49 +69,50 @@ export class Processes {
   reaching(target: TS.Node, earlier: readonly Process[]): Process[] {
     const known = earlier.filter(({ reached }) => reached.has(target));
     if (known.length > 0) return known;
-    const { project } = this;
-    const { file } = placeOf(target);
-    // Registrations side by side are reached, or missed, together.
-    const start = (
-      ts.isMethodDeclaration(target)
-        ? target
-        : ts.findAncestor(target, (node) => ts.isBlock(node) || ts.isSourceFile(node))
-    )?.pos;
-    const deployed = new Set(this.deployments.map(({ entry }) => entry));
-    const home = project.packageOf(file);
-    const isHook = ts.isMethodDeclaration(target);
-    const isRunFromElsewhere =
-      deployed.size > 0 && project.isImportable(home) && ![...deployed].some((entry) => isInside(home, entry));
+    const home = this.project.packageOf(placeOf(target).file);
     const tried = new Set<string>();
-    // Most handlers are started within their own package, and reading only that is much quicker.
-    for (const folder of new Set([
-      project.isLibrary(home) || isRunFromElsewhere ? project.repository.root : home,
-      project.repository.root,
-    ])) {
-      const entries = entriesOf(project, file, folder, deployed).filter(
-        (entry) => !tried.has(entry) && tried.add(entry),
+    for (const folder of this.#foldersToSearch(home)) {
+      const entries = entriesOf(this.project, placeOf(target).file, folder, this.#deployed).filter(
+        (entry) => !tried.has(entry),
       );
-      const found = entries.flatMap((entry) => {
-        if (this.at(entry).reached.has(target)) return [this.at(entry)];
-        const steered = (): Process | undefined =>
-          this.#ifReached(launch(project, this.#plan(entry, target, folder)), target);
-        return (isHook ? undefined : this.#remember(`${entry}>${file}:${start}`, steered, file)) ?? [];
-      });
+      for (const entry of entries) tried.add(entry);
+      const found = entries.flatMap((entry) => this.#startedAt(entry, target, folder) ?? []);
       if (found.some(({ reached }) => reached.has(target))) return found;
     }
-    if (isHook && [...tried].some((entry) => this.#neverRunsHooks(this.at(entry), home))) return [];
-    const forced = this.#remember(
-      `>${file}:${start}`,
-      () => {
-        for (const launched of forcedLaunches(project, { ...this.#plan(file, target, home), target })) {
-          const process = this.#ifReached(launched, target);
-          if (process) return process;
-        }
-        return undefined;
-      },
-      file,
-    );
+    if (ts.isMethodDeclaration(target) && [...tried].some((entry) => this.#neverRunsHooks(this.at(entry), home)))
+      return [];
+    const forced = this.#remember(`>${keyOf(target)}`, () => this.#forced(target, home));
     return forced ? [forced] : [];
+  }
+
+  /** Most handlers are started within their own package, and reading only that is much quicker. */
+  #foldersToSearch(home: string): Set<string> {
+    const { project } = this;
+    const { root } = project.repository;
+    const isDeployed = [...this.#deployed].some((entry) => isInside(home, entry));
+    const isRunFromElsewhere =
+      project.isLibrary(home) || (this.#deployed.size > 0 && !isDeployed && project.isImportable(home));
+    return new Set(isRunFromElsewhere ? [root] : [home, root]);
+  }
+
+  /** The program at an entry, steered towards the target if its own course does not reach it. */
+  #startedAt(entry: string, target: TS.Node, folder: string): Process | undefined {
+    const plain = this.at(entry);
+    if (plain.reached.has(target)) return plain;
+    const steered = (): Process | undefined =>
+      this.#ifReached(launch(this.project, this.#plan(entry, target, folder)), target);
+    return ts.isMethodDeclaration(target) ? undefined : this.#remember(`${entry}>${keyOf(target)}`, steered);
+  }
+
+  #forced(target: TS.Node, home: string): Process | undefined {
+    for (const launched of forcedLaunches(this.project, {
+      ...this.#plan(placeOf(target).file, target, home),
+      target,
+    })) {
+      const process = this.#ifReached(launched, target);
+      if (process) return process;
+    }
+    return undefined;
   }
 
   /** Whether an application is seen to start, and nothing in its package could close it. */
@@ -108,13 +120,8 @@ export class Processes {
     const { project, settings } = this;
     const mayClose = (file: string): boolean =>
       /enableShutdownHooks|\bapp\w*\??\.close\(/i.test(project.repository.peek(file).text ?? '');
-    return (
-      sawStartup &&
-      intakes.length > 0 &&
-      ![entry, ...[home, project.packageOf(entry)].flatMap((folder) => project.candidatesIn(folder, settings))].some(
-        mayClose,
-      )
-    );
+    const candidates = [home, project.packageOf(entry)].flatMap((folder) => project.candidatesIn(folder, settings));
+    return sawStartup && intakes.length > 0 && ![entry, ...candidates].some(mayClose);
   }
 
   #plan(entry: string, target: TS.Node | undefined, folder: string): Plan {
@@ -156,11 +163,11 @@ export class Processes {
     };
   }
 
-  #remember(key: string, make: () => Process | undefined, file?: string): Process | undefined {
+  #remember(key: string, make: () => Process | undefined): Process | undefined {
     const known = this.#known.get(key);
     const isFresh =
       known && [...known.contents].every(([read, content]) => this.project.repository.read(read) === content);
-    if (isFresh || (this.#known.has(key) && !known && file)) return known;
+    if (isFresh || (this.#known.has(key) && !known)) return known;
     const made = make();
     this.#known.set(key, made);
     return made;

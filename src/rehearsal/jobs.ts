@@ -105,22 +105,37 @@ export function putWorkInFlight(machine: Machine): void {
 }
 
 function runWork(machine: Machine): void {
-  const ticks = new Map<Intake, number>();
+  const ticked = new Set<Intake>();
   for (let count = 0; count < PROBE_TASKS; count++) {
     const work = machine.scheduled.filter((task) => task.context.phase === 'work' && !task.intake);
     const next = work.reduce<Scheduled | undefined>(
       (first, task) => (first && first.due <= task.due ? first : task),
       undefined,
     );
-    const timer = next ? undefined : machine.scheduled.find(({ intake }) => intake && !ticks.has(intake));
+    const timer = next ? undefined : machine.scheduled.find(({ intake }) => intake && !ticked.has(intake));
     if (next) {
       cancel(machine, (task) => task === next);
       tryOut(machine, next.context, next.run);
     } else if (timer?.intake) {
-      ticks.set(timer.intake, 1);
+      ticked.add(timer.intake);
       tick(machine, timer);
     } else return;
   }
+}
+
+/** Runs each piece of middleware. One that looks at the shutdown's flag turns requests away before any route sees them. */
+function isGated(machine: Machine, intake: Intake, activity: Map<Intake, Activity>): boolean {
+  const work = withAttached(machine, intake).flatMap((one) => stateOf(machine, one).work);
+  for (const middleware of work.filter(({ path }) => path === undefined).slice(0, WORK_PER_INTAKE)) {
+    const before = activity.get(intake);
+    activity.delete(intake);
+    deliver(machine, intake, (one) => one === middleware);
+    const own = activity.get(intake);
+    if (own?.raised.size) continue;
+    if (own?.sawFlag) return true;
+    if (before) activity.set(intake, before);
+  }
+  return false;
 }
 
 /** Lets work go on for a while with the shutdown held still, and tells what each intake did. Nothing of it is kept. */
@@ -130,20 +145,7 @@ export function probe(machine: Machine, run: Run): ReadonlyMap<Intake, Activity>
   run.probe = { born: nextSerial(), activity };
   tryOut(machine, { ...STARTUP, phase: 'work' }, () => wakeRestingLoops(machine));
   for (const intake of openIntakes(machine)) {
-    // Middleware that looks at the shutdown's flag turns requests away before any route sees them.
-    let isGated = false;
-    for (const gate of withAttached(machine, intake)
-      .flatMap((one) => stateOf(machine, one).work)
-      .filter(({ path }) => path === undefined)
-      .slice(0, WORK_PER_INTAKE)) {
-      const before = activity.get(intake);
-      activity.delete(intake);
-      deliver(machine, intake, (work) => work === gate);
-      const own = activity.get(intake);
-      isGated ||= own !== undefined && own.sawFlag && own.raised.size === 0;
-      if (before && !own?.raised.size) activity.set(intake, before);
-    }
-    if (isGated) activity.delete(intake);
+    if (isGated(machine, intake, activity)) activity.delete(intake);
     else deliver(machine, intake, ({ path }) => path !== undefined);
   }
   runWork(machine);

@@ -149,6 +149,15 @@ function mayDoAnything(machine: Machine, { name, args, isForeign }: UnknownCall)
   );
 }
 
+function noteUnseen(machine: Machine, call: UnknownCall): void {
+  const { node, name } = call;
+  const isOpaque = mayDoAnything(machine, call);
+  machine.run?.note({ kind: 'unseen', name, isOpaque, isOnEach: isInLoopOverItems(node) });
+  // A listener that cannot be seen has had its gap already.
+  if (isOpaque && machine.site !== machine.context.listener?.registration)
+    machine.gap(node, `\`${labelOf(node)}\` cannot be seen, and may stop intake, drain it or exit.`, 'intakeStops');
+}
+
 /** A call of something that cannot be seen. */
 export function callUnknown(machine: Machine, callee: Value, args: readonly Value[]): Value | Abrupt {
   const { site } = machine;
@@ -164,13 +173,7 @@ export function callUnknown(machine: Machine, callee: Value, args: readonly Valu
   if (purpose === 'measures') machine.shutdown?.note({ kind: 'metric' });
   const neverBlocks = callee instanceof Unknown && callee.facts.neverBlocks;
   if (machine.isShuttingDown) {
-    if (!neverBlocks)
-      machine.run?.note({
-        kind: 'unseen',
-        name,
-        isOpaque: mayDoAnything(machine, call),
-        isOnEach: isInLoopOverItems(node),
-      });
+    if (!neverBlocks) noteUnseen(machine, call);
     const result = duringShutdown(machine, call);
     if (result !== undefined) return result;
   } else {

@@ -29,7 +29,7 @@ import {
   type Holder,
   type Value,
 } from './values.js';
-import { writesOf, type Writes } from './write-index.js';
+import { keepWrites, writesOf, type Writes } from './write-index.js';
 
 /** A variable or property that the shutdown is reading. */
 interface Cell {
@@ -188,20 +188,14 @@ function runFor(machine: Machine, holder: Holder, name: string, value: Value): R
     : undefined;
 }
 
-function sourceOf(scope: Scope): TS.SourceFile {
-  return scope.node.getSourceFile();
-}
-
 export function widenVariable(reading: Scope, owner: Scope, name: string, value: Value): Value {
   const { machine } = owner;
   const run = runFor(machine, owner, name, value);
-  const all = run && writesOf(sourceOf(owner), name);
+  const all = run && writesOf(owner.node.getSourceFile(), name);
   if (!run || !all) return value;
   const own = (write: TS.Node): boolean =>
     ts.findAncestor(write, (outer) => declarationsOf(outer).has(name)) === owner.node;
-  const writes = Object.fromEntries(
-    Object.entries(all).map(([kind, nodes]: [string, TS.Node[]]) => [kind, nodes.filter(own)]),
-  ) as unknown as Writes;
+  const writes = keepWrites(all, own);
   const declared = declarationsOf(owner.node).get(name);
   const declaration = declared && ts.isVariableDeclaration(declared) ? declared : undefined;
   return widen(
@@ -231,9 +225,7 @@ export function widenProperty(machine: Machine, holder: Thing, name: string, val
   const own = (write: TS.Node): boolean =>
     ts.isClassLike(home) ? contains(home, write) : !ts.findAncestor(write, ts.isClassLike) || holder.slots.has(name);
   if (!ts.isClassLike(home) && !ts.isSourceFile(home) && !holder.slots.has(name) && !holder.prototype) return value;
-  const writes = Object.fromEntries(
-    Object.entries(all).map(([kind, nodes]: [string, TS.Node[]]) => [kind, nodes.filter(own)]),
-  ) as unknown as Writes;
+  const writes = keepWrites(all, own);
   const members = ts.isClassLike(home) ? home.members.filter(ts.isPropertyDeclaration) : [];
   const declaration = members.find((member) => member.name.getText() === name);
   const module = machine.modules.get(home.getSourceFile().fileName);

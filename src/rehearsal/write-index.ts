@@ -68,3 +68,17 @@ const indexOf = memoise((source: TS.SourceFile): ReadonlyMap<string, Writes> => 
 export function writesOf(source: TS.SourceFile, cell: string): Writes | undefined {
   return indexOf(source).get(cell);
 }
+
+export function keepWrites(
+  { rises, falls, sets, unsets, additions, removals }: Writes,
+  keeps: (write: TS.Node) => boolean,
+): Writes {
+  return {
+    rises: rises.filter(keeps),
+    falls: falls.filter(keeps),
+    sets: sets.filter(keeps),
+    unsets: unsets.filter(keeps),
+    additions: additions.filter(keeps),
+    removals: removals.filter(keeps),
+  };
+}

@@ -1,13 +1,15 @@
 import { HOST } from '../builtins/host.js';
 import { startProviders } from '../builtins/library/hooks.js';
 import { loadModule } from '../rehearsal/evaluate/modules.js';
+import { LIMITS } from '../rehearsal/limits.js';
 import { Machine } from '../rehearsal/machine.js';
 import { restoreLastListeners } from '../rehearsal/signals.js';
 import { runStartup } from '../rehearsal/startup.js';
 import { ts, type TS } from '../source/compiler.js';
 import { enclosingFunction, type FunctionNode } from '../source/syntax.js';
 import { forceCall, forceStatement } from './forcing.js';
-import { programOf, type Plan } from './program.js';
+import type { Plan } from './plan.js';
+import { programOf } from './program.js';
 import type { Project } from './project.js';
 
 /** A process that has started and is ready for a signal. */
@@ -23,16 +25,24 @@ export interface Launch {
 /** Starts the program at the plan's entry and then, if given, forces more of it to run. */
 export function launch(project: Project, plan: Plan, force?: (machine: Machine) => void): Launch {
   const files = new Set<string>();
-  const machine = new Machine(
-    programOf(project, plan, (file) => files.add(file)),
-    HOST,
-  );
+  const machine = new Machine(programOf(project, plan, files), HOST);
   const { entry, target } = plan;
 
   const isFinished = runStartup(machine, () => loadModule(machine, entry));
   if (force && target && !machine.reached.has(target)) runStartup(machine, () => force(machine));
   runStartup(machine, () => startProviders(machine, false));
   restoreLastListeners(machine);
+  if (force && target)
+    machine.gap(
+      target,
+      'Start-up could not be followed to this handler, so it was checked without the servers and consumers that the program may start.',
+    );
+  else if (!isFinished || machine.modules.size >= LIMITS.startupFiles)
+    machine.addGap({
+      file: entry,
+      line: 1,
+      reason: 'Start-up is too large to follow in full, so some servers and consumers may not have been seen.',
+    });
   return { machine, entry, sawStartup: isFinished && !force, files };
 }
 

@@ -1,0 +1,13 @@
+import type { Settings } from '../settings/settings.js';
+import type { TS } from '../source/compiler.js';
+
+/** What to start, and what its start-up has to reach. */
+export interface Plan {
+  readonly entry: string;
+  /** The registration that start-up must reach, if there is one. */
+  readonly target: TS.Node | undefined;
+  /** The folder in which importers are sought. */
+  readonly folder: string;
+  readonly settings: Settings;
+  readonly env: ReadonlyMap<string, string>;
+}

@@ -19,31 +19,32 @@ function isLoggedDespite(failure: Moment, claim: Log, { events, waits }: Timelin
   );
 }
 
+/** Whether a claim can be about a drain at all. */
+function isAbout(claim: Log, { begin, isUncertain, isAwaited }: Wait): boolean {
+  const isOwn =
+    begin.listener === claim.listener && (begin.handler === claim.handler || claim.handler === claim.listener?.handler);
+  const isJustBefore = !isAwaited && begin.tick === claim.tick;
+  return isOwn && !isUncertain && (begin.order < claim.order || isJustBefore);
+}
+
+function isRetried(drain: Wait, claim: Log, timeline: Timeline): boolean {
+  const retries = drainsOf(timeline).filter(
+    ({ intake, begin }) => intake === drain.intake && begin.order > drain.begin.order,
+  );
+  return retries.some(({ end }) => end?.how === 'finished' && end.order < claim.order);
+}
+
 /** The id of the message that says what is wrong with a drain at the time of a claim, if anything is. */
 function troubleWith(drain: Wait, claim: Log, timeline: Timeline): string | undefined {
-  const { begin, end, left } = drain;
-  if (
-    begin.listener !== claim.listener ||
-    drain.isUncertain ||
-    (begin.order > claim.order && (drain.isAwaited || begin.tick !== claim.tick))
-  )
-    return undefined;
-  if (begin.handler !== claim.handler && claim.handler !== claim.listener?.handler) return undefined;
+  const { begin, end, left, by } = drain;
+  if (!isAbout(claim, drain)) return undefined;
+  if (end?.how === 'failed')
+    return isLoggedDespite(end, claim, timeline) && !isRetried(drain, claim, timeline) ? 'failed' : undefined;
   const ending = [left, end].find((moment) => moment && moment.order < claim.order);
-  if (ending && ending === end && end.how === 'finished') return undefined;
-  const isRetried = drainsOf(timeline).some(
-    (other) =>
-      other.intake === drain.intake &&
-      other.begin.order > begin.order &&
-      other.end?.how === 'finished' &&
-      other.end.order < claim.order,
-  );
-  if (end?.how === 'failed' && isRetried) return undefined;
-  if (end?.how === 'failed') return isLoggedDespite(end, claim, timeline) ? 'failed' : undefined;
   // Work that is cancelled at the deadline is still waited for, and does end.
-  const isCancelled = ending === end && (drain.by === 'promise' || drain.by === 'woken');
+  if (end && ending === end && (end.how === 'finished' || by === 'promise' || by === 'woken')) return undefined;
   const firing = timerBehind(ending ?? claim, begin);
-  if (firing?.timer.byLibrary || (end?.how === 'cut' && (!firing || isCancelled))) return undefined;
+  if (firing?.timer.byLibrary || (!firing && end?.how === 'cut')) return undefined;
   if (firing && ending) return 'timedOut';
   // A part that closes side by side with the drain speaks only for itself.
   const caller = claim.site.caller?.node;

@@ -1,7 +1,7 @@
 import { BRIEF_MS } from '../src/timeline/bounds.js';
 import { spentBudgetOf } from '../src/timeline/budgets.js';
 import { drainsOf, eventsOf, exitOf, hasBlindSpot, listenerOf, type Shutdown } from '../src/timeline/shutdown.js';
-import type { Intake } from '../src/timeline/timeline.js';
+import type { EventOf, Intake, Timeline } from '../src/timeline/timeline.js';
 import { quote, type Check, type Fault } from './rule.js';
 
 function cutsAtOnce({ handler, runs: { stuckWork, intakes } }: Shutdown): Fault | undefined {
@@ -20,28 +20,26 @@ function cutsAtOnce({ handler, runs: { stuckWork, intakes } }: Shutdown): Fault 
   };
 }
 
+/** Whether anything waits for work, or would have if there had been any. */
+function triesToDrain(timeline: Timeline): boolean {
+  return drainsOf(timeline).some(({ intake }) => !intake?.isAuxiliary) || eventsOf(timeline, 'skipped-wait').length > 0;
+}
+
+/** A watchdog's exit is no fault if the process has ended, or its work has stopped, by then. */
+function isAfterTheEnd(exit: EventOf<'exit'>, clean: Timeline): boolean {
+  const isWatchdog = exit.cause !== undefined && !exit.cause.timer.isSleep;
+  return isWatchdog && (eventsOf(clean, 'exit')[0] !== exit || eventsOf(clean, 'woken').length > 0);
+}
+
 function exitsAtOnce({ handler, runs: { clean, stuckWork, intakes } }: Shutdown): Fault | undefined {
+  const listener = listenerOf(clean, handler);
+  const event = listener?.handler === handler ? exitOf(clean, listener) : undefined;
   // A loop that only Ctrl-C ends belongs to a command-line tool.
   const isService = ({ kind }: Intake): boolean =>
     kind === 'server' || kind === 'puller' || handler.signals.has('SIGTERM');
-  const listener = listenerOf(clean, handler);
-  const event = listener?.handler === handler ? exitOf(clean, listener) : undefined;
-  const [intake] = intakes.filter((one) => !one.isScheduler && isService(one));
-  if (
-    !event ||
-    !intake ||
-    event.by === 'crash' ||
-    hasBlindSpot(clean) ||
-    (event.cause && !event.cause.timer.isSleep && eventsOf(clean, 'exit')[0] !== event)
-  )
-    return undefined;
-  if (
-    [clean, stuckWork].some(
-      (timeline) =>
-        drainsOf(timeline).some(({ intake }) => !intake?.isAuxiliary) || eventsOf(timeline, 'skipped-wait').length > 0,
-    )
-  )
-    return undefined;
+  const intake = intakes.find((one) => !one.isScheduler && isService(one));
+  if (!event || !intake || event.by === 'crash' || isAfterTheEnd(event, clean)) return undefined;
+  if (hasBlindSpot(clean) || triesToDrain(clean) || triesToDrain(stuckWork)) return undefined;
   return { messageId: 'exits', data: { intake: quote(intake.site, event.site) }, site: event.site, intake, event };
 }
 

@@ -6,7 +6,7 @@ import { ts, type TS } from '../source/compiler.js';
 import type { Content } from '../source/disk.js';
 import { isSource } from '../source/file-kinds.js';
 import { parse } from '../source/parse.js';
-import type { Gap } from '../source/place.js';
+import type { Gap, Line } from '../source/place.js';
 import type { Repository } from '../source/repository.js';
 import { placeOf } from '../source/site.js';
 import { Project } from '../startup/project.js';
@@ -90,12 +90,13 @@ export class Analyser {
     for (const settings of new Set((files.length > 1 ? files : candidates).map(settingsFor)))
       gaps.push(...this.#know(settings).deployments.gaps);
 
+    const listed = [...new Map(gaps.map((gap) => [`${gap.file}:${gap.line}:${gap.reason}`, gap])).values()];
     let services: Service[] | undefined;
     return {
       handlers: [...handlers.values()],
       shutdowns: [...shutdowns.values()],
-      gaps: [...new Map(gaps.map((gap) => [`${gap.file}:${gap.line}:${gap.reason}`, gap])).values()],
-      services: () => (services ??= this.#servicesAmong(files, settingsFor)),
+      gaps: listed,
+      services: () => (services ??= this.#servicesAmong(files, settingsFor, listed)),
     };
   }
 
@@ -110,8 +111,9 @@ export class Analyser {
     const earlier = new Set<Process>();
     for (const target of registrations) {
       const { deployments, processes } = this.#know(settings);
-      const found = this.#guarded(target, gaps, () => processes.reaching(target, [...earlier]));
-      for (const process of found) {
+      const found = guarded(lineOf(target), gaps, () => processes.reaching(target, [...earlier]));
+      if (found?.length === 0) gaps.push(unreached(target));
+      for (const process of found ?? []) {
         earlier.add(process);
         const grace = graceOf(
           deployments.all.filter(({ entry }) => entry === process.entry),
@@ -134,31 +136,15 @@ export class Analyser {
     }
   }
 
-  /** One handler that cannot be rehearsed must not hide the findings of the others. */
-  #guarded(target: TS.Node, gaps: Gap[], find: () => Process[]): Process[] {
-    try {
-      const found = find();
-      const reason = ts.isMethodDeclaration(target)
-        ? 'No signal is seen to run this hook, so it was not checked.'
-        : 'Start-up could not be followed to this handler, so it was not checked.';
-      if (found.length === 0) gaps.push({ ...lineOf(target), reason });
-      return found;
-    } catch (error) {
-      gaps.push({
-        ...lineOf(target),
-        unchecked: true,
-        reason: `This handler was not checked, because of a fault in the engine: ${(error as Error).stack?.split('\n', 2).join('')}`,
-      });
-      return [];
-    }
-  }
-
-  #servicesAmong(files: readonly string[], settingsFor: Request['settingsFor']): Service[] {
+  #servicesAmong(files: readonly string[], settingsFor: Request['settingsFor'], gaps: Gap[]): Service[] {
     const wanted = new Set(files);
     return [...new Set(files.map(settingsFor))].flatMap((settings) => {
       const { deployments, processes } = this.#know(settings);
       const own = deployments.all.filter(({ entry }) => wanted.has(entry) && settingsFor(entry) === settings);
-      return own.map((deployment) => serviceOf(this.#project, deployment, processes.at(deployment.entry), settings));
+      return own.flatMap((deployment) => {
+        const describe = (): Service => serviceOf(this.#project, deployment, processes.at(deployment.entry), settings);
+        return guarded({ file: deployment.entry, line: 1 }, gaps, describe) ?? [];
+      });
     });
   }
 
@@ -185,7 +171,29 @@ export class Analyser {
   }
 }
 
-function lineOf(node: TS.Node): { file: string; line: number } {
+function lineOf(node: TS.Node): Line {
   const { file, line } = placeOf(node);
   return { file, line };
+}
+
+function unreached(target: TS.Node): Gap {
+  const cause = ts.isMethodDeclaration(target)
+    ? 'No signal is seen to run this hook'
+    : 'Start-up could not be followed to this handler';
+  return { ...lineOf(target), reason: `${cause}, so it was not checked.` };
+}
+
+/** One program that cannot be rehearsed must not hide the findings of the others. */
+function guarded<Result>(at: Line, gaps: Gap[], act: () => Result): Result | undefined {
+  try {
+    return act();
+  } catch (error) {
+    const cause = (error as Error).stack?.split('\n', 2).join('');
+    gaps.push({
+      ...at,
+      unchecked: true,
+      reason: `This code was not checked, because of a fault in the engine: ${cause}`,
+    });
+    return undefined;
+  }
 }

@@ -1,3 +1,4 @@
+/** Retells a run as the steps that `--explain` draws. */
 import { labelOf, placeOf } from '../source/site.js';
 import { boundOf, trialsOf } from '../timeline/bounds.js';
 import { eventsOf, listenerOf, type Shutdown } from '../timeline/shutdown.js';

@@ -86,6 +86,7 @@ const GLOBALS: Readonly<Record<string, (machine: Machine) => Value>> = {
   Infinity: () => Infinity,
   NaN: () => NaN,
   window: () => undefined,
+  Proxy: () => new Native(({ args }) => args[0]),
   structuredClone: () => new Native(({ args }) => args[0]),
   fetch: () => new Unknown({ isForeign: true }),
   ...Object.fromEntries(

@@ -1,3 +1,4 @@
+/** One run of the shutdown: the signal, then the virtual event loop until the process ends or nothing more can happen. */
 import type { Intake, Timeline, Wait } from '../timeline/timeline.js';
 import { STARTUP, shutdownOf } from './context.js';
 import { cancel, runTask, withinSteps, type Scheduled } from './event-loop.js';

@@ -1,3 +1,4 @@
+/** Recognises a loop or timer that polls for work to finish, and moves the clock on to where it gives up. */
 import type { TS } from '../source/compiler.js';
 import type { Timer, Wait } from '../timeline/timeline.js';
 import type { WaitingLoop } from './context.js';

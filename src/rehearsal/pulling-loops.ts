@@ -1,3 +1,4 @@
+/** Loops of start-up that take work for as long as the process lives. */
 import type { TS } from '../source/compiler.js';
 import type { Intake } from '../timeline/timeline.js';
 import type { Turn } from './evaluate/loops.js';

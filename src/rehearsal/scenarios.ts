@@ -1,3 +1,4 @@
+/** Chooses the runs that one process needs, each from what the runs before it showed. */
 import type { Intake, Runs, Timeline, Wait } from '../timeline/timeline.js';
 import { stateOf, visibleIntakes } from './intake.js';
 import { putWorkInFlight, tryOut } from './jobs.js';

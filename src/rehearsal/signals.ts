@@ -1,3 +1,4 @@
+/** The two ends of a shutdown: listeners for the signal, and the exit. */
 import type { EventOf, Handler } from '../timeline/timeline.js';
 import { at, shutdownOf } from './context.js';
 import { callValue } from './evaluate/calls.js';

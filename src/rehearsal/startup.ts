@@ -1,3 +1,4 @@
+/** Drives the event loop up to the signal. What to start is decided in `src/startup`. */
 import type { Intake } from '../timeline/timeline.js';
 import { STARTUP } from './context.js';
 import { cancel, runTask, withinSteps, type Scheduled } from './event-loop.js';

@@ -1,3 +1,4 @@
+/** Watches reads and writes of the program's state, to learn what work changes and what the shutdown sets. */
 import type { TS } from '../source/compiler.js';
 import { LIMITS } from './limits.js';
 import type { Machine } from './machine.js';

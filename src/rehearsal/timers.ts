@@ -1,3 +1,4 @@
+/** A timer keeps its real delay in the shutdown. Before it, one that recurs is intake, and any other just fires. */
 import { keyOf } from '../source/site.js';
 import type { Intake, Timer } from '../timeline/timeline.js';
 import type { Context, TimerChain } from './context.js';

@@ -1,3 +1,4 @@
+/** What a call does when its code cannot be seen. */
 import { ts, type TS } from '../source/compiler.js';
 import { labelOf } from '../source/site.js';
 import { dottedName, lastName } from '../source/syntax.js';

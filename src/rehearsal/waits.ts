@@ -1,3 +1,4 @@
+/** Recognises the points at which the shutdown waits, and ends each as the scenario says. */
 import { ts } from '../source/compiler.js';
 import { keyOf, labelOf, type Site } from '../source/site.js';
 import { lastName } from '../source/syntax.js';

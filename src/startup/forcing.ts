@@ -1,3 +1,4 @@
+/** Runs code that no start-up is seen to call, with stand-ins for what a caller would pass. */
 import { callValue, from } from '../rehearsal/evaluate/calls.js';
 import { classDeclaredBy } from '../rehearsal/evaluate/classes.js';
 import { injectedInstance, ofDeclaredType } from '../rehearsal/evaluate/declared-types.js';

@@ -1,3 +1,4 @@
+/** What ends a wait that is stuck, and what the code does then. */
 import { drainsOf, eventsOf, exitOf, listenerOf, type Shutdown } from './shutdown.js';
 import type { Event, Firing, Moment, Runs, Timeline, Wait } from './timeline.js';
 

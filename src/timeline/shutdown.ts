@@ -49,11 +49,12 @@ export function exitOf(timeline: Timeline, listener: Listener | undefined): Even
 /** Whether a handler fails although nothing is stuck. Real code rarely does, so one of our guesses was wrong. */
 export function failsWhenClean({ handler, runs: { clean } }: Shutdown): boolean {
   const exit = exitOf(clean, listenerOf(clean, handler));
-  return exit?.status === 1 && eventsOf(clean, 'throw').some(({ listener }) => listener === exit.listener);
+  const hasThrown = eventsOf(clean, 'throw').some(({ listener }) => listener === exit?.listener);
+  return clean.exitCode === 1 || (exit?.status === 1 && hasThrown);
 }
 
 const MAY_BE_INTAKE =
-  /(server|app|worker|consumer|service|bot|queue|scheduler|manager|runner|listener)s?\.(close|stop|shutdown|terminate|destroy|disconnect|drain)\w*$/i;
+  /(server|app|worker|consumer|service|bot|queue|scheduler|manager|runner|listener)s?(\.get)?\.(close|stop|shutdown|terminate|destroy|disconnect|drain)\w*$/i;
 
 /** Whether the path calls something out of sight that may stop intake, drain it or exit. */
 export function hasBlindSpot(timeline: Timeline): boolean {

@@ -124,7 +124,7 @@ export class Analyser {
           if (!handler.registrations.includes(target)) continue;
           const first = registrations.findIndex((node) => handler.registrations.includes(node));
           const id = `${path.posix.relative(this.repository.root, file)}#${first + 1}`;
-          if (!runs.clean.isComplete)
+          if (![runs.clean, runs.stuckWork, ...runs.stuck.values()].every(({ isComplete }) => isComplete))
             gaps.push({
               ...lineOf(target),
               unchecked: true,

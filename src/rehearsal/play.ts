@@ -13,6 +13,9 @@ import { crash, deliverSignal, exitProcess, statusOf } from './signals.js';
 import { nextSerial } from './values.js';
 import { concludeWaits, outsideWait } from './waits.js';
 
+/** What a turn of the event loop costs, in time and memory, beside the code that it runs. */
+const STEPS_PER_TICK = 20;
+
 function isOpen(wait: Wait): boolean {
   return !wait.end && !wait.left;
 }
@@ -98,6 +101,7 @@ function nextTask(machine: Machine, run: Run): Scheduled | undefined {
 
 function runScheduled(machine: Machine, run: Run, task: Scheduled): void {
   const { timer, pollKey } = task;
+  machine.steps += STEPS_PER_TICK;
   cancel(machine, (other) => other === task);
   machine.now = Math.max(machine.now, dueOf(run, task));
   machine.cause = timer

@@ -7,7 +7,8 @@ import { at } from './context.js';
 import { callValue } from './evaluate/calls.js';
 import { schedule, soon } from './event-loop.js';
 import { isLikelyAsync } from './guesses/calls.js';
-import type { Machine } from './machine.js';
+import { LIMITS } from './limits.js';
+import { OUT_OF_STEPS, type Machine } from './machine.js';
 import { throwing } from './outcome.js';
 import { depend, newPromise, settle } from './promises.js';
 import { WORK_MS, type Run } from './run.js';
@@ -39,6 +40,7 @@ export function beginWait(
   facts: WaitFacts,
   site = machine.site,
 ): Wait {
+  if (run.waits.size > LIMITS.collectionSize) throw OUT_OF_STEPS;
   const place = `${run.listeners.indexOf(machine.context.listener as never)}:${keyOf(site, 12)}`;
   const occurrence = (run.occurrences.get(place) ?? 0) + 1;
   run.occurrences.set(place, occurrence);

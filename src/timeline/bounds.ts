@@ -98,13 +98,14 @@ function deadlineOf(trial: Trial, { clean }: Runs): Deadline | undefined {
   return { ...trial, firing, branch };
 }
 
-/** A handler's deadlines. Where some bound a drain, those are the ones that count. */
+/** A handler's deadlines. Where it drains, only those that bound a drain count. */
 export function deadlinesOf({ handler, runs }: Shutdown): Deadline[] {
   const all = trialsOf(runs)
     .flatMap((trial) => deadlineOf(trial, runs) ?? [])
     .filter(({ firing }) => firing.timer.armed.handler === handler);
   const ofDrains = all.filter(({ wait }) => wait.kind === 'drain');
-  return ofDrains.length > 0 ? ofDrains : all;
+  const drains = ofDrains.length > 0 || drainsOf(runs.stuckWork, handler).length > 0;
+  return drains ? ofDrains : all;
 }
 
 /** The status with which a handler's run ends. Undefined if that is unknown, or for a library to say. */

@@ -50,7 +50,7 @@ export function exitOf(timeline: Timeline, listener: Listener | undefined): Even
 export function failsWhenClean({ handler, runs: { clean } }: Shutdown): boolean {
   const exit = exitOf(clean, listenerOf(clean, handler));
   const hasThrown = eventsOf(clean, 'throw').some(({ listener }) => listener === exit?.listener);
-  return clean.exitCode === 1 || (exit?.status === 1 && hasThrown);
+  return (exit?.status ?? clean.exitCode) === 1 && (hasThrown || clean.exitCode === 1);
 }
 
 const MAY_BE_INTAKE =

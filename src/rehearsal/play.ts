@@ -10,7 +10,7 @@ import { endPolling } from './polling.js';
 import { wakeRestingLoops } from './pulling-loops.js';
 import { Cells, Run, type Activity, type Scenario } from './run.js';
 import { crash, deliverSignal, exitProcess, statusOf } from './signals.js';
-import { nextSerial } from './values.js';
+import { nextSerial, type PromiseObject } from './values.js';
 import { concludeWaits, outsideWait } from './waits.js';
 
 /** What a turn of the event loop costs, in time and memory, beside the code that it runs. */
@@ -133,11 +133,16 @@ function runToEnd(machine: Machine, run: Run): void {
   runTick(machine, run, () => exitProcess(machine, undefined, 'empty-loop'), shutdownOf(first, first.registration));
 }
 
+function rewind(machine: Machine, mark: number): void {
+  machine.journal.undoTo(mark);
+  machine.run = machine.cause = undefined;
+  machine.now = 0;
+}
+
 /** Runs the shutdown once, and puts the machine back as it was at the signal. */
 export function play(machine: Machine, scenario: Scenario): Timeline {
   const mark = machine.journal.mark();
   const run = (machine.run = new Run(machine, scenario));
-  machine.cause = undefined;
   const isFinished = withinSteps(machine, LIMITS.runSteps, () => runToEnd(machine, run));
   concludeWaits(run);
   const activities = scenario.probes && isFinished ? probe(machine, run) : undefined;
@@ -145,9 +150,7 @@ export function play(machine: Machine, scenario: Scenario): Timeline {
     takesWork(machine, intake, activities?.get(intake)),
   );
   const exitCode = statusOf(machine, undefined);
-  machine.journal.undoTo(mark);
-  machine.run = undefined;
-  machine.now = 0;
+  rewind(machine, mark);
   if (run.isStale) return play(machine, scenario);
   const { listeners, events, timers, hasAssumedTime } = run;
   return {
@@ -160,6 +163,20 @@ export function play(machine: Machine, scenario: Scenario): Timeline {
     hasAssumedTime,
     isComplete: isFinished && run.isComplete,
   };
+}
+
+/** Whether a stop signal settles a promise of start-up's, without any work having to finish. */
+export function awaitsSignal(machine: Machine, promise: PromiseObject): boolean {
+  const signal = machine.program.settings.signals.find((name) =>
+    machine.signalListeners.some((listener) => listener.signal === name),
+  );
+  if (!signal) return false;
+  const mark = machine.journal.mark();
+  const run = (machine.run = new Run(machine, { signal, workEndsAt: Infinity }));
+  withinSteps(machine, LIMITS.jobSteps, () => runToEnd(machine, run));
+  const isSettled = promise.state !== 'pending';
+  rewind(machine, mark);
+  return isSettled;
 }
 
 /** The loops and timers that take work while nothing has told them to stop. */

@@ -62,7 +62,9 @@ describe('gaps', () => {
 
   it('counts them, lists them on request and can fail on them', async () => {
     const { run, json } = project({ 'main.js': "export const listen = (stop) => process.on('SIGTERM', stop);\n" });
-    expect(await json()).toMatchObject({ status: 0, summary: { gaps: 1 }, gaps: [{ file: 'main.js', line: 1 }] });
+    const gapAbout = (reason) => ({ file: 'main.js', line: 1, reason: expect.stringContaining(reason) });
+    const gaps = [gapAbout('Start-up could not be followed'), gapAbout('passed in by a caller')];
+    expect(await json()).toMatchObject({ status: 0, summary: { gaps: 2 }, gaps });
     expect((await run()).stdout).not.toContain('main.js:1');
     expect((await run('--show-gaps')).stdout).toContain('main.js:1  gap');
     expect(await run('--fail-on-gaps')).toMatchObject({ status: 1, stdout: expect.stringContaining('main.js:1  gap') });

@@ -1,7 +1,7 @@
 import { ts, type TS } from '../../src/source/compiler.js';
 import type { Site } from '../../src/source/site.js';
 import { contains, isAsync } from '../../src/source/syntax.js';
-import { drainsOf } from '../../src/timeline/shutdown.js';
+import { drainsOf, eventsOf } from '../../src/timeline/shutdown.js';
 import type { Timeline, Wait } from '../../src/timeline/timeline.js';
 import type { Remedy } from '../rule.js';
 import { meansTheSameAt } from './editing/names.js';
@@ -58,6 +58,15 @@ function goesOnEarly(statement: TS.Node, { end }: Wait, { events }: Timeline): b
   return early.some(({ site }) => below.some((one) => passesThrough(site, one)));
 }
 
+/** Whether a drain is still to end once a statement has run. The close would then be too soon below it as well. */
+function outlasts(drain: Wait, statement: TS.Node, clean: Timeline): boolean {
+  const begins = drainsOf(clean)
+    .map(({ begin }) => begin)
+    .filter(({ site }) => passesThrough(site, statement));
+  const isLater = begins.every(({ order, listener }) => listener === drain.begin.listener && order < drain.begin.order);
+  return isLater || goesOnEarly(statement, drain, clean);
+}
+
 /** Moves a close below the last drain of its block, or into that drain's callback. */
 function afterDrain(close: TS.Node, wait: Wait, drains: readonly Site[], clean: Timeline): Change | undefined {
   const holdsDrain = (code: TS.Node): boolean => drains.some((drain) => passesThrough(drain, code));
@@ -69,7 +78,9 @@ function afterDrain(close: TS.Node, wait: Wait, drains: readonly Site[], clean: 
   const last = siblingsOf(step).findLast(holdsDrain);
   if (!last || last.pos < step.pos || !passesThrough(wait.begin.site, step.parent)) return undefined;
   if (awaits(last) && !mayLeave(last))
-    return goesOnEarly(last, wait, clean) ? undefined : { near: step, edits: moveAfter(step, last) };
+    return drainsOf(clean).some((drain) => outlasts(drain, last, clean))
+      ? undefined
+      : { near: step, edits: moveAfter(step, last) };
   const { node } = wait.begin.site;
   const done = contains(last, node) ? callbackOf(node) : undefined;
   // Just before an exit, a close that is not awaited would be cut short.
@@ -83,6 +94,8 @@ export const closeResourcesLast: Remedy = {
   messages: { moveClose: 'Move {{close}} after the drain.' },
 
   propose({ site, wait, data }, { handler, runs }) {
+    // Several calls lead to this close, and moving one would leave the others.
+    if (eventsOf(runs.clean, 'close').filter((close) => close.site.node === site.node).length > 1) return {};
     const drains = drainsOf(runs.clean).map(({ begin }) => begin.site);
     const change = firstOf(pathOf(site, handler), (call) =>
       ts.isArrayLiteralExpression(call.parent)

@@ -20,6 +20,8 @@ export const closeStreamsFirst: Remedy = {
     // A step that closes the server too, as Socket.IO's does, would make the wait's own `close` fail.
     const stops = eventsOf(runs.clean, 'stop').filter(({ intake }) => intake === wait?.intake);
     if (stops.some((stop) => passesThrough(stop.site, step))) return {};
+    // One that closes a pool too would take it from the requests that are still in flight.
+    if (eventsOf(runs.clean, 'close').some((close) => passesThrough(close.site, step))) return {};
     return offer({ near: step, edits: moveBefore(step, anchor) }, 'moveEnd', data) ?? {};
   },
 };

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { DeploymentFault, Fault, Message, Options, Rule } from '../../rules/rule.js';
 import type { TS } from '../source/compiler.js';
 import { labelOf, nodesOf, placeOf, type Site } from '../source/site.js';
-import type { Shutdown } from '../timeline/shutdown.js';
+import { failsWhenClean, type Shutdown } from '../timeline/shutdown.js';
 import type { Analysis, Finding, Fix, TraceStep } from './report.js';
 
 const MAX_TRACE_STEPS = 12;
@@ -22,7 +22,9 @@ function traceOf(site: Site, { handler }: Shutdown): TraceStep[] {
 
 function inCode(rule: Rule, fault: Fault, handler: string, shutdown: Shutdown): Finding {
   const { messageId, data, site } = fault;
-  const { fix, suggestions = [] } = rule.remedy?.propose(fault, shutdown) ?? {};
+  // An edit needs a rehearsal that can be trusted to its end.
+  const remedy = failsWhenClean(shutdown) ? undefined : rule.remedy;
+  const { fix, suggestions = [] } = remedy?.propose(fault, shutdown) ?? {};
   return {
     rule: rule.name,
     messageId,

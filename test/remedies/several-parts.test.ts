@@ -83,3 +83,37 @@ ${onTerm(`${watchdog(5000)}
   expect(remedyOf('close-resources-last', waits)).toHaveProperty('suggestion');
   expect(remedyOf('close-resources-last', program('server.close();'))).toEqual({});
 });
+
+it('does not move a step that ends the clients but closes a pool too', () => {
+  const program = `import { Pool } from 'pg';
+import { WebSocketServer } from 'ws';
+${SERVER}const sockets = new WebSocketServer({ server });
+const pool = new Pool();
+async function closeSockets() {
+  for (const client of sockets.clients) client.close();
+  await pool.end();
+}
+${onTerm(`${watchdog(5000)}
+  await new Promise((resolve) => server.close(resolve));
+  await closeSockets();
+  process.exit(0);`)}`;
+  expect(remedyOf('close-streams-first', program.replace('  await pool.end();\n', ''))).toHaveProperty('suggestion');
+  expect(remedyOf('close-streams-first', program)).toEqual({});
+});
+
+it('does not move one of two calls that lead to the same close', () => {
+  const program = `import { Pool } from 'pg';
+import { Worker } from 'bullmq';
+const [orders, users] = [new Pool(), new Pool()];
+const worker = new Worker('sync', () => Promise.all([orders.query('a'), users.query('b')]));
+const release = (pool) => pool.end();
+${onTerm(`${watchdog(5000)}
+  await release(orders);
+  await release(users);
+  await worker.close();
+  process.exit(0);`)}`;
+  expect(remedyOf('close-resources-last', program.replace('  await release(users);\n', ''))).toHaveProperty(
+    'suggestion',
+  );
+  expect(remedyOf('close-resources-last', program)).toEqual({});
+});

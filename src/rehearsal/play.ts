@@ -9,14 +9,14 @@ import type { Machine } from './machine.js';
 import { endPolling } from './polling.js';
 import { wakeRestingLoops } from './pulling-loops.js';
 import { Cells, Run, type Activity, type Scenario } from './run.js';
-import { crash, deliverSignal, exitProcess, statusOf } from './signals.js';
+import { crash, deliverSignal, exitProcess, firstHeard, statusOf } from './signals.js';
 import { nextSerial, type PromiseObject } from './values.js';
 import { concludeWaits, outsideWait } from './waits.js';
 
 /** What a turn of the event loop costs, in time and memory, beside the code that it runs. */
 const STEPS_PER_TICK = 20;
 
-function isOpen(wait: Wait): boolean {
+export function isOpen(wait: Wait): boolean {
   return !wait.end && !wait.left;
 }
 
@@ -66,7 +66,7 @@ function runTick(machine: Machine, run: Run, act: () => void, context = STARTUP)
   for (const promise of run.unhandled.splice(0))
     if (!promise.isHandled) runTask(machine, promise.context, () => crash(machine, promise.value, true));
   if (run.writes !== writes) runTask(machine, context, () => wakeRestingLoops(machine));
-  if (!run.scenario.probes || run.listeners.every((listener) => run.exited.has(listener))) return;
+  if (!run.scenario.probes || run.haveAllExited) return;
   const drains = [...run.waits.keys()].filter((wait) => wait.begin.tick === run.tick && wait.kind === 'drain');
   if (drains.length > 0) inspectDrains(machine, run, drains);
 }
@@ -125,7 +125,7 @@ function runToEnd(machine: Machine, run: Run): void {
   runTick(machine, run, () => begin(machine, run));
   if (run.scenario.repeatsSignal && run.exited.size === 0)
     runTick(machine, run, () => deliverSignal(machine, run, true));
-  const isOver = (): boolean => run.isStale || run.listeners.every((listener) => run.exited.has(listener));
+  const isOver = (): boolean => run.isStale || run.haveAllExited;
   for (let task = nextTask(machine, run); task && !isOver(); task = nextTask(machine, run))
     runScheduled(machine, run, task);
   const [first] = run.listeners;
@@ -167,9 +167,7 @@ export function play(machine: Machine, scenario: Scenario): Timeline {
 
 /** Whether a stop signal settles a promise of start-up's, without any work having to finish. */
 export function awaitsSignal(machine: Machine, promise: PromiseObject): boolean {
-  const signal = machine.program.settings.signals.find((name) =>
-    machine.signalListeners.some((listener) => listener.signal === name),
-  );
+  const signal = firstHeard(machine, machine.program.settings.signals);
   if (!signal) return false;
   const mark = machine.journal.mark();
   const run = (machine.run = new Run(machine, { signal, workEndsAt: Infinity }));

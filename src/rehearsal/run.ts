@@ -106,6 +106,10 @@ export class Run {
     return this.machine.now < (this.scenario.workEndsAt ?? 0) + WORK_MS;
   }
 
+  get haveAllExited(): boolean {
+    return this.listeners.every((listener) => this.exited.has(listener));
+  }
+
   moment(site: Site = this.machine.site): Moment {
     const { context, now, cause } = this.machine;
     const { listener, handler } = context;

@@ -7,8 +7,9 @@ import { loadModule } from './evaluate/modules.js';
 import { readVariable } from './evaluate/variables.js';
 import { LIMITS } from './limits.js';
 import type { Machine } from './machine.js';
-import { findWorkers, play } from './play.js';
+import { findWorkers, isOpen, play } from './play.js';
 import { WORK_MS, type Scenario } from './run.js';
+import { firstHeard } from './signals.js';
 
 /** How long before its bound a slow wait finishes. */
 const JUST_IN_TIME_MS = 10 * WORK_MS;
@@ -62,7 +63,7 @@ function isLikeTheOthers({ kind, begin, end }: Wait, clean: Timeline, stuck: Rea
     end !== undefined &&
     !clean.timers.some(({ armed }) => armed.tick === begin.tick && armed.listener === begin.listener);
   const hangs = (timeline: Timeline): boolean =>
-    timeline.waits.some((wait) => wait.begin.handler === begin.handler && !wait.end && !wait.left) &&
+    timeline.waits.some((wait) => wait.begin.handler === begin.handler && isOpen(wait)) &&
     !timeline.events.some((event) => event.kind === 'exit' && event.handler === begin.handler);
   return isPlain && [...stuck.values()].filter(hangs).length >= ENOUGH_WAITS;
 }
@@ -116,7 +117,7 @@ function rehearseSignal(machine: Machine, signal: string): Omit<Runs, 'intakes' 
   const repeated = play(machine, { ...base, workEndsAt: 100, repeatsSignal: true });
   const prompt = new Map(clean.waits.filter(isOutside).map(({ key }) => [key, WORK_MS]));
   const drainers = new Set(stuckWork.waits.filter(({ kind }) => kind === 'drain').map(({ begin }) => begin.listener));
-  const isBlocked = stuckWork.waits.some((wait) => wait.kind === 'drain' && isOutside(wait) && !wait.end && !wait.left);
+  const isBlocked = stuckWork.waits.some((wait) => wait.kind === 'drain' && isOutside(wait) && isOpen(wait));
   const stuckJobs =
     drainers.size > 1 || isBlocked ? play(machine, { ...base, workEndsAt: Infinity, durations: prompt }) : undefined;
   return { signal, clean, stuckWork, stuckJobs, stuck, failed, slow, repeated };
@@ -161,7 +162,7 @@ function addEndlessResponses(machine: Machine, intakes: readonly Intake[]): void
 export function rehearse(machine: Machine, signals: readonly string[], sawStartup: boolean): Runs[] {
   machine.steps = 0;
   machine.stepLimit = Infinity;
-  const first = signals.find((signal) => machine.signalListeners.some((listener) => listener.signal === signal));
+  const first = firstHeard(machine, signals);
   if (!first) return [];
   warmUp(machine, first);
   putWorkInFlight(machine);

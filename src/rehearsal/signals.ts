@@ -46,6 +46,11 @@ export function restoreLastListeners(machine: Machine): void {
   machine.signalListeners = [...machine.signalListeners, ...machine.removedListeners.filter(isLast)];
 }
 
+/** The first of these signals that anything listens for. */
+export function firstHeard(machine: Machine, signals: readonly string[]): string | undefined {
+  return signals.find((signal) => machine.signalListeners.some((listener) => listener.signal === signal));
+}
+
 /** Queues a call of every listener of the signal. */
 export function deliverSignal(machine: Machine, run: Run, isRepeat: boolean): void {
   const { signal } = run.scenario;

@@ -90,7 +90,8 @@ function waitThenCall(machine: Machine, callback: Value, facts: WaitFacts): Valu
 /** Deals with what the shutdown hands to unseen code. Returns the call's result, if that follows. */
 function duringShutdown(machine: Machine, call: UnknownCall): Value | Abrupt {
   const { node, name, method, args } = call;
-  for (const promise of args.filter((argument) => argument instanceof PromiseObject)) {
+  const promise = args.find((argument) => argument instanceof PromiseObject);
+  if (promise) {
     machine.journal.set(promise, 'hasEscaped', true);
     machine.gap(node, `A promise is handed to \`${labelOf(node)}\`, which cannot be seen.`, 'boundingWrappers');
     return settledUnknown();
@@ -137,7 +138,7 @@ function intakesAmong(machine: Machine, args: readonly Value[]): IntakeState[] {
 }
 
 /** Whether unseen code may stop intake, drain it or exit: it is the project's own, or it has been handed the means. */
-function mayDoAnything(machine: Machine, { name, args, isForeign }: UnknownCall): boolean {
+function mayDoAnything(machine: Machine, { name, method, args, isForeign }: UnknownCall): boolean {
   const hasMeans =
     intakesAmong(machine, args).length > 0 ||
     args.some((list) => list instanceof List && list.items.some((item) => item instanceof Callable));
@@ -145,8 +146,7 @@ function mayDoAnything(machine: Machine, { name, args, isForeign }: UnknownCall)
   return (
     mayMatter(name) &&
     (!isForeign ||
-      (takesCompletionCallback(name.slice(name.lastIndexOf('.') + 1)) &&
-        [...machine.intakes.values()].some(({ hasEscaped }) => hasEscaped)))
+      (takesCompletionCallback(method) && [...machine.intakes.values()].some(({ hasEscaped }) => hasEscaped)))
   );
 }
 

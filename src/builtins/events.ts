@@ -57,7 +57,7 @@ export function listen(machine: Machine, emitter: Thing, name: Value, callback: 
   const isOwn =
     (library && !isEmitted && (isReadyEvent(event) || leadsToHandler)) ||
     (context.phase === 'work' && emitter.isOpen && !library && event === 'finish');
-  if (isOwn) soon(machine, () => runCallback(machine, callback, []));
+  if (isOwn) soon(machine, () => runCallback(machine, callback, [], emitter));
 }
 
 export function emit(machine: Machine, emitter: Value, event: Value, args: readonly Value[]): Value | Abrupt {

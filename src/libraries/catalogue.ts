@@ -62,6 +62,7 @@ import { pgBoss } from './consumers/pg-boss.js';
 import { sqsConsumer } from './consumers/sqs-consumer.js';
 import { telegraf } from './consumers/telegraf.js';
 import { temporal } from './consumers/temporal.js';
+import { asyncMutex } from './queues/async-mutex.js';
 import { fastq } from './queues/fastq.js';
 import { nodeChildProcess } from './queues/node-child-process.js';
 import { nodeWorkerThreads } from './queues/node-worker-threads.js';
@@ -168,6 +169,7 @@ export const CATALOGUE: readonly Library[] = [
   sqsConsumer,
   telegraf,
   temporal,
+  asyncMutex,
   fastq,
   nodeChildProcess,
   nodeWorkerThreads,

@@ -125,6 +125,8 @@ export type Ref =
   | { readonly list: readonly Ref[] }
   | { readonly fields: Readonly<Record<string, Ref>> }
   | { readonly not: Ref }
+  /** The property of an object that `key` names. */
+  | { readonly read: Ref; readonly key: Ref }
   /** A new object of that kind, whose parent is `this`. */
   | { readonly make: KindName };
 
@@ -190,8 +192,17 @@ export type Step =
    * Calls a function, or that method of an object, and waits for its promise. An undefined target is skipped; an array
    * has each element called in turn. `waits: 'callback'` passes a last argument to call when done; `'arity'` does so only
    * if the function declares a parameter for it and otherwise waits for its promise; `'never'` does not wait.
+   * `isResult` makes what it gives the result of the library's call.
    */
-  | { readonly call: Ref; readonly method?: string; readonly with?: readonly Ref[]; readonly waits?: Waits }
+  | {
+      readonly call: Ref;
+      readonly method?: string;
+      readonly with?: readonly Ref[];
+      readonly waits?: Waits;
+      readonly isResult?: boolean;
+    }
+  /** Sets the property of an object that `key` names. */
+  | { readonly assign: Ref; readonly key: Ref; readonly value: Ref }
   /** Adds a function to a named list on `of` (default `this`). `handler` makes it a handler of its own. */
   | { readonly addHook: string; readonly fn: Ref; readonly of?: Ref; readonly handler?: boolean }
   /** Runs a named list, as `call` would, and the class hooks of that name. */

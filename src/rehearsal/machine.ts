@@ -48,6 +48,8 @@ export interface Program {
   pull(node: TS.Node): number;
   /** Whether the code after an `await`, or in a `then`, goes on to start intake or register a handler. */
   startsMoreAfter(node: TS.Node): boolean;
+  /** Whether a function goes on from one of its own statements to start intake. */
+  startsIntakeAfter(node: TS.Node): boolean;
   /** Where this program's routes keep a response or socket open. */
   endlessResponses(): readonly TS.Node[];
   /** The classes of this program that have a method of this name, which a framework calls. */

@@ -87,8 +87,8 @@ export function crash(machine: Machine, error: Value, isRejection: boolean): voi
 }
 
 /** Calls a function from the event loop, where nothing can catch what it throws. */
-export function runCallback(machine: Machine, callback: Value, args: readonly Value[]): void {
-  const result = callValue(machine, callback, undefined, args);
+export function runCallback(machine: Machine, callback: Value, args: readonly Value[], self?: Value): void {
+  const result = callValue(machine, callback, self, args);
   if (isThrow(result)) crash(machine, result.value, false);
 }
 

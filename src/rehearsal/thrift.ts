@@ -1,6 +1,6 @@
 /** The shutdown path is followed in full. Start-up and work are followed only as far as they can matter to it. */
 import { ts, type TS } from '../source/compiler.js';
-import { contains, dottedName, lastName, memoise, unwrap } from '../source/syntax.js';
+import { contains, declaredName, dottedName, lastName, memoise, unwrap } from '../source/syntax.js';
 import { unloadedFileOf } from './evaluate/variables.js';
 import { LIMITS } from './limits.js';
 import type { Machine } from './machine.js';
@@ -26,6 +26,13 @@ function rootOf(node: TS.Expression): TS.Expression {
 const nameInFile = memoise(
   (callee: TS.Expression): string => `${callee.getSourceFile().fileName}:${dottedName(callee)}`,
 );
+
+const declaredInFile = memoise((node: TS.Node): string => `${node.getSourceFile().fileName}:${declaredName(node)}`);
+
+/** Whether start-up or work is about to run the function that starts the shutdown, under whatever name it was passed. */
+export function startsShutdownEarly({ run, program }: Machine, { node }: Closure): boolean {
+  return !run && program.stopFunctions.has(declaredInFile(node));
+}
 
 function leaveUnseen({ context: { job } }: Machine): false {
   if (job) job.intake.isWorkSeen = false;

@@ -6,6 +6,7 @@ import { callValue } from './evaluate/calls.js';
 import { injectedInstance } from './evaluate/declared-types.js';
 import { soon } from './event-loop.js';
 import {
+  asksContainer,
   callsBackWhenReady,
   isEndEvent,
   isInLoopOverItems,
@@ -169,8 +170,7 @@ export function callUnknown(machine: Machine, callee: Value, args: readonly Valu
   const call = { node, name, method, args, isForeign };
   const purpose = purposeOf(name);
   if (purpose === 'logs') return noteLog(machine, args);
-  // `app.get(Service)`, or the same of any other container.
-  if (/^(get|resolve)$/.test(method) && args[0] instanceof ClassValue) return injectedInstance(args[0]);
+  if (asksContainer(method) && args[0] instanceof ClassValue) return injectedInstance(args[0]);
   if (purpose === 'measures') machine.shutdown?.note({ kind: 'metric' });
   const neverBlocks = callee instanceof Unknown && callee.facts.neverBlocks;
   if (machine.isShuttingDown) {

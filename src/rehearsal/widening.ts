@@ -105,43 +105,56 @@ function noteUnseenElements({ machine, run, name }: Cell, addition: TS.Node): vo
   );
 }
 
+function setsTrue({ right }: TS.BinaryExpression): boolean {
+  return unwrap(right).kind === ts.SyntaxKind.TrueKeyword;
+}
+
+/** Whether the function that makes an assignment undoes it later, so that the value lasts for one piece of work. */
+function isPassing({ writes }: Cell, set: TS.Node): boolean {
+  const owner = enclosingFunction(set);
+  return owner !== undefined && writes.unsets.some((unset) => contains(owner, unset) && unset.pos > set.pos);
+}
+
 function isBusyFlag(cell: Cell): boolean {
-  const { sets, unsets } = cell.writes;
-  return sets.some((set) => {
-    const owner = enclosingFunction(set);
-    const isLocal = owner && unsets.some((unset) => contains(owner, unset) && unset.pos > set.pos);
-    return (
-      isLocal &&
-      unwrap(set.right).kind === ts.SyntaxKind.TrueKeyword &&
-      isElsewhere(cell, set) &&
-      cell.run.widenedFrom.add(set)
-    );
-  });
+  const set = cell.writes.sets.find((one) => isPassing(cell, one) && setsTrue(one) && isElsewhere(cell, one));
+  if (set) cell.run.widenedFrom.add(set);
+  return set !== undefined;
+}
+
+/** Whether a flag says that the service has started, by its name or by being set on the way to starting intake. */
+function isRaisedByStart(cell: Cell): boolean {
+  const { machine, run, name, writes } = cell;
+  const set = writes.sets.find(
+    (one) => setsTrue(one) && isElsewhere(cell, one) && (isStartedFlag(name) || machine.program.startsIntakeAfter(one)),
+  );
+  if (set) run.widenedFrom.add(set);
+  return set !== undefined;
+}
+
+/** What an assignment that start-up was not seen to run would have stored. */
+function valueSetBy(cell: Cell, set: TS.BinaryExpression): Value {
+  const { declaration } = cell;
+  const value = evaluateElsewhere(cell, set.right, ts.isAwaitExpression(unwrap(set.right)) ? STARTUP : WORK);
+  if (value instanceof PromiseObject && isPassing(cell, set)) return new Unknown({ isWork: true });
+  if (!(value instanceof Unknown)) return value;
+
+  const scope = cell.scopeOf(set);
+  let typed: Value = value;
+  if (/^Promise\b/.test(declaration?.type?.getText() ?? '')) typed = new Unknown({ isWork: true });
+  else if (declaration?.type && scope)
+    typed = value.facts.isForeign ? refineByType(value, declaration, scope) : ofDeclaredType(declaration, scope);
+  if (typed instanceof Unknown) typed.assumed = true;
+  return typed;
 }
 
 function widenUnset(cell: Cell, value: null | undefined): Value {
-  const { machine, run, holder, name, writes, declaration } = cell;
-  if (isChangedByWork(holder, name) && !run.isBusy) return value;
+  const { machine, run, holder, name, writes } = cell;
   const set = writes.sets.find((candidate) => enclosingFunction(candidate) && isElsewhere(cell, candidate));
-  if (!set) return value;
-  const owner = enclosingFunction(set) as TS.Node;
-  const isPassing = writes.unsets.some((unset) => contains(owner, unset) && unset.pos > set.pos);
-  if (isPassing && !run.isBusy) return value;
+  if (!set || (!run.isBusy && (isChangedByWork(holder, name) || isPassing(cell, set)))) return value;
+
   run.widenedFrom.add(set);
-  const isAwaited = ts.isAwaitExpression(unwrap(set.right));
-  let widened = evaluateElsewhere(cell, set.right, isAwaited ? STARTUP : WORK);
-  if (isPassing && widened instanceof PromiseObject) widened = new Unknown({ isWork: true });
-  else if (widened instanceof Unknown) {
-    const scope = cell.scopeOf(set);
-    const isPromise = /^Promise\b/.test(declaration?.type?.getText() ?? '');
-    if (isPromise) widened = new Unknown({ isWork: true });
-    else if (declaration?.type && scope)
-      widened = widened.facts.isForeign
-        ? refineByType(widened, declaration, scope)
-        : ofDeclaredType(declaration, scope);
-    if (widened instanceof Unknown) widened.assumed = true;
-  }
-  if (isPassing) noteGauge(run, holder, name);
+  const widened = valueSetBy(cell, set);
+  if (isPassing(cell, set)) noteGauge(run, holder, name);
   else machine.journal.put(holder.slots, name, widened);
   return widened;
 }
@@ -168,11 +181,8 @@ function widen(cell: Cell, value: Value): Value {
   } else if (typeof value === 'boolean' && isBusyFlag(cell)) {
     noteGauge(run, holder, name);
     return run.isBusy;
-  } else if (value === false && isStartedFlag(name)) {
-    return writes.sets.some(
-      (set) =>
-        unwrap(set.right).kind === ts.SyntaxKind.TrueKeyword && isElsewhere(cell, set) && run.widenedFrom.add(set),
-    );
+  } else if (value === false) {
+    return isRaisedByStart(cell);
   } else if (isNullish(value)) return widenUnset(cell, value);
   return value;
 }

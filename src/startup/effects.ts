@@ -2,12 +2,12 @@
 import { declarationsOf } from '../rehearsal/scope.js';
 import { ts, type TS } from '../source/compiler.js';
 import type { Content } from '../source/disk.js';
-import { memoise, runsAny } from '../source/syntax.js';
+import { enclosingFunction, memoise, runsAny } from '../source/syntax.js';
 
 const HAS_EFFECTS =
   /\.listen\(|createServer\(|new (\w+\.)?(\w*Worker|WebSocketServer|Server|CronJob|Cron)\b|\.(schedule|scheduleJob|process|consume|serve)\(|\bserve\(|\nglobal(This)?\.\w+ =/;
 
-const STARTS_INTAKE = /\.listen\(|new \w*Worker\(|\b(start|init)\w*(Server|Workers?|Consumers?)\(/;
+const STARTS_INTAKE = /\.listen\(|\bserve\(|new \w*Worker\(|\b(start|init)\w*(Server|Workers?|Consumers?)\(/;
 
 export const fileHasEffects = memoise(({ text = '' }: Content): boolean => HAS_EFFECTS.test(text));
 
@@ -26,3 +26,8 @@ export function initialiserHasEffects(initializer: TS.Expression): boolean {
 export function startsIntake(code: string): boolean {
   return STARTS_INTAKE.test(code);
 }
+
+export const startsIntakeAfter = memoise((node: TS.Node): boolean => {
+  const body = enclosingFunction(node)?.body;
+  return node.parent.parent === body && startsIntake(node.getSourceFile().text.slice(node.end, body.end));
+});

@@ -3,7 +3,7 @@ import type { Program } from '../rehearsal/machine.js';
 import { ts, type TS } from '../source/compiler.js';
 import { parse } from '../source/parse.js';
 import { declaredName, memoise } from '../source/syntax.js';
-import { fileHasEffects, initialiserHasEffects } from './effects.js';
+import { fileHasEffects, initialiserHasEffects, startsIntakeAfter } from './effects.js';
 import { Leads } from './leads.js';
 import type { Plan } from './plan.js';
 import type { Project } from './project.js';
@@ -46,6 +46,7 @@ export function programOf(project: Project, plan: Plan, read: Set<string>): Prog
     hasEffects: (initializer) =>
       initializer.getSourceFile().fileName === entry || leads.areIn(initializer) || initialiserHasEffects(initializer),
     startsMoreAfter: memoise((node: TS.Node) => leads.followAwait(node)),
+    startsIntakeAfter,
     pull: memoise((node: TS.Node) => leads.pullOf(node)),
     classesWith: (method) =>
       hooks.filter((hook) => declaredName(hook) === method).map(({ parent }) => parent as TS.ClassLikeDeclaration),

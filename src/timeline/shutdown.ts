@@ -54,7 +54,7 @@ export function failsWhenClean({ handler, runs: { clean } }: Shutdown): boolean 
 }
 
 const MAY_BE_INTAKE =
-  /(server|app|worker|consumer|service|bot|queue|scheduler|manager|runner|listener)s?(\.get)?\.(close|stop|shutdown|terminate|destroy|disconnect|drain)\w*$/i;
+  /(server|app|worker|consumer|service|bot|queue|scheduler|manager|runner|listener)s?\.(close|stop|shutdown|terminate|destroy|disconnect|drain)\w*$/i;
 
 /** Whether the path calls something out of sight that may stop intake, drain it or exit. */
 export function hasBlindSpot(timeline: Timeline): boolean {

@@ -49,7 +49,7 @@ function callBack(frame: StepFrame, call: Call, done: PromiseObject, callback: V
   const { machine } = frame;
   subscribe(machine, done, newPromise(machine), (ending) => {
     const results = (call.callsBackWith ?? []).map((ref) => valueOf(frame, ref));
-    runCallback(machine, callback, ending instanceof Abrupt ? [ending.value] : [undefined, ...results]);
+    runCallback(machine, callback, ending instanceof Abrupt ? [ending.value] : [undefined, ...results], frame.self);
   });
 }
 

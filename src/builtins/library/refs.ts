@@ -3,7 +3,7 @@ import satisfies from 'semver/functions/satisfies.js';
 import type { Condition, Ref } from '../../libraries/library.js';
 import { seemsTrue } from '../../rehearsal/evaluate/conditions.js';
 import { negate, typeOf } from '../../rehearsal/evaluate/operators.js';
-import { getProperty } from '../../rehearsal/evaluate/properties.js';
+import { getProperty, toKey } from '../../rehearsal/evaluate/properties.js';
 import { stateOf } from '../../rehearsal/intake.js';
 import {
   Callable,
@@ -83,6 +83,7 @@ export function valueOf(frame: StepFrame, ref: Ref): Value {
   if ('list' in ref) return new List(ref.list.map((item) => valueOf(frame, item)));
   if ('fields' in ref)
     return record(Object.fromEntries(Object.entries(ref.fields).map(([name, field]) => [name, valueOf(frame, field)])));
+  if ('read' in ref) return getProperty(frame.machine, valueOf(frame, ref.read), toKey(valueOf(frame, ref.key)));
   if ('not' in ref) return negate(valueOf(frame, ref.not));
   return new LibraryObject(frame.machine, layersOf(frame.library, ref.make), [], frame.self).thing;
 }

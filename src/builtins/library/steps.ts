@@ -1,6 +1,7 @@
 // Takes the `Step`s in a library's data. `libraries/library.ts` says what each one means.
 import type { Ref, Step } from '../../libraries/library.js';
 import { at } from '../../rehearsal/context.js';
+import { setProperty, toKey } from '../../rehearsal/evaluate/properties.js';
 import { enqueue } from '../../rehearsal/event-loop.js';
 import { handlerAt } from '../../rehearsal/handlers.js';
 import { cutIntake, endStreams, isDrained, stateOf, stopIntake } from '../../rehearsal/intake.js';
@@ -163,7 +164,12 @@ function runStep(frame: StepFrame, step: Step): Outcome<unknown> {
   if ('detach' in step) return startSteps({ ...frame, isAwaited: false }, step.detach);
   if ('try' in step)
     return after(runSteps(frame, step.try), (ending) => (isThrow(ending) ? runSteps(frame, step.catch) : ending));
-  if ('call' in step) return callHook(frame, value(step.call), step);
+  if ('call' in step)
+    return bind(
+      callHook(frame, value(step.call), step),
+      (given) => step.isResult && machine.journal.set(frame, 'result', { value: given as Value }),
+    );
+  if ('assign' in step) return setProperty(machine, value(step.assign), toKey(value(step.key)), value(step.value));
   if ('addHook' in step) return addHook(frame, step);
   if ('hooks' in step) return runHooks(frame, step);
   if ('onSignal' in step) return onSignal(frame, step);

@@ -16,8 +16,16 @@ export const express: Library = {
     Router: { members: { ...each([...HTTP_VERBS, 'use'], ROUTE), ...each(['route', 'param'], CHAINS) } },
     Express: {
       extends: 'Router',
-      members: { listen: LISTENS_ON_NEW_SERVER, ...each(['set', 'enable', 'disable', 'engine'], CHAINS) },
+      members: {
+        listen: LISTENS_ON_NEW_SERVER,
+        settings: { object: 'Settings' },
+        set: { steps: [{ assign: 'this.settings', key: 'arg:0', value: 'arg:1' }], returns: 'this' },
+        // With a name alone, `get` reads a setting.
+        get: [{ when: { typeOf: 'arg:1', is: 'undefined' }, returns: { read: 'this.settings', key: 'arg:0' } }, ROUTE],
+        ...each(['enable', 'disable', 'engine'], CHAINS),
+      },
     },
+    Settings: {},
     ...aliases('Express', ['Application']),
   },
 };

@@ -56,6 +56,7 @@ export const fastify: Library = {
           steps: [{ call: 'arg:0', with: ['this', option('arg:1', { fields: {} }), 'unknown'], waits: 'never' }],
           returns: 'this',
         },
+        decorate: { steps: [{ assign: 'this', key: 'arg:0', value: 'arg:1' }], returns: 'this' },
         ...each(['ready', 'after'], { form: 'either' }),
         ...each([...HTTP_VERBS, 'route'], route),
         ...each(

@@ -1,9 +1,9 @@
 import { ts, type TS } from '../../source/compiler.js';
 import { isAsync, lastName, unwrap } from '../../source/syntax.js';
 import { at } from '../context.js';
-import { isLoggingCall, mayBeBoundedByDecorator } from '../guesses/calls.js';
+import { asksContainer, isLoggingCall, mayBeBoundedByDecorator } from '../guesses/calls.js';
 import { mayTakePartInShutdown } from '../guesses/names.js';
-import { isWorthEntering, isWorthResolving, recursOnUnknowns } from '../thrift.js';
+import { isWorthEntering, isWorthResolving, recursOnUnknowns, startsShutdownEarly } from '../thrift.js';
 import { LIMITS } from '../limits.js';
 import { noteLog } from '../logs.js';
 import type { Machine } from '../machine.js';
@@ -70,6 +70,7 @@ export function descend(machine: Machine, node: TS.Node, act: () => Outcome): Va
 }
 
 function callClosure(machine: Machine, closure: Closure, self: Value, args: readonly Value[]): Value | Abrupt {
+  if (startsShutdownEarly(machine, closure)) return new Unknown();
   const { node } = closure;
   const body = (): Outcome => bind(enter(closure, self, args), (scope) => runBody(node.body as TS.ConciseBody, scope));
   if (node.asteriskToken) return new Generator((input) => (input instanceof Abrupt ? input : body()), isAsync(node));
@@ -103,7 +104,8 @@ function argumentsOf(node: Call | TS.NewExpression, callee: Value, scope: Scope)
   if (ts.isTaggedTemplateExpression(node)) return bind(evaluate(node.template, scope), (text) => [new List([text])]);
   const nodes = node.arguments ?? [];
   const { machine } = scope;
-  const isIdle = callee instanceof Unknown || (callee instanceof Native && callee.ignoresImports);
+  const isLookup = nodes.length === 1 && asksContainer(lastName(node.expression));
+  const isIdle = (callee instanceof Unknown && !isLookup) || (callee instanceof Native && callee.ignoresImports);
   const takesPlugins = callee instanceof Native && lastName(node.expression) === 'register';
   if ((!isIdle && !takesPlugins) || machine.isShuttingDown || nodes.some(ts.isSpreadElement))
     return evaluateAll(nodes, scope);

@@ -74,9 +74,14 @@ export function takesCompletionCallback(method: string): boolean {
 
 /** Whether a function that unseen code is given during start-up is called once that code is ready. */
 export function callsBackWhenReady(method: string): boolean {
-  return /^(listen|ready|after|connect|open|start|init\w*|bindAsync|sync|prepare|load|runExclusive|p?[rR]etry|startActiveSpan)$/.test(
+  return /^(listen|ready|after|connect|open|start|init\w*|bindAsync|sync|prepare|load|p?[rR]etry|startActiveSpan)$/.test(
     method,
   );
+}
+
+/** Whether a call that is given a class returns its instance, as `app.get(Service)` does. */
+export function asksContainer(method: string): boolean {
+  return method === 'get' || method === 'resolve';
 }
 
 export function isReadyEvent(event: Value): boolean {

@@ -7,7 +7,6 @@ export function mayTakePartInShutdown(text: string): boolean {
 
 /** Whether a flag says that something has been started, as it has by the time of the signal. */
 export function isStartedFlag(name: string): boolean {
-  if (/(^own|Own)(s|ed)/.test(name)) return true;
   return (
     /started|running|initiali[sz]ed|connected|listening/i.test(name) &&
     !/shut|stop|clos|drain|exit|clean|dis|terminat/i.test(name)

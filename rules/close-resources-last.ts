@@ -1,11 +1,20 @@
 import { isPrompt } from '../src/timeline/bounds.js';
 import { drainsOf, eventsOf } from '../src/timeline/shutdown.js';
-import type { EventOf, Resource, Runs, Wait } from '../src/timeline/timeline.js';
+import type { EventOf, Runs, Timeline, Wait } from '../src/timeline/timeline.js';
 import { quote, type Check } from './rule.js';
 
-function mayUse({ intake }: Wait, { users, isProjects }: Resource): boolean {
+/** Work that is out of sight is taken to use the resource. After a drain only requests still are: they use nearly everything. */
+function mayUse({ intake }: Wait, close: EventOf<'close'>, clean: Timeline): boolean {
+  const { users, isProjects } = close.resource;
   if (intake?.isAuxiliary) return false;
-  return (intake ? users.has(intake) : users.size > 0) || (!isProjects && !intake?.isWorkSeen);
+  if (intake && users.has(intake)) return true;
+  const followsDrain =
+    intake?.kind !== 'server' &&
+    drainsOf(clean).some(
+      ({ begin, end, intake: drained }) =>
+        begin.listener === close.listener && !drained?.isAuxiliary && end !== undefined && end.order < close.order,
+    );
+  return !followsDrain && ((!intake && users.size > 0) || (!isProjects && !intake?.isWorkSeen));
 }
 
 function comesTooSoon(close: EventOf<'close'>, drain: Wait, { stuckWork }: Runs): boolean {
@@ -23,6 +32,13 @@ function comesTooSoon(close: EventOf<'close'>, drain: Wait, { stuckWork }: Runs)
   );
 }
 
+/** Whether a hook has waited for the requests, in a phase no later than the close, so that the framework finds none. */
+function isDrainedByHook(close: EventOf<'close'>, drain: Wait, clean: Timeline): boolean {
+  const isHooks = ({ begin, intake }: Wait): boolean =>
+    !intake && begin.listener === close.listener && begin.handler !== close.handler && begin.tick <= close.tick;
+  return !drain.begin.handler && drainsOf(clean).some(isHooks);
+}
+
 export const closeResourcesLast: Check = {
   name: 'close-resources-last',
   description: 'Require pools and clients to be closed after the work that uses them has drained',
@@ -35,7 +51,10 @@ export const closeResourcesLast: Check = {
   inShutdown({ handler, runs }) {
     for (const event of eventsOf(runs.clean, 'close', handler)) {
       const wait = drainsOf(runs.clean).find(
-        (drain) => comesTooSoon(event, drain, runs) && mayUse(drain, event.resource),
+        (drain) =>
+          comesTooSoon(event, drain, runs) &&
+          mayUse(drain, event, runs.clean) &&
+          !isDrainedByHook(event, drain, runs.clean),
       );
       if (wait)
         return [

@@ -46,6 +46,7 @@ function troubleWith(drain: Wait, claim: Log, timeline: Timeline): string | unde
   const firing = timerBehind(ending ?? claim, begin);
   if (firing?.timer.byLibrary || (!firing && end?.how === 'cut')) return undefined;
   if (firing && ending) return 'timedOut';
+  if (drain.intake?.isAuxiliary) return undefined;
   // A part that closes side by side with the drain speaks only for itself.
   const caller = claim.site.caller?.node;
   return [...nodesOf(begin.site)].some((node) => node === caller) ? 'stillRunning' : undefined;

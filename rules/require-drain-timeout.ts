@@ -20,10 +20,10 @@ export const requireDrainTimeout: Check = {
 
   inShutdown(shutdown, { drainsOnly }) {
     if (spentBudgetOf(shutdown)) return [];
-    const waits = trialsOf(shutdown.runs)
-      .filter((trial) => trial.wait.begin.handler === shutdown.handler && isUnbounded(trial))
-      .map(({ wait }) => wait)
-      .filter(({ kind }) => kind === 'drain' || !drainsOnly);
+    const trials = trialsOf(shutdown.runs).filter(
+      (trial) => trial.wait.begin.handler === shutdown.handler && isUnbounded(trial),
+    );
+    const waits = trials.map(({ wait }) => wait).filter(({ kind }) => kind === 'drain' || !drainsOnly);
     const wait = waits.find(({ kind }) => kind === 'drain') ?? waits[0];
     if (!wait) return [];
     const site = wait.rejoined ?? wait.begin.site;

@@ -8,6 +8,7 @@ import { isInside } from '../source/paths.js';
 import type { Gap } from '../source/place.js';
 import { placeOf } from '../source/site.js';
 import { entriesOf } from '../startup/entries.js';
+import { enablesHooks, importsFramework, makesApplication } from '../startup/frameworks.js';
 import { forcedLaunches, launch, type Launch } from '../startup/launch.js';
 import type { Plan } from '../startup/plan.js';
 import type { Project } from '../startup/project.js';
@@ -79,8 +80,8 @@ export class Processes {
       const found = entries.flatMap((entry) => this.#startedAt(entry, target, folder) ?? []);
       if (found.some(({ reached }) => reached.has(target))) return found;
     }
-    if (ts.isMethodDeclaration(target) && [...tried].some((entry) => this.#neverRunsHooks(this.at(entry), home)))
-      return [];
+    const inApplications = ts.isMethodDeclaration(target) && this.#closedByHand(target, home);
+    if (inApplications) return inApplications;
     const forced = this.#remember(`>${keyOf(target)}`, () => this.#forced(target, home));
     return forced ? [forced] : [];
   }
@@ -115,13 +116,22 @@ export class Processes {
     return undefined;
   }
 
-  /** Whether an application is seen to start, and nothing in its package could close it. */
-  #neverRunsHooks({ entry, sawStartup, intakes }: Process, home: string): boolean {
+  /**
+   * The programs that run a hook by closing the application themselves, where nothing else can run it.
+   * Undefined if the application is out of sight, or may hand its hooks to a signal.
+   */
+  #closedByHand(hook: TS.Node, home: string): Process[] | undefined {
     const { project, settings } = this;
-    const mayClose = (file: string): boolean =>
-      /enableShutdownHooks|\bapp\w*\??\.close\(/i.test(project.repository.peek(file).text ?? '');
-    const candidates = [home, project.packageOf(entry)].flatMap((folder) => project.candidatesIn(folder, settings));
-    return sawStartup && intakes.length > 0 && ![entry, ...candidates].some(mayClose);
+    const loaders = [...project.importers.ancestorsOf(placeOf(hook).file, project.repository.root).keys()];
+    const applications = loaders.filter((file) => makesApplication(project, file));
+    const folders = new Set([home, ...applications.map((file) => project.packageOf(file))]);
+    const candidates = [...folders].flatMap((folder) => project.candidatesIn(folder, settings));
+    const isEnabled = candidates.some((file) => enablesHooks(project, file));
+    const isLeftOut = isEnabled && !project.isImportable(home);
+    if (applications.length === 0) return isLeftOut || !importsFramework(hook.getSourceFile().text) ? [] : undefined;
+    if (isEnabled) return undefined;
+    const calls = candidates.flatMap((file) => project.registrationsIn(file, settings)).filter(ts.isCallExpression);
+    return [...new Set(calls.flatMap((call) => this.reaching(call, [])))].filter(({ reached }) => reached.has(hook));
   }
 
   #plan(entry: string, target: TS.Node | undefined, folder: string): Plan {

@@ -2,6 +2,7 @@ import type { Service } from '../../rules/rule.js';
 import type { Deployment } from '../deployments/index.js';
 import type { Settings } from '../settings/settings.js';
 import { ts, type TS } from '../source/compiler.js';
+import { enablesHooks } from '../startup/frameworks.js';
 import type { Project } from '../startup/project.js';
 import type { Process } from './processes.js';
 
@@ -30,7 +31,6 @@ export function serviceOf(project: Project, deployment: Deployment, process: Pro
       !process.reached.has(node) &&
       mayBeFor((node as TS.CallExpression).arguments?.[0]?.getText() ?? ''),
   );
-  const enablesHooks = files.some((file) => /^[^/\n]*\.enableShutdownHooks\(/m.test(repository.peek(file).text ?? ''));
   return {
     deployment,
     intakes: process.intakes,
@@ -38,7 +38,7 @@ export function serviceOf(project: Project, deployment: Deployment, process: Pro
     mayListenUnseen:
       !process.sawStartup ||
       isUnreached ||
-      (enablesHooks && process.signals.size === 0) ||
+      (process.signals.size === 0 && files.some((file) => enablesHooks(project, file))) ||
       process.packages.some((name) => MAY_LISTEN.test(name)),
     hasIdleHooks: registrations.some(ts.isMethodDeclaration),
   };

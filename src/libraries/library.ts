@@ -31,6 +31,10 @@ export interface ClassHooks {
   readonly start: readonly string[];
   /** Each is a handler of its own. A `hooks` step with the same name runs them. */
   readonly stop: readonly string[];
+  /** The start of the name of each call that makes an application. */
+  readonly madeBy: string;
+  /** The call without which no signal runs the hooks. */
+  readonly enabledBy: string;
   /** The steps that run the hooks when the code that starts the application is not in sight. */
   readonly standalone: readonly Step[];
 }

@@ -3,7 +3,7 @@ import type { Intake } from '../timeline/timeline.js';
 import { isHealthServer, isHousekeeping, pullsForEver, startsJobs } from './guesses/intakes.js';
 import type { Machine } from './machine.js';
 import type { Activity } from './run.js';
-import { Closure, type PromiseObject, type Thing, type Value } from './values.js';
+import { Closure, Unknown, type PromiseObject, type Thing, type Value } from './values.js';
 import { cutDrains } from './waits.js';
 
 /** A function of the project's that a request or job runs. */
@@ -116,10 +116,14 @@ export function visibleIntakes(machine: Machine, workers: ReadonlyMap<Intake, Ac
           : startsJobs(intake.site) || Boolean(workers.get(intake)?.raised.size))
       );
     const work = withAttached(machine, intake).flatMap((one) => stateOf(machine, one).work);
-    return !isHealthServer(
-      intake.site,
-      work.map(({ path, callback }) => (path && !(callback instanceof Closure) ? `${path}/*` : path)),
-    );
+    // A router that cannot be seen, or more middleware than a probe needs, stands for routes of its own.
+    const pathless = work.filter(({ path }) => path === undefined).map(({ callback }) => callback);
+    const hasMore =
+      pathless.some(
+        (callback) => callback instanceof Unknown && !callback.facts.isForeign && !callback.facts.isSettled,
+      ) || pathless.filter((callback) => callback instanceof Closure).length > 1;
+    const paths = work.map(({ path, callback }) => (path && !(callback instanceof Closure) ? `${path}/*` : path));
+    return !isHealthServer(intake.site, hasMore ? [...paths, '/*'] : paths);
   }
   const started = [...machine.intakes]
     .filter(([, { isStarted, isStopped }]) => isStarted && !isStopped)

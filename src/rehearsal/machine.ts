@@ -103,9 +103,13 @@ export class Machine {
   startupTimer: Site | undefined;
   depth = 0;
   steps = 0;
+  /** How many conditions have been decided with nothing to go on. */
+  guesses = 0;
   stepLimit: number = LIMITS.startupSteps;
   /** How many more files may be loaded. */
   fileAllowance = Infinity;
+  /** Start-up is over, and what is still run of it is what the shutdown needs. */
+  isStarted = false;
   /** Undefined until the signal arrives. */
   run: Run | undefined;
   /** Set when code tried to stop the process or its intake before the signal. */
@@ -118,6 +122,8 @@ export class Machine {
   readonly shutdownAssignments = new Set<TS.Node>();
   /** By file, the top-level names that the shutdown was the first to need. */
   readonly neededLate = new Map<string, Set<string>>();
+  /** Likewise, the results of calls that start-up skipped. */
+  readonly resultsNeededLate = new Set<Value>();
   readonly gaps = new Map<string, Gap>();
 
   constructor(

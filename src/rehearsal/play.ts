@@ -11,7 +11,7 @@ import { wakeRestingLoops } from './pulling-loops.js';
 import { Cells, Run, type Activity, type Scenario } from './run.js';
 import { crash, deliverSignal, exitProcess, firstHeard, statusOf } from './signals.js';
 import { nextSerial, type PromiseObject } from './values.js';
-import { concludeWaits, outsideWait } from './waits.js';
+import { concludeWaits, doubtOrderOfHooks, outsideWait } from './waits.js';
 
 /** What a turn of the event loop costs, in time and memory, beside the code that it runs. */
 const STEPS_PER_TICK = 20;
@@ -145,6 +145,7 @@ export function play(machine: Machine, scenario: Scenario): Timeline {
   const run = (machine.run = new Run(machine, scenario));
   const isFinished = withinSteps(machine, LIMITS.runSteps, () => runToEnd(machine, run));
   concludeWaits(run);
+  doubtOrderOfHooks(machine, run);
   const activities = scenario.probes && isFinished ? probe(machine, run) : undefined;
   const liveIntakes = [...machine.intakes.keys()].filter((intake) =>
     takesWork(machine, intake, activities?.get(intake)),

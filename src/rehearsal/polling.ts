@@ -1,11 +1,12 @@
 /** Recognises a loop or timer that polls for work to finish, and moves the clock on to where it gives up. */
 import type { TS } from '../source/compiler.js';
+import { BRIEF_MS } from '../timeline/bounds.js';
 import type { Timer, Wait } from '../timeline/timeline.js';
 import type { WaitingLoop } from './context.js';
 import { LIMITS } from './limits.js';
 import type { Machine } from './machine.js';
 import { newPromise } from './promises.js';
-import type { Run } from './run.js';
+import type { Cells, Run } from './run.js';
 import { nextSerial, type Holder } from './values.js';
 import { beginWait } from './waits.js';
 
@@ -35,6 +36,8 @@ interface Approach {
   readonly tick: number;
 }
 
+/** The measures of work that each polling wait looks at. */
+const polled = new WeakMap<Wait, Cells>();
 const approaches = new WeakMap<Run, Map<TS.Node, Approach>>();
 
 /** The shutdown has read a measure of in-flight work. */
@@ -59,15 +62,19 @@ export function noteComparison(machine: Machine, run: Run, node: TS.Node, distan
 function beginPolling(machine: Machine, run: Run, timer: Timer, loop: WaitingLoop | undefined): Wait {
   // The promise of the sleep between two looks does not depend on the work.
   const executor = loop ? loop.executor : timer.isSleep ? undefined : machine.context.executor;
-  return machine.within({ ...machine.context, executor }, () =>
+  const wait = machine.within({ ...machine.context, executor }, () =>
     beginWait(machine, run, newPromise(machine), { kind: 'drain', by: 'polling' }, loop?.site ?? timer.armed.site),
   );
+  polled.set(wait, run.gauges);
+  return wait;
 }
 
 /** The path no longer polls: the work is done, or it has given up. */
 export function endPolling(run: Run, wait: Wait | undefined): void {
   if (!wait || wait.end || wait.left) return;
-  if (run.isBusy) wait.left = run.moment();
+  // A shutdown that ends the work itself, at once, has not given up on it.
+  const isEmptied = run.moment().at - wait.begin.at < BRIEF_MS && polled.get(wait)?.overlaps(run.written);
+  if (run.isBusy && !isEmptied) wait.left = run.moment();
   else wait.end = { ...run.moment(), how: 'finished' };
 }
 

@@ -10,6 +10,7 @@ import type { Machine } from './machine.js';
 import { findWorkers, isOpen, play } from './play.js';
 import { WORK_MS, type Scenario } from './run.js';
 import { firstHeard } from './signals.js';
+import { madeGood } from './skipped-calls.js';
 
 /** How long before its bound a slow wait finishes. */
 const JUST_IN_TIME_MS = 10 * WORK_MS;
@@ -137,6 +138,8 @@ function warmUp(machine: Machine, signal: string): void {
       LIMITS.startupSteps,
       Infinity,
     );
+  for (const result of machine.resultsNeededLate)
+    tryOut(machine, STARTUP, () => madeGood(machine, result), LIMITS.startupSteps, Infinity);
   // A server that the shutdown closes is listening, even if start-up was not followed that far.
   for (const event of events) {
     const state = event.kind === 'stop' && event.intake.kind === 'server' && machine.intakes.get(event.intake);
@@ -160,6 +163,7 @@ function addEndlessResponses(machine: Machine, intakes: readonly Intake[]): void
 
 /** Sends each stop signal to a process that has started, under every scenario. */
 export function rehearse(machine: Machine, signals: readonly string[], sawStartup: boolean): Runs[] {
+  machine.isStarted = true;
   machine.steps = 0;
   machine.stepLimit = Infinity;
   const first = firstHeard(machine, signals);

@@ -27,9 +27,14 @@ const nameInFile = memoise(
   (callee: TS.Expression): string => `${callee.getSourceFile().fileName}:${dottedName(callee)}`,
 );
 
+/** Whether start-up or work is about to call the function that starts the shutdown. */
+export function namesStopFunction({ run, program }: Machine, callee: TS.Expression): boolean {
+  return !run && program.stopFunctions.has(nameInFile(callee));
+}
+
 const declaredInFile = memoise((node: TS.Node): string => `${node.getSourceFile().fileName}:${declaredName(node)}`);
 
-/** Whether start-up or work is about to run the function that starts the shutdown, under whatever name it was passed. */
+/** The same, for a function that has been passed on under another name. */
 export function startsShutdownEarly({ run, program }: Machine, { node }: Closure): boolean {
   return !run && program.stopFunctions.has(declaredInFile(node));
 }
@@ -43,7 +48,6 @@ function leaveUnseen({ context: { job } }: Machine): false {
 export function isWorthResolving(call: Call, callee: TS.Expression, scope: Scope): boolean {
   const { machine } = scope;
   const { phase, job } = machine.context;
-  if (!machine.run && machine.program.stopFunctions.has(nameInFile(callee))) return false;
   if (phase === 'work') {
     // An admin route or an error path may start the shutdown itself.
     const mayStop = !machine.run && /^(?!is|get|has)\w*(shut_?down|terminate)/i.test(lastName(callee));
@@ -52,7 +56,11 @@ export function isWorthResolving(call: Call, callee: TS.Expression, scope: Scope
       ? leaveUnseen(machine)
       : true;
   }
-  if (machine.run || (machine.steps < LIMITS.startupSteps / 2 && machine.modules.size < LIMITS.startupFiles))
+  if (
+    machine.run ||
+    machine.isStarted ||
+    (machine.steps < LIMITS.startupSteps / 2 && machine.modules.size < LIMITS.startupFiles)
+  )
     return true;
   const source = call.getSourceFile();
   return (

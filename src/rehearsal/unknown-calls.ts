@@ -4,6 +4,7 @@ import { labelOf } from '../source/site.js';
 import { dottedName, lastName } from '../source/syntax.js';
 import { callValue } from './evaluate/calls.js';
 import { injectedInstance } from './evaluate/declared-types.js';
+import { getProperty } from './evaluate/properties.js';
 import { soon } from './event-loop.js';
 import {
   asksContainer,
@@ -12,9 +13,11 @@ import {
   isInLoopOverItems,
   isReadyEvent,
   isTimeoutLike,
+  listensOnPort,
   mayMatter,
   purposeOf,
   takesCompletionCallback,
+  wrapsFunction,
 } from './guesses/calls.js';
 import { closesStore, isServerName } from './guesses/names.js';
 import type { IntakeState } from './intake.js';
@@ -79,6 +82,12 @@ function beforeSignal(machine: Machine, { method, args, isForeign }: UnknownCall
     if (leadsToHandler || callsBackWhenReady(method) || (listens && isReadyEvent(args[0])))
       soon(machine, () => callBack(machine, callback));
   }
+}
+
+/** Nearly every framework's `listen(port)` starts and returns a server of Node's. */
+function listenAsServer(machine: Machine, args: readonly Value[]): Value | Abrupt {
+  const server = machine.host.instanceOf(machine, 'node:http', 'Server', machine.site.node);
+  return callValue(machine, getProperty(machine, server, 'listen'), server, args);
 }
 
 function waitThenCall(machine: Machine, callback: Value, facts: WaitFacts): Value {
@@ -171,6 +180,7 @@ export function callUnknown(machine: Machine, callee: Value, args: readonly Valu
   const purpose = purposeOf(name);
   if (purpose === 'logs') return noteLog(machine, args);
   if (asksContainer(method) && args[0] instanceof ClassValue) return injectedInstance(args[0]);
+  if (args[0] instanceof Callable && wrapsFunction(method)) return args[0];
   if (purpose === 'measures') machine.shutdown?.note({ kind: 'metric' });
   const neverBlocks = callee instanceof Unknown && callee.facts.neverBlocks;
   if (machine.isShuttingDown) {
@@ -179,6 +189,7 @@ export function callUnknown(machine: Machine, callee: Value, args: readonly Valu
     if (result !== undefined) return result;
   } else {
     for (const state of intakesAmong(machine, args)) machine.journal.set(state, 'hasEscaped', true);
+    if (machine.context.phase === 'startup' && listensOnPort(node)) return listenAsServer(machine, args);
     beforeSignal(machine, call);
   }
 

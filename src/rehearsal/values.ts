@@ -66,6 +66,8 @@ export interface UnknownFacts {
   readonly likely?: { readonly value: Value };
   /** If it is anything, it is a string, as an environment variable is. */
   readonly isText?: boolean;
+  /** It is a test of an environment variable that nothing is seen to set, and that a deployment may well set. */
+  readonly isSwitchedOff?: boolean;
   /** It comes from a package, or from Node, and not from code of the project's that is out of sight. */
   readonly isForeign?: boolean;
   /** The call that returned it. */
@@ -74,6 +76,8 @@ export interface UnknownFacts {
   readonly isSettled?: boolean;
   /** Nothing that is reached through it blocks, as with the calls of a local file API. */
   readonly neverBlocks?: boolean;
+  /** It is the result of a call that start-up did not follow. */
+  readonly skipped?: { readonly node: TS.Expression; readonly scope: Scope };
   /** It stands for one piece of in-flight work. */
   readonly isWork?: boolean;
 }

@@ -179,6 +179,19 @@ export function noteStored(machine: Machine, holder: Holder, value: Value, kind:
   });
 }
 
+/** A framework orders the hooks of one phase by module, which cannot be seen: one may run before another clears its watchdog. */
+export function doubtOrderOfHooks(machine: Machine, run: Run): void {
+  for (const { cleared, isSleep, repeats } of run.timers) {
+    if (cleared?.handler?.library === undefined || isSleep || repeats) continue;
+    for (const wait of run.waits.keys()) {
+      const { tick, listener, handler, site } = wait.begin;
+      if (tick !== cleared.tick || listener !== cleared.listener || !handler || handler === cleared.handler) continue;
+      wait.isUncertain = true;
+      machine.gap(site.node, 'Another hook clears a timer that may bound this wait, and their order cannot be seen.');
+    }
+  }
+}
+
 /** Works out from the promises that depend on each wait whether the path awaited it, and when it went on without it. */
 export function concludeWaits(run: Run): void {
   for (const [wait, promise] of run.waits) {

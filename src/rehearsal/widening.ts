@@ -5,6 +5,7 @@
  */
 import { ts, type TS } from '../source/compiler.js';
 import { contains, enclosingFunction, isFunction, runsAny, unwrap } from '../source/syntax.js';
+import type { Handler } from '../timeline/timeline.js';
 import { STARTUP, type Context } from './context.js';
 import { refineByType, ofDeclaredType } from './evaluate/declared-types.js';
 import { valueNow } from './evaluate/variables.js';
@@ -47,9 +48,16 @@ interface Cell {
 
 const WORK: Context = { ...STARTUP, phase: 'work' };
 
+function isInListener(write: TS.Node, { registrations }: Handler): boolean {
+  return registrations.some((call) => ts.isCallExpression(call) && contains(call, write));
+}
+
 /** Whether a write is in code that is neither running now nor known to be the shutdown's. */
 function isElsewhere({ machine, reader }: Cell, write: TS.Node): boolean {
-  return !machine.shutdownAssignments.has(write) && !(reader && contains(reader, write));
+  if (machine.shutdownAssignments.has(write) || (reader && contains(reader, write))) return false;
+  return !machine.signalListeners.some(
+    ({ handler }) => handler && handler.library === undefined && isInListener(write, handler),
+  );
 }
 
 function evaluateElsewhere(cell: Cell, node: TS.Expression, context: Context): Value {

@@ -1,6 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import path from 'node:path';
+import { buildOutputOf } from './build-output.js';
 import { loadCompiler, type TS } from './compiler.js';
 import { isFile } from './disk.js';
 import { isSource } from './file-kinds.js';
@@ -78,12 +79,25 @@ export class Resolver {
   #sourceOfOutput(target: string, from: string): string | undefined {
     const { root } = this.#repository;
     const relative = path.posix.relative(root, target).replace(/(\.d)?\.[cm]?[jt]s$/, '');
-    const guesses = [relative.replace(OUTPUT_FOLDER, '$1src'), relative, relative.replace(OUTPUT_FOLDER, '')];
+    const swapped = [relative.replace(OUTPUT_FOLDER, '$1src'), relative, relative.replace(OUTPUT_FOLDER, '')];
+    const guesses = [
+      ...swapped.map((guess) => path.posix.join(root, guess)),
+      ...this.#compiledFrom(path.posix.join(root, relative)),
+    ];
     for (const guess of new Set(guesses)) {
-      const found = this.#byCompiler(path.posix.join(root, guess), from);
+      const found = this.#byCompiler(guess, from);
       if (found) return found;
     }
     return undefined;
+  }
+
+  /** The paths from which its package's tsconfig would build a file. */
+  #compiledFrom(output: string): string[] {
+    const [owner] = this.#repository.packagesOf(output);
+    const build = owner && buildOutputOf(this.#repository, owner.file.replace(/package\.json$/, 'tsconfig.json'));
+    return build && isInside(build.outDir, output)
+      ? build.roots.map((root) => root + output.slice(build.outDir.length))
+      : [];
   }
 
   #inWorkspace(specifier: string, from: string): string | undefined {

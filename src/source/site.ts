@@ -1,6 +1,6 @@
 import { ts, type TS } from './compiler.js';
 import type { Place } from './place.js';
-import { isFunction, memoise } from './syntax.js';
+import { dottedName, isFunction, memoise } from './syntax.js';
 
 /** A piece of code and the calls that led to it. */
 export interface Site {
@@ -53,6 +53,8 @@ export function labelOf(node: TS.Node): string {
       .replace(/\s+/g, ' ');
   let label = oneLine(end);
   if (isCall && (end !== node.end || label.length > MAX_LABEL_LENGTH)) label = `${oneLine(node.expression.end)}(…)`;
+  // The last names say what is called, and a long cast before them would push them out.
+  if (isCall && label.length > MAX_LABEL_LENGTH && / as /.test(label)) label = `${dottedName(node.expression)}(…)`;
   if (ts.isMethodDeclaration(node)) label += '()';
   return label.length > MAX_LABEL_LENGTH ? `${label.slice(0, MAX_LABEL_LENGTH - 1)}…` : label;
 }

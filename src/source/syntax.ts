@@ -94,3 +94,9 @@ export function memoise<Key extends object, Result>(compute: (key: Key) => Resul
     return result as Result;
   };
 }
+
+/** Computes something when it is first asked for. */
+export function once<Result>(compute: () => Result): () => Result {
+  let known: { readonly result: Result } | undefined;
+  return () => (known ??= { result: compute() }).result;
+}

@@ -2,8 +2,9 @@ import { stopFunctionsOf } from '../rehearsal/handlers.js';
 import type { Program } from '../rehearsal/machine.js';
 import { ts, type TS } from '../source/compiler.js';
 import { parse } from '../source/parse.js';
-import { declaredName, memoise } from '../source/syntax.js';
+import { declaredName, memoise, once } from '../source/syntax.js';
 import { fileHasEffects, initialiserHasEffects, startsIntakeAfter } from './effects.js';
+import { mayHoldClassHook } from './frameworks.js';
 import { Leads } from './leads.js';
 import type { Plan } from './plan.js';
 import type { Project } from './project.js';
@@ -22,9 +23,16 @@ export function programOf(project: Project, plan: Plan, read: Set<string>): Prog
   const calls = registrations.filter((node) => !ts.isMethodDeclaration(node));
   // A hook that is rehearsed without its application is rehearsed alone, so that no other can hold it up.
   const isAlone = target !== undefined && ts.isMethodDeclaration(target);
-  const hooks = registrations
-    .filter(ts.isMethodDeclaration)
-    .filter(({ parent }) => !isAlone || parent === target.parent);
+  // Providers may come from any package of the repository.
+  const hooksIn = once((): readonly TS.MethodDeclaration[] =>
+    project
+      .candidatesIn(undefined, settings)
+      .filter((file) => mayHoldClassHook(repository.read(file).text ?? ''))
+      .filter((file) => isLoaded(file) || importers.ancestorsOf(file, repository.root).has(entry))
+      .flatMap((file) => project.registrationsIn(file, settings))
+      .filter(ts.isMethodDeclaration)
+      .filter(({ parent }) => !isAlone || parent === target.parent),
+  );
   const leads = new Leads(project, plan, calls);
 
   function noted(file: string): string {
@@ -49,7 +57,9 @@ export function programOf(project: Project, plan: Plan, read: Set<string>): Prog
     startsIntakeAfter,
     pull: memoise((node: TS.Node) => leads.pullOf(node)),
     classesWith: (method) =>
-      hooks.filter((hook) => declaredName(hook) === method).map(({ parent }) => parent as TS.ClassLikeDeclaration),
+      hooksIn()
+        .filter((hook) => declaredName(hook) === method)
+        .map(({ parent }) => parent as TS.ClassLikeDeclaration),
     endlessResponses: () =>
       project
         .streamersIn(home, settings)

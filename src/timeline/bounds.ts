@@ -1,6 +1,6 @@
 /** What ends a wait that is stuck, and what the code does then. */
 import { drainsOf, eventsOf, exitOf, listenerOf, type Shutdown } from './shutdown.js';
-import type { Event, Firing, Moment, Runs, Timeline, Wait } from './timeline.js';
+import type { Event, EventOf, Firing, Moment, Runs, Timeline, Wait } from './timeline.js';
 
 /** A wait, in a run in which what it waits for never finishes. */
 export interface Trial {
@@ -52,19 +52,24 @@ export function isPrompt(moment: Moment, since: Moment): boolean {
   return !firing || (moment.at - since.at < BRIEF_MS && firing.timer.isSleep && !firing.timer.polls);
 }
 
+/** Whether another listener's exit bounds a stuck wait. */
+function isEndedBy(exit: EventOf<'exit'>, { timeline: { waits }, wait }: Trial): boolean {
+  const theirs = waits.filter((other) => other !== wait && other.begin.listener === exit.listener);
+  // A listener that passed through the same wait would have been stuck in it too.
+  const isSame = ({ begin, end, intake }: Wait): boolean =>
+    end?.how === 'finished' &&
+    (begin.site.node === wait.begin.site.node || (intake !== undefined && intake === wait.intake));
+  if (exit.by === 'empty-loop' || theirs.some(isSame)) return false;
+  if (!isPrompt(exit, wait.begin)) return true;
+  // A prompt exit over a drain is a fault of its own, and must not hide this one.
+  return wait.kind !== 'drain' && exit.handler !== wait.begin.handler && theirs.some(({ kind }) => kind === 'drain');
+}
+
 /** When the path gave up on a stuck wait, cut it or ended the process. Undefined if it never does. */
 export function boundOf({ timeline, wait }: Trial): Moment | undefined {
   const { begin, left, end, rejoined } = wait;
   const wentOn = left && !rejoined && timerBehind(left, begin) ? left : undefined;
-  // Another listener's prompt exit is a fault of its own, and must not hide this one.
-  const othersExit = eventsOf(timeline, 'exit').find(
-    (exit) =>
-      exit.by !== 'empty-loop' &&
-      (!isPrompt(exit, begin) ||
-        (wait.kind !== 'drain' &&
-          exit.handler !== begin.handler &&
-          timeline.waits.some((other) => other.kind === 'drain' && other.begin.listener === exit.listener))),
-  );
+  const othersExit = eventsOf(timeline, 'exit').find((exit) => isEndedBy(exit, { timeline, wait }));
   const moments = [wentOn, end, exitOf(timeline, begin.listener) ?? othersExit];
   return moments.filter((moment) => moment !== undefined).sort((first, second) => first.order - second.order)[0];
 }

@@ -23,6 +23,7 @@ const CASES = [
   ['Cloud Run action', { '.github/workflows/ship.yml': 'jobs:\n  a:\n    steps:\n      - uses: google-github-actions/deploy-cloudrun@v2\n        with: { service: a, source: . }\n' }, ['Cloud Run server.js SIGTERM 10000 default']],
   ['Cloud Build', { 'cloudbuild.yaml': "steps:\n  - args: ['run', 'deploy', 'a', '--image', 'gcr.io/$PROJECT_ID/orders']\n" }, ['Cloud Run server.js SIGTERM 10000 default']],
   ['Compose default', { 'compose.yaml': compose('') }, ['Compose server.js SIGTERM 10000 default']],
+  ['Compose by another name', { 'api.yml': compose('') }, ['Compose server.js SIGTERM 10000 default']],
   ['Compose fields', { 'compose.yaml': compose('stop_grace_period: 1m30s\n    stop_signal: SIGINT') }, ['Compose server.js SIGINT 90000 compose.yaml:4']],
   ['Compose anchor', { 'compose.yaml': `x-a: &a\n  stop_grace_period: 20s\n${compose('<<: *a')}` }, ['Compose server.js SIGTERM 20000 compose.yaml:2']],
   ['Compose variable default', { 'compose.yaml': compose('stop_grace_period: ${A:-${B:-25s}}') }, ['Compose server.js SIGTERM 25000 compose.yaml:4']],

@@ -8,6 +8,8 @@ import { commandOf, readGrace, signalNamed, variablesOf, type Build, type Reader
 
 const FILE = /(compose|stack|swarm)[^/]*\.ya?ml$|\/[^/]*compose[^/]*\/[^/]+\.ya?ml$/i;
 const SERVICES = /^["']?(services|include)["']?\s*:/m;
+/** What marks a Compose file that has some other name. */
+const BUILT_SERVICE = /^services:\s*\n +[\w.-]+:\s*\n(?: .*\n)*? +build:/m;
 const BASE_NAMES = ['compose.yaml', 'compose.yml', 'docker-compose.yaml', 'docker-compose.yml'];
 const MAX_DEPTH = 10;
 
@@ -152,7 +154,7 @@ export function composeBuilds(survey: Survey): NamedBuild[] {
 }
 
 export const readCompose: Reader = (survey) => {
-  const files = new Set(survey.find(FILE, SERVICES));
+  const files = new Set([...survey.find(FILE, SERVICES), ...survey.find(/\.ya?ml$/, BUILT_SERVICE)]);
   for (const file of files) for (const included of includedFiles(survey, file)) files.add(included);
   const replaced = new Set<string>();
   const found = [...files].flatMap((file) => {

@@ -1,7 +1,8 @@
 import path from 'node:path';
+import { buildOutputOf, type BuildOutput } from '../../source/build-output.js';
 import { isOwnCode, isSource } from '../../source/file-kinds.js';
 import { isInside } from '../../source/paths.js';
-import { below, beside, resolve, type Survey } from '../survey.js';
+import { below, resolve, type Survey } from '../survey.js';
 import { packageAt, packagesAround, stringAt, type Package } from './packages.js';
 
 const EXTENSIONS = ['.ts', '.mts', '.cts', '.tsx', '.js', '.mjs', '.cjs', '.jsx'];
@@ -9,7 +10,6 @@ const OUTPUT_FOLDER = /(?<=^|\/)\.?(?:dist|build|out|output|lib|bundle|compiled)
 const BUNDLER_CONFIGS = ['tsup', 'tsdown', 'esbuild', 'rollup', 'rolldown', 'webpack', 'rspack'].flatMap((tool) =>
   ['ts', 'mts', 'js', 'mjs', 'cjs'].map((extension) => `${tool}.config.${extension}`),
 );
-const MAX_EXTENDS = 8;
 
 function stemOf(file: string): string {
   return file.replace(/\.[cm]?[jt]sx?$/, '');
@@ -23,24 +23,8 @@ function sourceNamed(survey: Survey, file: string): string | undefined {
   return names.find((name) => survey.repository.has(name) && isSource(name));
 }
 
-/** A folder option of a tsconfig file, resolved from the file that sets it. */
-function folderOption(survey: Survey, config: string, option: string, depth = 0): string | undefined {
-  const json = survey.repository.has(config) ? survey.repository.readJson(config) : undefined;
-  const own = stringAt(json, 'compilerOptions', option);
-  if (own !== undefined) return beside(config, own.replace('${configDir}', '.'));
-  const parent = stringAt(json, 'extends');
-  if (!parent?.startsWith('.') || depth > MAX_EXTENDS) return undefined;
-  return folderOption(survey, beside(config, parent.replace(/(\.json)?$/, '.json')), option, depth + 1);
-}
-
-function compilerOutputs(survey: Survey): { outDir: string; roots: string[] }[] {
-  return survey.named(/\/tsconfig[^/]*\.json$/).flatMap((config) => {
-    const outDir = folderOption(survey, config, 'outDir');
-    const rootDir = folderOption(survey, config, 'rootDir');
-    // With no `rootDir` the compiler takes the folder that holds all inputs, which is nearly always one of these.
-    const roots = rootDir ? [rootDir] : [beside(config, 'src'), beside(config)];
-    return outDir ? [{ outDir, roots }] : [];
-  });
+function compilerOutputs(survey: Survey): BuildOutput[] {
+  return survey.named(/\/tsconfig[^/]*\.json$/).flatMap((config) => buildOutputOf(survey.repository, config) ?? []);
 }
 
 /** The source files that a package's build scripts and bundler configuration name as the inputs for an output. */

@@ -53,6 +53,8 @@ export const nestjs: Library = {
   classHooks: {
     start: ['onModuleInit', 'onApplicationBootstrap'],
     stop: [DESTROY, BEFORE_SHUTDOWN, SHUTDOWN],
+    madeBy: 'NestFactory.create',
+    enabledBy: 'enableShutdownHooks',
     standalone: [onSignals(DEFAULT_SIGNALS, sequence([]), { reraise: true })],
   },
   exports: {

@@ -3,7 +3,14 @@ import { isAsync, lastName, unwrap } from '../../source/syntax.js';
 import { at } from '../context.js';
 import { asksContainer, isLoggingCall, mayBeBoundedByDecorator } from '../guesses/calls.js';
 import { mayTakePartInShutdown } from '../guesses/names.js';
-import { isWorthEntering, isWorthResolving, recursOnUnknowns, startsShutdownEarly } from '../thrift.js';
+import { skipped } from '../skipped-calls.js';
+import {
+  isWorthEntering,
+  isWorthResolving,
+  namesStopFunction,
+  recursOnUnknowns,
+  startsShutdownEarly,
+} from '../thrift.js';
 import { LIMITS } from '../limits.js';
 import { noteLog } from '../logs.js';
 import type { Machine } from '../machine.js';
@@ -74,7 +81,11 @@ function callClosure(machine: Machine, closure: Closure, self: Value, args: read
   const { node } = closure;
   const body = (): Outcome => bind(enter(closure, self, args), (scope) => runBody(node.body as TS.ConciseBody, scope));
   if (node.asteriskToken) return new Generator((input) => (input instanceof Abrupt ? input : body()), isAsync(node));
+  const { guesses } = machine;
   const result = descend(machine, node, isAsync(node) ? () => startAsync(machine, body) : body);
+  // A test that rests on a guess is no surer than the guess, and its caller may know better which way to lean.
+  if (typeof result === 'boolean' && machine.guesses > guesses && machine.context.phase === 'startup')
+    return settledUnknown();
   if (machine.isShuttingDown && result instanceof PromiseObject && mayBeBoundedByDecorator(node)) {
     machine.journal.set(result, 'hasEscaped', true);
     machine.gap(node, 'A decorator may put a time limit on this method, and decorators are not followed.');
@@ -159,7 +170,8 @@ export function evaluateCall(node: Call, scope: Scope): Outcome {
     if (declared) return invoke(node, declared, undefined, scope);
     if (isLoggingCall(node, machine.program.settings)) return evaluateLog(node, scope);
   }
-  if (!isWorthResolving(node, target, scope)) return new Unknown();
+  if (namesStopFunction(machine, target)) return new Unknown();
+  if (!isWorthResolving(node, target, scope)) return skipped(node, scope);
   const outcome = isAccess(target)
     ? bind(evaluate(target.expression, scope), (self) =>
         bind(readMember(target, self, scope), (callee) => invoke(node, callee, self, scope)),
@@ -170,7 +182,7 @@ export function evaluateCall(node: Call, scope: Scope): Outcome {
 
 export function evaluateNew(node: TS.NewExpression, scope: Scope): Outcome {
   const { machine } = scope;
-  if (!isWorthResolving(node, node.expression, scope)) return new Unknown();
+  if (!isWorthResolving(node, node.expression, scope)) return skipped(node, scope);
   return bind(evaluate(node.expression, scope), (type) =>
     bind(argumentsOf(node, type, scope), (args) =>
       from(machine, node, () => (isWorthEntering(machine, type) ? construct(machine, type, args) : new Unknown())),

@@ -43,6 +43,8 @@ function decide(machine: Machine, node: TS.Node, value: Value, lean: () => Leani
     return (keepsPolling(machine, machine.run as Run, node) === holds) === wanted;
   if (strength === 'firm' || (strength === 'hopeful' && likely(value) === undefined))
     return assume(machine, value, holds === wanted);
+  if (strength === 'hopeful' && value.facts.isSwitchedOff) return holds === wanted;
+  if (value.assumed === undefined && !hasDefault) machine.guesses++;
   return value.assumed ?? assume(machine, value, hasDefault ? Boolean(likely(value)) : holds === wanted);
 }
 

@@ -54,6 +54,16 @@ function ofMembers(members: readonly TS.TypeElement[], scope: Scope, origin: TS.
   return Object.assign(new Thing(), { isOpen: true, origin, inherited });
 }
 
+/** An object of several types at once. A class or a library's type among them says the most. */
+function merged(parts: readonly Value[]): Value {
+  const things = parts.filter((part) => part instanceof Thing);
+  const concrete = things.find(({ origin }) => !origin || ts.isClassLike(origin));
+  if (concrete || things.length < 2) return concrete ?? things[0];
+  const inherited = (name: string): Stored | typeof ABSENT =>
+    things.map((thing) => thing.inherited?.(name, thing)).find((member) => member !== ABSENT) ?? ABSENT;
+  return Object.assign(new Thing(), { isOpen: true, origin: things[0]?.origin, inherited });
+}
+
 function ofName(scope: Scope, names: readonly string[], at: TS.Node, aliases: number, onlyLibraries: boolean): Value {
   const { machine } = scope;
   const [name = '', ...rest] = names;
@@ -96,8 +106,8 @@ function ofType(
     return element && new List([element]);
   };
   if (ts.isParenthesizedTypeNode(type) || ts.isTypeOperatorNode(type)) return inner(type.type);
-  if (ts.isUnionTypeNode(type) || ts.isIntersectionTypeNode(type))
-    return type.types.reduce<Value>((found, part) => found ?? inner(part), undefined);
+  if (ts.isIntersectionTypeNode(type)) return merged(type.types.map(inner));
+  if (ts.isUnionTypeNode(type)) return type.types.reduce<Value>((found, part) => found ?? inner(part), undefined);
   if (ts.isArrayTypeNode(type)) return listOf(type.elementType);
   if (ts.isTypeLiteralNode(type)) return onlyLibraries ? undefined : ofMembers(type.members, scope, type);
   if (!ts.isTypeReferenceNode(type)) return undefined;

@@ -65,6 +65,8 @@ function areEqual(left: Value, right: Value, isStrict: boolean): Value {
   if (left === right) return true;
   if (left instanceof Unknown || right instanceof Unknown) {
     const [unknown, other] = (left instanceof Unknown ? [left, right] : [right, left]) as [Unknown, Value];
+    if (unknown.facts.isText && likely(unknown) === undefined && (other === 'true' || other === '1'))
+      return new Unknown({ likely: { value: false }, isSettled: true, isSwitchedOff: true });
     if (unknown.facts.likely) return probably(areEqual(likely(unknown), other, isStrict));
     if (!isNullish(other)) return settledUnknown();
     return unknown.assumed ? false : probably(false);

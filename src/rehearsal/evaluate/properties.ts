@@ -3,6 +3,7 @@ import { LIMITS } from '../limits.js';
 import type { Machine } from '../machine.js';
 import { isControl } from '../outcome.js';
 import type { Scope } from '../scope.js';
+import { madeGood } from '../skipped-calls.js';
 import { noteRead, noteWrite, setItems } from '../state.js';
 import {
   ABSENT,
@@ -77,7 +78,7 @@ export function getProperty(machine: Machine, value: Value, key: string | undefi
   const result = stored === ABSENT ? undefined : force(machine, stored, value);
   if (!machine.run) return result;
   noteRead(machine, value, key);
-  return at && machine.isShuttingDown ? widenProperty(machine, value, key, result, at) : result;
+  return at && machine.isShuttingDown ? widenProperty(machine, value, key, madeGood(machine, result), at) : result;
 }
 
 /** Reads `super.key`. */

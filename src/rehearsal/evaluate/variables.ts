@@ -5,6 +5,7 @@ import { belatedly } from '../event-loop.js';
 import { Abrupt, after, bind, type Outcome } from '../outcome.js';
 import { startAsync } from '../promises.js';
 import { declarationsOf, type Scope } from '../scope.js';
+import { madeGood } from '../skipped-calls.js';
 import { noteRead, noteWrite } from '../state.js';
 import { Closure, Lazy, Thing, Unknown, openRecord, type Value } from '../values.js';
 import { widenVariable } from '../widening.js';
@@ -103,7 +104,7 @@ export function readVariable(scope: Scope, name: string): Value {
   if (stored instanceof Lazy) return stored.compute();
   if (!machine.run) return stored;
   noteRead(machine, owner, name);
-  return machine.isShuttingDown ? widenVariable(scope, owner, name, stored) : stored;
+  return machine.isShuttingDown ? widenVariable(scope, owner, name, madeGood(machine, stored)) : stored;
 }
 
 export function writeVariable(scope: Scope, name: string, value: Value, node: TS.Node): void {

@@ -50,6 +50,13 @@ const endsPolling = memoise((branch: TS.Node): boolean =>
 /** A client or exporter that is made only if its address is configured is taken to be made. */
 const makesSomething = memoise((branch: TS.Node): boolean => runsAny(branch, ts.isNewExpression));
 
+const stopsSomething = memoise((branch: TS.Node): boolean =>
+  runsAny(
+    branch,
+    (node) => ts.isCallExpression(node) && /^(stop|close|shutdown|drain)/.test(lastName(node.expression)),
+  ),
+);
+
 const setsTimer = memoise((branch: TS.Node): boolean =>
   runsAny(branch, (node) => ts.isCallExpression(node) && lastName(node.expression) === 'setTimeout'),
 );
@@ -73,6 +80,14 @@ function pollingLeaning(machine: Machine, whenTrue: TS.Node, whenFalse: TS.Node 
   return whenFalse && setsTimer(whenTrue) && endsPolling(whenFalse) ? { holds: true, strength: 'polling' } : undefined;
 }
 
+/** A shutdown may exit, or throw once its time has run out. Any other failure would be a wrong guess of ours. */
+function mayFail({ isShuttingDown, cause, context }: Machine, failing: TS.Node | undefined): boolean {
+  return (
+    isShuttingDown &&
+    (cause !== undefined || context.loop !== undefined || !failing || !runsAny(failing, ts.isThrowStatement))
+  );
+}
+
 /** Start-up makes for the handler and does not fail. The shutdown takes the arm that goes on, or that waits. */
 export function leaningOf(machine: Machine, whenTrue: TS.Node, whenFalse: TS.Node | undefined): Leaning {
   const [trueEnd, falseEnd] = [endOf(whenTrue), whenFalse ? endOf(whenFalse) : 'goes-on'];
@@ -80,7 +95,8 @@ export function leaningOf(machine: Machine, whenTrue: TS.Node, whenFalse: TS.Nod
     const polling = pollingLeaning(machine, whenTrue, whenFalse);
     if (polling) return polling;
     const [trueWaits, falseWaits] = [mayWaitIn(whenTrue), whenFalse !== undefined && mayWaitIn(whenFalse)];
-    if (trueWaits !== falseWaits && trueEnd !== 'fails') return { holds: trueWaits, strength: 'weak' };
+    if (trueWaits !== falseWaits && trueEnd !== 'fails')
+      return { holds: trueWaits, strength: trueWaits && stopsSomething(whenTrue) ? 'hopeful' : 'weak' };
   } else if (machine.context.phase === 'startup') {
     const rest = trueEnd === 'goes-on' && falseEnd === 'goes-on' ? 0 : pullAfter(machine, whenTrue);
     const pullOf = (branch: TS.Node | undefined, end: string): number =>
@@ -90,7 +106,10 @@ export function leaningOf(machine: Machine, whenTrue: TS.Node, whenFalse: TS.Nod
       return { holds: truePull > falsePull, strength: Math.max(truePull, falsePull) > 1 ? 'firm' : 'weak' };
   }
   if ((trueEnd === 'fails') !== (falseEnd === 'fails'))
-    return { holds: falseEnd === 'fails', strength: machine.isShuttingDown ? 'weak' : 'firm' };
+    return {
+      holds: falseEnd === 'fails',
+      strength: mayFail(machine, trueEnd === 'fails' ? whenTrue : whenFalse) ? 'weak' : 'firm',
+    };
   const isOptionalPart =
     machine.context.phase === 'startup' &&
     trueEnd === 'goes-on' &&

@@ -84,6 +84,21 @@ export function asksContainer(method: string): boolean {
   return method === 'get' || method === 'resolve';
 }
 
+/** Whether unseen code that is given a function returns one that does the same. */
+export function wrapsFunction(method: string): boolean {
+  return /^(once|onetime|memoi[sz]e|pMemoize)$/.test(method);
+}
+
+/** Whether a call is a `listen(port)`. One that is awaited gives something other than the server. */
+export function listensOnPort(call: TS.Node): boolean {
+  if (!ts.isCallExpression(call) || lastName(call.expression) !== 'listen') return false;
+  const [port] = call.arguments;
+  if (!port || ts.isFunctionLike(port) || ts.isObjectLiteralExpression(port)) return false;
+  // One whose result is dropped may be called on the server itself, which is then of some other kind.
+  const isOnServer = ts.isExpressionStatement(call.parent) && !/app\.listen$/i.test(dottedName(call.expression));
+  return !isOnServer && !ts.isAwaitExpression(call.parent) && /^\d+$|port\b/i.test(port.getText());
+}
+
 export function isReadyEvent(event: Value): boolean {
   return typeof event === 'string' && /^(ready|connect|connected|open|listening|online)$/.test(event);
 }

@@ -46,7 +46,7 @@ export function pullsForEver({ node }: Site): boolean {
   if (!mayLeave && /\((true|;;)\)/.test(head) && !/job|task|queue|message|claim|consum|poll|work/i.test(node.getText()))
     return false;
   return (
-    !/[<>]|hasMore|cursor|retr(y|ies)|attempt/i.test(head) &&
+    !/[<>]|has(More|Next)|cursor|retr(y|ies)|attempt/i.test(head) &&
     !(
       mayLeave &&
       /cursor|offset|\bpage\b|hasMore|retr(y|ies)|attempt|LIMIT|batchSize/i.test(node.getText()) &&

@@ -27,5 +27,7 @@ export function closesStore(name: string): boolean {
 }
 
 export function isResourceName(name: string): boolean {
-  return /pool|client|^db$|database|redis|cache|store|channel|connection$|conn$|producer|mongo|prisma/i.test(name);
+  return /pool|client|^db$|database|redis|cache|store|channel|connection$|conn$|producer|mongo|prisma|sequelize|knex|dataSource|^orm$/i.test(
+    name,
+  );
 }

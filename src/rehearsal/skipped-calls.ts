@@ -1,0 +1,29 @@
+/** A call that start-up had no steps to spare for is made after all if the shutdown turns out to need its result. */
+import { ts, type TS } from '../source/compiler.js';
+import { valueNow } from './evaluate/variables.js';
+import { withinSteps } from './event-loop.js';
+import { LIMITS } from './limits.js';
+import type { Machine } from './machine.js';
+import type { Scope } from './scope.js';
+import { Unknown, type Value } from './values.js';
+
+const STEPS = 5 * LIMITS.jobSteps;
+
+/** What stands for the result of a call that is not followed. */
+export function skipped(call: TS.Expression, scope: Scope): Unknown {
+  if (scope.machine.context.phase !== 'startup') return new Unknown();
+  const node = ts.isAwaitExpression(call.parent) ? call.parent : call;
+  return new Unknown({ skipped: { node, scope }, isSettled: node !== call });
+}
+
+/** The value itself or, for the result of a skipped call, what that call gives. */
+export function madeGood(machine: Machine, value: Value): Value {
+  if (!(value instanceof Unknown) || !value.facts.skipped) return value;
+  const { node, scope } = value.facts.skipped;
+  machine.resultsNeededLate.add(value);
+  return machine.singleton(`skipped:${value.born}`, () => {
+    let result: Value = value;
+    withinSteps(machine, STEPS, () => void (result = valueNow(node, scope)));
+    return result instanceof Unknown && !result.facts.isForeign ? value : result;
+  });
+}

@@ -1,5 +1,5 @@
 import type { Deployment } from '../deployments/index.js';
-import { rehearse } from '../rehearsal/scenarios.js';
+import { rehearse } from '../rehearsal/rehearse.js';
 import { visibleIntakes } from '../rehearsal/intake.js';
 import type { Settings } from '../settings/settings.js';
 import { ts, type TS } from '../source/compiler.js';

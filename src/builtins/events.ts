@@ -64,6 +64,7 @@ export function emit(machine: Machine, emitter: Value, event: Value, args: reado
   const listeners = listenersFor(emitter, event);
   if (listeners.some(({ once }) => once))
     keepListeners(machine, emitter, (listener) => !listener.once || listener.event !== event);
+  if (listeners.some(({ context }) => context.phase === 'shutdown')) machine.meetings.note(machine.context.job);
   const called = each(listeners, ({ callback, context }) =>
     // Work that listens stays work, and the shutdown stays the shutdown, whoever emits.
     context.phase === 'startup'

@@ -29,10 +29,12 @@ export interface Job {
   readonly home: TS.SourceFile;
   /** How many of the project's functions it has entered. */
   calls: number;
+  /** How often it has entered each asynchronous one. */
+  readonly repeats: Map<TS.Node, number>;
 }
 
 export function newJob(intake: Intake, site: Site | undefined): Job {
-  return { intake, born: nextSerial(), calls: 0, home: (site ?? intake.site).node.getSourceFile() };
+  return { intake, born: nextSerial(), calls: 0, repeats: new Map(), home: (site ?? intake.site).node.getSourceFile() };
 }
 
 export interface WaitingLoop {

@@ -91,6 +91,15 @@ export function withinSteps(machine: Machine, steps: number, act: () => void): b
   }
 }
 
+/** Runs code that may load only so many more files. */
+export function withinFiles<Result>(machine: Machine, files: number, act: () => Result): Result {
+  const { fileAllowance } = machine;
+  machine.fileAllowance = files;
+  const result = act();
+  machine.fileAllowance = fileAllowance;
+  return result;
+}
+
 /** Does now what start-up would have done long ago, such as loading a module that nothing had needed. */
 export function belatedly(machine: Machine, run: () => void, context: Context = STARTUP): void {
   const { depth } = machine;

@@ -3,7 +3,7 @@ import type { Intake } from '../timeline/timeline.js';
 import { clientOf, responseOf, socketOf, upgradedSocketOf } from './connections.js';
 import { STARTUP, newJob, type Context } from './context.js';
 import { callValue } from './evaluate/calls.js';
-import { cancel, runTask, withinSteps, type Scheduled } from './event-loop.js';
+import { cancel, runTask, withinFiles, withinSteps, type Scheduled } from './event-loop.js';
 import { stateOf, withAttached, type Work } from './intake.js';
 import { LIMITS } from './limits.js';
 import type { Machine } from './machine.js';
@@ -23,12 +23,12 @@ export function tryOut(
   steps: number = LIMITS.jobSteps,
   files = FILES_PER_JOB,
 ): boolean {
-  const { journal, fileAllowance } = machine;
+  const { journal } = machine;
   const mark = journal.mark();
   machine.triedToStop = false;
-  machine.fileAllowance = files;
-  const isFinished = withinSteps(machine, steps, () => runTask(machine, context, act));
-  machine.fileAllowance = fileAllowance;
+  const isFinished = withinFiles(machine, files, () =>
+    withinSteps(machine, steps, () => runTask(machine, context, act)),
+  );
   const isKept = isFinished && !machine.triedToStop;
   if (!isKept) journal.undoTo(mark);
   return isKept;

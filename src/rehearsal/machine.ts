@@ -4,11 +4,13 @@ import type { Parsed } from '../source/parse.js';
 import type { Gap } from '../source/place.js';
 import { placeOf, type Site } from '../source/site.js';
 import type { Firing, Handler, Intake, Listener } from '../timeline/timeline.js';
+import { Meetings } from './meetings.js';
 import { STARTUP, type Context } from './context.js';
 import type { Scheduled } from './event-loop.js';
 import type { IntakeState } from './intake.js';
 import { Journal } from './journal.js';
 import { LIMITS } from './limits.js';
+import type { RestingLoop } from './pulling-loops.js';
 import type { Run } from './run.js';
 import type { Module } from './scope.js';
 import { Thing, type ABSENT, type ClassValue, type PromiseObject, type Stored, type Value } from './values.js';
@@ -40,6 +42,8 @@ export interface Program {
   resolve(specifier: string, from: string): string | undefined;
   /** The lowest version of a package that the nearest package.json allows. */
   versionOf(packageName: string, from: string): string | undefined;
+  /** A text test that spares the parsing of most files behind an `export *`. */
+  mayExport(file: string, name: string): boolean;
   /** Whether loading the file may register a handler or start intake, so that its import cannot be put off. */
   isEager(file: string): boolean;
   /** Whether a top-level declaration may do either, so that it has to run in its turn. */
@@ -92,7 +96,7 @@ export class Machine {
   /** The promises that start-up has to get past. Some of them only unseen code could settle. */
   startupAwaits: readonly PromiseObject[] = [];
   /** Loops that take work and rest until the shutdown changes something. */
-  restingLoops: readonly PromiseObject[] = [];
+  restingLoops: readonly RestingLoop[] = [];
   /** Milliseconds since the signal. */
   now = 0;
 
@@ -124,6 +128,9 @@ export class Machine {
   readonly neededLate = new Map<string, Set<string>>();
   /** Likewise, the results of calls that start-up skipped. */
   readonly resultsNeededLate = new Set<Value>();
+  /** How often start-up has called each asynchronous function. */
+  readonly startupRepeats = new Map<TS.Node, number>();
+  readonly meetings = new Meetings();
   readonly gaps = new Map<string, Gap>();
 
   constructor(

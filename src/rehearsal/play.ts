@@ -1,5 +1,6 @@
 /** One run of the shutdown: the signal, then the virtual event loop until the process ends or nothing more can happen. */
 import type { Intake, Timeline, Wait } from '../timeline/timeline.js';
+import { Cells } from './cells.js';
 import { STARTUP, shutdownOf } from './context.js';
 import { cancel, runTask, withinSteps, type Scheduled } from './event-loop.js';
 import { stateOf, withAttached } from './intake.js';
@@ -8,7 +9,7 @@ import { LIMITS } from './limits.js';
 import type { Machine } from './machine.js';
 import { endPolling } from './polling.js';
 import { wakeRestingLoops } from './pulling-loops.js';
-import { Cells, Run, type Activity, type Scenario } from './run.js';
+import { Run, type Activity, type Scenario } from './run.js';
 import { crash, deliverSignal, exitProcess, firstHeard, statusOf } from './signals.js';
 import { nextSerial, type PromiseObject } from './values.js';
 import { concludeWaits, doubtOrderOfHooks, outsideWait } from './waits.js';
@@ -133,6 +134,16 @@ function runToEnd(machine: Machine, run: Run): void {
   runTick(machine, run, () => exitProcess(machine, undefined, 'empty-loop'), shutdownOf(first, first.registration));
 }
 
+function dropBystanders(machine: Machine): void {
+  const { meetings, journal, restingLoops } = machine;
+  cancel(machine, ({ context: { job } }) => job !== undefined && meetings.isBystander(job.intake));
+  journal.set(
+    machine,
+    'restingLoops',
+    restingLoops.filter(({ intake }) => !meetings.isBystander(intake)),
+  );
+}
+
 function rewind(machine: Machine, mark: number): void {
   machine.journal.undoTo(mark);
   machine.run = machine.cause = undefined;
@@ -143,6 +154,7 @@ function rewind(machine: Machine, mark: number): void {
 export function play(machine: Machine, scenario: Scenario): Timeline {
   const mark = machine.journal.mark();
   const run = (machine.run = new Run(machine, scenario));
+  if (scenario.dropsBystanders) dropBystanders(machine);
   const isFinished = withinSteps(machine, LIMITS.runSteps, () => runToEnd(machine, run));
   concludeWaits(run);
   doubtOrderOfHooks(machine, run);
@@ -166,16 +178,16 @@ export function play(machine: Machine, scenario: Scenario): Timeline {
   };
 }
 
-/** Whether a stop signal settles a promise of start-up's, without any work having to finish. */
-export function awaitsSignal(machine: Machine, promise: PromiseObject): boolean {
+/** Those of start-up's promises that a stop signal does not settle, while work is in flight. */
+export function untouchedBySignal(machine: Machine, promises: readonly PromiseObject[]): readonly PromiseObject[] {
   const signal = firstHeard(machine, machine.program.settings.signals);
-  if (!signal) return false;
+  if (!signal || promises.length === 0) return promises;
   const mark = machine.journal.mark();
   const run = (machine.run = new Run(machine, { signal, workEndsAt: Infinity }));
   withinSteps(machine, LIMITS.jobSteps, () => runToEnd(machine, run));
-  const isSettled = promise.state !== 'pending';
+  const untouched = promises.filter(({ state }) => state === 'pending');
   rewind(machine, mark);
-  return isSettled;
+  return untouched;
 }
 
 /** The loops and timers that take work while nothing has told them to stop. */

@@ -2,11 +2,12 @@
 import type { TS } from '../source/compiler.js';
 import { BRIEF_MS } from '../timeline/bounds.js';
 import type { Timer, Wait } from '../timeline/timeline.js';
+import type { Cells } from './cells.js';
 import type { WaitingLoop } from './context.js';
 import { LIMITS } from './limits.js';
 import type { Machine } from './machine.js';
 import { newPromise } from './promises.js';
-import type { Cells, Run } from './run.js';
+import type { Run } from './run.js';
 import { nextSerial, type Holder } from './values.js';
 import { beginWait } from './waits.js';
 

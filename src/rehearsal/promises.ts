@@ -37,6 +37,8 @@ export function settle(machine: Machine, promise: PromiseObject, ending: Value |
   else if (machine.startupTimer) journal.set(promise, 'settledEarlyBy', machine.startupTimer);
   if (run && !run.probe) {
     if (promise.wait) promise.wait.end ??= { ...run.moment(), how: ending instanceof Abrupt ? 'failed' : 'finished' };
+    if (promise.wait || promise.reactions.some(({ context }) => context.phase !== 'work'))
+      machine.meetings.note(machine.context.job);
     if (ending instanceof Abrupt && machine.isShuttingDown) run.unhandled.push(promise);
   }
   for (const reaction of promise.reactions)

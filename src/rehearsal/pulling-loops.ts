@@ -7,15 +7,36 @@ import type { Machine } from './machine.js';
 import { Suspension, after, bind, type Outcome } from './outcome.js';
 import { awaiting, newPromise, settle, woken } from './promises.js';
 import { newJob, type Context } from './context.js';
+import type { PromiseObject } from './values.js';
 
 /** Turns after which a loop has shown that nothing has stopped it. */
 const TURNS_BEFORE_REST = 2;
 const MAX_TURNS = 40;
 
+/** A loop that has shown that nothing has stopped it, and waits for a reason to look again. */
+export interface RestingLoop {
+  readonly intake: Intake;
+  readonly epoch: number;
+  readonly rest: PromiseObject;
+}
+
+/** A number that changes when a loop has reason to look again: a probe, or a write to something that it reads. */
+function epochOf({ run, meetings }: Machine, loop: Intake): number {
+  if (!run) return 0;
+  if (run.probe) return -run.probe.born;
+  // What a loop reads is learnt from its turns, so the first write of a run wakes it regardless.
+  return run.writes === 0 ? 0 : 1 + meetings.newsFor(loop, run.written);
+}
+
 export function wakeRestingLoops(machine: Machine): void {
-  const { restingLoops } = machine;
-  machine.journal.set(machine, 'restingLoops', []);
-  for (const rest of restingLoops) settle(machine, rest, undefined);
+  const due = machine.restingLoops.filter(({ intake, epoch }) => epoch !== epochOf(machine, intake));
+  if (due.length === 0) return;
+  machine.journal.set(
+    machine,
+    'restingLoops',
+    machine.restingLoops.filter((loop) => !due.includes(loop)),
+  );
+  for (const { rest } of due) settle(machine, rest, undefined);
 }
 
 /** A loop inside one job, such as over pages of results, is taken to end. */
@@ -38,13 +59,13 @@ export function pullForEver(
 ): Outcome<undefined> {
   if (outer.job) return finishJobLoop(turn, first, TURNS_BEFORE_REST);
   const intake: Intake = { kind: 'loop', site: { node, caller: outer.site } };
-  const epochNow = (): number => machine.run?.probe?.born ?? machine.run?.writes ?? -1;
+  const epochNow = (): number => epochOf(machine, intake);
 
   function pull(index: number, epoch: number, turnsInEpoch: number): Outcome<undefined> {
     const turns = epoch === epochNow() ? turnsInEpoch : 0;
     if (turns >= TURNS_BEFORE_REST || index > MAX_TURNS) {
       const rest = newPromise(machine);
-      if (index <= MAX_TURNS) machine.journal.append(machine, 'restingLoops', rest);
+      if (index <= MAX_TURNS) machine.journal.append(machine, 'restingLoops', { intake, epoch: epochNow(), rest });
       return bind(awaiting(machine, rest), () => pull(index, epochNow(), 0));
     }
     const job = newJob(intake, undefined);

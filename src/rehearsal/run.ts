@@ -1,6 +1,7 @@
 import type { TS } from '../source/compiler.js';
 import type { Site } from '../source/site.js';
 import type { Event, Happening, Intake, Listener, Moment, Timer, Wait } from '../timeline/timeline.js';
+import { Cells } from './cells.js';
 import type { Job } from './context.js';
 import type { Machine } from './machine.js';
 import type { Poll } from './polling.js';
@@ -18,29 +19,10 @@ export interface Scenario {
   readonly repeatsSignal?: boolean;
   /** Whether to find out which intakes are still live. */
   readonly probes?: boolean;
+  /** Whether to leave out the work that has never met the shutdown. */
+  readonly dropsBystanders?: boolean;
   /** Code that a listener wakes, and so in effect waits for. */
   readonly woken?: readonly { readonly registration: Site; readonly site: Site }[];
-}
-
-/** A set of variables and properties. A whole collection goes under the empty name. */
-export class Cells {
-  readonly #names = new Map<Holder, Set<string>>();
-
-  add(holder: Holder, name: string): void {
-    this.#names.set(holder, (this.#names.get(holder) ?? new Set<string>()).add(name));
-  }
-
-  has(holder: Holder, name: string): boolean {
-    return this.#names.get(holder)?.has(name) ?? false;
-  }
-
-  get size(): number {
-    return this.#names.size;
-  }
-
-  overlaps(other: Cells): boolean {
-    return [...this.#names].some(([holder, names]) => [...names].some((name) => other.has(holder, name)));
-  }
 }
 
 /** What the jobs of one intake did while it was being probed. */

@@ -1,20 +1,17 @@
 /** Chooses the runs that one process needs, each from what the runs before it showed. */
-import type { Intake, Runs, Timeline, Wait } from '../timeline/timeline.js';
-import { stateOf, visibleIntakes } from './intake.js';
-import { putWorkInFlight, tryOut } from './jobs.js';
-import { STARTUP } from './context.js';
-import { loadModule } from './evaluate/modules.js';
-import { readVariable } from './evaluate/variables.js';
+import { drainsOf } from '../timeline/shutdown.js';
+import type { Runs, Timeline, Wait } from '../timeline/timeline.js';
+import { keepLateLoads } from './late-loads.js';
 import { LIMITS } from './limits.js';
 import type { Machine } from './machine.js';
-import { findWorkers, isOpen, play } from './play.js';
+import { isOpen, play } from './play.js';
 import { WORK_MS, type Scenario } from './run.js';
-import { firstHeard } from './signals.js';
-import { madeGood } from './skipped-calls.js';
 
 /** How long before its bound a slow wait finishes. */
 const JUST_IN_TIME_MS = 10 * WORK_MS;
 
+/** How long work goes on in the run with a second signal. */
+const SECOND_SIGNAL_WORK_MS = 100;
 const ENOUGH_WAITS = 5;
 
 /** A listener that only sets a flag waits, in effect, for the code that the flag wakes. */
@@ -57,6 +54,18 @@ function slowScenario(
   return { durations, workEndsAt: Math.max(0, Math.max(0, ...bounds) - JUST_IN_TIME_MS) };
 }
 
+function isOutside({ kind, by }: Wait): boolean {
+  return kind !== 'drain' || by === 'library' || by === 'unknown';
+}
+
+/** Of the waits that a loop makes at one place, those in the middle are like the first or the last. */
+function isMidLoop(wait: Wait, { waits }: Timeline): boolean {
+  const placeOf = ({ key }: Wait): string => key.slice(0, key.lastIndexOf('#'));
+  const same = waits.filter((other) => placeOf(other) === placeOf(wait));
+  const isPlain = wait.kind !== 'call' && same.every(({ begin }) => begin.tick === wait.begin.tick);
+  return isPlain && wait !== same[0] && wait !== same.at(-1);
+}
+
 /** After a few plain, unbounded waits of one handler, trying one more says nothing new. */
 function isLikeTheOthers({ kind, begin, end }: Wait, clean: Timeline, stuck: ReadonlyMap<string, Timeline>): boolean {
   const isPlain =
@@ -69,13 +78,41 @@ function isLikeTheOthers({ kind, begin, end }: Wait, clean: Timeline, stuck: Rea
   return isPlain && [...stuck.values()].filter(hangs).length >= ENOUGH_WAITS;
 }
 
-function rehearseSignal(machine: Machine, signal: string): Omit<Runs, 'intakes' | 'sawStartup'> {
-  let base: Scenario = { signal };
-  const playBoth = (): [Timeline, Timeline] => [
-    play(machine, { ...base, probes: true }),
-    play(machine, { ...base, workEndsAt: Infinity, probes: true }),
-  ];
-  let [clean, stuckWork] = playBoth();
+/** One run for each wait on something outside, in which that wait never ends. */
+function stickEachWait(machine: Machine, base: Scenario, clean: Timeline, stuckWork: Timeline): Map<string, Timeline> {
+  const stuck = new Map<string, Timeline>();
+  for (const timeline of [clean, stuckWork])
+    for (const wait of timeline.waits) {
+      if (stuck.has(wait.key) || !isOutside(wait) || wait.isAtExit) continue;
+      if (isMidLoop(wait, timeline) || isLikeTheOthers(wait, clean, stuck)) continue;
+      if (stuck.size >= LIMITS.stuckWaits || machine.steps > LIMITS.totalSteps) {
+        machine.gap(
+          wait.begin.site.node,
+          'The shutdown is too long to try each of its waits: this one and those after it were not tried.',
+        );
+        return stuck;
+      }
+      const workEndsAt = timeline === clean ? undefined : Infinity;
+      stuck.set(wait.key, play(machine, { ...base, workEndsAt, durations: new Map([[wait.key, Infinity]]) }));
+    }
+  return stuck;
+}
+
+/** The run in which only the project's own jobs are stuck, if one drain may hide another. */
+function stickJobs(machine: Machine, base: Scenario, clean: Timeline, stuckWork: Timeline): Timeline | undefined {
+  const drains = drainsOf(stuckWork);
+  const drainers = new Set(drains.map(({ begin }) => begin.listener));
+  if (drainers.size <= 1 && !drains.some((wait) => isOutside(wait) && isOpen(wait))) return undefined;
+  const durations = new Map(clean.waits.filter(isOutside).map(({ key }) => [key, WORK_MS]));
+  return play(machine, { ...base, workEndsAt: Infinity, durations });
+}
+
+function playCleanAndStuck(machine: Machine, base: Scenario): [clean: Timeline, stuckWork: Timeline] {
+  return [play(machine, { ...base, probes: true }), play(machine, { ...base, workEndsAt: Infinity, probes: true })];
+}
+
+export function playScenarios(machine: Machine, signal: string): Omit<Runs, 'intakes' | 'sawStartup'> {
+  let [clean, stuckWork] = playCleanAndStuck(machine, { signal });
   // The other runs would only go past the same limit.
   if (!clean.isComplete)
     return {
@@ -89,98 +126,24 @@ function rehearseSignal(machine: Machine, signal: string): Omit<Runs, 'intakes' 
       repeated: clean,
     };
   const woken = wokenCode(clean, stuckWork);
-  if (woken.length > 0) {
-    base = { signal, woken };
-    [clean, stuckWork] = playBoth();
-  }
+  if (woken.length > 0) [clean, stuckWork] = playCleanAndStuck(machine, { signal, woken });
 
-  const stuck = new Map<string, Timeline>();
-  const isOutside = (wait: Wait): boolean => wait.kind !== 'drain' || wait.by === 'library' || wait.by === 'unknown';
-  const plans = [
-    ...clean.waits.map((wait) => ({ wait, workEndsAt: undefined })),
-    ...stuckWork.waits.map((wait) => ({ wait, workEndsAt: Infinity })),
-  ];
-  for (const { wait, workEndsAt } of plans) {
-    if (stuck.has(wait.key) || !isOutside(wait) || wait.isAtExit || isLikeTheOthers(wait, clean, stuck)) continue;
-    if (stuck.size >= LIMITS.stuckWaits || machine.steps > LIMITS.totalSteps) {
-      machine.gap(
-        wait.begin.site.node,
-        'The shutdown is too long to try each of its waits: this one and those after it were not tried.',
-      );
-      break;
-    }
-    stuck.set(wait.key, play(machine, { ...base, workEndsAt, durations: new Map([[wait.key, Infinity]]) }));
-  }
-  const drains = clean.waits.filter((wait) => wait.kind === 'drain' && wait.isAwaited && stuck.has(wait.key));
+  keepLateLoads(machine);
+  const base: Scenario = { signal, woken, dropsBystanders: true };
+  const stuck = stickEachWait(machine, base, clean, stuckWork);
+  const drains = drainsOf(clean).filter((wait) => wait.isAwaited && stuck.has(wait.key));
   const failed = new Map(drains.map(({ key }) => [key, play(machine, { ...base, fails: key })]));
   const pace = slowScenario(stuck, stuckWork);
   const slow = pace.durations?.size || pace.workEndsAt ? play(machine, { ...base, ...pace }) : clean;
-  const repeated = play(machine, { ...base, workEndsAt: 100, repeatsSignal: true });
-  const prompt = new Map(clean.waits.filter(isOutside).map(({ key }) => [key, WORK_MS]));
-  const drainers = new Set(stuckWork.waits.filter(({ kind }) => kind === 'drain').map(({ begin }) => begin.listener));
-  const isBlocked = stuckWork.waits.some((wait) => wait.kind === 'drain' && isOutside(wait) && isOpen(wait));
-  const stuckJobs =
-    drainers.size > 1 || isBlocked ? play(machine, { ...base, workEndsAt: Infinity, durations: prompt }) : undefined;
-  return { signal, clean, stuckWork, stuckJobs, stuck, failed, slow, repeated };
-}
-
-/** Loads for good what a first run had to load, so that the other runs need not each do it again. */
-function warmUp(machine: Machine, signal: string): void {
-  const { events } = play(machine, { signal });
-  for (const [file, names] of machine.neededLate)
-    tryOut(
-      machine,
-      STARTUP,
-      () => {
-        const scope = loadModule(machine, file)?.scope;
-        if (scope) for (const name of names) readVariable(scope, name);
-      },
-      LIMITS.startupSteps,
-      Infinity,
-    );
-  for (const result of machine.resultsNeededLate)
-    tryOut(machine, STARTUP, () => madeGood(machine, result), LIMITS.startupSteps, Infinity);
-  // A server that the shutdown closes is listening, even if start-up was not followed that far.
-  for (const event of events) {
-    const state = event.kind === 'stop' && event.intake.kind === 'server' && machine.intakes.get(event.intake);
-    if (state && !state.holdsStreams) machine.journal.set(state, 'isStarted', true);
-  }
-}
-
-/** With one server that takes requests, the routes that keep clients connected are its routes. */
-function addEndlessResponses(machine: Machine, intakes: readonly Intake[]): void {
-  const [server, ...others] = intakes.filter(
-    (intake) => intake.kind === 'server' && !stateOf(machine, intake).holdsStreams,
-  );
-  const state = server && others.length === 0 && stateOf(machine, server);
-  if (state && state.streams.length === 0)
-    machine.journal.set(
-      state,
-      'streams',
-      machine.program.endlessResponses().map((node) => ({ node, caller: undefined })),
-    );
-}
-
-/** Sends each stop signal to a process that has started, under every scenario. */
-export function rehearse(machine: Machine, signals: readonly string[], sawStartup: boolean): Runs[] {
-  machine.isStarted = true;
-  machine.steps = 0;
-  machine.stepLimit = Infinity;
-  const first = firstHeard(machine, signals);
-  if (!first) return [];
-  warmUp(machine, first);
-  putWorkInFlight(machine);
-  const intakes = visibleIntakes(machine, findWorkers(machine));
-  addEndlessResponses(machine, intakes);
-  const all: Runs[] = [];
-  const heard = new Set<unknown>();
-  for (const signal of signals) {
-    const owners = machine.signalListeners
-      .filter((listener) => listener.signal === signal)
-      .map(({ handler, site }) => handler ?? site.node);
-    if (owners.every((owner) => heard.has(owner))) continue;
-    for (const owner of owners) heard.add(owner);
-    all.push({ ...rehearseSignal(machine, signal), intakes, sawStartup });
-  }
-  return all;
+  const repeated = play(machine, { ...base, workEndsAt: SECOND_SIGNAL_WORK_MS, repeatsSignal: true });
+  return {
+    signal,
+    clean,
+    stuckWork,
+    stuckJobs: stickJobs(machine, base, clean, stuckWork),
+    stuck,
+    failed,
+    slow,
+    repeated,
+  };
 }

@@ -1,13 +1,15 @@
 /** A call that start-up had no steps to spare for is made after all if the shutdown turns out to need its result. */
 import { ts, type TS } from '../source/compiler.js';
 import { valueNow } from './evaluate/variables.js';
-import { withinSteps } from './event-loop.js';
+import { withinFiles, withinSteps } from './event-loop.js';
 import { LIMITS } from './limits.js';
 import type { Machine } from './machine.js';
 import type { Scope } from './scope.js';
 import { Unknown, type Value } from './values.js';
 
+/** How far one such call is followed. */
 const STEPS = 5 * LIMITS.jobSteps;
+const FILES = 12;
 
 /** What stands for the result of a call that is not followed. */
 export function skipped(call: TS.Expression, scope: Scope): Unknown {
@@ -23,7 +25,7 @@ export function madeGood(machine: Machine, value: Value): Value {
   machine.resultsNeededLate.add(value);
   return machine.singleton(`skipped:${value.born}`, () => {
     let result: Value = value;
-    withinSteps(machine, STEPS, () => void (result = valueNow(node, scope)));
+    withinFiles(machine, FILES, () => withinSteps(machine, STEPS, () => void (result = valueNow(node, scope))));
     return result instanceof Unknown && !result.facts.isForeign ? value : result;
   });
 }

@@ -5,7 +5,7 @@ import { cancel, runTask, withinSteps, type Scheduled } from './event-loop.js';
 import { tick, tryOut } from './jobs.js';
 import { LIMITS } from './limits.js';
 import type { Machine } from './machine.js';
-import { awaitsSignal } from './play.js';
+import { untouchedBySignal } from './play.js';
 import { settle } from './promises.js';
 import { Unknown } from './values.js';
 
@@ -45,9 +45,8 @@ export function runStartup(machine: Machine, begin: () => void): boolean {
     runTask(machine, STARTUP, begin);
     letTimePass(machine, ticked);
     for (let count = 0; count < MAX_NUDGES; count++) {
-      const awaited = machine.startupAwaits.findLast(
-        (promise) => promise.state === 'pending' && !awaitsSignal(machine, promise),
-      );
+      const pending = machine.startupAwaits.filter(({ state }) => state === 'pending');
+      const awaited = untouchedBySignal(machine, pending).at(-1);
       if (!awaited) return;
       runTask(machine, STARTUP, () => settle(machine, awaited, new Unknown({ isSettled: true })));
       letTimePass(machine, ticked);

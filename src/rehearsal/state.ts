@@ -3,16 +3,22 @@ import type { TS } from '../source/compiler.js';
 import { LIMITS } from './limits.js';
 import type { Machine } from './machine.js';
 import { noteClosedByFlag, noteUse } from './resources.js';
-import { List, type Holder, type Stored, type Table, type Value } from './values.js';
+import { Callable, List, Table, type Holder, type Stored, type Value } from './values.js';
 import { noteStored } from './waits.js';
 
 /** Work has read a variable or property. */
-export function noteRead(machine: Machine, holder: Holder, name: string): void {
-  const { run, context } = machine;
-  if (context.phase !== 'work' || !run?.written.has(holder, name)) return;
+export function noteRead(machine: Machine, holder: Holder, name: string, value: Value): void {
+  const { run, context, meetings } = machine;
+  if (context.phase !== 'work' || !run) return;
+  if (context.job?.intake.kind === 'loop' && holder.born < (run.probe ?? run).born && !(value instanceof Callable)) {
+    meetings.noteLoopRead(context.job, holder, name);
+    if (value instanceof List || value instanceof Table) meetings.noteLoopRead(context.job, value, '');
+  }
+  if (!run.written.has(holder, name)) return;
   if (!run.probe) {
     run.lastWriter = run.writers.get(holder);
     run.alerted.add(context.job?.intake);
+    meetings.note(context.job);
   }
   const activity = run.activityOf(context.job);
   if (activity) activity.sawFlag = true;
@@ -27,6 +33,7 @@ function noteChange(machine: Machine, holder: Holder, name: string, rises: boole
   const { run, context } = machine;
   if (context.phase === 'work') {
     if (!holder.slots.has(`@@work:${name}`)) machine.journal.put(holder.slots, `@@work:${name}`, true);
+    if (run && !run.probe && holder.born < run.born) machine.meetings.noteChange(context.job, holder, name);
     if (rises) run?.activityOf(context.job)?.raised.add(holder, name);
   } else if (run && context.phase === 'shutdown' && holder.born < run.born) {
     if (name === '' || !run.written.has(holder, name)) run.writes++;

@@ -1,6 +1,6 @@
 /** The shutdown path is followed in full. Start-up and work are followed only as far as they can matter to it. */
 import { ts, type TS } from '../source/compiler.js';
-import { contains, declaredName, dottedName, lastName, memoise, unwrap } from '../source/syntax.js';
+import { contains, declaredName, dottedName, isAsync, lastName, memoise, unwrap } from '../source/syntax.js';
 import { unloadedFileOf } from './evaluate/variables.js';
 import { LIMITS } from './limits.js';
 import type { Machine } from './machine.js';
@@ -13,6 +13,9 @@ type Call = TS.CallExpression | TS.NewExpression | TS.TaggedTemplateExpression;
 const JOB_DEPTH = 3;
 /** Calls of the project's functions after which the rest of a job is not followed. */
 const JOB_CALLS = 40;
+/** Calls of one asynchronous function that are followed in start-up, and in one job. */
+const STARTUP_REPEATS = 20;
+const JOB_REPEATS = 3;
 /** Up to this many files, a job may load more. */
 const SMALL_PROGRAM = 8;
 /** Calls within which a function that calls itself is recognised. */
@@ -69,9 +72,26 @@ export function isWorthResolving(call: Call, callee: TS.Expression, scope: Scope
   );
 }
 
-/** Whether a job is followed into one more of the project's functions. */
+/** Code that calls one asynchronous function over and over is retrying, paging or fanning out, and has shown all that it does. */
+function isRepetition(machine: Machine, { node }: Closure): boolean {
+  const {
+    context: { job },
+    journal,
+    program,
+    run,
+  } = machine;
+  if (!isAsync(node) || (run && !job)) return false;
+  const repeats = job?.repeats ?? machine.startupRepeats;
+  const count = (repeats.get(node) ?? 0) + 1;
+  journal.put(repeats, node, count);
+  if (job) return count > JOB_REPEATS;
+  return count > STARTUP_REPEATS && !program.pull(node) && !program.isEager(node.getSourceFile().fileName);
+}
+
+/** Whether a job, or start-up, is followed into one more of the project's functions. */
 export function isWorthEntering(machine: Machine, callee: Value): boolean {
   const { phase, job, site } = machine.context;
+  if (phase !== 'shutdown' && callee instanceof Closure && isRepetition(machine, callee)) return false;
   if (phase !== 'work' || !job || !(callee instanceof Closure || callee instanceof ClassValue)) return true;
   if (job.calls >= JOB_CALLS) return leaveUnseen(machine);
   machine.journal.set(job, 'calls', job.calls + 1);

@@ -1,7 +1,7 @@
 /** What a call does when its code cannot be seen. */
 import { ts, type TS } from '../source/compiler.js';
 import { labelOf } from '../source/site.js';
-import { dottedName, lastName } from '../source/syntax.js';
+import { dottedName, lastName, memoise } from '../source/syntax.js';
 import { callValue } from './evaluate/calls.js';
 import { injectedInstance } from './evaluate/declared-types.js';
 import { getProperty } from './evaluate/properties.js';
@@ -169,15 +169,18 @@ function noteUnseen(machine: Machine, call: UnknownCall): void {
     machine.gap(node, `\`${labelOf(node)}\` cannot be seen, and may stop intake, drain it or exit.`, 'intakeStops');
 }
 
+const namingOf = memoise((node: TS.Node) => {
+  const name = ts.isCallExpression(node) ? dottedName(node.expression) : '';
+  return { name, method: name.slice(name.lastIndexOf('.') + 1), purpose: purposeOf(name) };
+});
+
 /** A call of something that cannot be seen. */
 export function callUnknown(machine: Machine, callee: Value, args: readonly Value[]): Value | Abrupt {
   const { site } = machine;
   const { node } = site;
-  const name = ts.isCallExpression(node) ? dottedName(node.expression) : '';
-  const method = name.slice(name.lastIndexOf('.') + 1);
+  const { name, method, purpose } = namingOf(node);
   const isForeign = callee instanceof Unknown ? (callee.facts.isForeign ?? false) : !isPrimitive(callee);
   const call = { node, name, method, args, isForeign };
-  const purpose = purposeOf(name);
   if (purpose === 'logs') return noteLog(machine, args);
   if (asksContainer(method) && args[0] instanceof ClassValue) return injectedInstance(args[0]);
   if (args[0] instanceof Callable && wrapsFunction(method)) return args[0];

@@ -198,7 +198,10 @@ function widen(cell: Cell, value: Value): Value {
 /** The run, if the shutdown is reading something that may need widening. */
 function runFor(machine: Machine, holder: Holder, name: string, value: Value): Run | undefined {
   const run = machine.run as Run;
-  if (holder.born > run.born || value instanceof Callable || run.written.has(holder, name)) return undefined;
+  if (holder.born > run.born || value instanceof Callable) return undefined;
+  machine.meetings.noteShutdownRead(holder, name);
+  if (value instanceof List || value instanceof Table) machine.meetings.noteShutdownRead(value, '');
+  if (run.written.has(holder, name)) return undefined;
   if (isChangedByWork(holder, name) && !(value instanceof PromiseObject && value.state !== 'pending'))
     noteGauge(run, holder, name);
   return (isPrimitive(value) && typeof value !== 'string') || value instanceof List || value instanceof Table

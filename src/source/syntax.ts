@@ -38,12 +38,13 @@ export function contains(outer: TS.Node, inner: TS.Node): boolean {
 /** Visits `root` and all below it in source order. It keeps its own stack, so depth cannot overflow Node's. */
 export function* descendants(root: TS.Node, enters: (node: TS.Node) => boolean = () => true): Generator<TS.Node> {
   const stack = [root];
+  const children: TS.Node[] = [];
+  const collect = (child: TS.Node): void => void children.push(child);
   for (let node = stack.pop(); node; node = stack.pop()) {
     yield node;
     if (node !== root && !enters(node)) continue;
-    const children: TS.Node[] = [];
-    ts.forEachChild(node, (child) => void children.push(child));
-    for (const child of children.reverse()) stack.push(child);
+    ts.forEachChild(node, collect);
+    for (let child = children.pop(); child; child = children.pop()) stack.push(child);
   }
 }
 

@@ -7,15 +7,15 @@ const LISTENS =
 const NAMES_SIGNAL = /\.(on|once)\(\s*['"`]SIG(TERM|INT)/;
 
 const LIBRARY_WORDS = CATALOGUE.flatMap(({ registrars = [] }) => registrars);
-/** Most words share a stem, and a search for a few plain strings is far quicker than one for many alternatives. */
-const STEMS = [...new Set(LIBRARY_WORDS.map((word) => /hutdown|exit|raceful|death/.exec(word)?.[0] ?? word))];
+const LIBRARY_WORD = new RegExp(LIBRARY_WORDS.join('|'));
+const STEMS = new Set(LIBRARY_WORDS.map((word) => /hutdown|raceful/.exec(word)?.[0] ?? word));
+/** One pass over the text rules out most files. */
+const ANY_STEM = new RegExp(['SIG', 'ignal', ...STEMS].join('|'));
 
 /** A text test that every file with a handler passes and few others do. It needs no parser. */
 export function mayHoldHandler(text: string, settings: Settings): boolean {
-  if (text.includes('SIG') ? LISTENS.test(text) || NAMES_SIGNAL.test(text) : LISTENS.test(text) && /signal/i.test(text))
-    return true;
-  return (
-    (STEMS.some((stem) => text.includes(stem)) && LIBRARY_WORDS.some((word) => text.includes(word))) ||
-    settings.registrars.some((name) => text.includes(name.slice(name.lastIndexOf('.') + 1)))
-  );
+  if (settings.registrars.some((name) => text.includes(name.slice(name.lastIndexOf('.') + 1)))) return true;
+  if (!ANY_STEM.test(text)) return false;
+  const listens = (LISTENS.test(text) && /SIG|[sS]ignal/.test(text)) || NAMES_SIGNAL.test(text);
+  return listens || LIBRARY_WORD.test(text);
 }

@@ -16,7 +16,7 @@ export class Leads {
   readonly #all: readonly TS.Node[];
   readonly #files: ReadonlySet<string>;
   /** The files that import one whose mere loading leads to a handler. */
-  readonly #importers: ReadonlySet<string>;
+  readonly #importers: readonly ReadonlyMap<string, number>[];
   readonly #targetImporters: ReadonlyMap<string, number>;
 
   /** `calls` are the registering calls in the files that the entry imports. */
@@ -36,12 +36,12 @@ export class Leads {
     ];
     this.#files = new Set(this.#all.map(fileOf));
     const runOnLoad = new Set(this.#all.filter((lead) => !nameAround(lead)).map(fileOf));
-    this.#importers = new Set([...runOnLoad].flatMap((file) => [...importersOf(file).keys()]));
+    this.#importers = [...runOnLoad].map(importersOf);
     this.#targetImporters = target ? importersOf(fileOf(target)) : new Map();
   }
 
   passThrough(file: string): boolean {
-    return this.#files.has(file) || this.#importers.has(file);
+    return this.#files.has(file) || this.#importers.some((importers) => importers.has(file));
   }
 
   areIn(node: TS.Node): boolean {

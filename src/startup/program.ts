@@ -4,6 +4,7 @@ import { ts, type TS } from '../source/compiler.js';
 import { parse } from '../source/parse.js';
 import { declaredName, memoise, once } from '../source/syntax.js';
 import { fileHasEffects, initialiserHasEffects, startsIntakeAfter } from './effects.js';
+import { mayExport } from './exports.js';
 import { mayHoldClassHook } from './frameworks.js';
 import { Leads } from './leads.js';
 import type { Plan } from './plan.js';
@@ -50,6 +51,7 @@ export function programOf(project: Project, plan: Plan, read: Set<string>): Prog
     readJson: (file) => repository.readJson(noted(file)),
     resolve: (specifier, from) => resolver.resolve(specifier, from),
     versionOf: (packageName, from) => project.versionOf(packageName, from),
+    mayExport: (file, name) => mayExport(repository.read(noted(file)), name),
     isEager: (file) => leads.passThrough(file) || fileHasEffects(repository.read(noted(file))),
     hasEffects: (initializer) =>
       initializer.getSourceFile().fileName === entry || leads.areIn(initializer) || initialiserHasEffects(initializer),

@@ -3,7 +3,7 @@ import minVersion from 'semver/ranges/min-version.js';
 import validRange from 'semver/ranges/valid.js';
 import type { Settings } from '../settings/settings.js';
 import type { TS } from '../source/compiler.js';
-import { isOwnCode, isSource, looksMinified } from '../source/file-kinds.js';
+import { looksMinified } from '../source/file-kinds.js';
 import { Importers } from '../source/importers.js';
 import { parse } from '../source/parse.js';
 import { isInside } from '../source/paths.js';
@@ -120,11 +120,8 @@ export class Project {
     return source ? this.#registrations(settings)(source) : [];
   }
 
-  #filesIn(folder: string | undefined): string[] {
-    const { files, root } = this.repository;
-    return files.filter(
-      (file) => isInside(folder ?? root, file) && isSource(file) && isOwnCode(file.slice(root.length + 1)),
-    );
+  #filesIn(folder: string | undefined): readonly string[] {
+    return this.repository.ownSourcesIn(folder ?? this.repository.root);
   }
 
   /** The files that may hold a handler, in one package or in all. */

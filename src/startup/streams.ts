@@ -2,7 +2,7 @@ import { ts, type TS } from '../source/compiler.js';
 import { descendants, enclosingFunction, lastName } from '../source/syntax.js';
 
 export function mayAcceptStreams(text: string): boolean {
-  return text.includes('text/event-stream') || text.includes('.ws(');
+  return /text\/event-stream|\.ws\(/.test(text);
 }
 
 /** Code that tidies up when the client leaves, after subscribing it to something, does not end the response itself. */

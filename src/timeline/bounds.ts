@@ -1,4 +1,5 @@
 /** What ends a wait that is stuck, and what the code does then. */
+import { memoise } from '../source/syntax.js';
 import { drainsOf, eventsOf, exitOf, listenerOf, type Shutdown } from './shutdown.js';
 import type { Event, EventOf, Firing, Moment, Runs, Timeline, Wait } from './timeline.js';
 
@@ -19,7 +20,7 @@ export interface Deadline extends Trial {
 export const BRIEF_MS = 1000;
 
 /** Every wait of the process, drains first, each in the run that sticks it. */
-export function trialsOf({ stuckWork, stuckJobs, stuck }: Runs): Trial[] {
+export const trialsOf = memoise(({ stuckWork, stuckJobs, stuck }: Runs): readonly Trial[] => {
   const drainsIn = (timeline: Timeline | undefined): Trial[] =>
     timeline ? drainsOf(timeline).map((wait) => ({ timeline, wait })) : [];
   const others = [...stuck].flatMap(([key, timeline]) =>
@@ -31,7 +32,7 @@ export function trialsOf({ stuckWork, stuckJobs, stuck }: Runs): Trial[] {
   return [...byKey.values()].filter(
     ({ timeline, wait: { end } }) => timeline.isComplete && (!end || end.how === 'cut'),
   );
-}
+});
 
 /** The timer that had to fire, after `since`, for something to happen. Of several in a row, the first. */
 export function timerBehind(moment: Moment, since: Moment): Firing | undefined {

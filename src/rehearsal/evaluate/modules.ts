@@ -174,15 +174,18 @@ const awaitsAtTop = memoise(
   (source: TS.SourceFile): boolean => source.text.includes('await') && runsAny(source, ts.isAwaitExpression),
 );
 
-function findDefault(module: Module, statement: TS.Statement): Export | undefined {
-  const { scope } = module;
+function findDefault(module: Module): Export | undefined {
+  const { scope, source } = module;
+  const statement = source.statements.find(
+    (one) => ts.isExportAssignment(one) || hasModifier(one, ts.SyntaxKind.DefaultKeyword),
+  );
+  if (!statement) return undefined;
   if (ts.isExportAssignment(statement)) {
     const exported = unwrap(statement.expression);
     return ts.isIdentifier(exported)
       ? { scope, name: exported.text }
       : { get: () => resultNow(scope, () => defaultExport(module, statement)) };
   }
-  if (!hasModifier(statement, ts.SyntaxKind.DefaultKeyword)) return undefined;
   const { name } = statement as TS.ClassDeclaration;
   if (name) return { scope, name: name.text };
   const make = (): Value =>
@@ -198,44 +201,63 @@ function findInCommonJs(machine: Machine, module: Module, name: string): Export 
   return name === 'default' ? { get: () => exports } : undefined;
 }
 
+/** What a file's `export … from` and `export { … }` statements say. */
+interface ExportIndex {
+  readonly named: ReadonlyMap<string, TS.ExportSpecifier | TS.NamespaceExport>;
+  readonly stars: readonly string[];
+}
+
+const exportIndexOf = memoise((source: TS.SourceFile): ExportIndex => {
+  const named = new Map<string, TS.ExportSpecifier | TS.NamespaceExport>();
+  const stars: string[] = [];
+  for (const { exportClause, moduleSpecifier } of source.statements.filter(ts.isExportDeclaration)) {
+    if (!exportClause) stars.push(textOf(moduleSpecifier));
+    else
+      for (const element of ts.isNamespaceExport(exportClause) ? [exportClause] : exportClause.elements)
+        if (!named.has(element.name.text)) named.set(element.name.text, element);
+  }
+  return { named, stars };
+});
+
+function followClause(
+  { scope, source }: Module,
+  element: TS.ExportSpecifier | TS.NamespaceExport,
+  seen: Set<string>,
+): Export | undefined {
+  const { machine } = scope;
+  const statement = ts.findAncestor(element, ts.isExportDeclaration) as TS.ExportDeclaration;
+  const specifier = textOf(statement.moduleSpecifier);
+  if (ts.isNamespaceExport(element)) return { get: () => moduleValue(machine, specifier, statement, true) };
+  const name = (element.propertyName ?? element.name).text;
+  if (!statement.moduleSpecifier) return { scope, name };
+  const target = machine.program.resolve(specifier, source.fileName);
+  return target
+    ? findExport(machine, target, name, seen)
+    : { get: () => importValue(machine, specifier, name, statement) };
+}
+
+function followStars({ scope: { machine }, source }: Module, name: string, seen: Set<string>): Export | undefined {
+  const { program } = machine;
+  for (const specifier of exportIndexOf(source).stars) {
+    const target = program.resolve(specifier, source.fileName);
+    const found = target && program.mayExport(target, name) && findExport(machine, target, name, seen);
+    if (found) return found;
+  }
+  return undefined;
+}
+
 export function findExport(machine: Machine, file: string, name: string, seen = new Set<string>()): Export | undefined {
   const module = seen.has(`${file}:${name}`) ? undefined : loadModule(machine, file);
   if (!module) return undefined;
   seen.add(`${file}:${name}`);
   const { source, scope } = module;
   if (!hasExports(source)) return findInCommonJs(machine, module, name);
-  const { program } = machine;
-  const stars: string[] = [];
-  for (const statement of source.statements) {
-    const found = name === 'default' && findDefault(module, statement);
-    if (found) return found;
-    if (!ts.isExportDeclaration(statement)) continue;
-    const { exportClause, moduleSpecifier } = statement;
-    const specifier = textOf(moduleSpecifier);
-    if (!exportClause) stars.push(specifier);
-    else if (ts.isNamespaceExport(exportClause)) {
-      if (exportClause.name.text === name) return { get: () => moduleValue(machine, specifier, statement, true) };
-    } else {
-      const element = exportClause.elements.find((candidate) => candidate.name.text === name);
-      if (!element) continue;
-      const original = (element.propertyName ?? element.name).text;
-      if (!moduleSpecifier) return { scope, name: original };
-      const target = program.resolve(specifier, file);
-      return target
-        ? findExport(machine, target, original, seen)
-        : { get: () => importValue(machine, specifier, original, statement) };
-    }
-  }
+
+  const element = exportIndexOf(source).named.get(name);
+  if (element) return followClause(module, element, seen);
+  if (name === 'default') return findDefault(module);
   const declaration = declarationsOf(source).get(name);
-  if (declaration && !isImportBinding(declaration)) return { scope, name };
-  for (const specifier of name === 'default' ? [] : stars) {
-    const target = program.resolve(specifier, file);
-    const text = target && program.read(target);
-    const found =
-      target && (text?.includes(name) || text?.includes('export *')) && findExport(machine, target, name, seen);
-    if (found) return found;
-  }
-  return undefined;
+  return declaration && !isImportBinding(declaration) ? { scope, name } : followStars(module, name, seen);
 }
 
 function valueOfExport(found: Export): Value {

@@ -77,7 +77,7 @@ export function getProperty(machine: Machine, value: Value, key: string | undefi
   if (stored === ABSENT && isOpen(value)) return unknownMember(machine, value, key);
   const result = stored === ABSENT ? undefined : force(machine, stored, value);
   if (!machine.run) return result;
-  noteRead(machine, value, key);
+  noteRead(machine, value, key, result);
   return at && machine.isShuttingDown ? widenProperty(machine, value, key, madeGood(machine, result), at) : result;
 }
 

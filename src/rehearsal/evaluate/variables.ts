@@ -103,7 +103,7 @@ export function readVariable(scope: Scope, name: string): Value {
   const stored = owner.slots.get(name) as Value | Lazy;
   if (stored instanceof Lazy) return stored.compute();
   if (!machine.run) return stored;
-  noteRead(machine, owner, name);
+  noteRead(machine, owner, name, stored);
   return machine.isShuttingDown ? widenVariable(scope, owner, name, madeGood(machine, stored)) : stored;
 }
 

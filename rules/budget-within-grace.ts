@@ -1,4 +1,5 @@
 import { formatDuration } from '../src/timeline/messages.js';
+import { listenerOf, type Shutdown } from '../src/timeline/shutdown.js';
 import { roundMs, worstCaseOf, type Span } from '../src/timeline/worst-case.js';
 import { quote, type Check } from './rule.js';
 
@@ -11,6 +12,12 @@ export function slackFor(graceMs: number, configured: number | undefined): numbe
 
 function lengthOf({ from, to }: Span): number {
   return roundMs(to - from);
+}
+
+/** A hook that only runs late, behind a budget that is too long by itself, is not at fault. */
+function isAnothersFault(part: Span, room: number, { handler, runs }: Shutdown): boolean {
+  const isHook = listenerOf(runs.clean, handler)?.handler !== handler;
+  return isHook && part.handler !== undefined && part.handler !== handler && lengthOf(part) > room;
 }
 
 export const budgetWithinGrace: Check = {
@@ -28,7 +35,9 @@ export const budgetWithinGrace: Check = {
     if (!grace || !worst?.parts.length) return [];
     const room = grace.ms - slackFor(grace.ms, settings.slackMs);
     if (worst.ms <= room) return [];
-    const { site } = worst.parts.reduce((longest, part) => (lengthOf(part) > lengthOf(longest) ? part : longest));
+    const longest = worst.parts.reduce((found, part) => (lengthOf(part) > lengthOf(found) ? part : found));
+    if (isAnothersFault(longest, room, shutdown)) return [];
+    const { site } = longest;
     const sum = worst.parts.map((part) => `${formatDuration(lengthOf(part))} for ${quote(part.site)}`).join(' + ');
     const data = {
       worst: formatDuration(worst.ms),

@@ -10,7 +10,7 @@ mkdirSync('dist', { recursive: true });
 for (const name of readdirSync('dist')) if (name.endsWith('.js')) rmSync(`dist/${name}`);
 
 const { metafile } = await build({
-  entryPoints: { plugin: 'src/eslint/plugin.ts', cli: 'src/audit/cli.ts' },
+  entryPoints: { plugin: 'src/eslint/plugin.ts', worker: 'src/eslint/worker.ts', cli: 'src/audit/cli.ts' },
   outdir: 'dist',
   bundle: true,
   splitting: true,

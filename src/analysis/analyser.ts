@@ -9,6 +9,7 @@ import { parse } from '../source/parse.js';
 import type { Gap, Line } from '../source/place.js';
 import type { Repository } from '../source/repository.js';
 import { placeOf } from '../source/site.js';
+import { once } from '../source/syntax.js';
 import { Project } from '../startup/project.js';
 import type { Shutdown } from '../timeline/shutdown.js';
 import { isBounded, worstCaseOf } from '../timeline/worst-case.js';
@@ -64,6 +65,11 @@ export class Analyser {
     if (this.repository.relist()) this.#startAfresh();
   }
 
+  /** The text test that `analyse` begins with. */
+  mayHoldHandler(file: string, settings: Settings): boolean {
+    return this.#project.isCandidate(file, settings);
+  }
+
   analyse({ files, settingsFor, onProgress }: Request): Analysis {
     for (const [file, content] of this.#asked) if (this.repository.read(file) !== content) this.#noteChange(file);
     const gaps: Gap[] = [];
@@ -73,7 +79,7 @@ export class Analyser {
       return this.#project.isCandidate(file, settingsFor(file));
     });
 
-    const handlers = new Map<string, HandlerSummary>();
+    const handlers = new Map<string, () => HandlerSummary>();
     const shutdowns = new Map<string, { id: string; shutdown: Shutdown }>();
     const processes = new Set<Process>();
     candidates.forEach((file, index) => {
@@ -81,7 +87,7 @@ export class Analyser {
       const settings = settingsFor(file);
       this.#asked.set(file, this.repository.read(file));
       for (const { id, shutdown, process } of this.#shutdownsIn(file, settings, gaps)) {
-        if (!handlers.has(id)) handlers.set(id, summarise(id, shutdown, process.entry));
+        if (!handlers.has(id)) handlers.set(id, () => summarise(id, shutdown, process.entry));
         if (!shutdowns.has(`${id}@${process.entry}`)) shutdowns.set(`${id}@${process.entry}`, { id, shutdown });
         processes.add(process);
       }
@@ -91,12 +97,11 @@ export class Analyser {
       gaps.push(...this.#know(settings).deployments.gaps);
 
     const listed = [...new Map(gaps.map((gap) => [`${gap.file}:${gap.line}:${gap.reason}`, gap])).values()];
-    let services: Service[] | undefined;
     return {
-      handlers: [...handlers.values()],
+      handlers: () => [...handlers.values()].map((summary) => summary()),
       shutdowns: [...shutdowns.values()],
       gaps: listed,
-      services: () => (services ??= this.#servicesAmong(files, settingsFor, listed)),
+      services: once(() => this.#servicesAmong(files, settingsFor, listed)),
     };
   }
 

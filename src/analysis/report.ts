@@ -74,7 +74,8 @@ export interface HandlerSummary {
 }
 
 export interface Analysis {
-  readonly handlers: readonly HandlerSummary[];
+  /** Only the audit asks for these. */
+  readonly handlers: () => readonly HandlerSummary[];
   readonly gaps: readonly Gap[];
   /** Each handler, by its id, in each program that runs it. */
   readonly shutdowns: readonly { readonly id: string; readonly shutdown: Shutdown }[];

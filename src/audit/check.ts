@@ -87,7 +87,7 @@ export function check({ units, base, targets }: Scope, onProgress?: OnProgress):
         if (isKept(problem.place)) problems.push({ ...problem, handler: problem.handler && prefix + problem.handler });
       }
     }
-    for (const handler of analysis.handlers) handlers.push({ ...handler, id: prefix + handler.id });
+    for (const handler of analysis.handlers()) handlers.push({ ...handler, id: prefix + handler.id });
     const closed = unit.repository.gaps.filter(({ file }) => targets.some((target) => isInside(target, file)));
     for (const gap of [...analysis.gaps, ...closed]) if (isKept(gap)) gaps.push(gap);
   }

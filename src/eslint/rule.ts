@@ -3,8 +3,7 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Rule as ESLintRule } from 'eslint';
 import manifest from '../../package.json' with { type: 'json' };
-import type { Rule } from '../../rules/rule.js';
-import { findingsOf } from '../analysis/findings.js';
+import type { Options, Rule } from '../../rules/rule.js';
 import type { Finding, Fix } from '../analysis/report.js';
 import { lintedFileOf, type LintedFile } from './linted-file.js';
 
@@ -41,18 +40,15 @@ function toReport(finding: Finding, { file, root }: LintedFile): ESLintRule.Repo
 }
 
 function check(rule: Rule, context: ESLintRule.RuleContext, linted: LintedFile): void {
-  try {
-    const options = (context.options[0] ?? {}) as Record<string, boolean>;
-    for (const finding of linted.analysis ? findingsOf(linted.analysis, rule, options) : []) {
-      const report = toReport(finding, linted);
-      if (report) context.report(report);
-    }
-  } catch (error) {
-    linted.failures.push({ line: 1, reason: String(error) });
+  const { findings, failures } = linted.answer();
+  for (const finding of findings.get(rule.name) ?? []) {
+    const report = toReport(finding, linted);
+    if (report) context.report(report);
   }
-  for (const { line, reason } of linted.failures.splice(0)) {
+  // The first rule reports these, once for all.
+  const [first] = linted.rules.keys();
+  for (const { line, reason } of first === rule.name ? failures : [])
     context.report({ messageId: 'notChecked', data: { reason }, loc: { line, column: 0 } });
-  }
 }
 
 function optionsMeta(rule: Rule): Pick<ESLintRule.RuleMetaData, 'schema' | 'defaultOptions'> {
@@ -83,6 +79,7 @@ export function toESLintRule(rule: Rule): ESLintRule.RuleModule {
     },
     create(context) {
       const linted = lintedFileOf(context);
+      linted?.rules.set(rule.name, (context.options[0] ?? {}) as Options);
       return linted ? { Program: () => check(rule, context, linted) } : {};
     },
   };

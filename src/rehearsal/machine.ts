@@ -128,8 +128,8 @@ export class Machine {
   readonly neededLate = new Map<string, Set<string>>();
   /** Likewise, the results of calls that start-up skipped. */
   readonly resultsNeededLate = new Set<Value>();
-  /** How often start-up has called each asynchronous function. */
-  readonly startupRepeats = new Map<TS.Node, number>();
+  /** How often each asynchronous function has been called outside a job. */
+  readonly repeats = new Map<TS.Node, number>();
   readonly meetings = new Meetings();
   readonly gaps = new Map<string, Gap>();
 

@@ -48,7 +48,10 @@ function slowScenario(
   for (const [key, timeline] of stuck) {
     const wait = timeline.waits.find((candidate) => candidate.key === key);
     const bound = givenUpAt(wait);
-    if (wait && bound !== undefined) durations.set(key, Math.max(0, bound - wait.begin.at - JUST_IN_TIME_MS));
+    if (!wait || bound === undefined) continue;
+    for (const sibling of siblingsOf(wait, timeline))
+      if (sibling === wait || !stuck.has(sibling.key))
+        durations.set(sibling.key, Math.max(0, bound - wait.begin.at - JUST_IN_TIME_MS));
   }
   const bounds = stuckWork.waits.filter((wait) => wait.kind === 'drain').map((wait) => givenUpAt(wait) ?? 0);
   return { durations, workEndsAt: Math.max(0, Math.max(0, ...bounds) - JUST_IN_TIME_MS) };
@@ -58,12 +61,15 @@ function isOutside({ kind, by }: Wait): boolean {
   return kind !== 'drain' || by === 'library' || by === 'unknown';
 }
 
-/** Of the waits that a loop makes at one place, those in the middle are like the first or the last. */
-function isMidLoop(wait: Wait, { waits }: Timeline): boolean {
+/** The waits that one loop starts side by side. */
+function siblingsOf(wait: Wait, { waits }: Timeline): Wait[] {
   const placeOf = ({ key }: Wait): string => key.slice(0, key.lastIndexOf('#'));
-  const same = waits.filter((other) => placeOf(other) === placeOf(wait));
-  const isPlain = wait.kind !== 'call' && same.every(({ begin }) => begin.tick === wait.begin.tick);
-  return isPlain && wait !== same[0] && wait !== same.at(-1);
+  return waits.filter((other) => other.begin.tick === wait.begin.tick && placeOf(other) === placeOf(wait));
+}
+
+/** Of such waits, those in the middle are like the first or the last. */
+function isMidLoop(wait: Wait, timeline: Timeline): boolean {
+  return wait.kind !== 'call' && siblingsOf(wait, timeline).slice(1, -1).includes(wait);
 }
 
 /** After a few plain, unbounded waits of one handler, trying one more says nothing new. */

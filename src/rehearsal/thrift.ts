@@ -75,16 +75,16 @@ export function isWorthResolving(call: Call, callee: TS.Expression, scope: Scope
 /** Code that calls one asynchronous function over and over is retrying, paging or fanning out, and has shown all that it does. */
 function isRepetition(machine: Machine, { node }: Closure): boolean {
   const {
-    context: { job },
+    context: { job, phase },
     journal,
     program,
     run,
   } = machine;
-  if (!isAsync(node) || (run && !job)) return false;
-  const repeats = job?.repeats ?? machine.startupRepeats;
+  if (!isAsync(node) || (run && phase === 'startup')) return false;
+  const repeats = job?.repeats ?? machine.repeats;
   const count = (repeats.get(node) ?? 0) + 1;
   journal.put(repeats, node, count);
-  if (job) return count > JOB_REPEATS;
+  if (phase === 'work') return count > JOB_REPEATS;
   return count > STARTUP_REPEATS && !program.pull(node) && !program.isEager(node.getSourceFile().fileName);
 }
 

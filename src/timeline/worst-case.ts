@@ -6,6 +6,7 @@ import type { Firing, Handler, Moment, Timeline } from './timeline.js';
 /** A stretch of a run that is spent on one thing. */
 export interface Span {
   readonly site: Site;
+  readonly handler: Handler | undefined;
   readonly from: number;
   readonly to: number;
 }
@@ -54,10 +55,10 @@ function lastMoment(timeline: Timeline, handler: Handler): Pick<Moment, 'at' | '
 
 function partsOf(timeline: Timeline, end: number): Span[] {
   const timers = timeline.timers.flatMap(({ armed, fired, polls }) =>
-    fired && !polls ? [{ site: armed.site, from: armed.at, to: fired.at }] : [],
+    fired && !polls ? [{ site: armed.site, handler: armed.handler, from: armed.at, to: fired.at }] : [],
   );
   const waits = timeline.waits.flatMap(({ begin, left, end: ended }) =>
-    (left ?? ended) ? [{ site: begin.site, from: begin.at, to: (left ?? ended)?.at ?? 0 }] : [],
+    (left ?? ended) ? [{ site: begin.site, handler: begin.handler, from: begin.at, to: (left ?? ended)?.at ?? 0 }] : [],
   );
   const spans = [...timers, ...waits]
     .filter(({ from, to }) => to - from >= 50)

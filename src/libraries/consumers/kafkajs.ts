@@ -1,5 +1,5 @@
 import type { Library } from '../library.js';
-import { aliases, CLOSES, each, NOTHING, option, RESOLVES, STOPS, STOPS_AND_DRAINS } from '../phrases.js';
+import { CLOSES, each, NOTHING, option, RESOLVES, STOPS, STOPS_AND_DRAINS } from '../phrases.js';
 
 export const kafkajs: Library = {
   name: 'kafkajs',
@@ -21,6 +21,7 @@ export const kafkajs: Library = {
       },
     },
     Producer: { role: 'resource', members: { connect: RESOLVES, disconnect: CLOSES } },
-    ...aliases('Producer', ['Admin']),
+    // Jobs do not use it, so it may be closed at any time.
+    Admin: { members: { connect: RESOLVES, disconnect: CLOSES } },
   },
 };

@@ -1,0 +1,117 @@
+/** Keeps an engine for each repository between files and edits. What goes in and out is plain data, fit for a thread. */
+import { RULES } from '../../rules/index.js';
+import type { Options, Rule } from '../../rules/rule.js';
+import { Analyser } from '../analysis/analyser.js';
+import { findingsOf } from '../analysis/findings.js';
+import type { Analysis, Finding } from '../analysis/report.js';
+import type { Projects } from '../settings/projects.js';
+import { SettingsError } from '../settings/schema.js';
+import { Repository } from '../source/repository.js';
+import { projectsFor, type Setup } from './projects.js';
+
+export interface Question {
+  readonly setup: Setup;
+  readonly file: string;
+  readonly text: string;
+  /** By name, the rules that are on. */
+  readonly rules: ReadonlyMap<string, Options>;
+  /** Files may have been saved since the last question. */
+  readonly mayHaveChanged: boolean;
+}
+
+export interface Failure {
+  readonly line: number;
+  readonly reason: string;
+}
+
+export interface Answer {
+  /** By the rule's name. */
+  readonly findings: ReadonlyMap<string, readonly Finding[]>;
+  /** What kept the file from being checked. */
+  readonly failures: readonly Failure[];
+}
+
+interface Engine {
+  readonly repository: Repository;
+  readonly analyser: Analyser;
+  /** The file whose text was last taken from ESLint. */
+  buffered?: string;
+}
+
+/** An editor moves between a few repositories; a run over many fixtures must not keep them all. */
+const MAX_ENGINES = 8;
+
+const engines = new Map<string, Engine>();
+
+function engineFor(root: string): Engine {
+  let engine = engines.get(root);
+  if (!engine) {
+    const repository = new Repository(root, true);
+    engine = { repository, analyser: new Analyser(repository) };
+    const [oldest] = engines.keys();
+    if (oldest !== undefined && engines.size >= MAX_ENGINES) engines.delete(oldest);
+    engines.set(root, engine);
+  }
+  return engine;
+}
+
+function analyse({ analyser }: Engine, file: string, projects: Projects): Analysis {
+  return analyser.analyse({ files: [file], settingsFor: (other) => projects.ofFile(other).config.settings });
+}
+
+function catchUp(engine: Engine, { file, text, mayHaveChanged }: Question): void {
+  const { repository, analyser } = engine;
+  // Nothing tells us when an editor drops its unsaved text, so only the file in hand overrides the disk.
+  if (engine.buffered !== undefined && engine.buffered !== file) repository.setBuffer(engine.buffered, undefined);
+  if (mayHaveChanged) analyser.refresh();
+  if (repository.has(file) && repository.read(file).text === text) return;
+  repository.setBuffer(file, text);
+  engine.buffered = file;
+}
+
+function failureOf(error: unknown): Failure {
+  return { line: 1, reason: String(error) };
+}
+
+export function answer(question: Question): Answer {
+  const { setup, file, rules, mayHaveChanged } = question;
+  const projects = projectsFor(setup, mayHaveChanged);
+  const { root } = projects.ofFile(file);
+  try {
+    const engine = engineFor(root);
+    catchUp(engine, question);
+    const analysis = analyse(engine, file, projects);
+    const failures: Failure[] = analysis.gaps.filter((gap) => gap.unchecked && gap.file === file);
+    const findings = new Map<string, Finding[]>();
+    for (const [name, options] of rules)
+      try {
+        findings.set(name, findingsOf(analysis, RULES.find((rule) => rule.name === name) as Rule, options));
+      } catch (error) {
+        failures.push(failureOf(error));
+      }
+    return { findings, failures };
+  } catch (error) {
+    if (error instanceof SettingsError) throw error;
+    // Its caches may be half-written.
+    engines.delete(root);
+    return { findings: new Map(), failures: [failureOf(error)] };
+  }
+}
+
+/** Analyses the repository's files one a step, from `start` on, so that later questions find their answers ready. */
+export function* lookAhead(setup: Setup, start: string): Generator<void> {
+  const projects = projectsFor(setup, true);
+  const { root } = projects.ofFile(start);
+  const engine = engineFor(root);
+  const files = engine.repository.ownSourcesIn(root);
+  try {
+    for (const file of [...files.filter((one) => one >= start), ...files.filter((one) => one < start)]) {
+      if (!engine.analyser.mayHoldHandler(file, projects.ofFile(file).config.settings)) continue;
+      analyse(engine, file, projects);
+      yield;
+    }
+  } catch {
+    // The same error is met again, and reported, if ESLint comes to that file.
+    engines.delete(root);
+  }
+}

@@ -93,7 +93,8 @@ export class Analyser {
       }
     });
     for (const process of processes) gaps.push(...process.gaps);
-    for (const settings of new Set((files.length > 1 ? files : candidates).map(settingsFor)))
+    // One file with no handler is no reason to read the deployment files.
+    for (const settings of new Set((files.length > 1 || processes.size > 0 ? files : []).map(settingsFor)))
       gaps.push(...this.#know(settings).deployments.gaps);
 
     const listed = [...new Map(gaps.map((gap) => [`${gap.file}:${gap.line}:${gap.reason}`, gap])).values()];

@@ -6,7 +6,7 @@ import { normalise } from '../source/paths.js';
 import { once } from '../source/syntax.js';
 import { mayHoldHandler } from '../startup/candidates.js';
 import type { Answer } from './engine.js';
-import { ask, isRevisited, noteFile } from './long-run.js';
+import { ask, goesStraightOn, noteFile } from './long-run.js';
 import { projectsFor } from './projects.js';
 
 /** A linted file that may register a handler. */
@@ -34,7 +34,7 @@ function examine(context: ESLintRule.RuleContext): LintedFile | undefined {
   const file = pathOf(context);
   if (file === undefined) return undefined;
   const setup = { cwd: context.cwd, written: context.settings['drain'] ?? {} };
-  const { root, config } = projectsFor(setup, isRevisited(file)).ofFile(file);
+  const { root, config } = projectsFor(setup, !goesStraightOn(file)).ofFile(file);
   noteFile(setup, file, root);
   const { text } = context.sourceCode;
   if (!mayHoldHandler(text, config.settings)) return undefined;

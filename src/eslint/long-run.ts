@@ -31,14 +31,14 @@ function startThread(): NonNullable<typeof thread> {
   return createSyncFn(worker, { timeout: THREAD_TIMEOUT_MS }) as NonNullable<typeof thread>;
 }
 
-/** Whether ESLint has come back to a file, which is then being edited, and its settings may have been too. */
-export function isRevisited(file: string): boolean {
-  return seen.has(file);
+/** Whether ESLint has gone straight on to a new file. Otherwise files may have been saved in between. */
+export function goesStraightOn(file: string): boolean {
+  return !seen.has(file) && performance.now() - last.at < PAUSE_MS;
 }
 
 /** ESLint has come to a file of the repository at `root`. */
 export function noteFile(setup: Setup, file: string, root: string): void {
-  const goesOn = !seen.has(file) && root === last.root && performance.now() - last.at < PAUSE_MS;
+  const goesOn = goesStraightOn(file) && root === last.root;
   seen.add(file);
   last = { root, at: performance.now(), inRow: goesOn ? last.inRow + 1 : 1 };
   isDirty ||= last.inRow < RUN_FILES;

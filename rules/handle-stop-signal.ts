@@ -18,7 +18,8 @@ export const handleStopSignal: Check = {
     const intake = intakes.find(({ kind }) => kind === 'server' || kind === 'puller');
     if (!signal || !intake || signals.has(signal) || mayListenUnseen) return [];
     const heard = [...signals].filter((other) => other === 'SIGINT' || other === 'SIGTERM');
-    const messageId = heard.length > 0 ? 'otherSignal' : hasIdleHooks ? 'hooksOff' : 'noHandler';
+    const deaf = hasIdleHooks ? 'hooksOff' : 'noHandler';
+    const messageId = heard.length > 0 ? 'otherSignal' : deaf;
     return [
       {
         messageId,

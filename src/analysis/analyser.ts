@@ -2,22 +2,21 @@ import path from 'node:path';
 import type { Service } from '../../rules/rule.js';
 import { readDeployments, type Deployments } from '../deployments/index.js';
 import type { Settings } from '../settings/settings.js';
-import { ts, type TS } from '../source/compiler.js';
 import type { Content } from '../source/disk.js';
 import { isSource } from '../source/file-kinds.js';
+import { once } from '../source/memoise.js';
 import { parse } from '../source/parse.js';
-import type { Gap, Line } from '../source/place.js';
+import type { Gap } from '../source/place.js';
 import type { Repository } from '../source/repository.js';
-import { placeOf } from '../source/site.js';
-import { once } from '../source/syntax.js';
 import { Project } from '../startup/project.js';
 import type { Shutdown } from '../timeline/shutdown.js';
-import { isBounded, worstCaseOf } from '../timeline/worst-case.js';
+import { cutShort, guarded, lineOf, unreached } from './gaps.js';
 import { graceOf } from './grace.js';
-import { Processes, type Process } from './processes.js';
+import type { Process } from './process.js';
+import { Processes } from './processes.js';
 import type { Analysis, HandlerSummary } from './report.js';
 import { serviceOf } from './services.js';
-import { storiesOf } from './stories.js';
+import { summarise } from './summary.js';
 
 export interface Request {
   /** The files whose handlers are wanted. */
@@ -30,22 +29,6 @@ export interface Request {
 interface Knowledge {
   readonly deployments: Deployments;
   readonly processes: Processes;
-}
-
-function summarise(id: string, shutdown: Shutdown, entry: string): HandlerSummary {
-  const { handler, grace } = shutdown;
-  const stories = storiesOf(shutdown);
-  return {
-    id,
-    entry,
-    grace,
-    stories,
-    registrations: handler.registrations.map(placeOf).sort((first, second) => first.start - second.start),
-    signals: [...handler.signals].sort(),
-    worstCaseMs: worstCaseOf(shutdown)?.ms,
-    bounded: isBounded(shutdown),
-    outcomes: { clean: stories.clean.outcome, stuck: stories.stuck.outcome },
-  };
 }
 
 /** The engine's front: finds the handlers in some files of a repository, and rehearses the programs that run them. */
@@ -130,12 +113,7 @@ export class Analyser {
           if (!handler.registrations.includes(target)) continue;
           const first = registrations.findIndex((node) => handler.registrations.includes(node));
           const id = `${path.posix.relative(this.repository.root, file)}#${first + 1}`;
-          if (![runs.clean, runs.stuckWork, ...runs.stuck.values()].every(({ isComplete }) => isComplete))
-            gaps.push({
-              ...lineOf(target),
-              unchecked: true,
-              reason: 'This handler was not checked in full: its shutdown takes more steps than the limit.',
-            });
+          gaps.push(...cutShort(target, runs));
           yield { id, shutdown: { handler, runs, grace, settings }, process };
         }
       }
@@ -174,32 +152,5 @@ export class Analyser {
   #startAfresh(): void {
     this.#project = new Project(this.repository);
     this.#knowledge.clear();
-  }
-}
-
-function lineOf(node: TS.Node): Line {
-  const { file, line } = placeOf(node);
-  return { file, line };
-}
-
-function unreached(target: TS.Node): Gap {
-  const cause = ts.isMethodDeclaration(target)
-    ? 'No signal is seen to run this hook'
-    : 'Start-up could not be followed to this handler';
-  return { ...lineOf(target), reason: `${cause}, so it was not checked.` };
-}
-
-/** One program that cannot be rehearsed must not hide the findings of the others. */
-function guarded<Result>(at: Line, gaps: Gap[], act: () => Result): Result | undefined {
-  try {
-    return act();
-  } catch (error) {
-    const cause = (error as Error).stack?.split('\n', 2).join('');
-    gaps.push({
-      ...at,
-      unchecked: true,
-      reason: `This code was not checked, because of a fault in the engine: ${cause}`,
-    });
-    return undefined;
   }
 }

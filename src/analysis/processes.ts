@@ -1,36 +1,14 @@
 import type { Deployment } from '../deployments/index.js';
-import { rehearse } from '../rehearsal/rehearse.js';
-import { visibleIntakes } from '../rehearsal/intake.js';
 import type { Settings } from '../settings/settings.js';
 import { ts, type TS } from '../source/compiler.js';
-import type { Content } from '../source/disk.js';
 import { isInside } from '../source/paths.js';
-import type { Gap } from '../source/place.js';
 import { placeOf } from '../source/site.js';
 import { entriesOf } from '../startup/entries.js';
 import { enablesHooks, importsFramework, makesApplication } from '../startup/frameworks.js';
 import { forcedLaunches, launch, type Launch } from '../startup/launch.js';
 import type { Plan } from '../startup/plan.js';
 import type { Project } from '../startup/project.js';
-import { eventsOf } from '../timeline/shutdown.js';
-import type { Handler, Intake, Runs } from '../timeline/timeline.js';
-
-/** One program, started and sent its stop signals. */
-export interface Process {
-  readonly entry: string;
-  readonly sawStartup: boolean;
-  /** Each handler, with the runs of the first signal that calls it. */
-  readonly handlers: ReadonlyMap<Handler, Runs>;
-  /** The registrations that start-up reached, whatever they listen for. */
-  readonly reached: ReadonlySet<TS.Node>;
-  readonly signals: ReadonlySet<string>;
-  readonly intakes: readonly Intake[];
-  /** The packages that it imported. */
-  readonly packages: readonly string[];
-  readonly gaps: readonly Gap[];
-  /** What it was worked out from. */
-  readonly contents: ReadonlyMap<string, Content>;
-}
+import { signalled, type Process } from './process.js';
 
 /** A variable counts only where every deployment that sets it agrees. */
 function envOf(deployments: readonly Deployment[]): Map<string, string> {
@@ -62,7 +40,10 @@ export class Processes {
   /** The program that starts at `entry`, left to take its own course. */
   at(entry: string): Process {
     return this.#remember(entry, () =>
-      this.#signal(launch(this.project, this.#plan(entry, undefined, this.project.packageOf(entry)))),
+      signalled(
+        launch(this.project, this.#plan(entry, undefined, this.project.packageOf(entry))),
+        this.project.repository,
+      ),
     ) as Process;
   }
 
@@ -147,30 +128,10 @@ export class Processes {
   #ifReached(launched: Launch, target: TS.Node): Process | undefined {
     // A hook is reached only when the signal runs it.
     const process =
-      launched.machine.reached.has(target) || ts.isMethodDeclaration(target) ? this.#signal(launched) : undefined;
+      launched.machine.reached.has(target) || ts.isMethodDeclaration(target)
+        ? signalled(launched, this.project.repository)
+        : undefined;
     return process?.reached.has(target) ? process : undefined;
-  }
-
-  #signal({ machine, entry, sawStartup, files }: Launch): Process {
-    const signals = new Set(machine.signalListeners.map(({ signal }) => signal));
-    const all = rehearse(machine, this.settings.signals, sawStartup);
-    const handlers = new Map<Handler, Runs>();
-    for (const runs of all)
-      for (const { handler } of eventsOf(runs.clean, 'enter'))
-        if (handler && !handlers.has(handler)) handlers.set(handler, runs);
-    return {
-      entry,
-      sawStartup,
-      handlers,
-      signals,
-      reached: machine.reached,
-      intakes: all[0]?.intakes ?? visibleIntakes(machine, new Map()),
-      packages: [...machine.singletons.keys()].flatMap((key) =>
-        typeof key === 'string' && key.startsWith('module:') ? [key.slice('module:'.length)] : [],
-      ),
-      gaps: [...machine.gaps.values()],
-      contents: new Map([...files].map((file) => [file, this.project.repository.read(file)])),
-    };
   }
 
   #remember(key: string, make: () => Process | undefined): Process | undefined {

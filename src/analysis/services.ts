@@ -4,7 +4,7 @@ import type { Settings } from '../settings/settings.js';
 import { ts, type TS } from '../source/compiler.js';
 import { enablesHooks } from '../startup/frameworks.js';
 import type { Project } from '../startup/project.js';
-import type { Process } from './processes.js';
+import type { Process } from './process.js';
 
 /** Packages whose names say that they may listen for a signal. */
 const MAY_LISTEN =

@@ -1,5 +1,6 @@
 import { ts, type TS } from '../source/compiler.js';
-import { descendants, isFunction, memoise } from '../source/syntax.js';
+import { memoise } from '../source/memoise.js';
+import { descendants, isFunction } from '../source/syntax.js';
 import type { Machine } from './machine.js';
 import { Holder, type Closure, type ClassValue, type Thing, type Value } from './values.js';
 

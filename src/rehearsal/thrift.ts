@@ -1,6 +1,7 @@
 /** The shutdown path is followed in full. Start-up and work are followed only as far as they can matter to it. */
 import { ts, type TS } from '../source/compiler.js';
-import { contains, declaredName, dottedName, isAsync, lastName, memoise, unwrap } from '../source/syntax.js';
+import { memoise } from '../source/memoise.js';
+import { contains, declaredName, dottedName, isAsync, lastName, unwrap } from '../source/syntax.js';
 import { unloadedFileOf } from './evaluate/variables.js';
 import { LIMITS } from './limits.js';
 import type { Machine } from './machine.js';

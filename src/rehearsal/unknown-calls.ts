@@ -1,7 +1,8 @@
 /** What a call does when its code cannot be seen. */
 import { ts, type TS } from '../source/compiler.js';
+import { memoise } from '../source/memoise.js';
 import { labelOf } from '../source/site.js';
-import { dottedName, lastName, memoise } from '../source/syntax.js';
+import { dottedName, lastName } from '../source/syntax.js';
 import { callValue } from './evaluate/calls.js';
 import { injectedInstance } from './evaluate/declared-types.js';
 import { getProperty } from './evaluate/properties.js';

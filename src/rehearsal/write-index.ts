@@ -1,5 +1,6 @@
 import { ts, type TS } from '../source/compiler.js';
-import { descendants, isFunction, lastName, memoise, unwrap } from '../source/syntax.js';
+import { memoise } from '../source/memoise.js';
+import { descendants, isFunction, lastName, unwrap } from '../source/syntax.js';
 
 /** What the code of one file does to the variables, or the properties, of one name. */
 export interface Writes {

@@ -19,17 +19,18 @@ function setParents(source: TS.SourceFile): void {
   while ((parent = pending.pop())) ts.forEachChild(parent, adopt);
 }
 
+/** JavaScript may hold JSX under any name. */
+function scriptKindOf(file: string): TS.ScriptKind {
+  if (/\.[cm]?ts$/.test(file)) return ts.ScriptKind.TS;
+  return file.endsWith('.tsx') ? ts.ScriptKind.TSX : ts.ScriptKind.JSX;
+}
+
 function parseText(file: string, text: string): Parsed {
   loadCompiler();
-  const kind = /\.[cm]?ts$/.test(file)
-    ? ts.ScriptKind.TS
-    : file.endsWith('.tsx')
-      ? ts.ScriptKind.TSX
-      : ts.ScriptKind.JSX;
   const options = { languageVersion: ts.ScriptTarget.Latest, jsDocParsingMode: ts.JSDocParsingMode.ParseNone };
   let source: TS.SourceFile;
   try {
-    source = ts.createSourceFile(file, text, options, false, kind);
+    source = ts.createSourceFile(file, text, options, false, scriptKindOf(file));
     setParents(source);
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;

@@ -1,6 +1,7 @@
 import { ts, type TS } from './compiler.js';
+import { memoise } from './memoise.js';
 import type { Place } from './place.js';
-import { dottedName, isFunction, memoise } from './syntax.js';
+import { dottedName, isFunction } from './syntax.js';
 
 /** A piece of code and the calls that led to it. */
 export interface Site {

@@ -85,19 +85,3 @@ export function declaredName(node: TS.Node): string | undefined {
   if (name && ts.isMemberName(name)) return name.text;
   return ts.isPropertyDeclaration(node.parent) ? declaredName(node.parent) : undefined;
 }
-
-/** Computes a fact about a node, or any other object, once. */
-export function memoise<Key extends object, Result>(compute: (key: Key) => Result): (key: Key) => Result {
-  const results = new WeakMap<Key, Result>();
-  return (key) => {
-    let result = results.get(key);
-    if (result === undefined && !results.has(key)) results.set(key, (result = compute(key)));
-    return result as Result;
-  };
-}
-
-/** Computes something when it is first asked for. */
-export function once<Result>(compute: () => Result): () => Result {
-  let known: { readonly result: Result } | undefined;
-  return () => (known ??= { result: compute() }).result;
-}

@@ -1,6 +1,8 @@
+/** Who calls the function that holds a registration, found by name. */
 import { ts, type TS } from '../source/compiler.js';
+import { memoise } from '../source/memoise.js';
 import { parse } from '../source/parse.js';
-import { declaredName, descendants, enclosingFunction, memoise } from '../source/syntax.js';
+import { declaredName, descendants, enclosingFunction } from '../source/syntax.js';
 import type { Project } from './project.js';
 
 /** How many callers away from a registration a name is still followed. */

@@ -2,7 +2,8 @@
 import { declarationsOf } from '../rehearsal/scope.js';
 import { ts, type TS } from '../source/compiler.js';
 import type { Content } from '../source/disk.js';
-import { enclosingFunction, memoise, runsAny } from '../source/syntax.js';
+import { memoise } from '../source/memoise.js';
+import { enclosingFunction, runsAny } from '../source/syntax.js';
 
 const HAS_EFFECTS =
   /\.listen\(|createServer\(|new (\w+\.)?(\w*Worker|WebSocketServer|Server|CronJob|Cron)\b|\.(schedule|scheduleJob|process|consume|serve)\(|\bserve\(|\nglobal(This)?\.\w+ =/;

@@ -8,21 +8,27 @@ const USUAL_NAME = /^(main|index|server|app|worker|start|www|bootstrap|entry)\b/
 const ONE_OFF =
   /(^|\/)(scripts?|seeds?|seeders?|migrations?|examples?|tools?|benchmarks?|demos?|cli)(\/|\.)|(seed|migrat)\w*\.\w+$/;
 
+/** What counts against an entry, besides each folder on its path. */
+const PENALTY = { oneOff: 100, notStarted: 10, unusualName: 10, perImport: 0.1 };
+/** An entry that ranks this far below the best is not tried. */
+const MAX_SPREAD = 15;
+
+function manifestOf(project: Project, file: string): { main?: unknown; scripts?: Record<string, unknown> } {
+  return project.repository.readJson(`${project.packageOf(file)}/package.json`) ?? {};
+}
+
+/** The lower, the likelier it is that a service starts there. */
 function rank(project: Project, entry: string, distance: number): number {
-  const folder = project.packageOf(entry);
-  const relative = path.posix.relative(folder, entry);
-  const json = project.repository.readJson(`${folder}/package.json`) as
-    { main?: unknown; scripts?: Record<string, unknown> } | undefined;
+  const relative = path.posix.relative(project.packageOf(entry), entry);
+  const { main, scripts } = manifestOf(project, entry);
   const stem = path.posix.basename(entry).replace(/\.\w+$/, '');
-  const isStarted = [json?.scripts?.start, json?.main].some(
-    (command) => typeof command === 'string' && command.includes(stem),
-  );
+  const isStarted = [scripts?.start, main].some((command) => typeof command === 'string' && command.includes(stem));
   return (
-    (ONE_OFF.test(relative) ? 100 : 0) +
-    (isStarted ? 0 : 10) +
-    (USUAL_NAME.test(stem) ? 0 : 10) +
+    (ONE_OFF.test(relative) ? PENALTY.oneOff : 0) +
+    (isStarted ? 0 : PENALTY.notStarted) +
+    (USUAL_NAME.test(stem) ? 0 : PENALTY.unusualName) +
     relative.split('/').length +
-    distance / 10
+    distance * PENALTY.perImport
   );
 }
 
@@ -43,20 +49,18 @@ export function entriesOf(project: Project, file: string, folder: string, deploy
     .sort((first, second) => first.rank - second.rank);
   const [best] = ranked;
   return ranked
-    .filter((one) => known.length > 0 || one.rank < (best?.rank ?? 0) + 15)
+    .filter((one) => known.length > 0 || one.rank < (best?.rank ?? 0) + MAX_SPREAD)
     .slice(0, MAX_ENTRIES)
     .map(({ entry }) => entry);
 }
 
 /** An entry file that exports its server is often imported back by the files that it loads. */
 function isStartedByScript(project: Project, file: string): boolean {
-  const folder = project.packageOf(file);
-  const json = project.repository.readJson(`${folder}/package.json`) as
-    { scripts?: Record<string, unknown> } | undefined;
-  const stem = path.posix.relative(folder, file).replace(/^src\/|\.\w+$/g, '');
+  const { scripts } = manifestOf(project, file);
+  const stem = path.posix.relative(project.packageOf(file), file).replace(/^src\/|\.\w+$/g, '');
   return ['start', 'dev'].some((name) =>
     new RegExp(`(\\s|\\./|(src|dist|build)/)${stem.replace(/\W/g, '\\$&')}(\\.\\w+)?(\\s|$)`).test(
-      String(json?.scripts?.[name]),
+      String(scripts?.[name]),
     ),
   );
 }

@@ -1,5 +1,5 @@
 import type { Content } from '../source/disk.js';
-import { memoise } from '../source/syntax.js';
+import { memoise } from '../source/memoise.js';
 
 /** What follows each `export`, up to where its names end: a declaration's head, or a list in braces. */
 const EXPORTS = /\bexport\s+(?:type\s+)?(?:\{[^}]*\}|(?:const|let|var)\s*[{[][^=]*|[^\n(={]*)/g;

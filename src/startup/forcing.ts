@@ -9,7 +9,7 @@ import type { Machine } from '../rehearsal/machine.js';
 import { bind } from '../rehearsal/outcome.js';
 import { startAsync } from '../rehearsal/promises.js';
 import { scopeAround, type Scope } from '../rehearsal/scope.js';
-import { Closure, Unknown, type Value } from '../rehearsal/values.js';
+import { Closure, Unknown } from '../rehearsal/values.js';
 import { ts, type TS } from '../source/compiler.js';
 import { hasModifier, isFunction, type FunctionNode } from '../source/syntax.js';
 
@@ -20,12 +20,12 @@ function forcedScope(machine: Machine, node: TS.Node): Scope | undefined {
   const member = ts.findAncestor(node, (outer) => outer.parent !== undefined && ts.isClassLike(outer.parent));
   const type =
     member && classDeclaredBy(member.parent as TS.ClassLikeDeclaration, scopeAround(member.parent, module.scope));
-  const self: Value = type
-    ? hasModifier(member, ts.SyntaxKind.StaticKeyword)
-      ? type
-      : injectedInstance(type)
-    : new Unknown();
-  return scopeAround(node, module.scope, self);
+  if (!type) return scopeAround(node, module.scope, new Unknown());
+  return scopeAround(
+    node,
+    module.scope,
+    hasModifier(member, ts.SyntaxKind.StaticKeyword) ? type : injectedInstance(type),
+  );
 }
 
 /** Calls a function with whatever its parameters' types and defaults suggest. */

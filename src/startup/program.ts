@@ -1,8 +1,9 @@
 import { stopFunctionsOf } from '../rehearsal/handlers.js';
 import type { Program } from '../rehearsal/machine.js';
 import { ts, type TS } from '../source/compiler.js';
+import { memoise, once } from '../source/memoise.js';
 import { parse } from '../source/parse.js';
-import { declaredName, memoise, once } from '../source/syntax.js';
+import { declaredName } from '../source/syntax.js';
 import { fileHasEffects, initialiserHasEffects, startsIntakeAfter } from './effects.js';
 import { mayExport } from './exports.js';
 import { mayHoldClassHook } from './frameworks.js';

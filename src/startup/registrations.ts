@@ -1,17 +1,11 @@
+/** Finds, by syntax alone, the code that may register a handler. */
 import { CATALOGUE } from '../libraries/catalogue.js';
 import type { Library } from '../libraries/library.js';
 import type { Settings } from '../settings/settings.js';
 import { ts, type TS } from '../source/compiler.js';
 import { specifiersIn } from '../source/importers.js';
-import {
-  declaredName,
-  descendants,
-  dottedName,
-  enclosingFunction,
-  isNamed,
-  lastName,
-  memoise,
-} from '../source/syntax.js';
+import { memoise } from '../source/memoise.js';
+import { declaredName, descendants, dottedName, enclosingFunction, isNamed, lastName } from '../source/syntax.js';
 
 const CLASS_HOOKS: ReadonlySet<string> = new Set(CATALOGUE.flatMap(({ classHooks }) => classHooks?.stop ?? []));
 

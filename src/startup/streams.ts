@@ -1,3 +1,4 @@
+/** Finds the routes whose clients stay connected. */
 import { ts, type TS } from '../source/compiler.js';
 import { descendants, enclosingFunction, lastName } from '../source/syntax.js';
 

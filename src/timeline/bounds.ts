@@ -1,5 +1,5 @@
 /** What ends a wait that is stuck, and what the code does then. */
-import { memoise } from '../source/syntax.js';
+import { memoise } from '../source/memoise.js';
 import { drainsOf, eventsOf, exitOf, listenerOf, type Shutdown } from './shutdown.js';
 import type { Event, EventOf, Firing, Moment, Runs, Timeline, Wait } from './timeline.js';
 

@@ -1,3 +1,4 @@
+/** Finds a budget that gives its wait no time, or no end. */
 import { drainsOf, eventsOf, exitOf, waitsOf, type Shutdown } from './shutdown.js';
 import type { EventOf, Handler, Timeline, Wait } from './timeline.js';
 

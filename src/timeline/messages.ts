@@ -1,3 +1,4 @@
+/** Reads what a log message claims. */
 import type { EventOf } from './timeline.js';
 
 const PAST = 'closed|stopped|shut ?down|terminated|disconnected|exited|ended|finished|completed|drained';

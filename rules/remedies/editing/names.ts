@@ -1,5 +1,6 @@
 import { ts, type TS } from '../../../src/source/compiler.js';
-import { contains, descendants, isFunction, memoise, unwrap } from '../../../src/source/syntax.js';
+import { memoise } from '../../../src/source/memoise.js';
+import { contains, descendants, isFunction, unwrap } from '../../../src/source/syntax.js';
 
 const identifiersIn = memoise((source: TS.SourceFile): ReadonlyMap<string, readonly TS.MemberName[]> => {
   const byName = new Map<string, TS.MemberName[]>();

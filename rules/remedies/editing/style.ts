@@ -1,5 +1,6 @@
 import { ts, type TS } from '../../../src/source/compiler.js';
-import { descendants, memoise } from '../../../src/source/syntax.js';
+import { memoise } from '../../../src/source/memoise.js';
+import { descendants } from '../../../src/source/syntax.js';
 
 /** Lines to write, with semicolons. A nested list is indented one step further. */
 export type Code = readonly (string | Code)[];

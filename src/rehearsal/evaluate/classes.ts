@@ -1,5 +1,6 @@
 import { ts, type TS } from '../../source/compiler.js';
-import { hasModifier, isFunction, memoise } from '../../source/syntax.js';
+import { memoise } from '../../source/memoise.js';
+import { hasModifier, isFunction } from '../../source/syntax.js';
 import type { Machine } from '../machine.js';
 import { Abrupt, bind, each, type Outcome } from '../outcome.js';
 import type { Scope } from '../scope.js';

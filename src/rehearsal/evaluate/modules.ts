@@ -1,5 +1,6 @@
 import { ts, type TS } from '../../source/compiler.js';
-import { hasModifier, isFunction, memoise, runsAny, unwrap } from '../../source/syntax.js';
+import { memoise } from '../../source/memoise.js';
+import { hasModifier, isFunction, runsAny, unwrap } from '../../source/syntax.js';
 import { STARTUP } from '../context.js';
 import { belatedly } from '../event-loop.js';
 import { OUT_OF_STEPS, type Machine } from '../machine.js';

@@ -1,6 +1,7 @@
 /** Guesses about conditions and loops whose values cannot be known. */
 import { ts, type TS } from '../../source/compiler.js';
-import { contains, dottedName, lastName, memoise, runsAny } from '../../source/syntax.js';
+import { memoise } from '../../source/memoise.js';
+import { contains, dottedName, lastName, runsAny } from '../../source/syntax.js';
 import type { Machine } from '../machine.js';
 
 /**

@@ -1,17 +1,9 @@
 /** Guesses about what a call of unseen code does. */
 import type { Settings } from '../../settings/settings.js';
 import { ts, type TS } from '../../source/compiler.js';
+import { memoise } from '../../source/memoise.js';
 import type { Site } from '../../source/site.js';
-import {
-  contains,
-  dottedName,
-  enclosingFunction,
-  isNamed,
-  lastName,
-  memoise,
-  runsAny,
-  unwrap,
-} from '../../source/syntax.js';
+import { contains, dottedName, enclosingFunction, isNamed, lastName, runsAny, unwrap } from '../../source/syntax.js';
 import type { Value } from '../values.js';
 import { isResourceName } from './names.js';
 

@@ -1,0 +1,39 @@
+/** The gaps that a whole handler leaves. */
+import { ts, type TS } from '../source/compiler.js';
+import type { Gap, Line } from '../source/place.js';
+import { placeOf } from '../source/site.js';
+import type { Runs } from '../timeline/timeline.js';
+
+export function lineOf(node: TS.Node): Line {
+  const { file, line } = placeOf(node);
+  return { file, line };
+}
+
+export function unreached(target: TS.Node): Gap {
+  const cause = ts.isMethodDeclaration(target)
+    ? 'No signal is seen to run this hook'
+    : 'Start-up could not be followed to this handler';
+  return { ...lineOf(target), reason: `${cause}, so it was not checked.` };
+}
+
+/** One program that cannot be rehearsed must not hide the findings of the others. */
+export function guarded<Result>(at: Line, gaps: Gap[], act: () => Result): Result | undefined {
+  try {
+    return act();
+  } catch (error) {
+    const cause = (error as Error).stack?.split('\n', 2).join('');
+    gaps.push({
+      ...at,
+      unchecked: true,
+      reason: `This code was not checked, because of a fault in the engine: ${cause}`,
+    });
+    return undefined;
+  }
+}
+
+/** The gap of a handler whose runs went past a limit, if they did. */
+export function cutShort(target: TS.Node, { clean, stuckWork, stuck }: Runs): Gap[] {
+  if ([clean, stuckWork, ...stuck.values()].every(({ isComplete }) => isComplete)) return [];
+  const reason = 'This handler was not checked in full: its shutdown takes more steps than the limit.';
+  return [{ ...lineOf(target), unchecked: true, reason }];
+}

@@ -74,7 +74,9 @@ export interface Arguments {
   readonly failOnGaps: boolean;
 }
 
-function parseFlags(args: string[]): ReturnType<typeof parseArgs<{ options: typeof FLAGS; allowPositionals: true }>> {
+type Flags = ReturnType<typeof parseArgs<{ options: typeof FLAGS; allowPositionals: true }>>;
+
+function parseFlags(args: string[]): Flags {
   try {
     return parseArgs({ args, options: FLAGS, allowPositionals: true });
   } catch (error) {
@@ -95,8 +97,19 @@ function splitPair(pair: string, usage: string): [string, string] {
   return [left, right];
 }
 
+/** Spells a setting's key, such as `.ignore[0]`, as the flag that set it. */
 function nameFlag(key: string): string {
   return key.replace(/^\.rules\./, '.rule ').replace(/^\.|\[\d+\]/g, (mark) => (mark === '.' ? '--' : ''));
+}
+
+function commandOf({ help, version }: Flags['values']): Arguments['command'] {
+  if (help) return 'help';
+  return version ? 'version' : 'audit';
+}
+
+function fixModeOf({ fix, 'fix-dry-run': isDryRun }: Flags['values']): Arguments['fix'] {
+  if (fix) return 'write';
+  return isDryRun ? 'dry-run' : 'off';
 }
 
 export function parseArguments(args: string[]): Arguments {
@@ -122,14 +135,14 @@ export function parseArguments(args: string[]): Arguments {
   }
 
   return {
-    command: values.help ? 'help' : values.version ? 'version' : 'audit',
+    command: commandOf(values),
     paths: positionals.length > 0 ? positionals : ['.'],
     overrides: parseAllKeys(Object.fromEntries(given.filter(([, value]) => value !== undefined)), RULES, nameFlag),
     explain,
     showGaps: values['show-gaps'] || values['fail-on-gaps'],
     format,
     reports,
-    fix: values.fix ? 'write' : values['fix-dry-run'] ? 'dry-run' : 'off',
+    fix: fixModeOf(values),
     baseline,
     updateBaseline: values['update-baseline'],
     maxWarnings: Number(maxWarnings ?? Infinity),

@@ -53,7 +53,8 @@ export interface AuditResult extends Checked {
 }
 
 function compare(a: string, b: string): number {
-  return a < b ? -1 : a > b ? 1 : 0;
+  if (a === b) return 0;
+  return a < b ? -1 : 1;
 }
 
 /** Sorts by code unit, so that the order is the same in every locale. */

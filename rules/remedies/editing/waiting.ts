@@ -1,7 +1,8 @@
 import { ts, type TS } from '../../../src/source/compiler.js';
+import type { Edit } from '../../../src/source/edit.js';
 import { enclosingFunction, isAsync, isFunction, lastName, type FunctionNode } from '../../../src/source/syntax.js';
 import type { Shutdown } from '../../../src/timeline/shutdown.js';
-import type { Handler, Wait } from '../../../src/timeline/timeline.js';
+import type { Handler, Intake, Wait } from '../../../src/timeline/timeline.js';
 import type { Message, Proposal } from '../../rule.js';
 import { offerBounded } from './bounding.js';
 import { isAlwaysSet, isNodeIntake, isNodeServer, mayHoldStreams } from './intakes.js';
@@ -32,6 +33,11 @@ export function makeAsync(owner: FunctionNode | undefined, handler: Handler): Ed
   return [insertion(owner.getStart(), 'async '), ...type];
 }
 
+/** Writes text in place of whatever stands before a call in its statement, such as `void`. */
+function leadWith(call: TS.Node, text: string): Edit {
+  return { start: statementOf(call).getStart(), end: call.getStart(), text };
+}
+
 /** Awaits the `close` of one of Node's servers, which gives no promise. */
 function awaitClose(call: TS.CallExpression, server: TS.Expression): Edits {
   const resolve = mentionsOf('resolve', call).some((use) => use.parent === server)
@@ -40,13 +46,11 @@ function awaitClose(call: TS.CallExpression, server: TS.Expression): Edits {
   const start = `await new Promise((${resolve}) => `;
   // Inside a callback TypeScript forgets that a variable was checked, and an unset one would never settle the promise.
   if (ts.isOptionalChain(call) || (isTypeScript(call) && !isAlwaysSet(server))) return undefined;
-  const statement = statementOf(call);
   if (call.arguments.length > 0)
-    return insertAfter(statement, [`${start}${server.getText()}.once(${literal('close', call)}, ${resolve}));`]);
-  return [
-    { start: statement.getStart(), end: call.getStart(), text: start },
-    { start: call.end - 1, end: call.end, text: `${resolve}))` },
-  ];
+    return insertAfter(statementOf(call), [
+      `${start}${server.getText()}.once(${literal('close', call)}, ${resolve}));`,
+    ]);
+  return [leadWith(call, start), { start: call.end - 1, end: call.end, text: `${resolve}))` }];
 }
 
 /** Whether awaiting a call would wait for the work that the step inside it started. */
@@ -66,26 +70,30 @@ function awaitEach(call: TS.CallExpression): Edits {
   const value = valueOf(list);
   if (!ts.isArrayLiteralExpression(value) && !isCallOf(value, /\.(map|filter)$|^Object\.(values|entries|keys)$/))
     return undefined;
-  const start = { start: statementOf(call).getStart(), end: call.getStart(), text: 'await Promise.all(' };
-  return [start, replacement(name, 'map'), insertion(call.end, ')')];
+  return [leadWith(call, 'await Promise.all('), replacement(name, 'map'), insertion(call.end, ')')];
+}
+
+/** The server that a wait is for, if the call that begins the wait is its `close`. */
+function serverClosedBy(
+  call: TS.Node,
+  { intake }: Wait,
+): { holder: TS.Expression | undefined; intake: Intake } | undefined {
+  return intake?.kind === 'server' && isCallOf(call, /\.close$/) ? { holder: receiverOf(call), intake } : undefined;
 }
 
 function awaitCall(call: TS.Node, path: readonly TS.Node[], wait: Wait): Edits {
   if (!ts.isCallExpression(call) || !standsAlone(call)) return undefined;
   if (lastName(call.expression) === 'forEach') return awaitEach(call);
   const index = path.indexOf(call);
-  const [first = call] = path;
-  const receiver = receiverOf(first);
-  const isServer = wait.intake?.kind === 'server' && isCallOf(first, /\.close$/);
-  if (isServer && receiver && (isNodeServer(receiver) || (wait.intake && isNodeIntake(wait.intake)))) {
+  const server = serverClosedBy(path[0] ?? call, wait);
+  if (server?.holder && (isNodeServer(server.holder) || isNodeIntake(server.intake))) {
     const exits = callbackOf(call)?.getText().includes('.exit(');
-    return index === 0 && !exits ? awaitClose(call, receiver) : undefined;
+    return index === 0 && !exits ? awaitClose(call, server.holder) : undefined;
   }
   // A server that cannot be traced may be one of Node's, on which `await` does nothing.
-  if (isServer && index === 0 && !/app|fastify/i.test(receiver?.getText() ?? '')) return undefined;
+  if (server && index === 0 && !/app|fastify/i.test(server.holder?.getText() ?? '')) return undefined;
   const isAwaitable = path.slice(0, index + 1).every((step, at) => givesPromise(step, path[at - 1]));
-  if (!isAwaitable || ts.isAwaitExpression(call.parent)) return undefined;
-  return [{ start: statementOf(call).getStart(), end: call.getStart(), text: 'await ' }];
+  return isAwaitable && !ts.isAwaitExpression(call.parent) ? [leadWith(call, 'await ')] : undefined;
 }
 
 /** Suggests awaiting the call on a wait's path that `isPlace` picks. */

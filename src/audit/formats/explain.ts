@@ -90,10 +90,15 @@ function describeTime(step: StoryStep): string {
   return startMs >= PROMPT_MS ? `at ${duration(startMs)}` : '';
 }
 
-function drawStep(step: StoryStep, layout: Layout, { paint, clip, fit }: Terminal): string {
-  const isLate = step.endMs === undefined || step.endMs > (layout.graceMs ?? Infinity);
+function colourOf(step: StoryStep, graceMs: number | undefined): 'red' | 'yellow' | 'green' {
+  const isLate = step.endMs === undefined || step.endMs > (graceMs ?? Infinity);
+  if (isLate) return 'red';
   const isRisky = step.kind === 'deadline' || step.kind === 'cut' || (isWait(step) && step.boundMs === undefined);
-  const colour = isLate ? paint.red : isRisky ? paint.yellow : paint.green;
+  return isRisky ? 'yellow' : 'green';
+}
+
+function drawStep(step: StoryStep, layout: Layout, { paint, clip, fit }: Terminal): string {
+  const colour = paint[colourOf(step, layout.graceMs)];
   const kind = fit(step.kind === 'stop-intake' ? 'stop' : step.kind, KIND_WIDTH);
   const line = `:${step.at.line}`;
   const place = paint.dim(fit(clip(layout.nameOf(step), layout.place - line.length) + line, layout.place));

@@ -67,6 +67,11 @@ function describeStale({ stale }: AuditResult, { cwd }: View): string {
   ].join('\n');
 }
 
+function verdictColour({ passed, gaps, problems }: AuditResult): 'red' | 'yellow' | 'green' {
+  if (!passed) return 'red';
+  return gaps.length + problems.length > 0 ? 'yellow' : 'green';
+}
+
 function closing(result: AuditResult, view: View, { paint, wrap }: Terminal): string {
   const { changes, problems, gaps, handlers } = result;
   const fixes = changes.reduce((sum, change) => sum + change.fixes, 0);
@@ -83,7 +88,7 @@ function closing(result: AuditResult, view: View, { paint, wrap }: Terminal): st
       gaps.some((gap) => !gap.unchecked) &&
       'A gap is something that could not be seen; --show-gaps lists them.',
   ];
-  const verdict = !result.passed ? paint.red : gaps.length + problems.length > 0 ? paint.yellow : paint.green;
+  const verdict = paint[verdictColour(result)];
   return [...lines.flatMap((line) => (line ? wrap(line, 0) : [])), paint.bold(verdict(describeRun(result)))].join('\n');
 }
 

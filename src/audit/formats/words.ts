@@ -5,11 +5,17 @@ export function count(number: number, singular: string, plural = `${singular}s`)
   return `${number} ${number === 1 ? singular : plural}`;
 }
 
+const [SECOND, MINUTE, HOUR] = [1000, 60_000, 3_600_000];
+
+function inUnit(amount: number, unit: string): string {
+  return `${Number(amount.toFixed(amount < 10 ? 2 : 1))} ${unit}`;
+}
+
 export function duration(ms: number): string {
   if (ms === 0) return '0 s';
-  if (ms < 1000) return `${Math.round(ms)} ms`;
-  const [amount, unit] = ms < 600_000 ? [ms / 1000, 's'] : ms < 36e6 ? [ms / 60_000, 'min'] : [ms / 36e5, 'h'];
-  return `${Number(amount.toFixed(amount < 10 ? 2 : 1))} ${unit}`;
+  if (ms < SECOND) return `${Math.round(ms)} ms`;
+  if (ms < 10 * MINUTE) return inUnit(ms / SECOND, 's');
+  return ms < 10 * HOUR ? inUnit(ms / MINUTE, 'min') : inUnit(ms / HOUR, 'h');
 }
 
 /** Spells out the characters by which a user's text could move the cursor, start a line or reorder the display. */
@@ -29,7 +35,8 @@ export function describeGap({ reason, setting }: Gap): string {
 }
 
 export function describeWorstCase({ bounded, worstCaseMs }: Pick<HandlerSummary, 'bounded' | 'worstCaseMs'>): string {
-  return !bounded ? 'unbounded' : worstCaseMs === undefined ? 'unknown' : duration(worstCaseMs);
+  if (!bounded) return 'unbounded';
+  return worstCaseMs === undefined ? 'unknown' : duration(worstCaseMs);
 }
 
 export function describeProblems(problems: readonly Problem[]): string {

@@ -27,7 +27,8 @@ const MAX_COMMANDS = 200;
 const PATH = ['.', '/usr/local/bin', '/usr/bin', '/bin'];
 
 function shellNamed(name: string, { site }: Context): Shell | undefined {
-  return name === 'bash' || name === 'dash' || name === 'ash' ? name : name === 'sh' ? site.shell : undefined;
+  if (name === 'sh') return site.shell;
+  return name === 'bash' || name === 'dash' || name === 'ash' ? name : undefined;
 }
 
 function runShellFile(file: string, name: string, args: readonly string[], context: Context): Launch[] {

@@ -51,6 +51,11 @@ export interface Launch {
   readonly chain: readonly Link[];
 }
 
+/** Whether any of the launches ends at a source file. */
+export function hasEntry(launches: readonly Launch[]): boolean {
+  return launches.some(({ entry }) => entry);
+}
+
 export type Program = (args: readonly string[], context: Context) => Launch[];
 
 export function through(context: Context, role: Role): Context {
@@ -69,7 +74,7 @@ export function started(entry: string, { env, chain }: Context): Launch[] {
   return [{ entry, env, chain }];
 }
 
-export function untied(problem: string, { env, chain }: Context): Launch[] {
+export function untied(problem: string, { env, chain }: Pick<Context, 'env' | 'chain'>): Launch[] {
   return [{ problem, env, chain }];
 }
 

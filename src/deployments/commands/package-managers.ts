@@ -1,10 +1,14 @@
 import path from 'node:path';
-import { parseArguments } from '../formats/words.js';
+import { parseArguments, type Arguments } from '../formats/words.js';
 import { packageAt, packagesAround, stringAt, workspaceNamed, type Package } from '../ties/packages.js';
 import { inFolder, locate, through, untied, type Context, type Launch, type Program, type Role } from './launch.js';
 import { followScript } from './shell.js';
 
+type Manager = 'npm' | 'pnpm' | 'yarn' | 'bun';
+
 const VALUED = /^(-[CFwp]|--(prefix|dir|cwd|filter|workspace|loglevel|package|env-file))$/;
+const PNPM_VALUED = /^(-[CF]|--(dir|filter|prefix))$/;
+const RUN_VERB = /^(run|run-script)$/;
 
 /** The package that a package manager finds from the working directory. */
 export function currentPackage(context: Context): Package | undefined {
@@ -73,14 +77,24 @@ function runBinary(manager: string, words: readonly string[], context: Context):
   return inShell(quoted(words), manager, context);
 }
 
-export function packageManager(manager: 'npm' | 'pnpm' | 'yarn' | 'bun'): Program {
+/** npm reads its options wherever they stand; the others leave those after the script's name to the script. */
+function optionsOf(manager: Manager, args: readonly string[]): Arguments {
+  return parseArguments(args, manager === 'pnpm' ? PNPM_VALUED : VALUED, manager === 'npm' ? Infinity : 1);
+}
+
+/** Runs a script. Where there is none of that name, all but npm take the name for a program's. */
+function runNamed(manager: Manager, words: readonly string[], context: Context): Launch[] {
+  const [name = ''] = words;
+  const launches = runScript(manager, words, context);
+  if (launches) return launches;
+  if (manager === 'bun') return context.follow(/[./]/.test(name) ? ['node', ...words] : words, context);
+  const binary = manager === 'npm' ? [] : runBinary(manager, words, context);
+  return binary.length > 0 ? binary : untied(`the script "${name}" was not found in a package.json`, context);
+}
+
+export function packageManager(manager: Manager): Program {
   const run: Program = (args, outer) => {
-    // npm reads its options wherever they stand; the others leave those after the script's name to the script.
-    const options = parseArguments(
-      args,
-      manager === 'pnpm' ? /^(-[CF]|--(dir|filter|prefix))$/ : VALUED,
-      manager === 'npm' ? Infinity : 1,
-    );
+    const options = optionsOf(manager, args);
     const [verb = '', ...rest] = options.operands;
     const isWorkspaceVerb = manager === 'yarn' && verb === 'workspace';
     const [filter] = isWorkspaceVerb
@@ -90,18 +104,10 @@ export function packageManager(manager: 'npm' | 'pnpm' | 'yarn' | 'bun'): Progra
     const context = filter === undefined ? moved : enterWorkspace(filter, moved);
     if (!context) return untied(`no one workspace is named ${filter}`, outer);
     if (isWorkspaceVerb) return run(rest.slice(1), context);
-    if (/^(run|run-script)$/.test(verb) && manager !== 'npm') return run(rest, context);
+    if (RUN_VERB.test(verb)) return manager === 'npm' ? runNamed(manager, rest, context) : run(rest, context);
     if (/^(exec|dlx|x)$/.test(verb)) return runBinary(manager, parseArguments(rest, VALUED, 1).operands, context);
-    const words = /^(run|run-script)$/.test(verb) ? rest : options.operands;
-    const inner =
-      manager === 'bun' && options.has('--watch', '--hot') ? through(context, { kind: 'watcher' }) : context;
-    const launches = runScript(manager, words, inner);
-    if (launches) return launches;
-    if (manager === 'bun') return inner.follow(/[./]/.test(verb) ? ['node', ...words] : words, inner);
-    const binary = manager === 'npm' ? [] : runBinary(manager, words, context);
-    return binary.length > 0
-      ? binary
-      : untied(`the script "${words[0] ?? ''}" was not found in a package.json`, context);
+    const watches = manager === 'bun' && options.has('--watch', '--hot');
+    return runNamed(manager, options.operands, watches ? through(context, { kind: 'watcher' }) : context);
   };
   return run;
 }

@@ -1,4 +1,4 @@
-import type { AndOr, Case, Command, CommandNode, CompoundList, If, PipelineNode, Statement } from 'unbash';
+import type { AndOr, Case, Command, CommandNode, CompoundList, If, PipelineNode, Statement, Word } from 'unbash';
 import { lineFinder } from '../formats/lines.js';
 import { shellParser } from '../formats/parsers.js';
 import { isKnown, UNKNOWN } from '../formats/tree.js';
@@ -29,6 +29,11 @@ function isAfterthought(node: Statement['command']): boolean {
   return node.type === 'Command' && (!node.name || AFTERTHOUGHT.test(node.name.value));
 }
 
+/** The position of a command after which, or beside which, the shell has more to run. */
+function notLast(position: Position): Position {
+  return position.stay && position.stay !== 'background' ? { ...position, stay: 'not-last' } : position;
+}
+
 /** Walks a script along the branches that its known variables choose, to the commands that keep running. */
 class ScriptWalk {
   /** What the script ends in. Several are alternatives. */
@@ -56,24 +61,20 @@ class ScriptWalk {
 
   /** Each of these returns whether the script has ended in `exec`. An `exit` is taken for a guard that passes. */
   list(statements: readonly Statement[], position: Position): boolean {
-    const last = statements.findLastIndex(({ command }) => !isAfterthought(command) && command.type !== 'Function');
+    const main = statements.findLastIndex(({ command }) => !isAfterthought(command) && command.type !== 'Function');
+    const mainStay = main === statements.length - 1 ? position.stay : position.stay && 'not-last';
     return statements.some(({ command, background }, index) => {
-      const lastStay = index === statements.length - 1 ? position.stay : position.stay && 'not-last';
-      const stay = background ? 'background' : index === last ? lastStay : undefined;
-      return this.#node(command, { ...position, stay }) && !background;
+      const stay = index === main ? mainStay : undefined;
+      return this.#node(command, { ...position, stay: background ? 'background' : stay }) && !background;
     });
   }
 
   #node(node: PipelineNode | AndOr | CompoundList, position: Position): boolean {
-    const kept = {
-      ...position,
-      stay: position.stay && position.stay !== 'background' ? 'not-last' : position.stay,
-    } as const;
     switch (node.type) {
       case 'Command':
         return this.#command(node, position);
       case 'AndOr':
-        return this.#andOr(node, position, kept);
+        return this.#andOr(node, position);
       case 'If':
         return this.#if(node, position);
       case 'Case':
@@ -85,13 +86,13 @@ class ScriptWalk {
       case 'Redirected':
         return this.#node(node.command, position);
       case 'Pipeline':
-        if (node.commands[0]) this.#apart(() => this.#node(node.commands[0]!, kept));
+        if (node.commands[0]) this.#apart(() => this.#node(node.commands[0]!, notLast(position)));
         return false;
       case 'Subshell':
         this.#apart(() => this.#node(node.body, position));
         return false;
       case 'While':
-        this.#node(node.body, { ...kept, isUncertain: true });
+        this.#node(node.body, { ...notLast(position), isUncertain: true });
         return false;
       case 'Function':
         this.#functions.set(node.name.value, node.body);
@@ -109,14 +110,15 @@ class ScriptWalk {
     return ended;
   }
 
-  #andOr({ commands, operators }: AndOr, position: Position, kept: Position): boolean {
+  #andOr({ commands, operators }: AndOr, position: Position): boolean {
     const firstOr = operators.indexOf('||');
     const upToOr = firstOr < 0 || !isAfterthought(commands.at(-1)!) ? commands : commands.slice(0, firstOr + 1);
     const main = upToOr.findLastIndex((command) => !isAfterthought(command));
+    const mainStay = (main === commands.length - 1 ? position : notLast(position)).stay;
     let isUncertain = position.isUncertain;
     for (const [index, command] of commands.entries()) {
-      const own = index !== main ? undefined : (index === commands.length - 1 ? position : kept).stay;
-      if (this.#node(command, { stay: own, isUncertain }) && !isUncertain) return true;
+      const stay = index === main ? mainStay : undefined;
+      if (this.#node(command, { stay, isUncertain }) && !isUncertain) return true;
       const isTest =
         command.type === 'TestCommand' || (command.type === 'Command' && /^(\[|test)$/.test(command.name?.value ?? ''));
       isUncertain ||= isTest || operators[index] === '||';
@@ -128,13 +130,14 @@ class ScriptWalk {
     const test = commands.length === 1 ? commands[0]!.command : undefined;
     if (test?.type === 'TestCommand') {
       const { expression } = test;
-      const value = (word: Parameters<typeof wordValue>[0]): string => wordValue(word, this.#scope);
+      const value = (word: Word): string => wordValue(word, this.#scope);
       if (expression.type === 'TestUnary') return testOutcome([expression.operator, value(expression.operand)]);
       const isPlain = expression.type === 'TestBinary' && !expression.right.text.includes('*');
       return isPlain ? testOutcome([value(expression.left), expression.operator, value(expression.right)]) : undefined;
     }
     const [name, ...words] = test?.type === 'Command' ? commandWords(test, this.#scope) : [];
-    return name === 'test' ? testOutcome(words) : name === '[' ? testOutcome(words.slice(0, -1)) : undefined;
+    if (name === 'test') return testOutcome(words);
+    return name === '[' ? testOutcome(words.slice(0, -1)) : undefined;
   }
 
   /** Walks the branches that may be taken. The script has ended only if it ends in all of them. */

@@ -41,17 +41,25 @@ function loss(outcome: SignalLoss['outcome'], { at, command }: Link, cause: stri
   return { outcome, at, command: shown(command), cause, remedy };
 }
 
+function signalsGroup(links: readonly Link[]): boolean {
+  return links.some((link) => link.kind === 'init' && link.signalsGroup);
+}
+
+function outcomeOf({ stay }: ShellLink, above: readonly Link[], signal: string | undefined): SignalLoss['outcome'] {
+  if (signalsGroup(above) || stay === 'waits-once') return 'cut';
+  return above.length === 0 || signal === 'SIGINT' ? 'deaf' : 'lost';
+}
+
 function shellLoss(
   link: ShellLink,
   above: readonly Link[],
   below: readonly Link[],
   signal: string | undefined,
 ): SignalLoss | undefined {
-  const isGroup = above.some((each) => each.kind === 'init' && each.signalsGroup);
+  const isGroup = signalsGroup(above);
   // A shell sits out SIGINT while its child runs, so a signal to the whole group is delivered and waited for.
   if (isGroup && signal !== 'SIGTERM') return undefined;
-  const outcome =
-    isGroup || link.stay === 'waits-once' ? 'cut' : above.length === 0 || signal === 'SIGINT' ? 'deaf' : 'lost';
+  const outcome = outcomeOf(link, above, signal);
   const [fault, advice] = ADVICE[link.stay];
   const effect =
     isGroup && link.stay !== 'waits-once'

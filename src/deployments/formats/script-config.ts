@@ -3,9 +3,16 @@ import { BrokenFile } from './broken-file.js';
 import { Tree, UNKNOWN } from './tree.js';
 
 const MAX_STEPS = 20_000;
+const CHARACTERS_PER_STEP = 64;
 const MAX_DEPTH = 60;
 
 type Scope = ReadonlyMap<string, Tree>;
+
+/** Long strings and lists count as work, because each line of a file can double one. */
+function sizeInSteps(value: Tree['value']): number {
+  if (typeof value === 'string') return Math.floor(value.length / CHARACTERS_PER_STEP);
+  return Array.isArray(value) ? value.length : 0;
+}
 
 /** What a JavaScript configuration file exports, worked out from its syntax. It is never run: the rest is unknown. */
 export function parseScriptConfig(text: string, file: string): Tree {
@@ -34,8 +41,10 @@ export function parseScriptConfig(text: string, file: string): Tree {
   function binary({ left, right, operatorToken: { kind } }: TS.BinaryExpression, scope: Scope): Tree['value'] {
     const [first, second] = [evaluate(left, scope).value, evaluate(right, scope).value];
     // A default behind an environment variable counts as the value.
-    if (kind === ts.SyntaxKind.BarBarToken || kind === ts.SyntaxKind.QuestionQuestionToken)
-      return first === UNKNOWN ? (left.getText(source).includes('process.env') ? second : UNKNOWN) : first || second;
+    if (kind === ts.SyntaxKind.BarBarToken || kind === ts.SyntaxKind.QuestionQuestionToken) {
+      if (first === UNKNOWN) return left.getText(source).includes('process.env') ? second : UNKNOWN;
+      return first || second;
+    }
     if (typeof first !== 'number' || typeof second !== 'number')
       return kind === ts.SyntaxKind.PlusToken ? `${String(first)}${String(second)}` : UNKNOWN;
     if (kind === ts.SyntaxKind.PlusToken) return first + second;
@@ -85,7 +94,7 @@ export function parseScriptConfig(text: string, file: string): Tree {
     const at = { file, line: lineOf(node.getStart(source)) };
     if (++depth > MAX_DEPTH) throw new BrokenFile(`it nests past the limit of ${MAX_DEPTH} levels`, at.line);
     const value = valueOf(node, scope);
-    steps += 1 + (typeof value === 'string' ? value.length >> 6 : Array.isArray(value) ? value.length : 0);
+    steps += 1 + sizeInSteps(value);
     if (steps > MAX_STEPS) throw new BrokenFile(`it computes past the limit of ${MAX_STEPS} steps`, at.line);
     depth--;
     return new Tree(at, value);

@@ -9,7 +9,8 @@ const MAX_INDENT = 200;
 /** Whether Go counts a value as true. Undefined if the value is unknown. */
 export function truthOf({ value }: Tree): boolean | undefined {
   if (value === UNKNOWN) return undefined;
-  return value instanceof Map ? value.size > 0 : Array.isArray(value) ? value.length > 0 : Boolean(value);
+  if (value instanceof Map) return value.size > 0;
+  return Array.isArray(value) ? value.length > 0 : Boolean(value);
 }
 
 function textOf(tree: Tree): string {
@@ -30,22 +31,28 @@ function indented(width: Tree, text: Tree): string {
 }
 
 const last: TemplateFunction = (...args) => args.at(-1);
-const firstTrue: TemplateFunction = (...args) =>
-  args.find((arg) => truthOf(arg)) ?? args.find((arg) => truthOf(arg) === undefined) ?? args.at(-1);
+
+/** Go's `or` and `and`: the first argument that has this truth, else the first that may have it, else the last. */
+function firstThatIs(truth: boolean): TemplateFunction {
+  return (...args) =>
+    args.find((arg) => truthOf(arg) === truth) ?? args.find((arg) => truthOf(arg) === undefined) ?? args.at(-1);
+}
+
+const ternary: TemplateFunction = (yes, no, test) => {
+  const truth = truthOf(test);
+  if (truth === undefined) return UNKNOWN;
+  return truth ? yes : no;
+};
 
 /** Each function with the number of arguments that it needs. Any other call gives an unknown value. */
 const FUNCTIONS: Record<string, readonly [number, TemplateFunction]> = {
   default: [2, (fallback, value) => (truthOf(value) === false ? fallback : value)],
-  coalesce: [1, firstTrue],
-  or: [1, firstTrue],
-  and: [
-    1,
-    (...args) =>
-      args.find((arg) => truthOf(arg) === false) ?? args.find((arg) => truthOf(arg) === undefined) ?? args.at(-1),
-  ],
+  coalesce: [1, firstThatIs(true)],
+  or: [1, firstThatIs(true)],
+  and: [1, firstThatIs(false)],
   not: [1, strict((value) => !truthOf(value))],
   empty: [1, strict((value) => !truthOf(value))],
-  ternary: [3, (yes, no, test) => (truthOf(test) === undefined ? UNKNOWN : truthOf(test) ? yes : no)],
+  ternary: [3, ternary],
   eq: [2, strict((first, ...others) => others.some((other) => other.text === first.text))],
   ne: [2, strict((first, second) => first.text !== second.text)],
   gt: [2, numeric((a, b) => a > b)],

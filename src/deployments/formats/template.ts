@@ -48,8 +48,9 @@ export function renderTemplate(
   function termValue(term: Term, scope: Scope, at: Line): Tree {
     if (typeof term !== 'string') return evaluate(term.pipeline, scope, at).get(...term.fields.split('.').slice(1));
     if (/^["`]/.test(term)) return new Tree(at, term.slice(1, -1).replaceAll('\\n', '\n').replaceAll('\\"', '"'));
-    if (/^(-?\d+(\.\d+)?|true|false|nil)$/.test(term))
-      return new Tree(at, term === 'nil' ? null : /\d/.test(term) ? Number(term) : term === 'true');
+    if (/^-?\d+(\.\d+)?$/.test(term)) return new Tree(at, Number(term));
+    if (term === 'true' || term === 'false') return new Tree(at, term === 'true');
+    if (term === 'nil') return new Tree(at, null);
     const [head = '', ...fields] = term.split('.');
     const start = head === '' ? scope.dot : (scope.variables.get(head)?.value ?? callFunction(head, [], at));
     return start.get(...fields.filter(Boolean));
@@ -69,12 +70,9 @@ export function renderTemplate(
     for (const [first = 'nil', ...rest] of pipeline) {
       const args = [...rest.map((term) => termValue(term, scope, at)), ...(piped ? [piped] : [])];
       const origins = piped && included.get(piped);
+      const isCall = typeof first === 'string' && args.length > 0 && /^[a-z]/.test(first);
       if (first === 'include' || first === 'template') piped = include(args, at);
-      else
-        piped =
-          typeof first === 'string' && args.length > 0 && /^[a-z]/.test(first)
-            ? callFunction(first, args, at)
-            : termValue(first, scope, at);
+      else piped = isCall ? callFunction(first, args, at) : termValue(first, scope, at);
       if (origins && (first === 'indent' || first === 'nindent'))
         included.set(piped, first === 'indent' ? origins : [at, ...origins]);
       spend(STEP + (piped.text?.length ?? 0), at);

@@ -4,7 +4,7 @@ import { isKnown } from '../formats/tree.js';
 import { assignments, parseArguments } from '../formats/words.js';
 import type { Survey } from '../survey.js';
 import { buildFrom, buildsIn, commandsIn, PIPELINE } from '../ties/pipelines.js';
-import type { Command, Reader, Workload } from '../workload.js';
+import type { Build, Command, Reader, Workload } from '../workload.js';
 
 const DEPLOY = /\bgcloud\s+(?:(?:alpha|beta)\s+)?run\s+(?:deploy|services\s+update)\s/;
 const ACTION = /uses:\s*google-github-actions\/deploy-cloudrun/;
@@ -38,16 +38,19 @@ function stepsIn(survey: Survey, file: string): { args: string[]; at: Line }[] {
   ];
 }
 
+/** A pipeline that builds one image and deploys one whose name is computed deploys the one it built. */
+function buildOfImage(survey: Survey, pipeline: string, image: string | undefined): Build | undefined {
+  const [built, another] = survey.once(buildsIn, pipeline);
+  const isComputed = !isKnown(image) || image.includes('$');
+  return isComputed && !another ? built?.build : undefined;
+}
+
 function workloadOf(survey: Survey, args: readonly string[], at: Line): Workload[] {
   const options = parseArguments(args, /^--(image|source|command|args|(set|update)-env-vars|region|project|platform)$/);
   const [image] = options.values('--image');
   const [source] = options.values('--source');
   if (image === undefined && source === undefined) return [];
-  // A pipeline that builds one image and deploys one whose name is computed deploys the one it built.
-  const [built, another] = survey.once(buildsIn, at.file);
-  const isComputed = !isKnown(image) || image.includes('$');
-  const build =
-    source !== undefined ? buildFrom(survey, at.file, source) : isComputed && !another ? built?.build : undefined;
+  const build = source === undefined ? buildOfImage(survey, at.file, image) : buildFrom(survey, at.file, source);
   const list = (...names: string[]): string[] => options.values(...names).flatMap((value) => value.split(','));
   const command = (name: string): Command | undefined => (options.has(name) ? { words: list(name), at } : undefined);
   return [

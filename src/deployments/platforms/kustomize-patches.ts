@@ -18,8 +18,10 @@ export function edit(tree: Tree, [key, ...rest]: readonly string[], value: Tree 
   if (key === undefined) return value ?? new Tree(tree.at);
   if (!Array.isArray(tree.value)) return tree.with(key, edit(tree.get(key), rest, value, inserts));
   const index = key === '-' ? tree.items.length : Number(key);
-  const replacement = rest.length > 0 ? [edit(tree.get(key), rest, value, inserts)] : value ? [value] : [];
-  return new Tree(tree.at, tree.items.toSpliced(index, inserts && rest.length === 0 ? 0 : 1, ...replacement));
+  const splice = (removed: number, ...added: Tree[]): Tree =>
+    new Tree(tree.at, tree.items.toSpliced(index, removed, ...added));
+  if (rest.length > 0) return splice(1, edit(tree.get(key), rest, value, inserts));
+  return value ? splice(inserts ? 0 : 1, value) : splice(1);
 }
 
 function applyOperation(resource: Tree, operation: Tree): Tree {

@@ -22,16 +22,19 @@ export function pm2Grace(survey: Survey, timeout: Tree, at: Line): Grace | undef
   return readGrace(survey, { platform: 'PM2', field, parse: milliseconds, fallback: { ms: 1600, at } });
 }
 
+/** The program that runs an app's script, or no words where the script is itself a program. */
+function interpreterOf(app: Tree, script: string): string[] {
+  const isNode = /\.[cm]?[jt]s$/.test(script) || (script.includes('/') && !/\.\w+$|^\//.test(script));
+  if (isNode) return ['node'];
+  const named = app.get('interpreter').or(app.get('exec_interpreter')).text;
+  return named?.endsWith('sh') ? [named] : [];
+}
+
 function commandOfApp(app: Tree): Command {
   const { text: script = UNKNOWN, at } = app.get('script');
   const args = commandOf(app.get('args'))?.words ?? [];
   if (/\s/.test(script)) return shellCommand([script, ...args].join(' '), at);
-  const interpreter = app.get('interpreter').or(app.get('exec_interpreter')).text;
-  const isNode = /\.[cm]?[jt]s$/.test(script) || (script.includes('/') && !/\.\w+$|^\//.test(script));
-  return {
-    words: [...(isNode ? ['node'] : interpreter && /sh$/.test(interpreter) ? [interpreter] : []), script, ...args],
-    at,
-  };
+  return { words: [...interpreterOf(app, script), script, ...args], at };
 }
 
 /** The apps of an ecosystem file. `outer` is the environment that PM2 itself runs in. */

@@ -16,8 +16,8 @@ export interface Copy {
 
 /** The image that a stage of a Dockerfile produces. */
 export interface Stage {
-  name: string | undefined;
-  at: Line;
+  readonly name: string | undefined;
+  readonly at: Line;
   /** The image that the chain of stages starts from. */
   readonly base: string;
   workdir: string;
@@ -30,6 +30,8 @@ export interface Stage {
   shellWords: readonly string[];
   entrypoint?: Command;
   cmd?: Command;
+  /** ENTRYPOINT drops a CMD that was inherited, but not one of the same stage. */
+  hasOwnCmd: boolean;
   stopSignal?: string;
 }
 
@@ -76,6 +78,7 @@ function startStage(words: readonly string[], at: Line, earlier: readonly Stage[
     ...parent,
     name: name?.toLowerCase(),
     at,
+    hasOwnCmd: false,
     env: new Map(parent?.env),
     written: new Map(parent?.written),
     copies: [...(parent?.copies ?? [])],
@@ -108,44 +111,76 @@ function writtenFile(content: string): [string, string] | undefined {
   return file ? [file, text!.replaceAll('\\n', '\n')] : undefined;
 }
 
-/** The stage that a build produces, with what it inherits from earlier stages. */
-export function stageOf(survey: Survey, { dockerfile, target, args }: Build): Stage | undefined {
+function noteWrittenFile(stage: Stage, content: string): void {
+  const [file, text] = writtenFile(content) ?? [];
+  if (file) stage.written.set(resolve(stage.workdir, file), text!);
+}
+
+/** Applies an instruction other than FROM and ARG to the last of the stages. */
+function applyInstruction(instruction: Instruction, at: Line, variables: Variables, stages: readonly Stage[]): void {
+  const stage = stages.at(-1);
+  if (!stage) return;
+  const keyword = instruction.getKeyword();
+  const content = contentOf(instruction);
+  const expanded = expand(content, variables);
+  const command = (): Command => ({ words: jsonWords(content) ?? [...stage.shellWords, content], at });
+  if (keyword === 'RUN' || keyword === 'COPY') noteWrittenFile(stage, content);
+  switch (keyword) {
+    case 'ENV':
+      for (const [name, value] of propertiesOf(instruction, variables)) stage.env.set(name, value ?? '');
+      break;
+    case 'WORKDIR':
+      stage.workdir = resolve(stage.workdir, splitWords(expanded).join(' '));
+      break;
+    case 'STOPSIGNAL':
+      stage.stopSignal = splitWords(expanded)[0];
+      break;
+    case 'SHELL':
+      stage.shellWords = jsonWords(content) ?? stage.shellWords;
+      break;
+    case 'RUN':
+      stage.runs.push(expanded);
+      break;
+    case 'COPY':
+    case 'ADD':
+      stage.copies.push(...copiesOf(expanded, stage, stages));
+      break;
+    case 'CMD':
+      stage.cmd = command();
+      stage.hasOwnCmd = true;
+      break;
+    case 'ENTRYPOINT':
+      stage.entrypoint = command();
+      if (!stage.hasOwnCmd) stage.cmd = undefined;
+      break;
+  }
+}
+
+function stagesOf(survey: Survey, { dockerfile, args }: Build): Stage[] {
   const stages: Stage[] = [];
-  const globals = new Map<string, string>();
-  let declared = globals;
-  let hasOwnCmd = false;
+  // An ARG before the first FROM is seen by FROM lines, and by a stage that declares it again.
+  const globalArgs = new Map<string, string>();
+  let argsInScope = globalArgs;
   for (const instruction of survey.once(readInstructions, dockerfile) ?? []) {
     const keyword = instruction.getKeyword();
     const at = { file: dockerfile, line: instruction.getRange().start.line + 1 };
-    const stage = stages.at(-1);
-    const content = contentOf(instruction);
-    const variables = new Map([...declared, ...(stage?.env ?? [])]);
-    const words = (known: Variables): string[] => splitWords(expand(content, known));
-    const command = (): Command => ({
-      words: jsonWords(content) ?? [...stage!.shellWords, content],
-      at,
-    });
-    const [written, text] = writtenFile(content) ?? [];
-    if (stage && written && /^(RUN|COPY)$/.test(keyword)) stage.written.set(resolve(stage.workdir, written), text!);
+    const variables = new Map([...argsInScope, ...(stages.at(-1)?.env ?? [])]);
     if (keyword === 'FROM') {
-      stages.push(startStage(words(globals), at, stages));
-      [declared, hasOwnCmd] = [new Map(), false];
+      stages.push(startStage(splitWords(expand(contentOf(instruction), globalArgs)), at, stages));
+      argsInScope = new Map();
     } else if (keyword === 'ARG') {
       for (const [name, fallback] of propertiesOf(instruction, variables)) {
-        const value = args?.get(name) ?? fallback ?? globals.get(name);
-        if (value !== undefined) declared.set(name, value);
+        const value = args?.get(name) ?? fallback ?? globalArgs.get(name);
+        if (value !== undefined) argsInScope.set(name, value);
       }
-    } else if (!stage) continue;
-    else if (keyword === 'ENV')
-      for (const [name, value] of propertiesOf(instruction, variables)) stage.env.set(name, value ?? '');
-    else if (keyword === 'WORKDIR') stage.workdir = resolve(stage.workdir, words(variables).join(' '));
-    else if (keyword === 'STOPSIGNAL') stage.stopSignal = words(variables)[0];
-    else if (keyword === 'SHELL') stage.shellWords = jsonWords(content) ?? stage.shellWords;
-    else if (keyword === 'RUN') stage.runs.push(expand(content, variables));
-    else if (keyword === 'COPY' || keyword === 'ADD')
-      stage.copies.push(...copiesOf(expand(content, variables), stage, stages));
-    else if (keyword === 'CMD') [stage.cmd, hasOwnCmd] = [command(), true];
-    else if (keyword === 'ENTRYPOINT') [stage.entrypoint, stage.cmd] = [command(), hasOwnCmd ? stage.cmd : undefined];
+    } else applyInstruction(instruction, at, variables, stages);
   }
+  return stages;
+}
+
+/** The stage that a build produces, with what it inherits from earlier stages. */
+export function stageOf(survey: Survey, build: Build): Stage | undefined {
+  const { target } = build;
+  const stages = stagesOf(survey, build);
   return isKnown(target) && target ? stages.findLast(({ name }) => name === target.toLowerCase()) : stages.at(-1);
 }

@@ -23,8 +23,12 @@ export function shellOf(base: string, runs: readonly string[] = []): Shell | und
   return isKnown(tag ?? '') || /slim|buster|bullseye|bookworm|trixie/.test(tag!) ? 'dash' : undefined;
 }
 
-export function runsJavaScript({ base, runs }: Stage): boolean {
-  return /node|bun\b|deno/.test(base) || runs.some((run) => /\b(nodejs|npm|pnpm|yarn|bun)\b/.test(run));
+export function hasJavaScriptBase({ base }: Stage): boolean {
+  return /node|bun\b|deno/.test(base);
+}
+
+export function runsJavaScript(stage: Stage): boolean {
+  return hasJavaScriptBase(stage) || stage.runs.some((run) => /\b(nodejs|npm|pnpm|yarn|bun)\b/.test(run));
 }
 
 function contextCopies(stage: Stage, seen = new Set<Stage>()): Copy[] {

@@ -4,10 +4,13 @@ import { formatDuration } from '../../src/timeline/messages.js';
 import { roundMs, worstCaseOf } from '../../src/timeline/worst-case.js';
 import type { Remedy } from '../rule.js';
 import { roomOf, timersOf } from './editing/budget.js';
-import { declarationOf, mentionsOf, usesOf } from './editing/names.js';
+import { declarationOf, isExported, mentionsOf, usesOf } from './editing/names.js';
 import { argumentsOf, isLog, pathOf } from './editing/paths.js';
 import { firstOf, offer } from './editing/proposal.js';
 import { replacement, statementOf } from './editing/statements.js';
+
+/** The most constants to follow from an argument to its number. */
+const MAX_CONSTANTS = 3;
 
 function numberIn(node: TS.Node): number | undefined {
   if (ts.isNumericLiteral(node)) return Number(node.text);
@@ -26,8 +29,8 @@ function isOverridden(declaration: TS.Node | undefined): boolean {
 }
 
 /** Where some code gets a length from: a number in it, or behind a constant or a default that nothing else relies on. */
-function sourceOf(ms: number, code: TS.Node, depth = 0): TS.Node | undefined {
-  if (isFunction(code) || depth > 3) return undefined;
+function numberBehind(ms: number, code: TS.Node, depth = 0): TS.Node | undefined {
+  if (isFunction(code) || depth > MAX_CONSTANTS) return undefined;
   return firstOf(
     descendants(code, (node) => !isFunction(node)),
     (node) => {
@@ -36,8 +39,8 @@ function sourceOf(ms: number, code: TS.Node, depth = 0): TS.Node | undefined {
       const declaration = declarationOf(node.text, node);
       const value = (declaration as TS.HasExpressionInitializer | undefined)?.initializer;
       if (!value || usesOf(node).some((use) => use !== node && !isLog(statementOf(use)))) return undefined;
-      const isExported = ts.getCombinedModifierFlags(declaration as TS.Declaration) & ts.ModifierFlags.Export;
-      return isExported || isOverridden(declaration) ? undefined : sourceOf(ms, value, depth + 1);
+      if (isExported(declaration as TS.Declaration) || isOverridden(declaration)) return undefined;
+      return numberBehind(ms, value, depth + 1);
     },
   );
 }
@@ -59,7 +62,8 @@ export const budgetWithinGrace: Remedy = {
     // A pause before the drain is as long as something outside needs, and all the room for it would leave the drain none.
     const isPause = shutdown.runs.clean.waits.some(({ begin }) => begin.cause?.timer.armed.site.node === site.node);
     const given = pathOf(site, shutdown.handler).toReversed().flatMap(argumentsOf);
-    const number = to > 0 && !hasRival && !isPause ? firstOf(given, (argument) => sourceOf(from, argument)) : undefined;
+    const number =
+      to > 0 && !hasRival && !isPause ? firstOf(given, (argument) => numberBehind(from, argument)) : undefined;
     if (!number) return {};
     const digits = number.getText().includes('_') ? to.toLocaleString('en-US').replaceAll(',', '_') : String(to);
     const data = { from: formatDuration(from), to: formatDuration(to) };

@@ -29,7 +29,7 @@ import {
   statementsIn,
   together,
 } from './editing/statements.js';
-import { indentOf, shifted } from './editing/style.js';
+import { indentOf, reindented } from './editing/style.js';
 
 /** Takes a close out of the `Promise.all` that runs it alongside the drain, and awaits it next. */
 function outOfList(close: TS.Node, list: TS.ArrayLiteralExpression, drains: readonly Site[]): Change | undefined {
@@ -44,10 +44,10 @@ function outOfList(close: TS.Node, list: TS.ArrayLiteralExpression, drains: read
     ? { start: close.getStart(), end: next.getStart() }
     : { start: others.at(-1)?.end ?? close.pos, end: close.end };
   const isAlone = others.length === 1 && ts.isLeftHandSideExpression(only);
-  const rest = isAlone ? replacement(all, shifted(only, indentOf(all))) : { ...gap, text: '' };
+  const rest = isAlone ? replacement(all, reindented(only, indentOf(all))) : { ...gap, text: '' };
   return {
     near: close,
-    edits: together([rest], insertAfter(statementOf(all), [`await ${shifted(close, indentOf(all))};`])),
+    edits: together([rest], insertAfter(statementOf(all), [`await ${reindented(close, indentOf(all))};`])),
   };
 }
 

@@ -1,7 +1,6 @@
-import { enclosingFunction } from '../../src/source/syntax.js';
 import { eventsOf } from '../../src/timeline/shutdown.js';
 import type { Remedy } from '../rule.js';
-import { awaits, lateStep, passesThrough, pathOf } from './editing/paths.js';
+import { findLateStep, passesThrough, pathOf, wouldStrandAwait } from './editing/paths.js';
 import { offer } from './editing/proposal.js';
 import { moveBefore } from './editing/statements.js';
 
@@ -13,10 +12,9 @@ export const closeStreamsFirst: Remedy = {
     const ends = runs.clean.events
       .filter(({ kind }) => kind === 'end-streams' || kind === 'cut')
       .flatMap((event) => (event.kind === 'cut' && event.cause ? [] : pathOf(event.site, handler)));
-    const late = lateStep(ends, site, handler);
-    if (!late || /closeAllConnections|\.destroy\(/.test(late.step.getText())) return {};
+    const late = findLateStep(ends, site, handler);
+    if (!late || wouldStrandAwait(late) || /closeAllConnections|\.destroy\(/.test(late.step.getText())) return {};
     const { step, anchor } = late;
-    if (awaits(step) && enclosingFunction(step) !== enclosingFunction(anchor)) return {};
     // A step that closes the server too, as Socket.IO's does, would make the wait's own `close` fail.
     const stops = eventsOf(runs.clean, 'stop').filter(({ intake }) => intake === wait?.intake);
     if (stops.some((stop) => passesThrough(stop.site, step))) return {};

@@ -5,7 +5,7 @@ import { eventsOf, type Shutdown } from '../../src/timeline/shutdown.js';
 import type { Event } from '../../src/timeline/timeline.js';
 import type { Remedy } from '../rule.js';
 import { globalAt, isDeno } from './editing/names.js';
-import { isExit, isShared, standsAlone } from './editing/paths.js';
+import { hasEventAt, isExit, isShared, standsAlone } from './editing/paths.js';
 import { offer, type Change } from './editing/proposal.js';
 import { insertAfter, insertion, replacement, statementOf, together } from './editing/statements.js';
 
@@ -25,9 +25,7 @@ function atOwnExit({ site: { node } }: Event, { firing }: Deadline, { handler, r
 
 /** Sets `process.exitCode` beside the deadline's own message, and lets a shared `exit(0)` use it. */
 function besideMessage(exit: Event | undefined, { branch }: Deadline, { runs }: Shutdown): Change | undefined {
-  const log = branch.find(
-    ({ kind, site }) => kind === 'log' && !runs.clean.events.some((other) => other.site.node === site.node),
-  )?.site.node;
+  const log = branch.find(({ kind, site }) => kind === 'log' && !hasEventAt(runs.clean, site.node))?.site.node;
   if (!log || !standsAlone(log) || isDeno(log)) return undefined;
   const edits = insertAfter(statementOf(log), [`${globalAt('process', log)}.exitCode = 1;`]);
   if (!exit) return { near: log, edits };

@@ -27,6 +27,7 @@ interface Claim {
   readonly statement: TS.Node;
   readonly handler: Handler;
   readonly wait: Wait;
+  /** The run in which the work is stuck, or fails. */
   readonly bad: Timeline;
   readonly clean: Timeline;
 }

@@ -1,10 +1,10 @@
-import { ts } from '../../src/source/compiler.js';
+import { ts, type TS } from '../../src/source/compiler.js';
 import { runsAny } from '../../src/source/syntax.js';
 import type { Deadline } from '../../src/timeline/bounds.js';
 import { eventsOf, type Shutdown } from '../../src/timeline/shutdown.js';
 import type { Remedy } from '../rule.js';
 import { isTypeScript } from './editing/names.js';
-import { callbackOf, isCallOf, isExit, isShared } from './editing/paths.js';
+import { callbackOf, hasEventAt, isCallOf, isExit, isShared } from './editing/paths.js';
 import { offer, type Change } from './editing/proposal.js';
 import { insertAtStart, insertBefore, replacement, statementOf } from './editing/statements.js';
 import { indentOf, print } from './editing/style.js';
@@ -32,12 +32,10 @@ function inTimer({ firing: { timer } }: Deadline, { handler, runs: { clean } }: 
 
 /** Logs ahead of an exit or a cut that only the deadline branch reaches. */
 function inBranch({ branch }: Deadline, { handler, runs: { clean } }: Shutdown): Change | undefined {
-  const node = branch.find(
-    ({ kind, site }) =>
-      (kind === 'exit' || kind === 'cut') && !clean.events.some((other) => other.site.node === site.node),
-  )?.site.node;
-  if (!node || !(isExit(node) || isCallOf(node, /\.closeAllConnections$/))) return undefined;
-  if (isShared(node, handler) && !isExit(node)) return undefined;
+  const node = branch.find(({ kind, site }) => (kind === 'exit' || kind === 'cut') && !hasEventAt(clean, site.node))
+    ?.site.node;
+  const isOwnCut = (call: TS.Node): boolean => isCallOf(call, /\.closeAllConnections$/) && !isShared(call, handler);
+  if (!node || !(isExit(node) || isOwnCut(node))) return undefined;
   const anchor = statementOf(node);
   return { near: node, edits: insertBefore(anchor, [logTimeout(anchor)]) };
 }

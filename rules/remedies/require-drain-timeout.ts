@@ -24,7 +24,7 @@ function endsByItself({ handler, runs: { clean, sawStartup } }: Shutdown): boole
 }
 
 /** Whether intake may outlive even a clean shutdown. A watchdog would then end each one as a failure: the stop must come first. */
-function runsOn({ handler, runs: { clean, intakes } }: Shutdown): boolean {
+function intakeMayOutlive({ handler, runs: { clean, intakes } }: Shutdown): boolean {
   // A module that only flushes may be loaded by programs that we are not asked about, and stops the intake of none.
   const isLent =
     handler.library === undefined && handler.registrations.some(isInExportingFile) && onlyFlushes(handler, clean);
@@ -43,7 +43,7 @@ export const requireDrainTimeout: Remedy = {
   },
 
   propose({ site, wait }, shutdown) {
-    if (runsOn(shutdown)) return {};
+    if (intakeMayOutlive(shutdown)) return {};
     const budget = budgetFor(shutdown);
     const change = budget && armWatchdog(budget.ms, wait?.begin.site ?? site, shutdown);
     if (!budget || !change) return {};

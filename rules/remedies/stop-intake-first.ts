@@ -7,7 +7,16 @@ import { quote, type Proposal, type Remedy } from '../rule.js';
 import { offerBounded } from './editing/bounding.js';
 import { holderOf, mayHoldStreams, stopCallOf, stopStatement } from './editing/intakes.js';
 import { mentionsOf } from './editing/names.js';
-import { awaits, isCallOf, isLog, lateStep, mayLeave, pathOf, type Late } from './editing/paths.js';
+import {
+  awaits,
+  findLateStep,
+  isCallOf,
+  isLog,
+  mayLeave,
+  pathOf,
+  wouldStrandAwait,
+  type LateStep,
+} from './editing/paths.js';
 import { firstOf, offer } from './editing/proposal.js';
 import { insertBefore, moveBefore, siblingsOf, statementOf, type Edits } from './editing/statements.js';
 import { insertAtFirstStep } from './editing/watchdog.js';
@@ -26,7 +35,7 @@ function stopsOf(intake: Intake, wait: Wait, { handler, runs }: Shutdown): TS.No
 }
 
 /** Whether the step only stops the intake, always ran, and has nothing to do with the code that it would overtake. */
-function isIndependent({ step, anchor }: Late, intake: Intake, wait: Wait): boolean {
+function isIndependent({ step, anchor }: LateStep, intake: Intake, wait: Wait): boolean {
   const isOnlyStop = (node: TS.Node): boolean =>
     isCallOf(node, /^clear(Interval|Timeout)$/) || (intake.kind !== 'server' && isCallOf(node, /\.(pause|stop)$/));
   const calls = [...descendants(step)].filter(ts.isCallExpression);
@@ -42,6 +51,11 @@ function isIndependent({ step, anchor }: Late, intake: Intake, wait: Wait): bool
   return wait.feeders.includes(intake) && !mayBeBacklog && !mayLeave(anchor) && between.every(isLog);
 }
 
+/** Stopping a server or a consumer, unlike a timer or a scheduler, is also a wait for its work. */
+function stopsAtOnce({ kind, isScheduler }: Intake): boolean {
+  return kind === 'timer' || Boolean(isScheduler);
+}
+
 function addStop(
   stop: string,
   near: TS.Node,
@@ -52,8 +66,7 @@ function addStop(
 ): Proposal | undefined {
   if (mayHoldStreams(intake)) return undefined;
   const data = { stop: `\`${stop.replace(/^if \(.*?\) |;$/g, '')}\`` };
-  // Stopping a server or a consumer is also a wait for its work.
-  return intake.kind === 'timer' || intake.isScheduler
+  return stopsAtOnce(intake)
     ? offer({ near, edits }, 'addStop', { ...data, limit: '' })
     : offerBounded(near, edits, site, shutdown, { messageId: 'addStop', data });
 }
@@ -61,10 +74,10 @@ function addStop(
 function beforeWait(intake: Intake, wait: Wait, shutdown: Shutdown): Proposal | undefined {
   const { site } = wait.begin;
   const stops = stopsOf(intake, wait, shutdown);
-  const late = lateStep(stops, site, shutdown.handler);
+  const late = findLateStep(stops, site, shutdown.handler);
   if (late) {
+    if (wouldStrandAwait(late)) return undefined;
     const { step, anchor } = late;
-    if (awaits(step) && enclosingFunction(step) !== enclosingFunction(anchor)) return undefined;
     const change = { near: step, edits: moveBefore(step, anchor), isSafe: isIndependent(late, intake, wait) };
     return offer(change, 'moveStop', { wait: quote(site) });
   }
@@ -74,7 +87,7 @@ function beforeWait(intake: Intake, wait: Wait, shutdown: Shutdown): Proposal | 
     const anchor = statementOf(call);
     const stop = stopStatement(intake, anchor);
     // A stop that is also a drain, and is not awaited, would be cut short by the exit.
-    const isAwaitable = intake.kind === 'timer' || intake.isScheduler || stop?.includes('await ');
+    const isAwaitable = stopsAtOnce(intake) || stop?.includes('await ');
     return stop && isAwaitable
       ? addStop(stop, anchor, insertBefore(anchor, [stop]), site, intake, shutdown)
       : undefined;

@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util';
 import { RULES } from '../../rules/index.js';
-import { parseAllKeys, type AnalysisKeys, type AuditKeys } from '../settings/schema.js';
+import { parseAllKeys, type AllKeys } from '../settings/schema.js';
 import { FORMAT_NAMES, type FormatName } from './formats/index.js';
 import { UsageError } from './usage-error.js';
 
@@ -62,7 +62,7 @@ const FLAGS = {
 export interface Arguments {
   readonly command: 'audit' | 'help' | 'version';
   readonly paths: readonly string[];
-  readonly overrides: AnalysisKeys & AuditKeys;
+  readonly overrides: AllKeys;
   readonly explain: boolean;
   readonly showGaps: boolean;
   readonly format: FormatName;

@@ -6,8 +6,17 @@ import { applyBaseline, DEFAULT_BASELINE, readBaseline, renewBaseline, writeBase
 import { check, type OnProgress } from './check.js';
 import { fixAll } from './fix.js';
 import { count } from './formats/words.js';
-import type { AuditResult } from './result.js';
+import { countBySeverity, type AuditResult } from './result.js';
 import type { Scope } from './scope.js';
+
+/** A sentence for each limit that the run is over. */
+function brokenLimits({ maxWarnings, failOnGaps }: Arguments, warnings: number, gaps: number): string[] {
+  const failures: string[] = [];
+  if (warnings > maxWarnings)
+    failures.push(`Failed: ${count(warnings, 'warning')}, and --max-warnings allows ${maxWarnings}.`);
+  if (failOnGaps && gaps > 0) failures.push(`Failed: ${count(gaps, 'gap')}, and --fail-on-gaps allows none.`);
+  return failures;
+}
 
 /** Checks, fixes, sets the findings against the baseline, and decides whether the run passes. */
 export async function audit(scope: Scope, args: Arguments, cwd: string, onProgress: OnProgress): Promise<AuditResult> {
@@ -29,14 +38,8 @@ export async function audit(scope: Scope, args: Arguments, cwd: string, onProgre
 
   const { problems: all, stale } = applyBaseline(entries, checked, scope.targets);
   const problems = all.filter((problem) => !problem.suppression);
-  const warnings = problems.filter((problem) => problem.severity === 'warn').length;
-  const failures: string[] = [];
-  if (warnings > args.maxWarnings) {
-    failures.push(`Failed: ${count(warnings, 'warning')}, and --max-warnings allows ${args.maxWarnings}.`);
-  }
-  if (args.failOnGaps && checked.gaps.length > 0) {
-    failures.push(`Failed: ${count(checked.gaps.length, 'gap')}, and --fail-on-gaps allows none.`);
-  }
+  const { errors, warnings } = countBySeverity(problems);
+  const failures = brokenLimits(args, warnings, checked.gaps.length);
 
   return {
     ...checked,
@@ -45,6 +48,6 @@ export async function audit(scope: Scope, args: Arguments, cwd: string, onProgre
     stale,
     changes: fixed?.changes ?? [],
     notes: [...notes, ...failures],
-    passed: warnings === problems.length && failures.length === 0,
+    passed: errors === 0 && failures.length === 0,
   };
 }

@@ -49,8 +49,9 @@ function problemsOf(rule: Rule, analysis: Analysis, unit: Unit, configs: Readonl
   return [...distinct].flatMap(([key, options]) =>
     findingsOf(analysis, rule, options).flatMap((finding) => {
       const { severity, options: own } = settingOf(rule, configOf(finding));
-      const isOthers = JSON.stringify(own) !== key && distinct.has(JSON.stringify(own));
-      return severity === 'off' || isOthers ? [] : [toProblem(finding, severity, unit)];
+      // Its own file has other options, and the pass with those decides.
+      const isForAnotherPass = JSON.stringify(own) !== key && distinct.has(JSON.stringify(own));
+      return severity === 'off' || isForAnotherPass ? [] : [toProblem(finding, severity, unit)];
     }),
   );
 }
@@ -88,8 +89,8 @@ export function check({ units, base, targets }: Scope, onProgress?: OnProgress):
       }
     }
     for (const handler of analysis.handlers()) handlers.push({ ...handler, id: prefix + handler.id });
-    const closed = unit.repository.gaps.filter(({ file }) => targets.some((target) => isInside(target, file)));
-    for (const gap of [...analysis.gaps, ...closed]) if (isKept(gap)) gaps.push(gap);
+    const unreadable = unit.repository.gaps.filter(({ file }) => targets.some((target) => isInside(target, file)));
+    for (const gap of [...analysis.gaps, ...unreadable]) if (isKept(gap)) gaps.push(gap);
   }
 
   return {

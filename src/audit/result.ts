@@ -52,6 +52,11 @@ export interface AuditResult extends Checked {
   readonly passed: boolean;
 }
 
+export function countBySeverity(problems: readonly Problem[]): { errors: number; warnings: number } {
+  const errors = problems.filter((problem) => problem.severity === 'error').length;
+  return { errors, warnings: problems.length - errors };
+}
+
 function compare(a: string, b: string): number {
   if (a === b) return 0;
   return a < b ? -1 : 1;

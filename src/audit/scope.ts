@@ -4,7 +4,7 @@ import { RULES } from '../../rules/index.js';
 import { Analyser } from '../analysis/analyser.js';
 import { isIgnored } from '../settings/config.js';
 import { Projects } from '../settings/projects.js';
-import type { AnalysisKeys, AuditKeys } from '../settings/schema.js';
+import type { AllKeys } from '../settings/schema.js';
 import { isFile, isFolder } from '../source/disk.js';
 import { isOwnCode, isSource } from '../source/file-kinds.js';
 import { isInside, normalise } from '../source/paths.js';
@@ -34,7 +34,7 @@ function resolveTarget(given: string, cwd: string): string {
 }
 
 /** Works out which files the paths mean, and which repository each belongs to. */
-export function findScope(paths: readonly string[], cwd: string, overrides: AnalysisKeys & AuditKeys): Scope {
+export function findScope(paths: readonly string[], cwd: string, overrides: AllKeys): Scope {
   const targets = paths.map((given) => resolveTarget(given, cwd));
   const units = new Map<string, Unit>();
   const seen = new Set<string>();

@@ -41,15 +41,13 @@ function directivesOf(file: string, repository: Repository): readonly Directive[
   let directives = directivesByContent.get(content);
   if (!directives) {
     const comments = MAY_HOLD_DIRECTIVE.test(content.text ?? '') ? commentsOf(file, repository) : [];
-    directivesByContent.set(
-      content,
-      (directives = comments.flatMap((comment) => toDirective(comment, isSource(file)))),
-    );
+    directives = comments.flatMap((comment) => toDirective(comment, isSource(file)));
+    directivesByContent.set(content, directives);
   }
   return directives;
 }
 
-function disabling(rule: string, place: Place, directives: readonly Directive[]): Directive | undefined {
+function directiveDisabling(rule: string, place: Place, directives: readonly Directive[]): Directive | undefined {
   let open: Directive | undefined;
   for (const directive of directives) {
     const { kind, comment, rules } = directive;
@@ -70,7 +68,7 @@ function disabling(rule: string, place: Place, directives: readonly Directive[])
 export function suppressionOf(finding: Finding, repository: Repository): Suppression | undefined {
   const lastInFile = new Map([...finding.trace, finding].map(({ place }) => [place.file, place]));
   for (const [file, place] of lastInFile) {
-    const directive = disabling(finding.rule, place, directivesOf(file, repository));
+    const directive = directiveDisabling(finding.rule, place, directivesOf(file, repository));
     if (directive) return { kind: 'comment', at: { file, line: directive.comment.line }, reason: directive.reason };
   }
   return undefined;

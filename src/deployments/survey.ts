@@ -65,9 +65,12 @@ export class Survey {
 
   /** The files, other than those for development, whose path and text match. Nothing is parsed before this test. */
   find(name: RegExp, text?: RegExp): string[] {
-    return this.named(name).filter(
-      (file) => !this.isForDevelopment(file) && (!text || text.test(this.repository.read(file).text ?? '')),
-    );
+    return this.named(name).filter((file) => !this.isForDevelopment(file) && (!text || text.test(this.text(file))));
+  }
+
+  /** A file's text for a quick test, or '' if it cannot be read. Unlike `parse`, this leaves no gap. */
+  text(file: string): string {
+    return this.repository.read(file).text ?? '';
   }
 
   /** Works something out once for each key. */

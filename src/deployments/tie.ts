@@ -1,10 +1,11 @@
 import path from 'node:path';
 import type { Settings } from '../settings/settings.js';
 import { isInside } from '../source/paths.js';
-import type { Launch } from './commands/launch.js';
+import { hasEntry, type Launch } from './commands/launch.js';
 import { signalLossOf } from './commands/signal-loss.js';
 import type { Deployment } from './deployment.js';
 import { isKnown, UNKNOWN } from './formats/tree.js';
+import { isHosting } from './grace.js';
 import { isDevelopmentName, type Survey } from './survey.js';
 import { buildOf, mayBeOwn } from './ties/images.js';
 import { startOf, type Start } from './ties/launches.js';
@@ -16,8 +17,9 @@ interface Tied extends Start {
 }
 
 /** A Compose service is for development if it builds a development stage, watches its source or has it mounted in. */
-function isDevelopment(survey: Survey, { workload: { platform, runs }, build, launches }: Tied): boolean {
-  if ((platform !== 'Compose' && platform !== 'Docker') || runs.kind !== 'container') return false;
+function isDevelopment(survey: Survey, { workload, build, launches }: Tied): boolean {
+  const { runs } = workload;
+  if (isHosting(workload) || runs.kind !== 'container') return false;
   if (build && (isDevelopmentName(build.target ?? '') || survey.isForDevelopment(build.dockerfile))) return true;
   const holdsCode = (mount: string, entry: string | undefined): boolean =>
     (entry !== undefined && isInside(mount, entry)) || mount === build?.context || /\/(src|dist)$/.test(mount);
@@ -34,20 +36,23 @@ function declares(file: string, { at, grace, platform }: Workload): boolean {
   return file === at.file || file === grace?.at.file || isChartWide;
 }
 
+/** Of the workloads that a file declares, those that a setting most likely means. Undefined if that is unclear. */
+function likeliestMeant(survey: Survey, declared: readonly Tied[]): readonly Tied[] | undefined {
+  const running = declared.filter(({ launches }) => launches.length > 0);
+  const untied = running.filter(({ launches }) => launches.some(({ problem }) => problem));
+  const own = untied.filter(
+    ({ workload: { runs } }) => runs.kind !== 'container' || mayBeOwn(survey, runs.image ?? UNKNOWN),
+  );
+  return [own, untied].find(({ length }) => length > 0) ?? [running, declared].find(({ length }) => length === 1);
+}
+
 /** Gives the entries of the `deployments` setting to the workloads that the files leave untied, or tie otherwise. */
 function applySettings(survey: Survey, all: readonly Tied[], ties: Settings['deployments']): Tied[] {
   const assigned = new Map<Tied, string[]>();
   for (const { file, entry } of ties) {
     const declared = all.filter(({ workload }) => declares(file, workload));
-    const running = declared.filter(({ launches }) => launches.length > 0);
-    if (running.some(({ launches }) => launches.some((launch) => launch.entry === entry))) continue;
-    const open = running.filter(({ launches }) => launches.some(({ problem }) => problem));
-    const own = open.filter(
-      ({ workload: { runs } }) => runs.kind !== 'container' || mayBeOwn(survey, runs.image ?? UNKNOWN),
-    );
-    const chosen = [own, open, running.length === 1 ? running : [], declared.length === 1 ? declared : []].find(
-      (each) => each.length > 0,
-    );
+    if (declared.some(({ launches }) => launches.some((launch) => launch.entry === entry))) continue;
+    const chosen = likeliestMeant(survey, declared);
     for (const tied of chosen ?? []) assigned.set(tied, [...(assigned.get(tied) ?? []), entry]);
     if (!chosen)
       survey.gap(
@@ -96,9 +101,13 @@ function outermost(all: readonly Tied[]): Tied[] {
 }
 
 /** Compose files are full of other people's images. Once the project's own are found, the rest are not worth a gap. */
-function isStranger(survey: Survey, { workload: { platform, runs }, build }: Tied, all: readonly Tied[]): boolean {
+function isSomeoneElsesImage(
+  survey: Survey,
+  { workload: { platform, runs }, build }: Tied,
+  all: readonly Tied[],
+): boolean {
   if (platform !== 'Compose' || build || runs.kind !== 'container' || mayBeOwn(survey, runs.image ?? '')) return false;
-  return all.some(({ workload, launches }) => workload.platform === 'Compose' && launches.some(({ entry }) => entry));
+  return all.some(({ workload, launches }) => workload.platform === 'Compose' && hasEntry(launches));
 }
 
 export interface Ties {
@@ -120,7 +129,7 @@ export function tie(survey: Survey, workloads: readonly Workload[], settings: Se
     const { platform, name, at } = tied.workload;
     for (const launch of tied.launches) {
       if (launch.entry) deployments.push(deploymentOf(tied, launch, launch.entry));
-      if (!launch.problem || isStranger(survey, tied, settled)) continue;
+      if (!launch.problem || isSomeoneElsesImage(survey, tied, settled)) continue;
       untied.push(tied.workload);
       survey.gap(
         at,

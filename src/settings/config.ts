@@ -1,13 +1,14 @@
+// Lays the sources of settings over each other: each `package.json` from the root down, then the flags or ESLint's.
 import path from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { isInside, normalise } from '../source/paths.js';
-import type { AnalysisKeys, AuditKeys, RuleSetting } from './schema.js';
+import type { AllKeys, RuleSetting } from './schema.js';
 import { DEFAULT_SETTINGS, type Preset, type Settings } from './settings.js';
 
 /** One source of settings, with the folder that its paths are relative to. */
 export interface Layer {
   readonly folder: string;
-  readonly keys: AnalysisKeys & AuditKeys;
+  readonly keys: AllKeys;
 }
 
 /** All that is set for one folder. */

@@ -1,5 +1,6 @@
 import ms, { type StringValue } from 'ms';
 import * as v from 'valibot';
+import type { Preset } from './settings.js';
 
 /** A mistake in the settings. Its message says where it is and names the key. */
 export class SettingsError extends Error {
@@ -103,11 +104,13 @@ export interface RuleSetting {
 export type AnalysisKeys = v.InferOutput<v.ObjectSchema<typeof ANALYSIS_KEYS, undefined>>;
 
 /** ESLint has its own config for these, so only the audit reads them. */
-export interface AuditKeys {
-  readonly preset?: 'recommended' | 'strict';
+interface AuditKeys {
+  readonly preset?: Preset;
   readonly rules?: Readonly<Record<string, RuleSetting>>;
   readonly ignore?: readonly string[];
 }
+
+export type AllKeys = AnalysisKeys & AuditKeys;
 
 function ruleSetting(rule: RuleShape): v.GenericSchema<unknown, RuleSetting> {
   const flag = v.exactOptional(v.boolean('must be true or false'));
@@ -141,7 +144,7 @@ export function parseAnalysisKeys(input: unknown, nameKey: KeyNamer): AnalysisKe
   return parse(object(ANALYSIS_KEYS), input, nameKey);
 }
 
-export function parseAllKeys(input: unknown, rules: readonly RuleShape[], nameKey: KeyNamer): AnalysisKeys & AuditKeys {
+export function parseAllKeys(input: unknown, rules: readonly RuleShape[], nameKey: KeyNamer): AllKeys {
   const schema = object({
     ...ANALYSIS_KEYS,
     preset: v.exactOptional(v.picklist(['recommended', 'strict'], 'must be "recommended" or "strict"')),
@@ -150,5 +153,5 @@ export function parseAllKeys(input: unknown, rules: readonly RuleShape[], nameKe
     ),
     ignore: v.exactOptional(list(text)),
   });
-  return parse(schema, input, nameKey) as AnalysisKeys & AuditKeys;
+  return parse(schema, input, nameKey) as AllKeys;
 }

@@ -1,3 +1,4 @@
+// How to name an intake in the code, and how to stop it.
 import { ts, type TS } from '../../../src/source/compiler.js';
 import { descendants, isAsync, enclosingFunction, unwrap } from '../../../src/source/syntax.js';
 import type { Intake } from '../../../src/timeline/timeline.js';

@@ -1,3 +1,4 @@
+// What names mean in one file, worked out from its syntax alone.
 import { ts, type TS } from '../../../src/source/compiler.js';
 import { memoise } from '../../../src/source/memoise.js';
 import { contains, descendants, isFunction, unwrap } from '../../../src/source/syntax.js';
@@ -122,6 +123,10 @@ export function isDeno(near: TS.Node): boolean {
 
 export function isTypeScript(near: TS.Node): boolean {
   return /\.[cm]?tsx?$/.test(near.getSourceFile().fileName);
+}
+
+export function isExported(declaration: TS.Declaration): boolean {
+  return (ts.getCombinedModifierFlags(declaration) & ts.ModifierFlags.Export) !== 0;
 }
 
 /** Whether a node is in a module that other programs may load too. */

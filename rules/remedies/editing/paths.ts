@@ -1,4 +1,4 @@
-// Where a shutdown's events lie in the code, and who else runs that code.
+// Where a shutdown's events lie in the code.
 import { ts, type TS } from '../../../src/source/compiler.js';
 import { nodesOf, type Site } from '../../../src/source/site.js';
 import {
@@ -13,11 +13,11 @@ import {
   type FunctionNode,
 } from '../../../src/source/syntax.js';
 import type { Handler, Timeline } from '../../../src/timeline/timeline.js';
-import { meansTheSameAt, mentionsOf, usesOf } from './names.js';
+import { isExported, meansTheSameAt, mentionsOf, usesOf } from './names.js';
 import { siblingsOf, statementOf } from './statements.js';
 
 /** `timer = undefined`, which often follows a stop and belongs with it. */
-const FORGETS = /^[\w.#$]+ = (null|undefined);?$/;
+const CLEARS_HOLDER = /^[\w.#$]+ = (null|undefined);?$/;
 
 /** The calls from a handler's registration to a site, innermost first. */
 export function pathOf(site: Site, { registrations }: Handler): TS.Node[] {
@@ -33,6 +33,11 @@ export function passesThrough(site: Site, code: TS.Node): boolean {
 /** Whether a run was seen to do anything in some code. */
 export function isSeenIn({ events, waits }: Timeline, code: TS.Node): boolean {
   return [...events, ...waits.map(({ begin }) => begin)].some(({ site }) => passesThrough(site, code));
+}
+
+/** Whether a run has an event at this very call. */
+export function hasEventAt({ events }: Timeline, call: TS.Node): boolean {
+  return events.some(({ site }) => site.node === call);
 }
 
 export function isCallOf(node: TS.Node, name: RegExp): node is TS.CallExpression {
@@ -113,7 +118,7 @@ function isPrivate(declaration: TS.Node, name: TS.MemberName): boolean {
   if (ts.isClassElement(declaration))
     return ts.isPrivateIdentifier(name) || hasModifier(declaration, ts.SyntaxKind.PrivateKeyword);
   if (!ts.isFunctionDeclaration(declaration) && !ts.isVariableDeclaration(declaration)) return false;
-  return !(ts.getCombinedModifierFlags(declaration) & ts.ModifierFlags.Export);
+  return !isExported(declaration);
 }
 
 /** Whether code besides this shutdown may call the function that holds a node. What is exported may be called by anything. */
@@ -121,11 +126,9 @@ export function isShared(node: TS.Node, handler: Handler, seen: readonly TS.Node
   const owner = ts.findAncestor(node, isFunction);
   if (!owner || seen.includes(owner) || isPartOfShutdown(owner.parent, handler)) return false;
   const holder = ts.isFunctionDeclaration(owner) || ts.isMethodDeclaration(owner) ? owner : owner.parent;
-  if (ts.isCallExpression(holder) || ts.isNewExpression(holder) || ts.isParenthesizedExpression(holder))
-    return isShared(holder, handler, seen);
+  if (ts.isCallOrNewExpression(holder) || ts.isParenthesizedExpression(holder)) return isShared(holder, handler, seen);
   const { name } = holder as TS.NamedDeclaration;
-  if (!name || !ts.isMemberName(name)) return true;
-  if (!isPrivate(holder, name)) return true;
+  if (!name || !ts.isMemberName(name) || !isPrivate(holder, name)) return true;
   const uses = ts.isClassElement(holder) || !ts.isIdentifier(name) ? mentionsOf(name.text, name) : usesOf(name);
   return uses.some(
     (use) =>
@@ -141,7 +144,7 @@ export function stepOf(node: TS.Node): TS.Node | undefined {
   if (!ts.isExpressionStatement(step) && !ts.isCallExpression(step)) return undefined;
   for (;;) {
     const isOnly =
-      ts.isBlock(step.parent) && siblingsOf(step).every((one) => one === step || FORGETS.test(one.getText()));
+      ts.isBlock(step.parent) && siblingsOf(step).every((one) => one === step || CLEARS_HOLDER.test(one.getText()));
     const outer = isOnly ? step.parent.parent : step.parent;
     if ((ts.isIfStatement(outer) && !outer.elseStatement) || ts.isForOfStatement(outer)) step = outer;
     else if (isFunction(outer) && ts.isCallExpression(outer.parent) && lastName(outer.parent.expression) === 'forEach')
@@ -151,13 +154,18 @@ export function stepOf(node: TS.Node): TS.Node | undefined {
 }
 
 /** A step that comes too late, and the statement of the wait that it should come before. */
-export interface Late {
+export interface LateStep {
   readonly step: TS.Node;
   readonly anchor: TS.Node;
 }
 
+/** Whether a step would take an `await` out of its function, to one that may not allow it. */
+export function wouldStrandAwait({ step, anchor }: LateStep): boolean {
+  return awaits(step) && enclosingFunction(step) !== enclosingFunction(anchor);
+}
+
 /** Finds where a step follows a wait in one function, or in the wait's callback, and could stand before it instead. */
-export function lateStep(steps: readonly TS.Node[], wait: Site, handler: Handler): Late | undefined {
+export function findLateStep(steps: readonly TS.Node[], wait: Site, handler: Handler): LateStep | undefined {
   const isBranch = (node: TS.Node): boolean =>
     ts.isIfStatement(node) || ts.isCatchClause(node) || ts.isCaseBlock(node) || ts.isIterationStatement(node, false);
   for (const step of steps.flatMap((node) => stepOf(node) ?? [])) {

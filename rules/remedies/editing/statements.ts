@@ -1,7 +1,7 @@
 import { ts, type TS } from '../../../src/source/compiler.js';
 import type { Edit } from '../../../src/source/edit.js';
 import { isFunction, type FunctionNode } from '../../../src/source/syntax.js';
-import { indentOf, lineStartOf, print, shifted, styleOf, type Code } from './style.js';
+import { indentOf, lineStartOf, print, reindented, styleOf, type Code } from './style.js';
 
 /** Undefined where the change cannot be made without harm. */
 export type Edits = readonly Edit[] | undefined;
@@ -10,7 +10,7 @@ export type Edits = readonly Edit[] | undefined;
 type Writer = (indent: string) => string;
 
 /** Without a semicolon before it, such a line would continue the one above. */
-const CONTINUES = /^[([`+\-/<*]/;
+const CONTINUES_LINE_ABOVE = /^[([`+\-/<*]/;
 
 export function insertion(offset: number, text: string): Edit {
   return { start: offset, end: offset, text };
@@ -37,9 +37,13 @@ export function statementsIn({ body }: FunctionNode): readonly TS.Statement[] {
   return body && ts.isBlock(body) ? body.statements : [];
 }
 
+/** A node's place among its siblings, or -1. */
+function siblingIndex(node: TS.Node): number {
+  return siblingsOf(node).findIndex((sibling) => sibling === node);
+}
+
 export function neighbourOf(node: TS.Node, distance: number): TS.Statement | undefined {
-  const siblings = siblingsOf(node);
-  return siblings[siblings.findIndex((sibling) => sibling === node) + distance];
+  return siblingsOf(node)[siblingIndex(node) + distance];
 }
 
 export function isConciseBody(node: TS.Node): boolean {
@@ -78,7 +82,7 @@ function respace(text: string, offset: number, space: string): Edit {
 }
 
 function endBefore(written: string, next: TS.Node | undefined): string {
-  return next && CONTINUES.test(next.getText()) && !written.endsWith(';') ? `${written};` : written;
+  return next && CONTINUES_LINE_ABOVE.test(next.getText()) && !written.endsWith(';') ? `${written};` : written;
 }
 
 function writeInBlock(block: TS.Block, index: number, write: Writer): Edits {
@@ -119,8 +123,8 @@ function inBraces(node: TS.Node, write: (indent: string, own: string) => readonl
   const outer = indentOf(parent);
   const indent = outer + step;
   const own = isBranch
-    ? shifted(node, indent)
-    : print([`${isResultUsed(node) ? 'return ' : ''}${shifted(node, indent)};`], node, indent);
+    ? reindented(node, indent)
+    : print([`${isResultUsed(node) ? 'return ' : ''}${reindented(node, indent)};`], node, indent);
   const lines = write(indent, own).map((line) => lineEnd + indent + line);
   // A call that was broken over lines only for the body's sake closes straight after the brace.
   const isHugged = ts.isCallExpression(parent.parent) && !startsLine(text, parent.getStart());
@@ -130,7 +134,7 @@ function inBraces(node: TS.Node, write: (indent: string, own: string) => readonl
 }
 
 function writeBefore(anchor: TS.Node, write: Writer): Edits {
-  const index = siblingsOf(anchor).findIndex((sibling) => sibling === anchor);
+  const index = siblingIndex(anchor);
   if (index < 0) return inBraces(anchor, (indent, own) => [endBefore(write(indent), anchor), own]);
   const top = topOf(anchor);
   const indent = indentOf(anchor);
@@ -144,9 +148,10 @@ function writeBefore(anchor: TS.Node, write: Writer): Edits {
 }
 
 function writeAfter(anchor: TS.Node, write: Writer): Edits {
-  const index = siblingsOf(anchor).findIndex((sibling) => sibling === anchor);
+  const index = siblingIndex(anchor);
   if (index < 0) return writeAtEnd(anchor, write);
-  if (!isTidy(anchor)) return ts.isBlock(anchor.parent) ? writeInBlock(anchor.parent, index + 1, write) : undefined;
+  if (!hasOwnLines(anchor))
+    return ts.isBlock(anchor.parent) ? writeInBlock(anchor.parent, index + 1, write) : undefined;
   const indent = indentOf(anchor);
   const text = styleOf(anchor).lineEnd + indent + endBefore(write(indent), neighbourOf(anchor, 1));
   return [insertion(bottomOf(anchor), text)];
@@ -179,18 +184,19 @@ export function insertAtStart({ body }: FunctionNode, code: Code): Edits {
   return first ? insertBefore(first, code) : insertAtEnd(body, code);
 }
 
-/** Whether a statement has its lines to itself. */
-function isTidy(node: TS.Node): boolean {
+function hasOwnLines(node: TS.Node): boolean {
   const { text } = node.getSourceFile();
   const rest = /[ \t]*(\r?\n|$)/y;
   rest.lastIndex = bottomOf(node);
   return startsLine(text, topOf(node)) && rest.test(text) && !/\n\s*;$/.test(node.getText());
 }
 
-function cut(node: TS.Node, top: number, bottom: number): Edits {
-  if (siblingsOf(node).length === 0 || !isTidy(node)) return undefined;
-  if (CONTINUES.test(neighbourOf(node, 1)?.getText() ?? '')) return undefined;
+/** Removes a statement with its comments. `offer` refuses a change that loses one. */
+export function remove(node: TS.Node): Edits {
+  if (siblingsOf(node).length === 0 || !hasOwnLines(node)) return undefined;
+  if (CONTINUES_LINE_ABOVE.test(neighbourOf(node, 1)?.getText() ?? '')) return undefined;
   const { text } = node.getSourceFile();
+  const [top, bottom] = [topOf(node), bottomOf(node)];
   const above = text.slice(0, top).trimEnd().length;
   const below = text.length - text.slice(bottom).trimStart().length;
   // Of the gaps above and below, the one that stays is the wider, or the one next to a brace.
@@ -199,23 +205,17 @@ function cut(node: TS.Node, top: number, bottom: number): Edits {
   return [keepsAbove ? { start: top, end: below, text: '' } : { start: above, end: bottom, text: '' }];
 }
 
-/** Removes a statement that has no comment of its own. */
-export function remove(node: TS.Node): Edits {
-  return cut(node, topOf(node), bottomOf(node));
-}
-
 /** Moves a statement, with its comments, to where `place` writes it. */
 function move(node: TS.Node, place: (write: Writer) => Edits): Edits {
-  if (CONTINUES.test(node.getText())) return undefined;
-  const [top, bottom] = [topOf(node), bottomOf(node)];
+  if (CONTINUES_LINE_ABOVE.test(node.getText())) return undefined;
   return together(
-    cut(node, top, bottom),
-    place((indent) => shifted(node, indent, top, bottom)),
+    remove(node),
+    place((indent) => reindented(node, indent, topOf(node), bottomOf(node))),
   );
 }
 
 export function moveBefore(node: TS.Node, anchor: TS.Node): Edits {
-  return CONTINUES.test(anchor.getText()) ? undefined : move(node, (write) => writeBefore(anchor, write));
+  return CONTINUES_LINE_ABOVE.test(anchor.getText()) ? undefined : move(node, (write) => writeBefore(anchor, write));
 }
 
 export function moveAfter(node: TS.Node, anchor: TS.Node): Edits {
@@ -228,11 +228,11 @@ export function moveToEnd(node: TS.Node, body: TS.Node): Edits {
 
 /** Runs a statement only if a condition holds, and `otherwise` if it does not. */
 export function underCondition(node: TS.Node, condition: string, otherwise?: Code): Edits {
-  if (siblingsOf(node).length === 0 || !isTidy(node)) return undefined;
+  if (siblingsOf(node).length === 0 || !hasOwnLines(node)) return undefined;
   const { lineEnd, step } = styleOf(node);
   const indent = indentOf(node);
   const [start, end] = [topOf(node), bottomOf(node)];
   const closing = print(otherwise ? ['} else {', otherwise, '}'] : ['}'], node, indent);
-  const lines = [`if (${condition}) {`, step + shifted(node, indent + step, start, end), closing];
+  const lines = [`if (${condition}) {`, step + reindented(node, indent + step, start, end), closing];
   return [{ start, end, text: lines.join(lineEnd + indent) }];
 }

@@ -1,3 +1,4 @@
+// Writes code as its file is written: indentation, quotes, semicolons and line ends.
 import { ts, type TS } from '../../../src/source/compiler.js';
 import { memoise } from '../../../src/source/memoise.js';
 import { descendants } from '../../../src/source/syntax.js';
@@ -72,7 +73,7 @@ export function print(code: Code, near: TS.Node, indent: string): string {
 }
 
 /** The text in and around a node, for a place with another indentation. The lines inside a string are its value, and stay. */
-export function shifted(node: TS.Node, indent: string, start = node.getStart(), end = node.end): string {
+export function reindented(node: TS.Node, indent: string, start = node.getStart(), end = node.end): string {
   const old = indentOf(node);
   const strings = [...descendants(node)].filter((part) => ts.isTemplateLiteral(part) || ts.isStringLiteral(part));
   return node

@@ -1,3 +1,4 @@
+// Edits that await work which was started and left running.
 import { ts, type TS } from '../../../src/source/compiler.js';
 import type { Edit } from '../../../src/source/edit.js';
 import { enclosingFunction, isAsync, isFunction, lastName, type FunctionNode } from '../../../src/source/syntax.js';

@@ -79,7 +79,7 @@ function watchdogCode(ms: number, at: TS.Node): Code {
 function isPreamble(statement: TS.Statement): boolean {
   if (awaits(statement)) return false;
   if (ts.isIfStatement(statement)) return !statement.elseStatement && mayLeave(statement.thenStatement);
-  return isLog(statement) || !runsAny(statement, (node) => ts.isCallExpression(node) || ts.isNewExpression(node));
+  return isLog(statement) || !runsAny(statement, ts.isCallOrNewExpression);
 }
 
 /** The first statement of a body that does real work: one that the path runs through, at the latest. */

@@ -1,9 +1,9 @@
 import type { Line } from '../../source/place.js';
 import { sortBy, type AuditResult, type Problem } from '../result.js';
-import { lineFrom, relative, type View } from './view.js';
+import { gapsToShow, lineFrom, relative, type View } from './view.js';
 import { describeGap, describeRun, describeSuppressed, printable, severityName } from './words.js';
 
-function command(level: string, properties: Record<string, string | number>, lines: readonly string[]): string {
+function workflowCommand(level: string, properties: Record<string, string | number>, lines: readonly string[]): string {
   const escaped = Object.entries(properties).map(
     ([key, value]) => `${key}=${String(value).replace(/[%:,\p{Cc}]/gu, encodeURIComponent)}`,
   );
@@ -16,20 +16,21 @@ function annotate(problem: Problem, top: string): string {
   // GitHub takes columns only for an annotation on one line.
   const columns = endLine === line && { col: column, endColumn };
   const chain = problem.trace.map(({ place, label }) => `${lineFrom(top, place)}  ${label}`);
-  return command(
+  return workflowCommand(
     severityName(problem),
     { file: relative(top, file), line, ...columns, title: `drain/${problem.rule}` },
     [problem.message, ...(chain.length > 1 ? chain : [])],
   );
 }
 
-export function formatGithub(result: AuditResult, { top, showGaps }: View): string {
+export function formatGithub(result: AuditResult, view: View): string {
+  const { top } = view;
   const notice = ({ file, line }: Line, title: string, text: string): string =>
-    command('notice', { file: relative(top, file), line, title }, [text]);
+    workflowCommand('notice', { file: relative(top, file), line, title }, [text]);
   return [
     // GitHub shows only so many annotations, so the errors go first.
     ...sortBy(result.problems, ({ severity }) => [severity]).map((problem) => annotate(problem, top)),
-    ...result.gaps.filter((gap) => showGaps || gap.unchecked).map((gap) => notice(gap, 'drain gap', describeGap(gap))),
+    ...gapsToShow(result.gaps, view).map((gap) => notice(gap, 'drain gap', describeGap(gap))),
     ...result.stale.map(({ file, rule, code }) =>
       notice({ file, line: 1 }, 'drain stale baseline entry', `${rule}: ${code}`),
     ),

@@ -1,6 +1,6 @@
 import type { HandlerSummary, Story } from '../../analysis/report.js';
 import type { Line, Place } from '../../source/place.js';
-import type { AuditResult, Problem, Suppression } from '../result.js';
+import { countBySeverity, type AuditResult, type Problem, type Suppression } from '../result.js';
 import { fingerprintOf } from './fingerprint.js';
 import { relative, type View } from './view.js';
 import { severityName } from './words.js';
@@ -56,15 +56,13 @@ export function formatJson(result: AuditResult, view: View): string {
     suppression: problem.suppression && suppressionOf(problem.suppression),
   });
 
-  const errors = result.problems.filter((problem) => problem.severity === 'error').length;
   const report = {
     version: VERSION,
     summary: {
       passed: result.passed,
       files: result.files,
       handlers: result.handlers.length,
-      errors,
-      warnings: result.problems.length - errors,
+      ...countBySeverity(result.problems),
       suppressed: result.suppressed.length,
       gaps: result.gaps.length,
     },

@@ -1,5 +1,5 @@
 import { sortBy, type AuditResult, type Problem } from '../result.js';
-import { lineFrom, relative, type View } from './view.js';
+import { gapsToShow, lineFrom, relative, type View } from './view.js';
 import {
   describeGap,
   describeProblems,
@@ -50,7 +50,8 @@ function section(title: string, items: readonly string[]): string[] {
   return items.length > 0 ? [`### ${title}`, items.map((item) => `- ${item}`).join('\n')] : [];
 }
 
-export function formatMarkdown(result: AuditResult, { top, showGaps }: View): string {
+export function formatMarkdown(result: AuditResult, view: View): string {
+  const { top } = view;
   const entries = sortBy(new Set(result.handlers.map((handler) => handler.entry)), (entry) => [entry]);
   const table = [
     '| Service | Worst case | Grace period | Its source | Findings |',
@@ -61,9 +62,9 @@ export function formatMarkdown(result: AuditResult, { top, showGaps }: View): st
     (problem) =>
       `**${problem.rule}** (${severityName(problem)}) at ${escape(lineFrom(top, problem.place))}: ${prose(problem.message)}`,
   );
-  const gaps = result.gaps
-    .filter((gap) => showGaps || gap.unchecked)
-    .map((gap) => `At ${escape(lineFrom(top, gap))}: ${prose(describeGap(gap))}`);
+  const gaps = gapsToShow(result.gaps, view).map(
+    (gap) => `At ${escape(lineFrom(top, gap))}: ${prose(describeGap(gap))}`,
+  );
   const stale = result.stale.map(({ rule, file, code }) => escape(`No ${rule} in ${relative(top, file)} at ${code}`));
   return [
     `## Shutdown audit: ${result.passed ? 'passed' : 'failed'}`,

@@ -3,7 +3,7 @@ import type { AuditResult, FileChange, Problem } from '../result.js';
 import { codeFrame } from './code-frame.js';
 import { explain } from './explain.js';
 import { openTerminal, type Terminal } from './terminal.js';
-import { lineFrom, relative, type View } from './view.js';
+import { gapsToShow, lineFrom, relative, type View } from './view.js';
 import { count, describeGap, describeRun, describeSuppressed, printable, severityName } from './words.js';
 
 const MIN_LABEL_WIDTH = 24;
@@ -97,11 +97,7 @@ export async function formatText(result: AuditResult, view: View): Promise<strin
   const blocks = [
     ...(view.explain ? explain(result.handlers, view, terminal) : []),
     ...result.problems.map((problem) => describeProblem(problem, view, terminal)),
-    describeGaps(
-      result.gaps.filter((gap) => view.showGaps || gap.unchecked),
-      view,
-      terminal,
-    ),
+    describeGaps(gapsToShow(result.gaps, view), view, terminal),
     describeStale(result, view),
     result.changes.flatMap((change) => describeDiff(change, view, terminal) || []).join('\n'),
     closing(result, view, terminal),

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { Gap } from '../../analysis/report.js';
 import type { Line } from '../../source/place.js';
 
 /** How a result is to be shown. */
@@ -22,4 +23,9 @@ export function relative(folder: string, file: string): string {
 
 export function lineFrom(folder: string, { file, line }: Line): string {
   return `${relative(folder, file)}:${line}`;
+}
+
+/** A file or handler that was not checked at all is listed even when gaps were not asked for. */
+export function gapsToShow(gaps: readonly Gap[], { showGaps }: View): Gap[] {
+  return gaps.filter((gap) => showGaps || gap.unchecked);
 }

@@ -1,5 +1,5 @@
 import type { Gap, HandlerSummary } from '../../analysis/report.js';
-import type { AuditResult, Problem } from '../result.js';
+import { countBySeverity, type AuditResult, type Problem } from '../result.js';
 
 export function count(number: number, singular: string, plural = `${singular}s`): string {
   return `${number} ${number === 1 ? singular : plural}`;
@@ -40,8 +40,7 @@ export function describeWorstCase({ bounded, worstCaseMs }: Pick<HandlerSummary,
 }
 
 export function describeProblems(problems: readonly Problem[]): string {
-  const errors = problems.filter((problem) => problem.severity === 'error').length;
-  const warnings = problems.length - errors;
+  const { errors, warnings } = countBySeverity(problems);
   return (
     [errors && count(errors, 'error'), warnings && count(warnings, 'warning')].filter(Boolean).join(', ') ||
     'no findings'

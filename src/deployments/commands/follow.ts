@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { isKnown } from '../formats/tree.js';
-import { assignments, parseArguments } from '../formats/words.js';
+import { assignments, parseArguments, type Variables } from '../formats/words.js';
 import { resolve } from '../survey.js';
 import { allPackages, stringAt, unscoped } from '../ties/packages.js';
 import type { Shell } from '../ties/site.js';
@@ -24,7 +24,7 @@ import { pm2, supervisord } from './supervisors.js';
 
 /** The most commands that one start command may lead to. Scripts can call each other for ever. */
 const MAX_COMMANDS = 200;
-const PATH = ['.', '/usr/local/bin', '/usr/bin', '/bin'];
+const SEARCH_PATH = ['.', '/usr/local/bin', '/usr/bin', '/bin'];
 
 function shellNamed(name: string, { site }: Context): Shell | undefined {
   if (name === 'sh') return site.shell;
@@ -36,7 +36,7 @@ function runShellFile(file: string, name: string, args: readonly string[], conte
   return followScript({ text, file, args, shell: shellNamed(name, context) }, context);
 }
 
-function shell(name: string): Program {
+function shellProgram(name: string): Program {
   return (args, context) => {
     const [first, ...rest] = parseArguments(args, /^-\w*o$/, 1).operands;
     if (first === undefined) return foreign(context);
@@ -47,17 +47,27 @@ function shell(name: string): Program {
   };
 }
 
-function init(name: string, signalsGroup: (flags: readonly string[], context: Context) => boolean): Program {
+function initProcess(name: string, signalsGroup: (flags: readonly string[], env: Variables) => boolean): Program {
   return (args, context) => {
     const { operands } = parseArguments(args, /^(-[per]|--rewrite)$/, 1);
     const flags = args.slice(0, args.length - operands.length);
     const rewrites = flags.some((flag) => /^(-r|--rewrite)/.test(flag));
     const role: Role = rewrites
       ? { kind: 'unmeasured' }
-      : { kind: 'init', name, signalsGroup: signalsGroup(flags, context) };
+      : { kind: 'init', name, signalsGroup: signalsGroup(flags, context.env) };
     return context.follow(operands, through(context, role));
   };
 }
+
+const tini = initProcess(
+  'tini',
+  (flags, env) => flags.some((flag) => /^-\w*g/.test(flag)) || env.has('TINI_KILL_PROCESS_GROUP'),
+);
+
+const dumbInit = initProcess(
+  'dumb-init',
+  (flags, env) => !flags.some((flag) => /^(-c|--single-child)$/.test(flag)) && env.get('DUMB_INIT_SETSID') !== '0',
+);
 
 /** `env A=1 node app.js` and its kin. Without a role, the tool replaces itself with the command. */
 function setsVariables(role?: Role): Program {
@@ -80,6 +90,7 @@ const concurrently: Program = (args, context) =>
     ),
   );
 
+/** How to follow each known program, by the name of its file. */
 const PROGRAMS: readonly (readonly [RegExp, Program])[] = [
   [/^(node|nodejs|ts-node|ts-node-transpile-only)$/, node],
   [/^tsx$/, tsx],
@@ -95,19 +106,9 @@ const PROGRAMS: readonly (readonly [RegExp, Program])[] = [
   ...(['npm', 'pnpm', 'yarn', 'bun'] as const).map((name) => [new RegExp(`^${name}$`), packageManager(name)] as const),
   [/^npx$/, npx],
   [/^(turbo|lerna)$/, taskRunner],
-  ...['sh', 'bash', 'dash', 'ash', 'zsh'].map((name) => [new RegExp(`^${name}$`), shell(name)] as const),
-  [
-    /^(tini(-static)?|docker-init)$/,
-    init('tini', (flags, { env }) => flags.some((flag) => /^-\w*g/.test(flag)) || env.has('TINI_KILL_PROCESS_GROUP')),
-  ],
-  [
-    /^dumb-init$/,
-    init(
-      'dumb-init',
-      (flags, { env }) =>
-        !flags.some((flag) => /^(-c|--single-child)$/.test(flag)) && env.get('DUMB_INIT_SETSID') !== '0',
-    ),
-  ],
+  ...['sh', 'bash', 'dash', 'ash', 'zsh'].map((name) => [new RegExp(`^${name}$`), shellProgram(name)] as const),
+  [/^(tini(-static)?|docker-init)$/, tini],
+  [/^dumb-init$/, dumbInit],
   [/^(env|nohup)$/, setsVariables()],
   [/^cross-env$/, setsVariables({ kind: 'relay' })],
   [/^(gosu|su-exec)$/, (args, context) => context.follow(args.slice(1), context)],
@@ -153,14 +154,14 @@ function runProgram([word, ...args]: readonly string[], context: Context): Launc
   if (program) return program(args, context);
   // The `node` images put `node` in front of a script or an option.
   if (/^-|\.[cm]?[jt]s$/.test(word)) return node([word, ...args], context);
-  const file = (word.includes('/') ? ['.'] : PATH)
+  const file = (word.includes('/') ? ['.'] : SEARCH_PATH)
     .map((folder) => locate(resolve(folder, word), context))
     .find(Boolean);
   if (!file)
     return word === 'docker-entrypoint.sh' && args.length > 0
       ? context.follow(args, context)
       : unknownProgram(word, args, context);
-  const shebang = /^#!(?:\s*\S*\/env\s+(?:-S\s+)?)?\s*(\S+)/.exec(context.survey.repository.read(file).text ?? '');
+  const shebang = /^#!(?:\s*\S*\/env\s+(?:-S\s+)?)?\s*(\S+)/.exec(context.survey.text(file));
   const interpreter = path.posix.basename(shebang?.[1] ?? 'sh');
   if (/node|tsx|bun/.test(interpreter)) return startFile(word, context);
   const launches = interpreter.endsWith('sh') ? runShellFile(file, interpreter, args, context) : [];

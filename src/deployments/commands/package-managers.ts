@@ -1,11 +1,13 @@
 import path from 'node:path';
 import { parseArguments, type Arguments } from '../formats/words.js';
+import type { Survey } from '../survey.js';
 import { packageAt, packagesAround, stringAt, workspaceNamed, type Package } from '../ties/packages.js';
 import { inFolder, locate, through, untied, type Context, type Launch, type Program, type Role } from './launch.js';
 import { followScript } from './shell.js';
 
 type Manager = 'npm' | 'pnpm' | 'yarn' | 'bun';
 
+/** The options that take the next word. */
 const VALUED = /^(-[CFwp]|--(prefix|dir|cwd|filter|workspace|loglevel|package|env-file))$/;
 const PNPM_VALUED = /^(-[CF]|--(dir|filter|prefix))$/;
 const RUN_VERB = /^(run|run-script)$/;
@@ -29,21 +31,21 @@ function enterWorkspace(filter: string, context: Context): Context | undefined {
   );
 }
 
-function mentions(context: Context, owner: Package | undefined, name: string, pattern: RegExp): boolean {
-  const { repository } = context.survey;
-  const files = packagesAround(context.survey, owner?.folder ?? repository.root).map(
-    ({ folder }) => `${folder}/${name}`,
-  );
-  return files.some((file) => repository.has(file) && pattern.test(repository.read(file).text ?? ''));
+/** Whether a file of this name, in the package or in one above it, matches. */
+function configMatches(survey: Survey, owner: Package | undefined, name: string, pattern: RegExp): boolean {
+  return packagesAround(survey, owner?.folder ?? survey.repository.root)
+    .map(({ folder }) => `${folder}/${name}`)
+    .some((file) => survey.repository.has(file) && pattern.test(survey.text(file)));
 }
 
 /** The manager's part in the chain. Only Yarn 1 was measured, and only with the default script shell. */
 function roleOf(manager: string, context: Context): Role {
+  const { survey } = context;
   const owner = currentPackage(context);
   const isModernYarn = (): boolean =>
-    mentions(context, owner, '.yarnrc.yml', /^/) || mentions(context, owner, 'package.json', /"yarn@(?!1\.)/);
+    configMatches(survey, owner, '.yarnrc.yml', /^/) || configMatches(survey, owner, 'package.json', /"yarn@(?!1\.)/);
   const hasOwnShell = ['.npmrc', 'pnpm-workspace.yaml'].some((name) =>
-    mentions(context, owner, name, /^\s*(script-?shell|shell-?emulator)/im),
+    configMatches(survey, owner, name, /^\s*(script-?shell|shell-?emulator)/im),
   );
   if (hasOwnShell || context.env.has('npm_config_script_shell')) return { kind: 'unmeasured' };
   if (manager === 'npm' || manager === 'npx' || manager === 'pnpm') return { kind: manager };

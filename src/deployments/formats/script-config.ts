@@ -38,7 +38,7 @@ export function parseScriptConfig(text: string, file: string): Tree {
     );
   }
 
-  function binary({ left, right, operatorToken: { kind } }: TS.BinaryExpression, scope: Scope): Tree['value'] {
+  function binaryValue({ left, right, operatorToken: { kind } }: TS.BinaryExpression, scope: Scope): Tree['value'] {
     const [first, second] = [evaluate(left, scope).value, evaluate(right, scope).value];
     // A default behind an environment variable counts as the value.
     if (kind === ts.SyntaxKind.BarBarToken || kind === ts.SyntaxKind.QuestionQuestionToken) {
@@ -52,7 +52,7 @@ export function parseScriptConfig(text: string, file: string): Tree {
     return kind === ts.SyntaxKind.AsteriskToken ? first * second : UNKNOWN;
   }
 
-  function call(node: TS.CallExpression, scope: Scope): Tree['value'] {
+  function callValue(node: TS.CallExpression, scope: Scope): Tree['value'] {
     const callee = node.expression.getText(source);
     const values = node.arguments.map((argument) => evaluate(argument, scope));
     if (/^(Number|String|(Number\.)?parseInt|Object\.freeze)$/.test(callee)) return values[0]?.value;
@@ -73,8 +73,8 @@ export function parseScriptConfig(text: string, file: string): Tree {
     if (node.kind === ts.SyntaxKind.TrueKeyword) return true;
     if (node.kind === ts.SyntaxKind.FalseKeyword) return false;
     if (ts.isObjectLiteralExpression(node)) return objectOf(node, scope);
-    if (ts.isBinaryExpression(node)) return binary(node, scope);
-    if (ts.isCallExpression(node)) return call(node, scope);
+    if (ts.isBinaryExpression(node)) return binaryValue(node, scope);
+    if (ts.isCallExpression(node)) return callValue(node, scope);
     if (ts.isPropertyAccessExpression(node)) return evaluate(node.expression, scope).get(node.name.text).value;
     if (ts.isIdentifier(node)) return scope.has(node.text) ? scope.get(node.text)!.value : UNKNOWN;
     if (ts.isParenthesizedExpression(node) || ts.isAsExpression(node) || ts.isSatisfiesExpression(node))

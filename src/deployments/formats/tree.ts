@@ -70,8 +70,9 @@ export class Tree {
     if (typeof value === 'string') return new Tree(at, change(value), tag);
     if (value instanceof Map)
       return new Tree(at, new Map(this.entries.map(([key, child]) => [key, child.mapText(change)])), tag);
-    const items = this.items.map((item) => item.mapText(change));
-    return Array.isArray(value) ? new Tree(at, items, tag) : this;
+    if (!Array.isArray(value)) return this;
+    const items = value.map((item) => item.mapText(change));
+    return new Tree(at, items, tag);
   }
 
   toJSON(): unknown {

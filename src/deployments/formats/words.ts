@@ -1,3 +1,4 @@
+// Splitting and variable expansion, for the formats that borrow them from the shell.
 import { UNKNOWN } from './tree.js';
 
 export type Variables = ReadonlyMap<string, string>;
@@ -35,6 +36,7 @@ export function substitute(value: string | undefined, operator = '', operand = '
 }
 
 const MAX_NESTED_DEFAULTS = 8;
+/** Hides a `$` that is text, so that a later round does not expand it. */
 const DOLLAR = '\uE001';
 
 /** Expands `$NAME`, `${NAME}` and `${NAME:-default}`, as Compose, Dockerfiles and systemd do. `$$` is a dollar. */

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { goDuration } from '../formats/durations.js';
-import { merge, Tree, type ListMerger } from '../formats/tree.js';
+import { merge, Tree, UNKNOWN, type ListMerger } from '../formats/tree.js';
 import { assignments, expand } from '../formats/words.js';
 import { beside, resolve, type Survey } from '../survey.js';
 import type { NamedBuild } from '../ties/pipelines.js';
@@ -11,7 +11,9 @@ const SERVICES = /^["']?(services|include)["']?\s*:/m;
 /** What marks a Compose file that has some other name. */
 const BUILT_SERVICE = /^services:\s*\n +[\w.-]+:\s*\n(?: .*\n)*? +build:/m;
 const BASE_NAMES = ['compose.yaml', 'compose.yml', 'docker-compose.yaml', 'docker-compose.yml'];
-const MAX_DEPTH = 10;
+/** A variable that is mounted whole, or with `/src` after it, is taken for the project's folder. */
+const UNKNOWN_ROOT = new RegExp(`^${UNKNOWN}(?=/src|$)`);
+const MAX_EXTENDS_DEPTH = 10;
 
 type Services = ReadonlyMap<string, Tree>;
 
@@ -45,7 +47,7 @@ function extended(survey: Survey, service: Tree, file: string, depth = 0): Tree 
   if (!link.exists) return normalised(service);
   const parentFile = beside(file, link.get('file').text ?? path.basename(file));
   const parent = survey.once(interpolated, parentFile).get('services', link.get('service').or(link).text ?? '');
-  if (parent.exists && depth < MAX_DEPTH) {
+  if (parent.exists && depth < MAX_EXTENDS_DEPTH) {
     const merged = merge(extended(survey, parent, parentFile, depth + 1), normalised(service), appendLists);
     return new Tree(service.at, merged.value);
   }
@@ -84,7 +86,7 @@ function buildOf(service: Tree): Build | undefined {
 
 function mountsOf(service: Tree): string[] {
   return service.get('volumes').items.flatMap((volume) => {
-    const source = (volume.get('source').text ?? volume.text?.split(':')[0] ?? '').replace(/^\uE000(?=\/src|$)/, '.');
+    const source = (volume.get('source').text ?? volume.text?.split(':')[0] ?? '').replace(UNKNOWN_ROOT, '.');
     return source.startsWith('.') ? beside(volume.at.file, source) : [];
   });
 }
@@ -141,7 +143,7 @@ function resolvedServices(survey: Survey, file: string): { services: Services; b
 export function composeBuilds(survey: Survey): NamedBuild[] {
   return survey
     .named(FILE)
-    .filter((file) => /\b(build|extends)["']?:/.test(survey.repository.read(file).text ?? ''))
+    .filter((file) => /\b(build|extends)["']?:/.test(survey.text(file)))
     .flatMap((file) => {
       const base = baseOf(survey, file);
       return [...survey.once(servicesOf, file)].flatMap(([name, service]) => {
@@ -153,30 +155,41 @@ export function composeBuilds(survey: Survey): NamedBuild[] {
     });
 }
 
+function keyOf(file: string, service: string | undefined): string {
+  return `${file} ${service}`;
+}
+
+/** The services that a file extends from a file of shared parts. Those are only run through what extends them. */
+function sharedParts(survey: Survey, file: string): string[] {
+  const { entries } = survey.once(interpolated, file).get('services');
+  return entries.flatMap(([, service]) => {
+    const link = service.get('extends');
+    const written = link.get('file').text;
+    const parentFile = written && beside(file, written);
+    return parentFile && parentFile !== baseOf(survey, parentFile) ? keyOf(parentFile, link.get('service').text) : [];
+  });
+}
+
+/** An override that mounts the source or changes the command is for development, and the base is what is deployed. */
+function replacesBase(survey: Survey, file: string, name: string): boolean {
+  const own = survey.once(servicesOf, file).get(name)!;
+  const isLocal = file.includes('.override.') && ['volumes', 'command', 'build'].some((key) => own.get(key).exists);
+  return !isLocal || own.get('stop_grace_period').exists;
+}
+
 export const readCompose: Reader = (survey) => {
   const files = new Set([...survey.find(FILE, SERVICES), ...survey.find(/\.ya?ml$/, BUILT_SERVICE)]);
   for (const file of files) for (const included of includedFiles(survey, file)) files.add(included);
+  const workloads = new Map<string, Workload>();
   const replaced = new Set<string>();
-  const found = [...files].flatMap((file) => {
+  for (const file of files) {
     const { services, base } = resolvedServices(survey, file);
-    for (const [, service] of survey.once(interpolated, file).get('services').entries) {
-      const link = service.get('extends');
-      // A service in a file of shared parts is only run through what extends it.
-      const parentFile = link.get('file').text && beside(file, link.get('file').text!);
-      if (parentFile && parentFile !== baseOf(survey, parentFile))
-        replaced.add(`${parentFile} ${link.get('service').text}`);
+    for (const key of sharedParts(survey, file)) replaced.add(key);
+    for (const [name, service] of services) {
+      if (!isRunnable(service)) continue;
+      workloads.set(keyOf(file, name), workloadOf(survey, name, service));
+      if (base && replacesBase(survey, file, name)) replaced.add(keyOf(base, name));
     }
-    return [...services]
-      .filter(([, service]) => isRunnable(service))
-      .map(([name, service]) => {
-        const workload = workloadOf(survey, name, service);
-        // An override that mounts the source or changes the command is for development, and the base is what is deployed.
-        const own = survey.once(servicesOf, file).get(name)!;
-        const isLocal =
-          file.includes('.override.') && ['volumes', 'command', 'build'].some((key) => own.get(key).exists);
-        if (base && (!isLocal || own.get('stop_grace_period').exists)) replaced.add(`${base} ${name}`);
-        return { key: `${file} ${name}`, workload };
-      });
-  });
-  return found.filter(({ key }) => !replaced.has(key)).map(({ workload }) => workload);
+  }
+  return [...workloads].flatMap(([key, workload]) => (replaced.has(key) ? [] : workload));
 };

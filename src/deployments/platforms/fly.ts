@@ -1,7 +1,31 @@
 import { goDuration, seconds } from '../formats/durations.js';
+import type { Tree } from '../formats/tree.js';
+import type { Survey } from '../survey.js';
+import {
+  commandOf,
+  readGrace,
+  signalNamed,
+  variablesOf,
+  type Build,
+  type Command,
+  type Reader,
+  type Workload,
+} from '../workload.js';
+import { dockerfileFor, hostedProcess, impliedStart } from './builders.js';
 
-import { commandOf, readGrace, signalNamed, variablesOf, type Reader, type Workload } from '../workload.js';
-import { dockerfileFor, impliedStart } from './builders.js';
+function buildOf(survey: Survey, file: string, section: Tree): Build | undefined {
+  const dockerfile = dockerfileFor(survey, file, section.get('dockerfile').text);
+  if (!dockerfile) return undefined;
+  return { dockerfile, target: section.get('build-target').text, args: new Map(variablesOf(section.get('args'))) };
+}
+
+function runsOf(survey: Survey, file: string, config: Tree, command: Command | undefined): Workload['runs'] {
+  const image = config.get('build', 'image').text;
+  const build = image ? undefined : buildOf(survey, file, config.get('build'));
+  if (!image && !build) return hostedProcess(command ?? impliedStart(survey, config.get('app').at));
+  const entrypoint = commandOf(config.get('experimental', 'entrypoint'));
+  return { kind: 'container', image, build, init: true, entrypoint, args: command };
+}
 
 export const readFly: Reader = (survey) =>
   survey.find(/\/([^/]*[._-])?fly([._-][^/]*)?\.toml$/).flatMap((file) => {
@@ -15,16 +39,6 @@ export const readFly: Reader = (survey) =>
       parse: (text) => seconds(text) ?? goDuration(text),
       fallback: { ms: 5000, at },
     });
-    const image = config.get('build', 'image').text;
-    const dockerfile = dockerfileFor(survey, file, config.get('build', 'dockerfile').text);
-    const build =
-      !image && dockerfile
-        ? {
-            dockerfile,
-            target: config.get('build', 'build-target').text,
-            args: new Map(variablesOf(config.get('build', 'args'))),
-          }
-        : undefined;
     const { entries } = config.get('processes');
     const processes =
       entries.length > 0 ? entries : [[config.get('app').text ?? 'app', config.get('experimental', 'cmd')] as const];
@@ -36,21 +50,6 @@ export const readFly: Reader = (survey) =>
       // Fly's reference and its guides disagree on the default.
       signal: signalNamed(config.get('kill_signal').text),
       env: new Map(variablesOf(config.get('env'))),
-      runs:
-        build || image
-          ? {
-              kind: 'container',
-              image,
-              build,
-              init: true,
-              entrypoint: commandOf(config.get('experimental', 'entrypoint')),
-              args: commandOf(command),
-            }
-          : {
-              kind: 'process',
-              command: commandOf(command) ?? impliedStart(survey, at),
-              workdir: '.',
-              signalsAll: false,
-            },
+      runs: runsOf(survey, file, config, commandOf(command)),
     }));
   });

@@ -37,8 +37,7 @@ function markUnknownPodFields(text: string): string {
 
 function readChart(survey: Survey, chart: string): Workload[] {
   const files = survey.find(/\/templates\/.*\.(ya?ml|tpl)$/).filter((file) => isInside(`${chart}/templates`, file));
-  const having = (pattern: RegExp): string[] =>
-    files.filter((file) => pattern.test(survey.repository.read(file).text ?? ''));
+  const having = (pattern: RegExp): string[] => files.filter((file) => pattern.test(survey.text(file)));
   const definitions = new Map<string, readonly TemplateNode[]>();
   const parse = (file: string): TemplateNode[] =>
     survey.parse(file, (text) => parseTemplate(text, file, definitions)) ?? [];

@@ -21,11 +21,8 @@ function dyno(survey: Survey, name: string, at: Line, runs: Workload['runs']): W
 }
 
 function procfileDynos(survey: Survey, file: string): Workload[] {
-  if (
-    OTHER_HOSTS.some((name) => survey.repository.has(beside(file, name))) &&
-    !survey.repository.has(beside(file, 'app.json'))
-  )
-    return [];
+  const hasBeside = (name: string): boolean => survey.repository.has(beside(file, name));
+  if (OTHER_HOSTS.some(hasBeside) && !hasBeside('app.json')) return [];
   return (survey.parse(file, (text) => text.split('\n')) ?? []).flatMap((line, index) => {
     const [, name, script] = /^([\w-]+):(.+)/.exec(line) ?? [];
     const at = { file, line: index + 1 };

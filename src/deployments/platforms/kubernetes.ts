@@ -13,9 +13,7 @@ function plainResources(survey: Survey, text: RegExp): Tree[] {
   const charts = chartFolders(survey);
   return survey
     .find(MANIFEST, text)
-    .filter(
-      (file) => /\bapiVersion\b/.test(survey.repository.read(file).text!) && !survey.once(kustomizedFiles).has(file),
-    )
+    .filter((file) => /\bapiVersion\b/.test(survey.text(file)) && !survey.once(kustomizedFiles).has(file))
     .filter((file) => !charts.some((chart) => isInside(chart, file)))
     .flatMap((file) => resourcesIn(survey, file));
 }

@@ -14,13 +14,13 @@ const mergeByName: ListMerger = (key, base, over) => {
 };
 
 /** Sets, inserts or (without a value) removes what a path leads to. */
-export function edit(tree: Tree, [key, ...rest]: readonly string[], value: Tree | undefined, inserts = false): Tree {
+export function editAt(tree: Tree, [key, ...rest]: readonly string[], value: Tree | undefined, inserts = false): Tree {
   if (key === undefined) return value ?? new Tree(tree.at);
-  if (!Array.isArray(tree.value)) return tree.with(key, edit(tree.get(key), rest, value, inserts));
+  if (!Array.isArray(tree.value)) return tree.with(key, editAt(tree.get(key), rest, value, inserts));
   const index = key === '-' ? tree.items.length : Number(key);
   const splice = (removed: number, ...added: Tree[]): Tree =>
     new Tree(tree.at, tree.items.toSpliced(index, removed, ...added));
-  if (rest.length > 0) return splice(1, edit(tree.get(key), rest, value, inserts));
+  if (rest.length > 0) return splice(1, editAt(tree.get(key), rest, value, inserts));
   return value ? splice(inserts ? 0 : 1, value) : splice(1);
 }
 
@@ -31,7 +31,7 @@ function applyOperation(resource: Tree, operation: Tree): Tree {
     .slice(1)
     .map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'));
   return /^(add|replace|remove)$/.test(op)
-    ? edit(resource, keys, op === 'remove' ? undefined : operation.get('value'), op === 'add')
+    ? editAt(resource, keys, op === 'remove' ? undefined : operation.get('value'), op === 'add')
     : resource;
 }
 

@@ -4,7 +4,7 @@ import { assignments } from '../formats/words.js';
 import { parseYaml } from '../formats/yaml.js';
 import { beside, type Survey } from '../survey.js';
 import type { Reader } from '../workload.js';
-import { applyPatch, edit, selects } from './kustomize-patches.js';
+import { applyPatch, editAt, selects } from './kustomize-patches.js';
 import { resourcesIn, workloadsOf } from './resources.js';
 
 const NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
@@ -64,7 +64,7 @@ function applyReplacement(resources: readonly Tree[], target: Tree): Tree[] {
   const field = target.get('fieldPaths').items.find(({ text }) => text?.endsWith('.terminationGracePeriodSeconds'));
   return resources.map((resource) =>
     field && selects(target.get('select'), resource)
-      ? edit(resource, field.text!.split('.'), new Tree(field.at, UNKNOWN))
+      ? editAt(resource, field.text!.split('.'), new Tree(field.at, UNKNOWN))
       : resource,
   );
 }
@@ -76,7 +76,7 @@ function renameImage(resource: Tree, rule: Tree): Tree {
   const keys = ['spec', 'template', 'spec', 'containers'];
   const containers = resource.get(...keys);
   if (!newName || !containers.exists) return resource;
-  return edit(
+  return editAt(
     resource,
     keys,
     new Tree(

@@ -75,7 +75,6 @@ export const readPm2: Reader = (survey) =>
     .find(FILE, /\bscript["']?\s*[:,]/)
     .filter(
       (file) =>
-        /\/(ecosystem|pm2)[^/]*\.(config\.\w+|json|ya?ml)$/.test(file) ||
-        /\bapps["']?\s*[:=]/.test(survey.repository.read(file).text!),
+        /\/(ecosystem|pm2)[^/]*\.(config\.\w+|json|ya?ml)$/.test(file) || /\bapps["']?\s*[:=]/.test(survey.text(file)),
     )
     .flatMap((file) => pm2Apps(survey, file));

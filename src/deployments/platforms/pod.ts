@@ -5,7 +5,7 @@ import type { Survey } from '../survey.js';
 import { readGrace, signalNamed, variablesOf, type Command, type Workload } from '../workload.js';
 
 /** The kubelet always leaves the process this long, however long the `preStop` hook took. */
-const FLOOR_MS = 2000;
+export const KUBELET_FLOOR_MS = 2000;
 
 export type ConfigMaps = (name: string) => Tree | undefined;
 
@@ -42,7 +42,7 @@ function preStopMs(container: Tree): number {
 
 function lessPreStop(grace: Grace | undefined, container: Tree): Grace | undefined {
   const sleep = preStopMs(container);
-  return grace?.ms && sleep ? { ...grace, ms: Math.max(grace.ms - sleep, FLOOR_MS), preStopMs: sleep } : grace;
+  return grace?.ms && sleep ? { ...grace, ms: Math.max(grace.ms - sleep, KUBELET_FLOOR_MS), preStopMs: sleep } : grace;
 }
 
 /** The workloads of a pod: its containers and its sidecars. */

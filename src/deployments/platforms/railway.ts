@@ -1,8 +1,13 @@
 import { seconds } from '../formats/durations.js';
-import { merge } from '../formats/tree.js';
+import { merge, type Tree } from '../formats/tree.js';
+import { commandOf, readGrace, shellCommand, type Command, type Reader } from '../workload.js';
+import { dockerfileFor, hostedProcess, impliedStart } from './builders.js';
 
-import { commandOf, readGrace, shellCommand, type Reader } from '../workload.js';
-import { dockerfileFor, impliedStart } from './builders.js';
+/** A start command replaces the image's entry point. One that needs a shell and names none is taken to get one. */
+function entrypointOf(start: Tree): Command | undefined {
+  const { text = '', at } = start;
+  return /[&;|$]/.test(text) && !/^\S*sh /.test(text) ? shellCommand(text, at) : commandOf(start);
+}
 
 export const readRailway: Reader = (survey) =>
   survey.find(/\/railway[^/]*\.(json|toml)$/).flatMap((file) => {
@@ -21,19 +26,7 @@ export const readRailway: Reader = (survey) =>
       signal: 'SIGTERM',
       env: new Map(),
       runs: dockerfile
-        ? {
-            kind: 'container',
-            build: { dockerfile },
-            entrypoint:
-              start.text && /[&;|$]/.test(start.text) && !/^\S*sh /.test(start.text)
-                ? shellCommand(start.text, start.at)
-                : commandOf(start),
-          }
-        : {
-            kind: 'process',
-            command: start.text ? shellCommand(start.text, start.at) : impliedStart(survey, start.at),
-            workdir: '.',
-            signalsAll: false,
-          },
+        ? { kind: 'container', build: { dockerfile }, entrypoint: entrypointOf(start) }
+        : hostedProcess(start.text ? shellCommand(start.text, start.at) : impliedStart(survey, start.at)),
     };
   });

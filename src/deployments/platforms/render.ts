@@ -1,19 +1,14 @@
 import { seconds } from '../formats/durations.js';
 import type { Tree } from '../formats/tree.js';
-import { beside } from '../survey.js';
+import { beside, resolve } from '../survey.js';
 import { commandOf, listedVariables, readGrace, shellCommand, type Reader, type Workload } from '../workload.js';
+import { hostedProcess } from './builders.js';
 
 function runsOf(service: Tree): Workload['runs'] {
-  const inRoot = (key: string, fallback: string): string =>
-    beside(service.at.file, service.get('rootDir').text ?? '.', service.get(key).text ?? fallback);
+  const root = beside(service.at.file, service.get('rootDir').text ?? '.');
+  const inRoot = (key: string, fallback: string): string => resolve(root, service.get(key).text ?? fallback);
   const start = service.get('startCommand');
-  if (start.text)
-    return {
-      kind: 'process',
-      command: shellCommand(start.text, start.at),
-      workdir: inRoot('', '.'),
-      signalsAll: false,
-    };
+  if (start.text) return hostedProcess(shellCommand(start.text, start.at), root);
   const image = service.get('image', 'url').text;
   const build = image
     ? undefined

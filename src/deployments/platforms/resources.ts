@@ -1,3 +1,4 @@
+// Kubernetes resources, whether they are written out or come from Helm or Kustomize.
 import type { Tree } from '../formats/tree.js';
 import type { Survey } from '../survey.js';
 import type { Workload } from '../workload.js';

@@ -15,7 +15,7 @@ const UNREAD: readonly (readonly [name: string, file: RegExp, workload: RegExp])
 export function noteUnreadDeployments(survey: Survey): boolean {
   const files = UNREAD.flatMap(([name, pattern, workload]) =>
     survey.find(pattern, workload).map((file) => {
-      const text = survey.repository.read(file).text!;
+      const text = survey.text(file);
       const at = { file, line: lineFinder(text)(text.search(workload)) };
       survey.gap(at, `${name} files are not read, so the grace period of this deployment is unknown.`, 'grace');
       return file;

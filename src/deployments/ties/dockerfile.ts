@@ -90,11 +90,13 @@ function copiesOf(content: string, stage: Stage, stages: readonly Stage[]): Copy
   const options = parseArguments(splitWords(content), /^$/);
   const words = jsonWords(content.replace(/^(--\S+\s+)+/, '')) ?? options.operands;
   const [name] = options.values('--from');
-  const from = stages.slice(0, -1).find((each, index) => each.name === name?.toLowerCase() || String(index) === name);
+  const isNamed = (each: Stage, index: number): boolean => each.name === name?.toLowerCase() || String(index) === name;
+  const from = name === undefined ? undefined : stages.slice(0, -1).find(isNamed);
+  // What comes from another image is not the repository's.
   if (name !== undefined && !from) return [];
   const destination = resolve(stage.workdir, words.at(-1) ?? '.');
   return words.slice(0, -1).map((source) => ({
-    from: name === undefined ? undefined : from,
+    from,
     source: resolve('/', source),
     destination: options.has('--parents') ? resolve(destination, source) : destination,
   }));

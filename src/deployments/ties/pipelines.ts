@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Line } from '../../source/place.js';
 import { isKnown, Tree, UNKNOWN } from '../formats/tree.js';
-import { assignments, expand, parseArguments, splitWords } from '../formats/words.js';
+import { assignments, expand, parseArguments, splitWords, type Variables } from '../formats/words.js';
 import { beside, resolve, type Survey } from '../survey.js';
 import type { Build } from '../workload.js';
 import { namesOf, packageAt } from './packages.js';
@@ -90,37 +90,32 @@ function matrixRows(job: Tree): Tree[] {
   return rows.length > 0 ? rows : [job];
 }
 
+/** The builds of a job's `docker/build-push-action` steps, for one row of its matrix. */
+function jobBuilds(survey: Survey, file: string, job: Tree, row: Tree, variables: Variables): NamedBuild[] {
+  const steps = job.get('steps').items;
+  const inRow = (text: string): string =>
+    text.replace(/\$\{\{\s*matrix\.([\w.-]+)\s*\}\}/g, (all, key: string) => row.get(...key.split('.')).text ?? all);
+  const input = (step: Tree, name: string): string | undefined => {
+    const { text } = step.get('with', name);
+    return text && expand(withPlainVariables(inRow(text)), variables);
+  };
+  return steps.flatMap((step) => {
+    if (!step.get('uses').text?.startsWith('docker/build-push-action')) return [];
+    // The tags are often the output of an earlier step, `docker/metadata-action`.
+    const [, id] = /steps\.([\w-]+)\.outputs\.tags/.exec(step.get('with', 'tags').text ?? '') ?? [];
+    const metadata = id && steps.find((other) => other.get('id').text === id);
+    const names = (metadata ? input(metadata, 'images') : input(step, 'tags')) ?? '';
+    const build = buildFrom(survey, file, input(step, 'context') ?? '.', input(step, 'file'));
+    const args = new Map(assignments(input(step, 'build-args')?.split('\n') ?? []));
+    const images = names.split(/[\s,]+/).filter(Boolean);
+    return build ? { images, build: { ...build, target: input(step, 'target'), args } } : [];
+  });
+}
+
 function actionBuilds(survey: Survey, file: string): NamedBuild[] {
-  const variables = pipelineVariables(survey, survey.repository.read(file).text ?? '');
-  return survey
-    .document(file)
-    .get('jobs')
-    .entries.flatMap(([, job]) => {
-      return matrixRows(job).flatMap((row) => {
-        const inRow = (text: string): string =>
-          text.replace(
-            /\$\{\{\s*matrix\.([\w.-]+)\s*\}\}/g,
-            (all, key: string) => row.get(...key.split('.')).text ?? all,
-          );
-        const steps = job.get('steps').items;
-        return steps.flatMap((step) => {
-          if (!step.get('uses').text?.startsWith('docker/build-push-action')) return [];
-          const input = (name: string, from = step): string | undefined => {
-            const { text } = from.get('with', name);
-            return text && expand(withPlainVariables(inRow(text)), variables);
-          };
-          const [, id] = /steps\.([\w-]+)\.outputs\.tags/.exec(step.get('with', 'tags').text ?? '') ?? [];
-          const metadata = id && steps.find((other) => other.get('id').text === id);
-          const names = (metadata ? input('images', metadata) : input('tags')) ?? '';
-          const build = buildFrom(survey, file, input('context') ?? '.', input('file'));
-          const extras = {
-            target: input('target'),
-            args: new Map(assignments(input('build-args')?.split('\n') ?? [])),
-          };
-          return build ? { images: names.split(/[\s,]+/).filter(Boolean), build: { ...build, ...extras } } : [];
-        });
-      });
-    });
+  const variables = pipelineVariables(survey, survey.text(file));
+  const jobs = survey.document(file).get('jobs').entries;
+  return jobs.flatMap(([, job]) => matrixRows(job).flatMap((row) => jobBuilds(survey, file, job, row, variables)));
 }
 
 function skaffoldBuilds(survey: Survey, file: string): NamedBuild[] {
@@ -138,7 +133,7 @@ function skaffoldBuilds(survey: Survey, file: string): NamedBuild[] {
 
 /** The builds that one pipeline file runs. */
 export function buildsIn(survey: Survey, file: string): NamedBuild[] {
-  const text = survey.repository.read(file).text ?? '';
+  const text = survey.text(file);
   return [
     ...(DOCKER_BUILD.test(text) ? commandBuilds(survey, file) : []),
     ...(BUILD_ACTION.test(text) ? actionBuilds(survey, file) : []),

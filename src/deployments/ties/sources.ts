@@ -1,3 +1,4 @@
+// Traces a file that is run back through the build to the file that was written.
 import path from 'node:path';
 import { buildOutputOf, type BuildOutput } from '../../source/build-output.js';
 import { isOwnCode, isSource } from '../../source/file-kinds.js';

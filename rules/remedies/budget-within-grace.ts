@@ -4,10 +4,12 @@ import { formatDuration } from '../../src/timeline/messages.js';
 import { roundMs, worstCaseOf } from '../../src/timeline/worst-case.js';
 import type { Remedy } from '../rule.js';
 import { roomOf, timersOf } from './editing/budget.js';
+import { argumentsOf, isLog } from './editing/calls.js';
+import { replacement } from './editing/edits.js';
 import { declarationOf, isExported, mentionsOf, usesOf } from './editing/names.js';
-import { argumentsOf, isLog, pathOf } from './editing/paths.js';
+import { pathOf } from './editing/paths.js';
 import { firstOf, offer } from './editing/proposal.js';
-import { replacement, statementOf } from './editing/statements.js';
+import { statementOf } from './editing/statements.js';
 
 /** The most constants to follow from an argument to its number. */
 const MAX_CONSTANTS = 3;

@@ -4,10 +4,10 @@ import { deadlinesOf } from '../../src/timeline/bounds.js';
 import type { Shutdown } from '../../src/timeline/shutdown.js';
 import type { Timer } from '../../src/timeline/timeline.js';
 import type { Remedy } from '../rule.js';
+import { insertion, type Edits } from './editing/edits.js';
 import { globalAt, isDeno, moduleOf } from './editing/names.js';
-import { isShared } from './editing/paths.js';
 import { offer } from './editing/proposal.js';
-import { insertion, type Edits } from './editing/statements.js';
+import { isShared } from './editing/sharing.js';
 
 /** Whether the timer is only ever a budget, on a wait whose open connections keep the process alive until it fires. */
 function stillFires({ armed }: Timer, shutdown: Shutdown): boolean {

@@ -4,31 +4,13 @@ import { contains, isAsync } from '../../src/source/syntax.js';
 import { drainsOf, eventsOf } from '../../src/timeline/shutdown.js';
 import type { Timeline, Wait } from '../../src/timeline/timeline.js';
 import type { Remedy } from '../rule.js';
+import { awaits, callbackOf, exitIn, isCallOf, isLog, mayLeave, standsAlone } from './editing/calls.js';
+import { insertAfter, moveAfter, moveBefore, replacement, together } from './editing/edits.js';
 import { meansTheSameAt } from './editing/names.js';
-import {
-  awaits,
-  callbackOf,
-  exitIn,
-  isCallOf,
-  isLog,
-  mayLeave,
-  passesThrough,
-  pathOf,
-  standsAlone,
-  stepOf,
-} from './editing/paths.js';
+import { passesThrough, pathOf } from './editing/paths.js';
 import { firstOf, offer, type Change } from './editing/proposal.js';
-import {
-  insertAfter,
-  moveAfter,
-  moveBefore,
-  neighbourOf,
-  replacement,
-  siblingsOf,
-  statementOf,
-  statementsIn,
-  together,
-} from './editing/statements.js';
+import { neighbourOf, siblingsOf, statementOf, statementsIn } from './editing/statements.js';
+import { stepOf } from './editing/steps.js';
 import { indentOf, reindented } from './editing/style.js';
 
 /** Takes a close out of the `Promise.all` that runs it alongside the drain, and awaits it next. */

@@ -1,8 +1,9 @@
 import { eventsOf } from '../../src/timeline/shutdown.js';
 import type { Remedy } from '../rule.js';
-import { findLateStep, passesThrough, pathOf, wouldStrandAwait } from './editing/paths.js';
+import { moveBefore } from './editing/edits.js';
+import { passesThrough, pathOf } from './editing/paths.js';
 import { offer } from './editing/proposal.js';
-import { moveBefore } from './editing/statements.js';
+import { findLateStep, wouldStrandAwait } from './editing/steps.js';
 
 export const closeStreamsFirst: Remedy = {
   fixable: false,

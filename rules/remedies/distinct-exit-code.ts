@@ -4,10 +4,13 @@ import type { Deadline } from '../../src/timeline/bounds.js';
 import { eventsOf, type Shutdown } from '../../src/timeline/shutdown.js';
 import type { Event } from '../../src/timeline/timeline.js';
 import type { Remedy } from '../rule.js';
+import { isExit, standsAlone } from './editing/calls.js';
+import { insertAfter, insertion, replacement, together } from './editing/edits.js';
 import { globalAt, isDeno } from './editing/names.js';
-import { hasEventAt, isExit, isShared, standsAlone } from './editing/paths.js';
+import { hasEventAt } from './editing/paths.js';
 import { offer, type Change } from './editing/proposal.js';
-import { insertAfter, insertion, replacement, statementOf, together } from './editing/statements.js';
+import { isShared } from './editing/sharing.js';
+import { statementOf } from './editing/statements.js';
 
 /** Changes the status of an exit that only the deadline reaches. */
 function atOwnExit({ site: { node } }: Event, { firing }: Deadline, { handler, runs }: Shutdown): Change | undefined {

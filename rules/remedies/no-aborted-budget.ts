@@ -5,10 +5,13 @@ import type { Shutdown } from '../../src/timeline/shutdown.js';
 import type { Handler } from '../../src/timeline/timeline.js';
 import type { Proposal, Remedy } from '../rule.js';
 import { budgetFor } from './editing/budget.js';
+import { argumentsOf, isCallOf } from './editing/calls.js';
+import { moveBefore, replacement } from './editing/edits.js';
 import { meansTheSameAt, usesOf, valueOf, variablesIn } from './editing/names.js';
-import { argumentsOf, isCallOf, isShared, pathOf } from './editing/paths.js';
+import { pathOf } from './editing/paths.js';
 import { firstOf, offer, type Change } from './editing/proposal.js';
-import { moveBefore, replacement, statementOf } from './editing/statements.js';
+import { isShared } from './editing/sharing.js';
+import { statementOf } from './editing/statements.js';
 
 /** Whether a timeout is made on the way to the wait, with no `await` in between that could use it up. */
 function isFresh(timeout: TS.Node, any: TS.Node, path: readonly TS.Node[]): boolean {

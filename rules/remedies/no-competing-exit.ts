@@ -1,10 +1,12 @@
 import { ts, type TS } from '../../src/source/compiler.js';
 import { exitOf } from '../../src/timeline/shutdown.js';
 import type { Remedy } from '../rule.js';
+import { isCallOf, isExit, isListening, receiverOf, standsAlone } from './editing/calls.js';
+import { remove, type Edits } from './editing/edits.js';
 import { isInExportingFile } from './editing/names.js';
-import { isCallOf, isExit, isListening, isShared, receiverOf, standsAlone } from './editing/paths.js';
 import { offer } from './editing/proposal.js';
-import { isConciseBody, neighbourOf, remove, siblingsOf, statementOf, type Edits } from './editing/statements.js';
+import { isShared } from './editing/sharing.js';
+import { isConciseBody, neighbourOf, siblingsOf, statementOf } from './editing/statements.js';
 
 /** Takes out an exit that is the last thing its function does: anything after it would now run. */
 function withoutExit(exit: TS.Node): Edits {

@@ -3,23 +3,22 @@ import { contains, descendants, enclosingFunction, runsAny, unwrap } from '../..
 import { eventsOf, waitsOf } from '../../src/timeline/shutdown.js';
 import type { Handler, Runs, Timeline, Wait } from '../../src/timeline/timeline.js';
 import type { Proposal, Remedy } from '../rule.js';
-import { freshName, meansTheSameAt, usesOf, valueOf, variablesIn } from './editing/names.js';
-import { awaits, exitIn, isCallOf, isSeenIn, mayLeave, passesThrough, pathOf, standsAlone } from './editing/paths.js';
-import { firstOf, offer } from './editing/proposal.js';
+import { awaits, exitIn, isCallOf, mayLeave, standsAlone } from './editing/calls.js';
 import {
   insertAtEnd,
   insertBefore,
   insertion,
   moveToEnd,
-  neighbourOf,
-  siblingsOf,
   replacement,
-  statementOf,
   together,
   underCondition,
-} from './editing/statements.js';
+} from './editing/edits.js';
+import { freshName, meansTheSameAt, usesOf, valueOf, variablesIn } from './editing/names.js';
+import { isSeenIn, passesThrough, pathOf } from './editing/paths.js';
+import { firstOf, offer } from './editing/proposal.js';
+import { neighbourOf, siblingsOf, statementOf } from './editing/statements.js';
 import { literal } from './editing/style.js';
-import { logTimeout } from './editing/watchdog.js';
+import { logTimeout } from './editing/timeout-log.js';
 import { waitFor } from './editing/waiting.js';
 
 /** A false claim's statement, with the run in which it is false and the one in which it is true. */

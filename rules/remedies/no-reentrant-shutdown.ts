@@ -3,10 +3,11 @@ import { contains, isFunction, runsAny, type FunctionNode } from '../../src/sour
 import type { Handler } from '../../src/timeline/timeline.js';
 import { isBounded } from '../../src/timeline/worst-case.js';
 import type { Remedy } from '../rule.js';
+import { callbackOf, isListening } from './editing/calls.js';
+import { insertAtStart, insertBefore, together } from './editing/edits.js';
 import { declarationOf, freshName } from './editing/names.js';
-import { callbackOf, isListening, isShared } from './editing/paths.js';
 import { offer } from './editing/proposal.js';
-import { insertAtStart, insertBefore, together } from './editing/statements.js';
+import { isShared } from './editing/sharing.js';
 
 /** The function of this file that a listener calls, if that call is all it does. */
 function calleeOf({ body }: FunctionNode): FunctionNode | undefined {

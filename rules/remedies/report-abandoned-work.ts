@@ -3,12 +3,15 @@ import { runsAny } from '../../src/source/syntax.js';
 import type { Deadline } from '../../src/timeline/bounds.js';
 import { eventsOf, type Shutdown } from '../../src/timeline/shutdown.js';
 import type { Remedy } from '../rule.js';
+import { callbackOf, isCallOf, isExit } from './editing/calls.js';
+import { insertAtStart, insertBefore, replacement } from './editing/edits.js';
 import { isTypeScript } from './editing/names.js';
-import { callbackOf, hasEventAt, isCallOf, isExit, isShared } from './editing/paths.js';
+import { hasEventAt } from './editing/paths.js';
 import { offer, type Change } from './editing/proposal.js';
-import { insertAtStart, insertBefore, replacement, statementOf } from './editing/statements.js';
+import { isShared } from './editing/sharing.js';
+import { statementOf } from './editing/statements.js';
 import { indentOf, print } from './editing/style.js';
-import { logTimeout } from './editing/watchdog.js';
+import { logTimeout } from './editing/timeout-log.js';
 
 /** Logs from the budget's own timer, provided that a clean run never sees it fire. */
 function inTimer({ firing: { timer } }: Deadline, { handler, runs: { clean } }: Shutdown): Change | undefined {

@@ -4,17 +4,11 @@ import type { Shutdown } from '../../src/timeline/shutdown.js';
 import type { Intake } from '../../src/timeline/timeline.js';
 import type { Remedy } from '../rule.js';
 import { offerBounded } from './editing/bounding.js';
+import { awaits, isExit, isLog } from './editing/calls.js';
+import { insertBefore, insertion, together, type Edits } from './editing/edits.js';
 import { holderOf, isAlwaysSet, isNodeServer, mayHoldStreams, stopCallOf } from './editing/intakes.js';
-import { awaits, isExit, isLog, isShared } from './editing/paths.js';
-import {
-  insertBefore,
-  insertion,
-  isConciseBody,
-  statementOf,
-  statementsIn,
-  together,
-  type Edits,
-} from './editing/statements.js';
+import { isShared } from './editing/sharing.js';
+import { isConciseBody, statementOf, statementsIn } from './editing/statements.js';
 import { makeAsync } from './editing/waiting.js';
 
 /** Drains an intake first thing in the function that exits, before that closes anything which the work needs. */

@@ -5,21 +5,15 @@ import { eventsOf, type Shutdown } from '../../src/timeline/shutdown.js';
 import type { Intake, Wait } from '../../src/timeline/timeline.js';
 import { quote, type Proposal, type Remedy } from '../rule.js';
 import { offerBounded } from './editing/bounding.js';
+import { awaits, isCallOf, isLog, mayLeave } from './editing/calls.js';
+import { insertBefore, moveBefore, type Edits } from './editing/edits.js';
+import { insertAtFirstStep } from './editing/first-step.js';
 import { holderOf, mayHoldStreams, stopCallOf, stopStatement } from './editing/intakes.js';
 import { mentionsOf } from './editing/names.js';
-import {
-  awaits,
-  findLateStep,
-  isCallOf,
-  isLog,
-  mayLeave,
-  pathOf,
-  wouldStrandAwait,
-  type LateStep,
-} from './editing/paths.js';
+import { pathOf } from './editing/paths.js';
 import { firstOf, offer } from './editing/proposal.js';
-import { insertBefore, moveBefore, siblingsOf, statementOf, type Edits } from './editing/statements.js';
-import { insertAtFirstStep } from './editing/watchdog.js';
+import { siblingsOf, statementOf } from './editing/statements.js';
+import { findLateStep, wouldStrandAwait, type LateStep } from './editing/steps.js';
 
 /** The calls that stop an intake: those that a run reached and, as a fed drain may never end, those that name it. */
 function stopsOf(intake: Intake, wait: Wait, { handler, runs }: Shutdown): TS.Node[] {

@@ -5,7 +5,7 @@ import type { Arguments } from './arguments.js';
 import { applyBaseline, DEFAULT_BASELINE, readBaseline, renewBaseline, writeBaseline } from './baseline.js';
 import { check, type OnProgress } from './check.js';
 import { fixAll } from './fix.js';
-import { count } from './formats/words.js';
+import { count } from './formats/phrases.js';
 import { countBySeverity, type AuditResult } from './result.js';
 import type { Scope } from './scope.js';
 

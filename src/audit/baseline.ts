@@ -4,7 +4,8 @@ import * as v from 'valibot';
 import { readContent } from '../source/disk.js';
 import { isInside, normalise } from '../source/paths.js';
 import { writeAtomically } from './files.js';
-import { identityOf, sortBy, type BaselineEntry, type Checked, type Problem } from './result.js';
+import { identityOf, type BaselineEntry, type Checked, type Problem } from './result.js';
+import { sortBy } from './sort.js';
 import { UsageError } from './usage-error.js';
 
 export const DEFAULT_BASELINE = 'drain-baseline.json';

@@ -7,8 +7,9 @@ import { isIgnored, type Config } from '../settings/config.js';
 import type { RuleSetting } from '../settings/schema.js';
 import { isInside } from '../source/paths.js';
 import type { Line, Place } from '../source/place.js';
-import { identityOf, sortBy, type Checked, type Problem } from './result.js';
+import { identityOf, type Checked, type Problem } from './result.js';
 import type { Scope, Unit } from './scope.js';
+import { sortBy } from './sort.js';
 import { suppressionOf } from './suppressions.js';
 
 export type OnProgress = (done: number, total: number) => void;

@@ -4,8 +4,9 @@ import type { Edit } from '../analysis/report.js';
 import { parse } from '../source/parse.js';
 import { check } from './check.js';
 import { encodingOf, writeAtomically } from './files.js';
-import { identityOf, sortBy, type Checked, type FileChange, type Problem } from './result.js';
+import { identityOf, type Checked, type FileChange, type Problem } from './result.js';
 import type { Scope, Unit } from './scope.js';
+import { sortBy } from './sort.js';
 import { UsageError } from './usage-error.js';
 
 /** A pass makes one fix in each file, so this is also the most fixes that one run makes in a file. */

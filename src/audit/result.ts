@@ -57,23 +57,6 @@ export function countBySeverity(problems: readonly Problem[]): { errors: number;
   return { errors, warnings: problems.length - errors };
 }
 
-function compare(a: string, b: string): number {
-  if (a === b) return 0;
-  return a < b ? -1 : 1;
-}
-
-/** Sorts by code unit, so that the order is the same in every locale. */
-export function sortBy<Item>(items: Iterable<Item>, keys: (item: Item) => readonly (string | number)[]): Item[] {
-  const spell = (item: Item): string =>
-    keys(item)
-      .map((key) => (typeof key === 'number' ? String(key).padStart(10, '0') : key))
-      .join('\0');
-  return [...items]
-    .map((item) => ({ item, key: spell(item) }))
-    .sort((a, b) => compare(a.key, b.key))
-    .map(({ item }) => item);
-}
-
 /** Names a fault without its line, and without the spacing, quotes and trailing marks that a formatter changes. */
 export function identityOf(rule: string, file: string, code: string): string {
   return JSON.stringify([rule, file, code.replace(/\s|[;,]\s*$/g, '').replace(/["`]/g, "'")]);

@@ -7,7 +7,8 @@ import type { Deployment } from './deployment.js';
 import { isKnown, UNKNOWN } from './formats/tree.js';
 import { isHosting } from './grace.js';
 import { isDevelopmentName, type Survey } from './survey.js';
-import { buildOf, mayBeOwn } from './ties/images.js';
+import { mayBeOwn } from './ties/image-names.js';
+import { buildOf } from './ties/image-builds.js';
 import { startOf, type Start } from './ties/launches.js';
 import type { Build, Workload } from './workload.js';
 

@@ -4,8 +4,8 @@ import { formatDuration } from '../../../src/timeline/messages.js';
 import type { Shutdown } from '../../../src/timeline/shutdown.js';
 import type { Message, Proposal } from '../../rule.js';
 import { budgetFor } from './budget.js';
+import { together, type Edits } from './edits.js';
 import { offer } from './proposal.js';
-import { together, type Edits } from './statements.js';
 import { armWatchdog, hasWatchdog } from './watchdog.js';
 
 /** Suggests edits that add a wait, with a watchdog if there is none: a cure must not bring a hang. Fills `{{limit}}`. */

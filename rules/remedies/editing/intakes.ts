@@ -1,9 +1,9 @@
 // How to name an intake in the code, and how to stop it.
 import { ts, type TS } from '../../../src/source/compiler.js';
-import { descendants, isAsync, enclosingFunction, unwrap } from '../../../src/source/syntax.js';
+import { descendants, enclosingFunction, isAsync, unwrap } from '../../../src/source/syntax.js';
 import type { Intake } from '../../../src/timeline/timeline.js';
+import { isCallOf, receiverOf } from './calls.js';
 import { declarationOf, globalAt, isDeno, meansTheSameAt, mentionsOf, moduleOf } from './names.js';
-import { isCallOf, receiverOf } from './paths.js';
 import { neighbourOf, statementOf } from './statements.js';
 
 /** The variable or field that is given a value. */

@@ -2,8 +2,8 @@ import { ts, type TS } from '../../../src/source/compiler.js';
 import type { Edit, Fix } from '../../../src/source/edit.js';
 import type { Handler } from '../../../src/timeline/timeline.js';
 import type { Message, Proposal } from '../../rule.js';
-import { inlineListenersOf } from './paths.js';
-import type { Edits } from './statements.js';
+import { inlineListenersOf } from './calls.js';
+import type { Edits } from './edits.js';
 
 /** A change to the file that holds `near`. */
 export interface Change {

@@ -6,11 +6,14 @@ import type { Shutdown } from '../../../src/timeline/shutdown.js';
 import type { Handler, Intake, Wait } from '../../../src/timeline/timeline.js';
 import type { Message, Proposal } from '../../rule.js';
 import { offerBounded } from './bounding.js';
+import { callbackOf, isCallOf, isListening, receiverOf, standsAlone } from './calls.js';
+import { insertAfter, insertion, replacement, together, type Edits } from './edits.js';
 import { isAlwaysSet, isNodeIntake, isNodeServer, mayHoldStreams } from './intakes.js';
 import { freshName, isTypeScript, mentionsOf, valueOf } from './names.js';
-import { callbackOf, isCallOf, isListening, isShared, pathOf, receiverOf, standsAlone } from './paths.js';
+import { pathOf } from './paths.js';
 import { firstOf } from './proposal.js';
-import { insertAfter, insertion, replacement, statementOf, statementsIn, together, type Edits } from './statements.js';
+import { isShared } from './sharing.js';
+import { statementOf, statementsIn } from './statements.js';
 import { literal } from './style.js';
 
 /** Lets a function use `await`, if no caller relies on its having finished when it returns. */

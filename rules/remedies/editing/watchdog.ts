@@ -1,10 +1,9 @@
-// Where a watchdog is armed, and what it says. `budget.ts` chooses its length.
+// Where a watchdog is armed. `budget.ts` chooses its length.
 import { ts, type TS } from '../../../src/source/compiler.js';
 import type { Site } from '../../../src/source/site.js';
 import {
   contains,
   declaredName,
-  descendants,
   enclosingFunction,
   isFunction,
   lastName,
@@ -12,35 +11,18 @@ import {
   type FunctionNode,
 } from '../../../src/source/syntax.js';
 import { eventsOf, listenerOf, type Shutdown } from '../../../src/timeline/shutdown.js';
-import { freshName, globalAt, isDeno, meansTheSameAt } from './names.js';
-import {
-  awaits,
-  callbackOf,
-  exitIn,
-  inlineListenersOf,
-  isCallOf,
-  isExit,
-  isListening,
-  isLog,
-  isShared,
-  mayLeave,
-  pathOf,
-} from './paths.js';
+import { awaits, callbackOf, exitIn, inlineListenersOf, isCallOf, isExit, isListening, isLog } from './calls.js';
+import { insertBefore, together, type Edits } from './edits.js';
+import { firstStepIn, insertAtFirstStep, isPreamble } from './first-step.js';
+import { freshName, globalAt, isDeno } from './names.js';
+import { pathOf } from './paths.js';
 import type { Change } from './proposal.js';
-import {
-  insertAtEnd,
-  insertBefore,
-  siblingsOf,
-  statementOf,
-  statementsIn,
-  together,
-  type Edits,
-} from './statements.js';
+import { isShared } from './sharing.js';
+import { siblingsOf, statementOf, statementsIn } from './statements.js';
 import { literal, type Code } from './style.js';
+import { logTimeout, TIMED_OUT } from './timeout-log.js';
 
 const STOP_SIGNAL = /^SIG(TERM|INT|QUIT)$/;
-
-const TIMED_OUT = 'Shutdown timed out, abandoning unfinished work';
 
 /** Whether a timer already ends the process when work is stuck, and is armed as soon as the signal comes. */
 export function hasWatchdog({ runs: { clean, stuckWork } }: Shutdown): boolean {
@@ -52,47 +34,12 @@ export function hasWatchdog({ runs: { clean, stuckWork } }: Shutdown): boolean {
   );
 }
 
-/** A statement that logs the deadline: with the logger that the function around `at` uses for plain text, or the console. */
-export function logTimeout(at: TS.Node): string {
-  const logger = [...descendants(ts.findAncestor(at, isFunction) ?? at)]
-    .filter((node) => isCallOf(node, /(^|\.)_?(log|\w*logger)\.(error|warn|info|log)$/i))
-    .filter(({ arguments: [first] }) => first && (ts.isStringLiteralLike(first) || ts.isTemplateExpression(first)))
-    .flatMap(({ expression }) => (ts.isPropertyAccessExpression(expression) ? [expression] : []))
-    .find((method) => /^[\w.]+$/.test(method.getText()) && hasErrorLevel(method) && meansTheSameAt(method, at));
-  return `${logger?.expression.getText() ?? globalAt('console', at)}.error(${literal(TIMED_OUT, at)});`;
-}
-
-function hasErrorLevel({ expression }: TS.PropertyAccessExpression): boolean {
-  const call = `${expression.getText().replaceAll('.', '\\.')}\\.error\\(\\s*['"\`][^\\n]*`;
-  return new RegExp(`(?<![\\w.])${call}`).test(expression.getSourceFile().text);
-}
-
 function watchdogCode(ms: number, at: TS.Node): Code {
   const start = `${globalAt('setTimeout', at)}(() => {`;
   const log = logTimeout(at);
   return isDeno(at)
     ? [`Deno.unrefTimer(${start}`, [log, 'Deno.exit(1);'], `}, ${ms}));`]
     : [start, [log, `${globalAt('process', at)}.exit(1);`], `}, ${ms}).unref();`];
-}
-
-/** A guard against a second run, the setting of its flag, or a first log line. */
-function isPreamble(statement: TS.Statement): boolean {
-  if (awaits(statement)) return false;
-  if (ts.isIfStatement(statement)) return !statement.elseStatement && mayLeave(statement.thenStatement);
-  return isLog(statement) || !runsAny(statement, ts.isCallOrNewExpression);
-}
-
-/** The first statement of a body that does real work: one that the path runs through, at the latest. */
-function firstStepIn(body: TS.Node, path: readonly TS.Node[]): TS.Node | undefined {
-  if (!ts.isBlock(body)) return body;
-  const step = body.statements.find((one) => !isPreamble(one) || path.some((node) => contains(one, node)));
-  const isWhole = step && step === body.statements.at(-1) && ts.isIfStatement(step) && !step.elseStatement;
-  return isWhole && !awaits(step.expression) ? firstStepIn(step.thenStatement, path) : step;
-}
-
-export function insertAtFirstStep(body: TS.Node, path: readonly TS.Node[], code: Code): Edits {
-  const step = firstStepIn(body, path);
-  return step ? insertBefore(step, code) : insertAtEnd(body, code);
 }
 
 /** Whether a listener does no more than log and hand over to one function. */

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import type { HandlerSummary, Outcome, Story, StoryStep } from '../../analysis/report.js';
+import { describeWorstCase, duration } from './phrases.js';
 import type { Terminal } from './terminal.js';
 import { lineFrom, type View } from './view.js';
-import { describeWorstCase, duration } from './words.js';
 
 const KIND_WIDTH = 8;
 const TIME_WIDTH = 9;

@@ -1,7 +1,9 @@
 import type { Line } from '../../source/place.js';
-import { sortBy, type AuditResult, type Problem } from '../result.js';
+import type { AuditResult, Problem } from '../result.js';
+import { sortBy } from '../sort.js';
+import { describeGap, describeRun, describeSuppressed, severityName } from './phrases.js';
+import { printable } from './printable.js';
 import { gapsToShow, lineFrom, relative, type View } from './view.js';
-import { describeGap, describeRun, describeSuppressed, printable, severityName } from './words.js';
 
 function workflowCommand(level: string, properties: Record<string, string | number>, lines: readonly string[]): string {
   const escaped = Object.entries(properties).map(

@@ -1,7 +1,7 @@
 import type { AuditResult } from '../result.js';
 import { fingerprintOf } from './fingerprint.js';
+import { printable } from './printable.js';
 import { relative, type View } from './view.js';
-import { printable } from './words.js';
 
 export function formatGitlab({ problems }: AuditResult, { top }: View): string {
   const issues = problems.map((problem) => ({

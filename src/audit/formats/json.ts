@@ -2,8 +2,8 @@ import type { HandlerSummary, Story } from '../../analysis/report.js';
 import type { Line, Place } from '../../source/place.js';
 import { countBySeverity, type AuditResult, type Problem, type Suppression } from '../result.js';
 import { fingerprintOf } from './fingerprint.js';
+import { severityName } from './phrases.js';
 import { relative, type View } from './view.js';
-import { severityName } from './words.js';
 
 /** Raised when a field is removed or changes its meaning. */
 const VERSION = 1;

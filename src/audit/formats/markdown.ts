@@ -1,5 +1,5 @@
-import { sortBy, type AuditResult, type Problem } from '../result.js';
-import { gapsToShow, lineFrom, relative, type View } from './view.js';
+import type { AuditResult, Problem } from '../result.js';
+import { sortBy } from '../sort.js';
 import {
   describeGap,
   describeProblems,
@@ -7,9 +7,10 @@ import {
   describeSuppressed,
   describeWorstCase,
   duration,
-  printable,
   severityName,
-} from './words.js';
+} from './phrases.js';
+import { printable } from './printable.js';
+import { gapsToShow, lineFrom, relative, type View } from './view.js';
 
 function escape(text: string): string {
   return printable(text).replace(/[\\`*_[\]<>|&~#@$!]|:(?=\/\/)|(?<=www)\./g, '\\$&');

@@ -3,8 +3,9 @@ import type { Rule } from '../../../rules/rule.js';
 import type { Line, Place } from '../../source/place.js';
 import type { AuditResult, Problem } from '../result.js';
 import { fingerprintOf } from './fingerprint.js';
+import { describeGap, severityName } from './phrases.js';
+import { printable } from './printable.js';
 import { relative, type View } from './view.js';
-import { describeGap, printable, severityName } from './words.js';
 
 /** In a SARIF message, square brackets make a link and `{0}` takes an argument. */
 function messageOf(text: string): { text: string } {

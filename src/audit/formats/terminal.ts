@@ -1,6 +1,6 @@
 import picocolors from 'picocolors';
+import { printable } from './printable.js';
 import type { View } from './view.js';
-import { printable } from './words.js';
 
 const PIPED_WIDTH = 80;
 const MIN_WIDTH = 72;

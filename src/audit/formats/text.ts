@@ -2,9 +2,10 @@ import type { Gap } from '../../analysis/report.js';
 import type { AuditResult, FileChange, Problem } from '../result.js';
 import { codeFrame } from './code-frame.js';
 import { explain } from './explain.js';
+import { count, describeGap, describeRun, describeSuppressed, severityName } from './phrases.js';
+import { printable } from './printable.js';
 import { openTerminal, type Terminal } from './terminal.js';
 import { gapsToShow, lineFrom, relative, type View } from './view.js';
-import { count, describeGap, describeRun, describeSuppressed, printable, severityName } from './words.js';
 
 const MIN_LABEL_WIDTH = 24;
 

@@ -1,26 +1,16 @@
 import path from 'node:path';
+import { parseArguments } from '../formats/arguments.js';
 import { isKnown } from '../formats/tree.js';
-import { assignments, parseArguments, type Variables } from '../formats/words.js';
-import { resolve } from '../survey.js';
+import { resolve } from '../paths.js';
 import { allPackages, stringAt, unscoped } from '../ties/packages.js';
 import type { Shell } from '../ties/site.js';
 import { sourceOf } from '../ties/sources.js';
-import {
-  foreign,
-  locate,
-  started,
-  through,
-  untied,
-  withEnv,
-  type Context,
-  type Launch,
-  type Program,
-  type Role,
-} from './launch.js';
+import { foreign, locate, started, through, untied, type Context, type Launch, type Program } from './launch.js';
 import { npx, packageManager, taskRunner } from './package-managers.js';
 import { nest, next, node, nodemon, startFile, tsx } from './runtimes.js';
 import { followScript } from './shell.js';
 import { pm2, supervisord } from './supervisors.js';
+import { concurrently, dotenv, dumbInit, setsVariables, tini } from './wrappers.js';
 
 /** The most commands that one start command may lead to. Scripts can call each other for ever. */
 const MAX_COMMANDS = 200;
@@ -46,49 +36,6 @@ function shellProgram(name: string): Program {
     return file ? runShellFile(file, name, rest, context) : unknownProgram(first, rest, context);
   };
 }
-
-function initProcess(name: string, signalsGroup: (flags: readonly string[], env: Variables) => boolean): Program {
-  return (args, context) => {
-    const { operands } = parseArguments(args, /^(-[per]|--rewrite)$/, 1);
-    const flags = args.slice(0, args.length - operands.length);
-    const rewrites = flags.some((flag) => /^(-r|--rewrite)/.test(flag));
-    const role: Role = rewrites
-      ? { kind: 'unmeasured' }
-      : { kind: 'init', name, signalsGroup: signalsGroup(flags, context.env) };
-    return context.follow(operands, through(context, role));
-  };
-}
-
-const tini = initProcess(
-  'tini',
-  (flags, env) => flags.some((flag) => /^-\w*g/.test(flag)) || env.has('TINI_KILL_PROCESS_GROUP'),
-);
-
-const dumbInit = initProcess(
-  'dumb-init',
-  (flags, env) => !flags.some((flag) => /^(-c|--single-child)$/.test(flag)) && env.get('DUMB_INIT_SETSID') !== '0',
-);
-
-/** `env A=1 node app.js` and its kin. Without a role, the tool replaces itself with the command. */
-function setsVariables(role?: Role): Program {
-  return (args, context) => {
-    const start = args.findIndex((word) => !word.includes('=') && !word.startsWith('-'));
-    if (start < 0) return [];
-    const inner = withEnv(context, assignments(args.slice(0, start).filter((word) => !word.startsWith('-'))));
-    return context.follow(args.slice(start), role ? through(inner, role) : inner);
-  };
-}
-
-const dotenv: Program = (args, context) =>
-  context.follow(parseArguments(args, /^-[ecv]$/, 1).operands, through(context, { kind: 'relay' }));
-
-const concurrently: Program = (args, context) =>
-  parseArguments(args, /^(-[ncp]|--(names|prefix|prefix-colors))$/).operands.flatMap((command) =>
-    context.follow(
-      ['sh', '-c', command.replace(/^(npm|yarn|pnpm):/, '$1 run ')],
-      through(context, { kind: 'unmeasured' }),
-    ),
-  );
 
 /** How to follow each known program, by the name of its file. */
 const PROGRAMS: readonly (readonly [RegExp, Program])[] = [

@@ -1,7 +1,8 @@
 import type { Line } from '../../source/place.js';
 import type { Grace } from '../deployment.js';
 import type { Variables } from '../formats/words.js';
-import { resolve, type Survey } from '../survey.js';
+import { resolve } from '../paths.js';
+import type { Survey } from '../survey.js';
 import type { Shell, Site } from '../ties/site.js';
 
 /** Why a shell is still there while Node runs. */

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { parseArguments, type Arguments } from '../formats/words.js';
+import { parseArguments, type Arguments } from '../formats/arguments.js';
 import type { Survey } from '../survey.js';
 import { packageAt, packagesAround, stringAt, workspaceNamed, type Package } from '../ties/packages.js';
 import { inFolder, locate, through, untied, type Context, type Launch, type Program, type Role } from './launch.js';

@@ -1,7 +1,8 @@
 import path from 'node:path';
+import { parseArguments } from '../formats/arguments.js';
 import { isKnown } from '../formats/tree.js';
-import { parseArguments, splitWords } from '../formats/words.js';
-import { resolve } from '../survey.js';
+import { splitWords } from '../formats/words.js';
+import { resolve } from '../paths.js';
 import { packageAt, stringAt } from '../ties/packages.js';
 import { nextEntries, sourceOf } from '../ties/sources.js';
 import {

@@ -1,8 +1,9 @@
+import { signalNamed } from '../fields.js';
+import { parseArguments } from '../formats/arguments.js';
 import { Tree } from '../formats/tree.js';
-import { parseArguments } from '../formats/words.js';
 import { pm2Apps, pm2Grace } from '../platforms/pm2.js';
 import { supervisordPrograms } from '../platforms/supervisord.js';
-import { signalNamed, type Workload } from '../workload.js';
+import type { Workload } from '../workload.js';
 import { inFolder, locate, through, untied, withEnv, type Context, type Launch, type Program } from './launch.js';
 
 const PM2_VALUED = /^(-[in]|--(env|only|name|instances|kill-timeout|interpreter|node-args|max-memory-restart|cwd))$/;

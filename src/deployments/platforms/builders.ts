@@ -1,7 +1,8 @@
 // What the platforms that build a repository themselves have in common.
 import type { Line } from '../../source/place.js';
 import { UNKNOWN } from '../formats/tree.js';
-import { beside, resolve, type Survey } from '../survey.js';
+import { beside, resolve } from '../paths.js';
+import type { Survey } from '../survey.js';
 import type { Command, Process } from '../workload.js';
 
 /** The Dockerfile that a hosted builder uses: the one beside its configuration, or one named from there or the root. */

@@ -1,7 +1,8 @@
 import type { Line } from '../../source/place.js';
 import type { Grace } from '../deployment.js';
+import { parseArguments } from '../formats/arguments.js';
 import { isKnown } from '../formats/tree.js';
-import { assignments, parseArguments } from '../formats/words.js';
+import { assignments } from '../formats/words.js';
 import type { Survey } from '../survey.js';
 import { buildFrom, buildsIn, commandsIn, PIPELINE } from '../ties/pipelines.js';
 import type { Build, Command, Reader, Workload } from '../workload.js';

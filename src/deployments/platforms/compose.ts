@@ -1,10 +1,12 @@
 import path from 'node:path';
+import { commandOf, readGrace, signalNamed, variablesOf } from '../fields.js';
 import { goDuration } from '../formats/durations.js';
 import { merge, Tree, UNKNOWN, type ListMerger } from '../formats/tree.js';
 import { assignments, expand } from '../formats/words.js';
-import { beside, resolve, type Survey } from '../survey.js';
+import { beside, resolve } from '../paths.js';
+import type { Survey } from '../survey.js';
 import type { NamedBuild } from '../ties/pipelines.js';
-import { commandOf, readGrace, signalNamed, variablesOf, type Build, type Reader, type Workload } from '../workload.js';
+import type { Build, Reader, Workload } from '../workload.js';
 
 const FILE = /(compose|stack|swarm)[^/]*\.ya?ml$|\/[^/]*compose[^/]*\/[^/]+\.ya?ml$/i;
 const SERVICES = /^["']?(services|include)["']?\s*:/m;

@@ -1,5 +1,6 @@
+import { commandOf, listedVariables, readGrace } from '../fields.js';
 import { seconds } from '../formats/durations.js';
-import { commandOf, listedVariables, readGrace, type Reader } from '../workload.js';
+import type { Reader } from '../workload.js';
 
 export const readEcs: Reader = (survey) =>
   survey

@@ -1,16 +1,8 @@
+import { commandOf, readGrace, signalNamed, variablesOf } from '../fields.js';
 import { goDuration, seconds } from '../formats/durations.js';
 import type { Tree } from '../formats/tree.js';
 import type { Survey } from '../survey.js';
-import {
-  commandOf,
-  readGrace,
-  signalNamed,
-  variablesOf,
-  type Build,
-  type Command,
-  type Reader,
-  type Workload,
-} from '../workload.js';
+import type { Build, Command, Reader, Workload } from '../workload.js';
 import { dockerfileFor, hostedProcess, impliedStart } from './builders.js';
 
 function buildOf(survey: Survey, file: string, section: Tree): Build | undefined {

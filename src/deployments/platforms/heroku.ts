@@ -1,7 +1,9 @@
 import type { Line } from '../../source/place.js';
+import { shellCommand } from '../fields.js';
 import { UNKNOWN } from '../formats/tree.js';
-import { beside, type Survey } from '../survey.js';
-import { shellCommand, type Reader, type Workload } from '../workload.js';
+import { beside } from '../paths.js';
+import type { Survey } from '../survey.js';
+import type { Reader, Workload } from '../workload.js';
 
 /** Other platforms read a Procfile too, and then it says nothing of Heroku. */
 const OTHER_HOSTS = ['railway.json', 'railway.toml', 'nixpacks.toml', 'fly.toml', 'render.yaml'];

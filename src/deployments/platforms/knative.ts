@@ -1,7 +1,8 @@
+import { readGrace } from '../fields.js';
 import { seconds } from '../formats/durations.js';
 import type { Tree } from '../formats/tree.js';
 import type { Survey } from '../survey.js';
-import { readGrace, type Workload } from '../workload.js';
+import type { Workload } from '../workload.js';
 import { cloudRunGrace } from './cloud-run.js';
 import { containersOf, KUBELET_FLOOR_MS, type ConfigMaps } from './pod.js';
 

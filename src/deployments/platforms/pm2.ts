@@ -1,19 +1,11 @@
 import type { Line } from '../../source/place.js';
 import type { Grace } from '../deployment.js';
+import { commandOf, readGrace, shellCommand, signalNamed, variablesOf } from '../fields.js';
 import { milliseconds } from '../formats/durations.js';
 import { Tree, UNKNOWN } from '../formats/tree.js';
 import type { Variables } from '../formats/words.js';
 import type { Survey } from '../survey.js';
-import {
-  commandOf,
-  readGrace,
-  shellCommand,
-  signalNamed,
-  variablesOf,
-  type Command,
-  type Reader,
-  type Workload,
-} from '../workload.js';
+import type { Command, Reader, Workload } from '../workload.js';
 
 const FILE = /\/[^/]*(ecosystem|pm2|process(es)?)[^/]*\.(json|ya?ml|[cm]?js)$/;
 

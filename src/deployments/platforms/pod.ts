@@ -1,8 +1,9 @@
+import type { Grace } from '../deployment.js';
+import { readGrace, signalNamed, variablesOf } from '../fields.js';
 import { seconds } from '../formats/durations.js';
 import { UNKNOWN, type Tree } from '../formats/tree.js';
-import type { Grace } from '../deployment.js';
 import type { Survey } from '../survey.js';
-import { readGrace, signalNamed, variablesOf, type Command, type Workload } from '../workload.js';
+import type { Command, Workload } from '../workload.js';
 
 /** The kubelet always leaves the process this long, however long the `preStop` hook took. */
 export const KUBELET_FLOOR_MS = 2000;

@@ -1,6 +1,7 @@
+import { commandOf, readGrace, shellCommand } from '../fields.js';
 import { seconds } from '../formats/durations.js';
 import { merge, type Tree } from '../formats/tree.js';
-import { commandOf, readGrace, shellCommand, type Command, type Reader } from '../workload.js';
+import type { Command, Reader } from '../workload.js';
 import { dockerfileFor, hostedProcess, impliedStart } from './builders.js';
 
 /** A start command replaces the image's entry point. One that needs a shell and names none is taken to get one. */

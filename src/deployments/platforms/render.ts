@@ -1,7 +1,8 @@
+import { commandOf, listedVariables, readGrace, shellCommand } from '../fields.js';
 import { seconds } from '../formats/durations.js';
 import type { Tree } from '../formats/tree.js';
-import { beside, resolve } from '../survey.js';
-import { commandOf, listedVariables, readGrace, shellCommand, type Reader, type Workload } from '../workload.js';
+import { beside, resolve } from '../paths.js';
+import type { Reader, Workload } from '../workload.js';
 import { hostedProcess } from './builders.js';
 
 function runsOf(service: Tree): Workload['runs'] {

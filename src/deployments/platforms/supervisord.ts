@@ -1,9 +1,10 @@
+import { commandOf, readGrace, signalNamed } from '../fields.js';
 import { seconds } from '../formats/durations.js';
 import { Tree, UNKNOWN } from '../formats/tree.js';
 import { parseUnitFile } from '../formats/unit-file.js';
 import { assignments, splitWords } from '../formats/words.js';
 import type { Survey } from '../survey.js';
-import { commandOf, readGrace, signalNamed, type Reader, type Workload } from '../workload.js';
+import type { Reader, Workload } from '../workload.js';
 
 export function supervisordPrograms(survey: Survey, file: string): Workload[] {
   const directives = survey.parse(file, (text) => parseUnitFile(text, file, 'supervisord')) ?? [];

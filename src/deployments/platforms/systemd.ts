@@ -1,10 +1,11 @@
 import path from 'node:path';
+import { readGrace, signalNamed } from '../fields.js';
 import { timeSpan } from '../formats/durations.js';
 import { Tree } from '../formats/tree.js';
 import { parseUnitFile, type Directive } from '../formats/unit-file.js';
 import { assignments, expand, splitWords } from '../formats/words.js';
 import type { Survey } from '../survey.js';
-import { readGrace, signalNamed, type Reader } from '../workload.js';
+import type { Reader } from '../workload.js';
 
 /** The `[Service]` directives of a unit and then of its drop-ins. */
 function directivesOf(survey: Survey, unit: string): Directive[] {

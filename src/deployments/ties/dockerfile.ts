@@ -1,10 +1,12 @@
 import type { Instruction, PropertyInstruction } from 'dockerfile-ast';
 import type { Line } from '../../source/place.js';
+import { parseArguments } from '../formats/arguments.js';
 import { BrokenFile } from '../formats/broken-file.js';
 import { dockerfileParser } from '../formats/parsers.js';
 import { isKnown, UNKNOWN } from '../formats/tree.js';
-import { expand, parseArguments, splitWords, type Variables } from '../formats/words.js';
-import { resolve, type Survey } from '../survey.js';
+import { expand, splitWords, type Variables } from '../formats/words.js';
+import { resolve } from '../paths.js';
+import type { Survey } from '../survey.js';
 import type { Build, Command } from '../workload.js';
 
 export interface Copy {

@@ -1,59 +1,17 @@
 import path from 'node:path';
 import { foldersUpFrom, isInside } from '../../source/paths.js';
-import { isKnown } from '../formats/tree.js';
-import { parseArguments, splitWords } from '../formats/words.js';
-import { below, resolve, type Survey } from '../survey.js';
+import { parseArguments } from '../formats/arguments.js';
+import { splitWords } from '../formats/words.js';
+import { below, resolve } from '../paths.js';
+import type { Survey } from '../survey.js';
 import type { Build } from '../workload.js';
+import { shellOf } from './base-image.js';
+import { inferContext } from './build-context.js';
 import type { Copy, Stage } from './dockerfile.js';
-import { foldersToRoot, packageAt, packagesAround, workspaceNamed } from './packages.js';
-import type { Shell, Site } from './site.js';
-
-const OFFICIAL_IMAGE = /^(?:[^/]+\/(?:docker\/)?library\/|library\/|docker\.io\/)?([a-z]+)(?::([^@]*))?(@.*)?$/;
+import { packagesAround, workspaceNamed } from './packages.js';
+import type { Site } from './site.js';
 /** Each stage can multiply the paths that a file may have come from. */
 const MAX_ORIGINS = 200;
-
-/** What `/bin/sh` is in an image. Only the official images are known. */
-export function shellOf(base: string, runs: readonly string[] = []): Shell | undefined {
-  const [, name, tag, digest] = OFFICIAL_IMAGE.exec(base) ?? [];
-  if (runs.some((run) => /\bln\s[^\n&;]*\/bin\/sh\b|reconfigure[^\n&;]*dash|script[-_]shell/i.test(run)))
-    return undefined;
-  if (name === 'alpine' || (name === 'node' && tag?.includes('alpine'))) return 'ash';
-  if (name === 'debian' || name === 'ubuntu') return 'dash';
-  if (name !== 'node' || (digest && !tag)) return undefined;
-  return isKnown(tag ?? '') || /slim|buster|bullseye|bookworm|trixie/.test(tag!) ? 'dash' : undefined;
-}
-
-export function hasJavaScriptBase({ base }: Stage): boolean {
-  return /node|bun\b|deno/.test(base);
-}
-
-export function runsJavaScript(stage: Stage): boolean {
-  return hasJavaScriptBase(stage) || stage.runs.some((run) => /\b(nodejs|npm|pnpm|yarn|bun)\b/.test(run));
-}
-
-function contextCopies(stage: Stage, seen = new Set<Stage>()): Copy[] {
-  if (seen.has(stage)) return [];
-  seen.add(stage);
-  return stage.copies.flatMap((copy) => (copy.from ? contextCopies(copy.from, seen) : [copy]));
-}
-
-function allFolders(survey: Survey): Set<string> {
-  const folders = new Set<string>();
-  for (const file of survey.repository.files)
-    for (let folder = path.dirname(file); !folders.has(folder); folder = path.dirname(folder)) folders.add(folder);
-  return folders;
-}
-
-/** Where nothing names the context, it is the nearest folder that holds the most of what the Dockerfile copies. */
-function inferContext(survey: Survey, dockerfile: string, stage: Stage): string {
-  const sources = contextCopies(stage).map(({ source }) => source.replace('*', ''));
-  const exists = (file: string): boolean => survey.repository.has(file) || survey.once(allFolders).has(file);
-  const score = (folder: string): number =>
-    sources.filter((source) => exists(folder + source)).length + (packageAt(survey, folder) ? 0.5 : 0);
-  return foldersToRoot(survey, path.dirname(dockerfile)).reduce((best, next) =>
-    score(next) > score(best) ? next : best,
-  );
-}
 
 /** The paths that a COPY may have taken a file from: a folder's content is copied, and a file keeps its name. */
 function sourcesOf({ source, destination }: Copy, file: string): string[] {

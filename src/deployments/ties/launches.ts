@@ -1,14 +1,17 @@
 import type { Line } from '../../source/place.js';
 import { followCommand } from '../commands/follow.js';
 import { hasEntry, untied, type Launch, type Link } from '../commands/launch.js';
+import { signalNamed } from '../fields.js';
 import { shown } from '../formats/tree.js';
 import type { Variables } from '../formats/words.js';
+import { beside } from '../paths.js';
 import { dockerfiles } from '../platforms/docker.js';
-import { beside, type Survey } from '../survey.js';
-import { signalNamed, type Build, type Command, type Container, type Process, type Workload } from '../workload.js';
+import type { Survey } from '../survey.js';
+import type { Build, Command, Container, Process, Workload } from '../workload.js';
+import { hasJavaScriptBase, runsJavaScript, shellOf } from './base-image.js';
 import { stageOf, type Stage } from './dockerfile.js';
-import { hasJavaScriptBase, imageSite, runsJavaScript, shellOf } from './image-site.js';
-import { isThirdParty } from './images.js';
+import { isThirdParty } from './image-names.js';
+import { imageSite } from './image-site.js';
 import { machineSite, unknownImageSite, type Site } from './site.js';
 
 /** What a workload starts. With no launches, it is not a Node program of this repository. */

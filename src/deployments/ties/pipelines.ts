@@ -1,8 +1,10 @@
 import path from 'node:path';
 import type { Line } from '../../source/place.js';
+import { parseArguments } from '../formats/arguments.js';
 import { isKnown, Tree, UNKNOWN } from '../formats/tree.js';
-import { assignments, expand, parseArguments, splitWords, type Variables } from '../formats/words.js';
-import { beside, resolve, type Survey } from '../survey.js';
+import { assignments, expand, splitWords, type Variables } from '../formats/words.js';
+import { beside, resolve } from '../paths.js';
+import type { Survey } from '../survey.js';
 import type { Build } from '../workload.js';
 import { namesOf, packageAt } from './packages.js';
 

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { isInside } from '../../source/paths.js';
-import { resolve, type Survey } from '../survey.js';
+import { resolve } from '../paths.js';
+import type { Survey } from '../survey.js';
 import { allPackages, packagesAround } from './packages.js';
 import { sourceOf } from './sources.js';
 

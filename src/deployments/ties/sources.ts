@@ -3,7 +3,8 @@ import path from 'node:path';
 import { buildOutputOf, type BuildOutput } from '../../source/build-output.js';
 import { isOwnCode, isSource } from '../../source/file-kinds.js';
 import { isInside } from '../../source/paths.js';
-import { below, resolve, type Survey } from '../survey.js';
+import { below, resolve } from '../paths.js';
+import type { Survey } from '../survey.js';
 import { packageAt, packagesAround, stringAt, type Package } from './packages.js';
 
 const EXTENSIONS = ['.ts', '.mts', '.cts', '.tsx', '.js', '.mjs', '.cjs', '.jsx'];

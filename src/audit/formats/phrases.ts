@@ -1,3 +1,4 @@
+// The wording that the formats share.
 import type { Gap, HandlerSummary } from '../../analysis/report.js';
 import { countBySeverity, type AuditResult, type Problem } from '../result.js';
 
@@ -16,14 +17,6 @@ export function duration(ms: number): string {
   if (ms < SECOND) return `${Math.round(ms)} ms`;
   if (ms < 10 * MINUTE) return inUnit(ms / SECOND, 's');
   return ms < 10 * HOUR ? inUnit(ms / MINUTE, 'min') : inUnit(ms / HOUR, 'h');
-}
-
-/** Spells out the characters by which a user's text could move the cursor, start a line or reorder the display. */
-export function printable(text: string): string {
-  return text.replace(
-    /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
 }
 
 export function severityName({ severity }: Problem): 'error' | 'warning' {

@@ -49,6 +49,7 @@ const CASES = [
     ['systemd infinity', { 'a.service': unit('TimeoutStopSec=infinity') }, ['systemd server.js SIGTERM no grace']],
     ['PM2 default', { 'ecosystem.config.js': "module.exports = { apps: [{ script: './server.js' }] };" }, ['PM2 server.js SIGINT 1600 default']],
     ['PM2 computed', { 'ecosystem.config.cjs': "const shared = {\n kill_timeout: Number(process.env.T) || 8 * 1000 };\nconst app = (name) => ({ ...shared, script: `${name}.js` });\nprocess.exit(1);\nmodule.exports = { apps: [app('worker')] };" }, ['PM2 worker.js SIGINT 8000 ecosystem.config.cjs:2']],
+    ['PM2 false behind ??', { 'ecosystem.config.js': "const options = { byMessage: false };\nmodule.exports = { apps: [{ script: 'server.js', shutdown_with_message: options.byMessage ?? true }] };" }, ['PM2 server.js SIGINT 1600 default']],
     ['PM2 YAML', { 'process.yml': 'apps:\n  - script: npm\n    args: start\n    kill_timeout: 3000\n' }, ['PM2 server.js SIGINT 3000 process.yml:4']],
     ['Procfile', { Procfile: '# Dynos\nweb: npm start\nrelease: node worker.js\nwatch: node --watch worker.js\n' }, ['Heroku server.js SIGTERM 30000 default']],
     ['Render', { 'render.yaml': 'services:\n  - type: worker\n    startCommand: node worker.js\n    maxShutdownDelaySeconds: 120\n' }, ['Render worker.js SIGTERM 120000 render.yaml:4']],

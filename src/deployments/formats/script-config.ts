@@ -43,7 +43,7 @@ export function parseScriptConfig(text: string, file: string): Tree {
     // A default behind an environment variable counts as the value.
     if (kind === ts.SyntaxKind.BarBarToken || kind === ts.SyntaxKind.QuestionQuestionToken) {
       if (first === UNKNOWN) return left.getText(source).includes('process.env') ? second : UNKNOWN;
-      return first || second;
+      return kind === ts.SyntaxKind.BarBarToken ? first || second : (first ?? second);
     }
     if (typeof first !== 'number' || typeof second !== 'number')
       return kind === ts.SyntaxKind.PlusToken ? `${String(first)}${String(second)}` : UNKNOWN;

@@ -37,7 +37,10 @@ const withServer = sequence([
   { endStreams: 'this.httpServer' },
   { stop: 'this.httpServer' },
   {
-    if: { any: [{ truthy: 'made:1.forceCloseConnections' }, { truthy: 'made:2.forceCloseConnections' }] },
+    // The second argument may be an adapter, whose fields cannot be seen and so are not known to be set.
+    if: {
+      any: [{ equals: ['made:1.forceCloseConnections', true] }, { equals: ['made:2.forceCloseConnections', true] }],
+    },
     then: [{ cut: 'this.httpServer' }],
     else: [{ drain: 'this.httpServer' }],
   },

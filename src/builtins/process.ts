@@ -82,9 +82,9 @@ const kill: Behaviour = ({ machine, args: [pid, name = 'SIGTERM'] }) => {
   machine.triedToStop = !machine.run;
   const signal = likely(name);
   const { listener } = machine.context;
-  // The listener that is running would hear its own signal. Any other is judged by itself.
+  // The listener that is running would hear its own signal, and any would hear a job's. Others are judged by themselves.
   const isHeard = machine.signalListeners.some(
-    (other) => other.signal === signal && other.site === listener?.registration,
+    (other) => other.signal === signal && (!listener || other.site === listener.registration),
   );
   return isHeard || !machine.run ? true : exitProcess(machine, killedBy(signal), 'project');
 };

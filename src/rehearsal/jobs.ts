@@ -121,6 +121,9 @@ function runWork(machine: Machine): void {
       tick(machine, timer);
     } else return;
   }
+  // Long jobs have used up the turns, which must not make the other timers look idle.
+  for (const timer of machine.scheduled.filter(({ intake }) => intake && !ticked.has(intake)))
+    if (machine.scheduled.includes(timer)) tick(machine, timer);
 }
 
 /** Runs each piece of middleware. One that looks at the shutdown's flag turns requests away before any route sees them. */

@@ -13,9 +13,9 @@ function isLoggedDespite(failure: Moment, claim: Log, { events, waits }: Timelin
   // A claim that follows another drain's own end is about that drain.
   const isAlone = !waits.some(({ end }) => end?.how === 'finished' && end.at >= failure.at && end.order < claim.order);
   const later = events.filter(({ order, listener }) => order > failure.order && listener === claim.listener);
-  return later.some(
-    ({ kind, order }) =>
-      (kind === 'uncaught' && order > claim.order && isAlone) || (kind === 'caught' && order < claim.order),
+  return later.some(({ kind, order }) =>
+    // A `finally` that exits never lets the failure get as far as being uncaught.
+    order < claim.order ? kind === 'caught' || (kind === 'unwinding' && isAlone) : kind === 'uncaught' && isAlone,
   );
 }
 

@@ -45,6 +45,7 @@ function andFinally(machine: Machine, source: Value, callback: Value): PromiseOb
   const result = newPromise(machine);
   subscribe(machine, toPromise(machine, source), result, (ending) => {
     const cleanup = newPromise(machine);
+    if (ending instanceof Abrupt) machine.shutdown?.note({ kind: 'unwinding' });
     resolve(machine, cleanup, isCallable(callback) ? callValue(machine, callback, undefined, []) : undefined);
     subscribe(machine, cleanup, result, (own) => settle(machine, result, own instanceof Abrupt ? own : ending));
   });

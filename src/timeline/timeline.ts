@@ -125,6 +125,8 @@ export type Happening =
   | { readonly kind: 'close'; readonly resource: Resource }
   | { readonly kind: 'throw' | 'uncaught'; readonly text: string }
   | { readonly kind: 'caught' }
+  /** A `finally` runs while a failure is on its way through. */
+  | { readonly kind: 'unwinding' }
   /** A polling loop saw work in flight and did not wait at all. */
   | { readonly kind: 'skipped-wait' }
   /** Start-up code or work went on because of something that the listener set. */

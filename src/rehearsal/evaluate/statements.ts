@@ -52,7 +52,11 @@ function executeTry(node: TS.TryStatement, scope: Scope): Outcome<unknown> {
       execute(catchClause.block, inner),
     );
   });
-  return finallyBlock ? after(caught, (ending) => bind(execute(finallyBlock, scope), () => ending)) : caught;
+  if (!finallyBlock) return caught;
+  return after(caught, (ending) => {
+    if (isThrow(ending)) machine.shutdown?.note({ kind: 'unwinding' });
+    return bind(execute(finallyBlock, scope), () => ending);
+  });
 }
 
 function executeSwitch(node: TS.SwitchStatement, outer: Scope): Outcome<unknown> {

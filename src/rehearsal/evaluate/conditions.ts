@@ -1,6 +1,6 @@
 import { ts, type TS } from '../../source/compiler.js';
 import { unwrap } from '../../source/syntax.js';
-import { fails, isAboutTime, leaningOf, type Leaning } from '../guesses/branches.js';
+import { fails, givesUp, isAboutTime, leaningOf, type Leaning } from '../guesses/branches.js';
 import type { Machine } from '../machine.js';
 import { bind, type Outcome } from '../outcome.js';
 import { noteGauge } from '../polling.js';
@@ -75,9 +75,12 @@ export function chooseBranch(
 ): Outcome<boolean> {
   const { machine } = scope;
   const holds = test(condition, scope, () => leaningOf(machine, whenTrue, whenFalse));
+  const isFailure = (branch: TS.Node | undefined): boolean => fails(branch) || givesUp(machine, branch);
   // A program that is deployed does start, so a check of its configuration passes whatever we made of the values.
   return bind(holds, (truth) =>
-    machine.context.phase === 'startup' && fails(truth ? whenTrue : whenFalse) && !fails(truth ? whenFalse : whenTrue)
+    machine.context.phase === 'startup' &&
+    isFailure(truth ? whenTrue : whenFalse) &&
+    !isFailure(truth ? whenFalse : whenTrue)
       ? !truth
       : truth,
   );

@@ -95,6 +95,11 @@ export function hasProperty(machine: Machine, value: Value, key: string | undefi
   return lookUp(machine, value, key, value) !== ABSENT || (isOpen(value) ? undefined : false);
 }
 
+/** A job that sets the exit status, unaware of the shutdown, is on an error path that only our guesses took it down. */
+function isFailureOfWork({ process, context: { job }, run }: Machine, target: Value, key: string | undefined): boolean {
+  return target === process && key === 'exitCode' && job !== undefined && !run?.alerted.has(job.intake);
+}
+
 export function setProperty(
   machine: Machine,
   target: Value,
@@ -102,7 +107,7 @@ export function setProperty(
   value: Value,
   at?: TS.Node,
 ): void {
-  if (isPrimitive(target)) return;
+  if (isPrimitive(target) || isFailureOfWork(machine, target, key)) return;
   if (target instanceof List && key !== undefined && /^(\d+|length)$/.test(key)) {
     const index = Number(key);
     if (key === 'length')

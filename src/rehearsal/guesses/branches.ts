@@ -35,6 +35,20 @@ export function fails(branch: TS.Node | undefined): boolean {
   return branch !== undefined && endOf(branch) === 'fails';
 }
 
+/** Whether a branch sets a failing status and leads to no handler, as a start-up that gives up does. */
+export function givesUp({ program }: Machine, branch: TS.Node | undefined): boolean {
+  const setsStatus = (node: TS.Node): boolean =>
+    ts.isExpressionStatement(node) &&
+    ts.isBinaryExpression(node.expression) &&
+    dottedName(node.expression.left) === 'process.exitCode' &&
+    /^[1-9]\d*$/.test(node.expression.right.getText());
+  return (
+    branch !== undefined &&
+    (ts.isBlock(branch) ? branch.statements : [branch]).some(setsStatus) &&
+    !program.pull(branch)
+  );
+}
+
 export const mayWaitIn = memoise((node: TS.Node): boolean =>
   runsAny(node, (inner) => ts.isAwaitExpression(inner) || inner.kind === ts.SyntaxKind.AwaitKeyword),
 );

@@ -140,6 +140,15 @@ describe('an image', () => {
     expect(read({ ...two, 'k8s/app.yaml': manifest }).summary).toContain(tied);
   });
 
+  test.each([
+    ['the same program', SERVICE.Dockerfile.replace('22-slim', '22-alpine'), true],
+    ['another program', SERVICE.Dockerfile.replace('server.js', 'worker.js'), false],
+  ])("with the project's name, beside a second Dockerfile for %s", (_, variant, isTied) => {
+    const compose = 'services:\n  a: { image: shop/orders }\n';
+    const { all } = read({ ...SERVICE, 'Dockerfile.alpine': variant, 'compose.yaml': compose });
+    expect(all.some(({ platform }) => platform === 'Compose')).toBe(isTied);
+  });
+
   test.each(['redis:7', 'ghcr.io/someone/log-shipper'])(
     "of someone else's, %s, is not given the only Dockerfile",
     (name) => {

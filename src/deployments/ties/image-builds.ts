@@ -45,6 +45,15 @@ function programDockerfiles(survey: Survey): string[] {
   });
 }
 
+/** Whether a file such as `Dockerfile.arm64` is another way to build the same program. */
+function isVariantOf(survey: Survey, dockerfile: string, other: string): boolean {
+  const startOf = (file: string): string => {
+    const stage = stageOf(survey, { dockerfile: file });
+    return JSON.stringify([stage?.workdir, stage?.entrypoint?.words, stage?.cmd?.words]);
+  };
+  return other.startsWith(`${dockerfile}.`) && startOf(other) === startOf(dockerfile);
+}
+
 function imageOf({ runs }: Workload): string | undefined {
   return runs.kind === 'container' && !runs.build ? (runs.image ?? UNKNOWN) : undefined;
 }
@@ -61,9 +70,14 @@ function remainingBuild(
 ): Build | undefined {
   const [owner] = packagesAround(survey, path.dirname(workload.at.file));
   const scope = owner?.folder ?? survey.repository.root;
-  const [dockerfile, another] = survey.once(programDockerfiles).filter((file) => isInside(scope, file));
-  if (!dockerfile || another) return undefined;
-  if (namesOf(owner).includes(shortNameOf(image))) return { dockerfile };
+  const [dockerfile, ...others] = survey
+    .once(programDockerfiles)
+    .filter((file) => isInside(scope, file))
+    .sort();
+  if (!dockerfile) return undefined;
+  if (namesOf(owner).includes(shortNameOf(image)) && others.every((other) => isVariantOf(survey, dockerfile, other)))
+    return { dockerfile };
+  if (others.length > 0) return undefined;
   // A Compose file is mostly other people's images, so being the only unknown one proves little there.
   if (workload.platform === 'Compose' || isThirdParty(image) || shortNameOf(image) === 'node') return undefined;
   const isBuiltElsewhere = all.some(

@@ -8,6 +8,7 @@ import { contains, enclosingFunction, isFunction, runsAny, unwrap } from '../sou
 import type { Handler } from '../timeline/timeline.js';
 import { STARTUP, type Context } from './context.js';
 import { refineByType, ofDeclaredType } from './evaluate/declared-types.js';
+import { ownKeys } from './evaluate/properties.js';
 import { valueNow } from './evaluate/variables.js';
 import { withinSteps } from './event-loop.js';
 import { isExitCall } from './guesses/branches.js';
@@ -172,14 +173,31 @@ function exitsWhenIdle({ machine, reader }: Cell): boolean {
   return reader !== undefined && !machine.context.loop && !machine.cause && runsAny(reader, isExitCall);
 }
 
+function countsWork(cell: Cell): boolean {
+  const { rises, falls } = cell.writes;
+  return rises.some((rise) => isElsewhere(cell, rise)) && falls.length > 0;
+}
+
+/** Whether a value is an object of numbers alone, which may count each kind of work. */
+function isTally(value: Value): value is Thing {
+  const counts = value instanceof Thing ? ownKeys(value).map((key) => value.slots.get(key)) : [];
+  return counts.length > 0 && counts.every((count) => typeof count === 'number');
+}
+
+function widenTally(cell: Cell, tally: Thing): void {
+  const { machine, run } = cell;
+  if (!countsWork(cell)) return;
+  for (const key of ownKeys(tally).filter((one) => !run.written.has(tally, one))) {
+    noteGauge(run, tally, key);
+    machine.journal.put(tally.slots, key, run.isBusy ? Math.max(tally.slots.get(key) as number, 1) : 0);
+  }
+}
+
 function widen(cell: Cell, value: Value): Value {
-  const { run, holder, name, writes } = cell;
+  const { run, holder, name } = cell;
   if (value instanceof List || value instanceof Table) widenCollection(cell, value);
-  else if (
-    typeof value === 'number' &&
-    writes.rises.some((rise) => isElsewhere(cell, rise)) &&
-    writes.falls.length > 0
-  ) {
+  else if (isTally(value)) widenTally(cell, value);
+  else if (typeof value === 'number' && countsWork(cell)) {
     noteGauge(run, holder, name);
     if (run.isBusy && exitsWhenIdle(cell)) {
       run.note({ kind: 'woken' });
@@ -204,9 +222,8 @@ function runFor(machine: Machine, holder: Holder, name: string, value: Value): R
   if (run.written.has(holder, name)) return undefined;
   if (isChangedByWork(holder, name) && !(value instanceof PromiseObject && value.state !== 'pending'))
     noteGauge(run, holder, name);
-  return (isPrimitive(value) && typeof value !== 'string') || value instanceof List || value instanceof Table
-    ? run
-    : undefined;
+  const isCollection = value instanceof List || value instanceof Table || isTally(value);
+  return isCollection || (isPrimitive(value) && typeof value !== 'string') ? run : undefined;
 }
 
 export function widenVariable(reading: Scope, owner: Scope, name: string, value: Value): Value {

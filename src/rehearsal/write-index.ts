@@ -36,16 +36,21 @@ const indexOf = memoise((source: TS.SourceFile): ReadonlyMap<string, Writes> => 
     index.set(cell, writes);
     return writes;
   }
+  /** A count in a table of them, such as `running[kind]`, is put down to the table. */
+  function ofCount(target: TS.Expression): Writes {
+    const count = unwrap(target);
+    return of(ts.isElementAccessExpression(count) ? count.expression : count);
+  }
   function addAssignment(node: TS.BinaryExpression): void {
     const operator = ts.tokenToString(node.operatorToken.kind) as string;
-    if (operator === '+=') of(node.left).rises.push(node);
-    else if (operator === '-=') of(node.left).falls.push(node);
+    if (operator === '+=') ofCount(node.left).rises.push(node);
+    else if (operator === '-=') ofCount(node.left).falls.push(node);
     else if (operator === '=' || operator === '??=' || operator === '||=') {
       const right = unwrap(node.right);
       const own = node.left.getText();
       const text = isFunction(right) || right.end - right.pos > 200 ? '' : right.getText();
-      if (text.includes(`${own} - 1`)) of(node.left).falls.push(node);
-      else if (text.includes(`${own} + 1`)) of(node.left).rises.push(node);
+      if (text.includes(`${own} - 1`)) ofCount(node.left).falls.push(node);
+      else if (text.includes(`${own} + 1`)) ofCount(node.left).rises.push(node);
       else if (text.startsWith(`${own}.filter`)) of(node.left).removals.push(node);
       else if (isEmptyValue(right)) of(node.left).unsets.push(node);
       else of(node.left).sets.push(node);
@@ -54,8 +59,8 @@ const indexOf = memoise((source: TS.SourceFile): ReadonlyMap<string, Writes> => 
   for (const node of descendants(source)) {
     if (ts.isBinaryExpression(node)) addAssignment(node);
     else if (ts.isPrefixUnaryExpression(node) || ts.isPostfixUnaryExpression(node)) {
-      if (node.operator === ts.SyntaxKind.PlusPlusToken) of(node.operand).rises.push(node);
-      if (node.operator === ts.SyntaxKind.MinusMinusToken) of(node.operand).falls.push(node);
+      if (node.operator === ts.SyntaxKind.PlusPlusToken) ofCount(node.operand).rises.push(node);
+      if (node.operator === ts.SyntaxKind.MinusMinusToken) ofCount(node.operand).falls.push(node);
     } else if (ts.isCallExpression(node) && ts.isPropertyAccessExpression(node.expression)) {
       const method = lastName(node.expression);
       if (ADDING.has(method) && node.arguments.length > 0) of(node.expression.expression).additions.push(node);

@@ -92,10 +92,11 @@ export const noFalseSuccess: Check = {
 
   inShutdown(shutdown) {
     if (spentBudgetOf(shutdown)) return [];
-    const { stuckWork, stuckJobs = stuckWork, stuck, failed } = shutdown.runs;
+    const { stuckWork, stuckJobs = stuckWork, stuck, stuckAlone, failed } = shutdown.runs;
     const withStuckDrain = [
       stuckWork,
       stuckJobs,
+      ...stuckAlone.values(),
       ...[...stuck].filter(([key]) => failed.has(key)).map(([, timeline]) => timeline),
     ];
     const ofFailures = [...failed.values()]

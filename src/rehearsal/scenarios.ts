@@ -113,6 +113,20 @@ function stickJobs(machine: Machine, base: Scenario, clean: Timeline, stuckWork:
   return play(machine, { ...base, workEndsAt: Infinity, durations });
 }
 
+/** For each drain that gives up on stuck work only to hang in another: a run in which all the other waits finish. */
+function stickAlone(machine: Machine, base: Scenario, clean: Timeline, stuckWork: Timeline): Map<string, Timeline> {
+  const hangsLater = ({ begin }: Wait): boolean =>
+    stuckWork.waits.some((other) => other.begin.listener === begin.listener && isOpen(other));
+  const givenUp = drainsOf(stuckWork).filter((wait) => wait.left?.cause && !wait.rejoined && hangsLater(wait));
+  return new Map(
+    givenUp.slice(0, ENOUGH_WAITS).map(({ key }) => {
+      const others = [...clean.waits, ...stuckWork.waits].filter((other) => other.key !== key);
+      const durations = new Map(others.map((other) => [other.key, WORK_MS]));
+      return [key, play(machine, { ...base, workEndsAt: Infinity, durations })];
+    }),
+  );
+}
+
 function playCleanAndStuck(machine: Machine, base: Scenario): [clean: Timeline, stuckWork: Timeline] {
   return [play(machine, { ...base, probes: true }), play(machine, { ...base, workEndsAt: Infinity, probes: true })];
 }
@@ -127,6 +141,7 @@ export function playScenarios(machine: Machine, signal: string): Omit<Runs, 'int
       stuckWork,
       stuckJobs: undefined,
       stuck: new Map(),
+      stuckAlone: new Map(),
       failed: new Map(),
       slow: clean,
       repeated: clean,
@@ -147,6 +162,7 @@ export function playScenarios(machine: Machine, signal: string): Omit<Runs, 'int
     clean,
     stuckWork,
     stuckJobs: stickJobs(machine, base, clean, stuckWork),
+    stuckAlone: stickAlone(machine, base, clean, stuckWork),
     stuck,
     failed,
     slow,

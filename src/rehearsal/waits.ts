@@ -139,11 +139,11 @@ export function promiseOfUnknown(machine: Machine, value: Unknown, isAwaited: bo
 export function joinBackground(machine: Machine, promise: PromiseObject): void {
   const run = machine.run as Run;
   if (promise.wait || promise.context.phase === 'shutdown') return;
-  beginWait(machine, run, promise, { kind: 'drain', by: 'promise' });
+  const { key } = beginWait(machine, run, promise, { kind: 'drain', by: 'promise' });
+  const duration = run.scenario.durations?.get(key);
+  const due = duration === undefined ? workEnd(machine, run) + 5 * DRAIN_MS : machine.now + duration;
   // What settles it may be out of sight, yet work that finishes does settle it.
-  later(machine, workEnd(machine, run) + 5 * DRAIN_MS, promise, () =>
-    settle(machine, promise, new Unknown({ isSettled: true })),
-  );
+  later(machine, due, promise, () => settle(machine, promise, new Unknown({ isSettled: true })));
 }
 
 function callbackIn(value: Value): Callable | undefined {

@@ -104,10 +104,17 @@ function deadlineOf(trial: Trial, { clean }: Runs): Deadline | undefined {
   return { ...trial, firing, branch };
 }
 
+/** The same wait, in a run in which no later one keeps the path from its end. */
+function followedToEnd(trial: Trial, { stuckAlone }: Runs): Trial {
+  const timeline = stuckAlone.get(trial.wait.key);
+  const wait = timeline?.waits.find(({ key, left }) => key === trial.wait.key && left);
+  return timeline?.isComplete && wait ? { timeline, wait } : trial;
+}
+
 /** A handler's deadlines. Where it drains, only those that bound a drain count. */
 export function deadlinesOf({ handler, runs }: Shutdown): Deadline[] {
   const all = trialsOf(runs)
-    .flatMap((trial) => deadlineOf(trial, runs) ?? [])
+    .flatMap((trial) => deadlineOf(followedToEnd(trial, runs), runs) ?? [])
     .filter(({ firing }) => firing.timer.armed.handler === handler);
   const ofDrains = all.filter(({ wait }) => wait.kind === 'drain');
   const drains = ofDrains.length > 0 || drainsOf(runs.stuckWork, handler).length > 0;

@@ -90,11 +90,9 @@ export function valueOf(frame: StepFrame, ref: Ref): Value {
 
 function isTruthy(frame: StepFrame, ref: Ref): boolean {
   const value = valueOf(frame, ref);
+  if (!(value instanceof Unknown) || value.facts.likely) return seemsTrue(value);
   // An argument that was passed is there, whatever it is. A field of one that cannot be seen is probably not.
-  return (
-    seemsTrue(value) ||
-    (value instanceof Unknown && !value.facts.likely && typeof ref === 'string' && !ref.includes('.'))
-  );
+  return value.assumed ?? (typeof ref === 'string' && (!ref.includes('.') || !isBlank(value)));
 }
 
 export function holds(frame: StepFrame, condition: Condition): boolean {

@@ -93,6 +93,8 @@ export const declarationsOf = memoise((node: TS.Node): ReadonlyMap<string, TS.No
       ts.isTypeAliasDeclaration(statement) ||
       ts.isModuleDeclaration(statement)
     ) {
+      // `declare global` describes the global object, and must not hide it.
+      if (statement.flags & ts.NodeFlags.GlobalAugmentation) continue;
       if (!found.has(statement.name.text)) add(statement.name, statement);
     } else if (
       isFunction(statement) ||

@@ -59,7 +59,12 @@ export class Resolver {
     const usual = [target, `${target}.ts`, target.replace(/\.js$/, '.ts'), `${target}.js`].find(
       (file) => isSource(file) && this.#repository.has(file),
     );
-    return usual ?? this.#byCompiler(specifier, from) ?? this.#sourceOfOutput(target, from);
+    return (
+      usual ??
+      this.#byCompiler(specifier, from) ??
+      this.#sourceOfOutput(target, from) ??
+      this.#inPackage(target.replace(/\/$/, ''), '', from)
+    );
   }
 
   #byCompiler(specifier: string, from: string): string | undefined {
@@ -103,8 +108,13 @@ export class Resolver {
   #inWorkspace(specifier: string, from: string): string | undefined {
     const [, name = '', subpath = ''] = /^((?:@[^/]+\/)?[^/]+)(.*)$/.exec(specifier) ?? [];
     const folder = this.#workspaceFolders().get(name);
-    if (!folder) return undefined;
-    const json = this.#repository.readJson(`${folder}/package.json`) as Record<string, unknown>;
+    return folder ? this.#inPackage(folder, subpath, from) : undefined;
+  }
+
+  /** The source of what a package's folder exports. */
+  #inPackage(folder: string, subpath: string, from: string): string | undefined {
+    if (!this.#repository.has(`${folder}/package.json`)) return undefined;
+    const json = (this.#repository.readJson(`${folder}/package.json`) ?? {}) as Record<string, unknown>;
     const exported = (json.exports as Record<string, unknown> | undefined)?.[`.${subpath}`];
     const targets = subpath
       ? [...stringsIn(exported), `.${subpath}`, `src${subpath}`]

@@ -14,6 +14,7 @@ import {
   isInLoopOverItems,
   isReadyEvent,
   isTimeoutLike,
+  isTimeoutOption,
   listensOnPort,
   mayMatter,
   purposeOf,
@@ -51,13 +52,15 @@ interface UnknownCall {
   readonly isForeign: boolean;
 }
 
-function isGivenTimeLimit({ node, args }: UnknownCall): boolean {
+function isGivenTimeLimit({ node, method, args }: UnknownCall): boolean {
   const written = ts.isCallExpression(node) ? node.arguments : [];
   return args.some((argument, index) => {
     const value = likely(argument);
     if (typeof value === 'number') return value >= 100;
     if (value instanceof Thing && !value.prototype)
-      return value.slots.has('aborted') || [...value.slots.keys()].some(isTimeoutLike);
+      return (
+        value.slots.has('aborted') || [...value.slots].some(([name, option]) => isTimeoutOption(method, name, option))
+      );
     const source = written[index];
     return value instanceof Unknown && source !== undefined && isTimeoutLike(lastName(source).replace(/^signal$/i, ''));
   });

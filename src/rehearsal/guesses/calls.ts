@@ -123,6 +123,12 @@ export function isTimeoutLike(name: string): boolean {
   return /timeout|deadline|grace|signal|wait|delay|Ms$/i.test(name);
 }
 
+/** The same, for an option. `wait: true` asks for more waiting, and the delay of a message only puts off its delivery. */
+export function isTimeoutOption(method: string, name: string, value: unknown): boolean {
+  const isDeliveryDelay = /^delay/i.test(name) && /^(send|publish|enqueue|add|schedule)/.test(method);
+  return isTimeoutLike(name) && !isDeliveryDelay && !(value === true && /^wait/i.test(name));
+}
+
 export function isInLoopOverItems(call: TS.Node): boolean {
   const isLoop = (node: TS.Node): boolean =>
     ts.isForOfStatement(node) ||

@@ -84,7 +84,9 @@ export function wrapsFunction(method: string): boolean {
 /** Whether a call is a `listen(port)`. One that is awaited gives something other than the server. */
 export function listensOnPort(call: TS.Node): boolean {
   if (!ts.isCallExpression(call) || lastName(call.expression) !== 'listen') return false;
-  const [port] = call.arguments;
+  const [first, second] = call.arguments;
+  // A wrapper is given the application first.
+  const port = first && /^\w*app$/i.test(first.getText()) ? second : first;
   if (!port || ts.isFunctionLike(port) || ts.isObjectLiteralExpression(port)) return false;
   // One whose result is dropped may be called on the server itself, which is then of some other kind.
   const isOnServer = ts.isExpressionStatement(call.parent) && !/app\.listen$/i.test(dottedName(call.expression));

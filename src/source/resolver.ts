@@ -53,7 +53,10 @@ export class Resolver {
 
   #search(specifier: string, from: string): string | undefined {
     if (isBuiltin(specifier)) return undefined;
-    if (!specifier.startsWith('.')) return this.#byCompiler(specifier, from) ?? this.#inWorkspace(specifier, from);
+    if (!specifier.startsWith('.'))
+      return (
+        this.#byCompiler(specifier, from) ?? this.#inSvelteLib(specifier, from) ?? this.#inWorkspace(specifier, from)
+      );
     const target = path.posix.join(path.posix.dirname(from), specifier);
     // Nearly every import is one of these, and the compiler's own search costs a hundred times more.
     const usual = [target, `${target}.ts`, target.replace(/\.js$/, '.ts'), `${target}.js`].find(
@@ -103,6 +106,13 @@ export class Resolver {
     return build && isInside(build.outDir, output)
       ? build.roots.map((root) => root + output.slice(build.outDir.length))
       : [];
+  }
+
+  /** SvelteKit declares `$lib` in a generated tsconfig file, which a checkout lacks. */
+  #inSvelteLib(specifier: string, from: string): string | undefined {
+    if (!/^\$lib(\/|$)/.test(specifier)) return undefined;
+    const [owner] = this.#repository.packagesOf(from);
+    return owner && this.#byCompiler(path.posix.join(owner.file, '../src', specifier.slice(1)), from);
   }
 
   #inWorkspace(specifier: string, from: string): string | undefined {

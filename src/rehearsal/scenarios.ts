@@ -1,6 +1,6 @@
 /** Chooses the runs that one process needs, each from what the runs before it showed. */
 import { drainsOf } from '../timeline/shutdown.js';
-import type { Runs, Timeline, Wait } from '../timeline/timeline.js';
+import type { Moment, Runs, Timeline, Wait } from '../timeline/timeline.js';
 import { keepLateLoads } from './late-loads.js';
 import { LIMITS } from './limits.js';
 import type { Machine } from './machine.js';
@@ -127,6 +127,14 @@ function stickAlone(machine: Machine, base: Scenario, clean: Timeline, stuckWork
   );
 }
 
+/** Whether a second signal makes the project's listeners do no more than log. */
+function ignoresRepeat({ events, timers, isComplete }: Timeline): boolean {
+  const isRepeat = ({ listener }: Moment): boolean =>
+    Boolean(listener?.isRepeat && listener.handler && !listener.handler.library);
+  const acts = events.filter(({ kind }) => kind !== 'enter' && kind !== 'log');
+  return isComplete && !acts.some(isRepeat) && !timers.some(({ armed }) => isRepeat(armed));
+}
+
 function playCleanAndStuck(machine: Machine, base: Scenario): [clean: Timeline, stuckWork: Timeline] {
   return [play(machine, { ...base, probes: true }), play(machine, { ...base, workEndsAt: Infinity, probes: true })];
 }
@@ -151,12 +159,12 @@ export function playScenarios(machine: Machine, signal: string): Omit<Runs, 'int
 
   keepLateLoads(machine);
   const base: Scenario = { signal, woken, dropsBystanders: true };
-  const stuck = stickEachWait(machine, base, clean, stuckWork);
+  const repeated = play(machine, { ...base, workEndsAt: SECOND_SIGNAL_WORK_MS, repeatsSignal: true });
+  const stuck = stickEachWait(machine, { ...base, ignoresRepeat: ignoresRepeat(repeated) }, clean, stuckWork);
   const drains = drainsOf(clean).filter((wait) => wait.isAwaited && stuck.has(wait.key));
   const failed = new Map(drains.map(({ key }) => [key, play(machine, { ...base, fails: key })]));
   const pace = slowScenario(stuck, stuckWork);
   const slow = pace.durations?.size || pace.workEndsAt ? play(machine, { ...base, ...pace }) : clean;
-  const repeated = play(machine, { ...base, workEndsAt: SECOND_SIGNAL_WORK_MS, repeatsSignal: true });
   return {
     signal,
     clean,

@@ -98,7 +98,7 @@ export function statusOf(machine: Machine, code: Value): number | undefined {
 }
 
 /** Ends the run of the listener on whose behalf the code runs. Other listeners go on, so that each is judged by itself. */
-export function exitProcess(machine: Machine, code: Value, by: EventOf<'exit'>['by']): never {
+export function exitProcess(machine: Machine, code: Value, by: EventOf<'exit'>['by'], isIgnored = false): never {
   const { run } = machine;
   machine.triedToStop = !run || run.probe !== undefined;
   if (!run || run.probe) throw EXIT;
@@ -116,7 +116,7 @@ export function exitProcess(machine: Machine, code: Value, by: EventOf<'exit'>['
         machine.within({ ...at(machine.context, context.site), atExit: true }, () =>
           callValue(machine, callback, undefined, [status]),
         );
-  run.note({ kind: 'exit', status, by });
+  run.note({ kind: 'exit', status, by, isIgnored });
   run.exited.add(listener);
   throw EXIT;
 }

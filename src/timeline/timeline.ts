@@ -137,6 +137,8 @@ export type Happening =
       /** Undefined if it cannot be worked out. */
       readonly status: number | undefined;
       readonly by: 'project' | 'library' | 'crash' | 'empty-loop';
+      /** It only raises the signal again, for a listener that hears it and carries on. */
+      readonly isIgnored: boolean;
     };
 
 export type Event = Moment & Happening;

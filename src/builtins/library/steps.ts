@@ -144,7 +144,10 @@ function reraise({ machine }: StepFrame): void {
   const signal = machine.run?.scenario.signal;
   const own = machine.signalListeners.find(({ site }) => site === machine.context.listener?.registration);
   if (own) removeSignalListeners(machine, signal, own.callback);
-  exitProcess(machine, killedBy(signal), 'library');
+  const isIgnored =
+    machine.run?.scenario.ignoresRepeat &&
+    machine.signalListeners.some(({ signal: heard, handler }) => heard === signal && handler && !handler.library);
+  exitProcess(machine, killedBy(signal), 'library', isIgnored);
 }
 
 function runStep(frame: StepFrame, step: Step): Outcome<unknown> {

@@ -57,6 +57,14 @@ test("a bundler's input is the source of its output", () => {
   expect(read({ ...files, Procfile: 'web: node dist/out.js' }).entries).toEqual(['app/boot.ts']);
 });
 
+test("Babel's input folder is the source of its output folder", () => {
+  const files = {
+    'package.json': '{ "scripts": { "build": "babel server --extensions .ts -d ./dist" } }',
+    'server/index.ts': '',
+  };
+  expect(read({ ...files, Procfile: 'web: node dist/index.js' }).entries).toEqual(['server/index.ts']);
+});
+
 test('a Next.js server starts the files that it loads first', () => {
   const files = {
     'package.json': '{}',

@@ -48,6 +48,16 @@ function bundlerInputs(survey: Survey, { folder, json }: Package, output: string
   return [...new Set((exact.length > 0 ? exact : all).flat())].filter(isInput);
 }
 
+/** The paths from which a package's `babel <folder> -d <folder>` would build a file. */
+function transpiledFrom({ folder, json }: Package, output: string): string[] {
+  return Object.values(json.scripts ?? {}).flatMap((script) => {
+    const [, input, outDir] = /\b(?:babel|swc) ([\w./]\S*)[^&|;]* (?:-d|--out-dir)[ =](\S+)/.exec(String(script)) ?? [];
+    return input && outDir && isInside(resolve(folder, outDir), output)
+      ? resolve(folder, input) + output.slice(resolve(folder, outDir).length)
+      : [];
+  });
+}
+
 function onlyOne(files: readonly (string | undefined)[]): string | undefined {
   const [only, another] = new Set(files.filter((file) => file !== undefined));
   return another ? undefined : only;
@@ -64,7 +74,13 @@ function swapOutputFolder(survey: Survey, file: string): string | undefined {
   const swaps = [relative.replace(OUTPUT_FOLDER, 'src/'), flat, flat.replace(/[^/]*$/, 'src/$&')];
   const inputs = owner ? bundlerInputs(survey, owner, file) : [];
   const sameName = inputs.filter((input) => path.basename(stemOf(input)) === path.basename(stemOf(file)));
-  return onlyOne(sameName) ?? onlyOne(swaps.map((swap) => sourceNamed(survey, `${folder}/${swap}`))) ?? onlyOne(inputs);
+  const transpiled = owner ? transpiledFrom(owner, file).map((input) => sourceNamed(survey, input)) : [];
+  return (
+    onlyOne(transpiled) ??
+    onlyOne(sameName) ??
+    onlyOne(swaps.map((swap) => sourceNamed(survey, `${folder}/${swap}`))) ??
+    onlyOne(inputs)
+  );
 }
 
 /** The source of a path in the repository, which may be a file that only exists after a build. */

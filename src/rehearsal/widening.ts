@@ -121,7 +121,17 @@ function setsTrue({ right }: TS.BinaryExpression): boolean {
 /** Whether the function that makes an assignment undoes it later, so that the value lasts for one piece of work. */
 function isPassing({ writes }: Cell, set: TS.Node): boolean {
   const owner = enclosingFunction(set);
-  return owner !== undefined && writes.unsets.some((unset) => contains(owner, unset) && unset.pos > set.pos);
+  const undoes = (unset: TS.Node): boolean =>
+    owner !== undefined && contains(owner, unset) && unset.pos > set.pos && !isLeftToCaller(unset, owner);
+  return writes.unsets.some(undoes);
+}
+
+/** Whether code is in a `stop` function, or the like, that `owner` returns. */
+function isLeftToCaller(node: TS.Node, owner: TS.Node): boolean {
+  const inner = enclosingFunction(node);
+  if (!inner || inner === owner) return false;
+  const member = ts.isPropertyAssignment(inner.parent) ? inner.parent : inner;
+  return ts.isReturnStatement((ts.isObjectLiteralExpression(member.parent) ? member.parent : member).parent);
 }
 
 function isBusyFlag(cell: Cell): boolean {

@@ -172,8 +172,8 @@ export type Step =
   | { readonly await: Ref }
   /** Waits until the object emits that event. */
   | { readonly until: Ref; readonly event: Ref }
-  /** `signal` makes it reject when aborted. */
-  | { readonly sleep: Ref; readonly signal?: Ref }
+  /** `signal` makes it reject when aborted. `projectOwned` marks a delay that the project asks for. */
+  | { readonly sleep: Ref; readonly signal?: Ref; readonly projectOwned?: boolean }
   /**
    * Gives `steps` this many milliseconds, then takes `atDeadline` and goes on without them. A limit that is undefined is
    * no bound. `projectOwned` marks a timeout helper, whose deadline branch is the project's to write; `signal` ends the

@@ -110,9 +110,9 @@ function within(frame: StepFrame, step: StepNamed<'within'>): Outcome<unknown> {
   });
 }
 
-function pause({ machine, library }: StepFrame, delay: Value, signal: Value): Outcome {
+function pause({ machine, library }: StepFrame, delay: Value, signal: Value, isProjects = false): Outcome {
   // A timer helper's delay is the project's own.
-  const context = at(machine.context, machine.site, library.category !== 'timeout');
+  const context = at(machine.context, machine.site, !isProjects && library.category !== 'timeout');
   return awaiting(machine, likely(delay) && machine.within(context, () => sleep(machine, delay, undefined, signal)));
 }
 
@@ -159,7 +159,7 @@ function runStep(frame: StepFrame, step: Step): Outcome<unknown> {
   if ('await' in step)
     return machine.within(at(machine.context, machine.site, false), () => awaiting(machine, value(step.await)));
   if ('until' in step) return awaiting(machine, nextEvent(machine, value(step.until), value(step.event)));
-  if ('sleep' in step) return pause(frame, value(step.sleep), value(step.signal));
+  if ('sleep' in step) return pause(frame, value(step.sleep), value(step.signal), step.projectOwned);
   if ('together' in step) {
     const started = step.together.map((steps) => startSteps(frame, steps));
     return awaiting(machine, all(machine, started));

@@ -3,7 +3,7 @@ import { each, NOTHING, STOPS_AND_DRAINS } from '../phrases.js';
 
 const bunMembers: Members = {
   serve: { makes: 'Server', steps: [{ start: 'this', work: 'arg:0.fetch' }] },
-  sleep: { form: 'promise', steps: [{ sleep: 'arg:0' }] },
+  sleep: { form: 'promise', steps: [{ sleep: 'arg:0', projectOwned: true }] },
 };
 
 export const bun: Library = {

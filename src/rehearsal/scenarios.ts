@@ -113,17 +113,29 @@ function stickJobs(machine: Machine, base: Scenario, clean: Timeline, stuckWork:
   return play(machine, { ...base, workEndsAt: Infinity, durations });
 }
 
-/** For each drain that gives up on stuck work only to hang in another: a run in which all the other waits finish. */
-function stickAlone(machine: Machine, base: Scenario, clean: Timeline, stuckWork: Timeline): Map<string, Timeline> {
-  const hangsLater = ({ begin }: Wait): boolean =>
+/** The project's own drains that another stuck wait keeps from beginning, or from reaching the end of their deadline branch. */
+function hiddenDrains(clean: Timeline, stuckWork: Timeline): Wait[] {
+  const hangs = ({ begin }: Wait): boolean =>
     stuckWork.waits.some((other) => other.begin.listener === begin.listener && isOpen(other));
-  const givenUp = drainsOf(stuckWork).filter((wait) => wait.left?.cause && !wait.rejoined && hangsLater(wait));
+  const isRaced = ({ begin }: Wait): boolean =>
+    clean.timers.some(({ armed }) => armed.tick === begin.tick && armed.listener === begin.listener);
+  const neverBegins = ({ key }: Wait): boolean => !stuckWork.waits.some((other) => other.key === key);
+  return [
+    ...drainsOf(stuckWork).filter((wait) => wait.left?.cause && !wait.rejoined && hangs(wait)),
+    ...drainsOf(clean).filter((wait) => wait.by === 'promise' && isRaced(wait) && neverBegins(wait)),
+  ];
+}
+
+/** For each hidden drain, a run in which its work is stuck and all the other waits finish. */
+function stickAlone(machine: Machine, base: Scenario, clean: Timeline, stuckWork: Timeline): Map<string, Timeline> {
+  const keys = [...clean.waits, ...stuckWork.waits].map(({ key }) => key);
   return new Map(
-    givenUp.slice(0, ENOUGH_WAITS).map(({ key }) => {
-      const others = [...clean.waits, ...stuckWork.waits].filter((other) => other.key !== key);
-      const durations = new Map(others.map((other) => [other.key, WORK_MS]));
-      return [key, play(machine, { ...base, workEndsAt: Infinity, durations })];
-    }),
+    hiddenDrains(clean, stuckWork)
+      .slice(0, ENOUGH_WAITS)
+      .map(({ key }) => {
+        const durations = new Map(keys.filter((other) => other !== key).map((other) => [other, WORK_MS]));
+        return [key, play(machine, { ...base, workEndsAt: Infinity, durations })];
+      }),
   );
 }
 

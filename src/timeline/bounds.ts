@@ -19,15 +19,23 @@ export interface Deadline extends Trial {
 /** A pause shorter than this gives work no real time to finish. */
 export const BRIEF_MS = 1000;
 
-/** Every wait of the process, drains first, each in the run that sticks it. */
-export const trialsOf = memoise(({ stuckWork, stuckJobs, stuck }: Runs): readonly Trial[] => {
-  const drainsIn = (timeline: Timeline | undefined): Trial[] =>
-    timeline ? drainsOf(timeline).map((wait) => ({ timeline, wait })) : [];
-  const others = [...stuck].flatMap(([key, timeline]) =>
+function keyedTrials(timelines: ReadonlyMap<string, Timeline>): Trial[] {
+  return [...timelines].flatMap(([key, timeline]) =>
     timeline.waits.filter((wait) => wait.key === key).map((wait) => ({ timeline, wait })),
   );
+}
+
+/** Every wait of the process, drains first, each in the run that sticks it. */
+export const trialsOf = memoise(({ stuckWork, stuckJobs, stuck, stuckAlone }: Runs): readonly Trial[] => {
+  const drainsIn = (timeline: Timeline | undefined): Trial[] =>
+    timeline ? drainsOf(timeline).map((wait) => ({ timeline, wait })) : [];
   const byKey = new Map<string, Trial>();
-  for (const trial of [...drainsIn(stuckWork), ...others, ...drainsIn(stuckJobs)])
+  for (const trial of [
+    ...drainsIn(stuckWork),
+    ...keyedTrials(stuck),
+    ...drainsIn(stuckJobs),
+    ...keyedTrials(stuckAlone),
+  ])
     if (!byKey.has(trial.wait.key)) byKey.set(trial.wait.key, trial);
   return [...byKey.values()].filter(
     ({ timeline, wait: { end } }) => timeline.isComplete && (!end || end.how === 'cut'),
@@ -106,9 +114,9 @@ function deadlineOf(trial: Trial, { clean }: Runs): Deadline | undefined {
 
 /** The same wait, in a run in which no later one keeps the path from its end. */
 function followedToEnd(trial: Trial, { stuckAlone }: Runs): Trial {
-  const timeline = stuckAlone.get(trial.wait.key);
-  const wait = timeline?.waits.find(({ key, left }) => key === trial.wait.key && left);
-  return timeline?.isComplete && wait ? { timeline, wait } : trial;
+  const isFollowed = ({ timeline, wait }: Trial): boolean =>
+    wait.key === trial.wait.key && wait.left !== undefined && timeline.isComplete;
+  return keyedTrials(stuckAlone).find(isFollowed) ?? trial;
 }
 
 /** A handler's deadlines. Where it drains, only those that bound a drain count. */

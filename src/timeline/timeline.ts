@@ -175,7 +175,7 @@ export interface Runs {
   readonly stuckJobs: Timeline | undefined;
   /** By a wait's key: that wait never finishes. */
   readonly stuck: ReadonlyMap<string, Timeline>;
-  /** By a drain's key: its work never finishes, but other waits do. Run only where a later wait hides its deadline branch. */
+  /** By a drain's key: its work never finishes, but other waits do. Run only where another wait hides its deadline branch. */
   readonly stuckAlone: ReadonlyMap<string, Timeline>;
   /** By a drain's key: that drain rejects. */
   readonly failed: ReadonlyMap<string, Timeline>;

@@ -1,6 +1,6 @@
 import type { Site } from '../source/site.js';
 import { boundOf, isUnbounded, trialsIn, trialsOf } from './bounds.js';
-import { listenerOf, type Shutdown } from './shutdown.js';
+import { eventsOf, listenerOf, type Shutdown } from './shutdown.js';
 import type { Firing, Handler, Moment, Timeline } from './timeline.js';
 
 /** A stretch of a run that is spent on one thing. */
@@ -28,8 +28,18 @@ function isAssumed(firing: Firing | undefined): boolean {
   return false;
 }
 
+/** Whether anything waited for a timer, or the process ended by it. */
+function hasEffect(firing: Firing, { events, waits, timers }: Timeline): boolean {
+  const moments = [
+    ...events.filter((event) => event.kind === 'exit' && event.by !== 'empty-loop'),
+    ...waits.flatMap(({ begin, left, end }) => [begin, left, end]),
+    ...timers.map(({ armed }) => armed),
+  ];
+  return firing.timer.isSleep || firing.timer.polls || moments.some((moment) => moment?.cause === firing);
+}
+
 /** The last thing that a handler does in a run, leaving out what follows a wait that may last for ever. */
-function lastMoment(timeline: Timeline, handler: Handler): Pick<Moment, 'at' | 'cause'> {
+function lastMoment(timeline: Timeline, { handler, runs }: Shutdown): Pick<Moment, 'at' | 'cause'> {
   const listener = listenerOf(timeline, handler);
   const isOwn = (moment: Moment): boolean =>
     moment.handler === handler || (moment.listener === listener && listener?.handler === handler);
@@ -43,10 +53,15 @@ function lastMoment(timeline: Timeline, handler: Handler): Pick<Moment, 'at' | '
   const sleeps = timeline.timers.flatMap(({ armed, fired, holdsProcess, polls }) =>
     fired && holdsProcess && !polls && isOwn(armed) ? [{ at: fired.at, cause: fired }] : [],
   );
-  const last = [...events, ...ends, ...sleeps].reduce<Pick<Moment, 'at' | 'cause'>>(
-    (latest, moment) => (moment.at > latest.at ? moment : latest),
-    { at: 0, cause: undefined },
-  );
+  // An exit does not wait for a timer that only tidies up.
+  const exits = eventsOf(runs.clean, 'exit').some(({ by }) => by !== 'empty-loop');
+  const counts = ({ cause }: Pick<Moment, 'cause'>): boolean => !exits || !cause || hasEffect(cause, timeline);
+  const last = [...events, ...ends, ...sleeps]
+    .filter(counts)
+    .reduce<Pick<Moment, 'at' | 'cause'>>((latest, moment) => (moment.at > latest.at ? moment : latest), {
+      at: 0,
+      cause: undefined,
+    });
   const watchdog = timeline.events.find(
     (event) => event.kind === 'exit' && event.cause && !event.cause.timer.isSleep && event.at < last.at,
   );
@@ -75,9 +90,10 @@ function partsOf(timeline: Timeline, end: number): Span[] {
 }
 
 /** The longest that a handler's sleeps and budgets can take. Undefined if one of their lengths is unknown. */
-export function worstCaseOf({ handler, runs }: Shutdown): WorstCase | undefined {
+export function worstCaseOf(shutdown: Shutdown): WorstCase | undefined {
+  const { runs } = shutdown;
   const timelines = [runs.clean, runs.stuckWork, runs.stuckJobs ?? runs.slow, runs.slow, ...runs.stuck.values()];
-  const endings = timelines.map((timeline) => ({ timeline, ...lastMoment(timeline, handler) }));
+  const endings = timelines.map((timeline) => ({ timeline, ...lastMoment(timeline, shutdown) }));
   if (endings.some(({ timeline, cause }) => timeline.hasAssumedTime || isAssumed(cause))) return undefined;
   const { timeline, at } = endings.reduce((longest, ending) =>
     roundMs(ending.at) > roundMs(longest.at) ? ending : longest,

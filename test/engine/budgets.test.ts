@@ -62,3 +62,21 @@ it.each([
   expect(handlers).toMatchObject([{ worstCaseMs: 20_000 }]);
   expect(findings).toEqual([]);
 });
+
+it('leaves out of the worst case a timer that nothing waits for', async () => {
+  const { handlers, findings } = await project({
+    'package.json': '{}',
+    'deploy.yaml': kubernetes(30, 'src/main.ts'),
+    'src/main.ts': `import { NestFactory } from '@nestjs/core';
+class Notes {
+  onModuleDestroy() {
+    setTimeout(() => console.log('Forgetting the notes'), 45_000);
+  }
+}
+const app = await NestFactory.create(Notes);
+app.enableShutdownHooks();
+await app.listen(8080);`,
+  }).json();
+  expect(handlers).toMatchObject([{ worstCaseMs: 0 }]);
+  expect(findings).toEqual([]);
+});

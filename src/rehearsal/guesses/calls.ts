@@ -9,7 +9,7 @@ import { isResourceName } from './names.js';
 
 const LOG_LEVEL = /^(log|info|warn|warning|error|debug|trace|fatal|verbose|silly|notice|success|crit|critical|http)$/;
 
-const looksLikeLogging = memoise((call: TS.CallExpression): boolean => {
+export const looksLikeLogging = memoise((call: TS.CallExpression): boolean => {
   const callee = unwrap(call.expression);
   if (!LOG_LEVEL.test(lastName(callee))) return false;
   if (ts.isPropertyAccessExpression(callee))

@@ -1,7 +1,15 @@
 /** Guesses about which servers, timers and loops bring real work. */
 import { ts, type TS } from '../../source/compiler.js';
 import type { Site } from '../../source/site.js';
-import { declaredName, dottedName, enclosingFunction, runsAny } from '../../source/syntax.js';
+import {
+  declaredName,
+  dottedName,
+  enclosingFunction,
+  isFunction,
+  runsAny,
+  type FunctionNode,
+} from '../../source/syntax.js';
+import { looksLikeLogging } from './calls.js';
 
 /** The names around a call: what its result is called, what it is given, and the function that it is in. */
 function namesAround(node: TS.Node): string {
@@ -31,8 +39,17 @@ export function isHealthServer(site: Site, paths: readonly (string | undefined)[
   return HEALTH.test(`${receiver} ${owner ? declaredName(owner) : ''} ${file}`);
 }
 
+function onlyLogs(timer: TS.Node): boolean {
+  const callback = ts.isCallExpression(timer) && timer.arguments.find(isFunction);
+  if (!callback) return false;
+  const body = (callback as FunctionNode).body as TS.ConciseBody;
+  const steps = ts.isBlock(body) ? body.statements.map((step) => (step as TS.ExpressionStatement).expression) : [body];
+  return steps.every((step) => step !== undefined && ts.isCallExpression(step) && looksLikeLogging(step));
+}
+
 /** Whether a timer or loop looks after the process itself, and takes no jobs. */
 export function isHousekeeping(site: Site): boolean {
+  if (onlyLogs(site.node)) return true;
   return /heartbeat|metric|cache|health|ping|clean|stats?\b|refresh|flush|sweep|prune|purge|monitor|gauge|keep-?alive|renew|expir|evict|memory|reconnect/i.test(
     namesAround(site.node),
   );

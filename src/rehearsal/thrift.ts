@@ -43,6 +43,16 @@ export function startsShutdownEarly({ run, program }: Machine, { node }: Closure
   return !run && program.stopFunctions.has(declaredInFile(node));
 }
 
+/** Such a call was reached by a wrong guess of ours, and so was an exit status that is set just before it. */
+export function skipEarlyStop({ journal, process }: Machine, call: TS.Node): Unknown {
+  const block = ts.findAncestor(call, ts.isStatement)?.parent;
+  const setsStatus = (statement: TS.Node): boolean =>
+    statement.end <= call.pos && /^process\.exitCode\s*=/.test(statement.getText());
+  if (block && ts.isBlock(block) && block.statements.some(setsStatus))
+    journal.put(process.slots, 'exitCode', undefined);
+  return new Unknown();
+}
+
 function leaveUnseen({ context: { job } }: Machine): false {
   if (job) job.intake.isWorkSeen = false;
   return false;

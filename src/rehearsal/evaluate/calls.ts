@@ -9,6 +9,7 @@ import {
   isWorthResolving,
   namesStopFunction,
   recursOnUnknowns,
+  skipEarlyStop,
   startsShutdownEarly,
 } from '../thrift.js';
 import { LIMITS } from '../limits.js';
@@ -77,7 +78,7 @@ export function descend(machine: Machine, node: TS.Node, act: () => Outcome): Va
 }
 
 function callClosure(machine: Machine, closure: Closure, self: Value, args: readonly Value[]): Value | Abrupt {
-  if (startsShutdownEarly(machine, closure)) return new Unknown();
+  if (startsShutdownEarly(machine, closure)) return skipEarlyStop(machine, machine.site.node);
   const { node } = closure;
   const body = (): Outcome => bind(enter(closure, self, args), (scope) => runBody(node.body as TS.ConciseBody, scope));
   if (node.asteriskToken) return new Generator((input) => (input instanceof Abrupt ? input : body()), isAsync(node));
@@ -170,7 +171,7 @@ export function evaluateCall(node: Call, scope: Scope): Outcome {
     if (declared) return invoke(node, declared, undefined, scope);
     if (isLoggingCall(node, machine.program.settings)) return evaluateLog(node, scope);
   }
-  if (namesStopFunction(machine, target)) return new Unknown();
+  if (namesStopFunction(machine, target)) return skipEarlyStop(machine, node);
   if (!isWorthResolving(node, target, scope)) return skipped(node, scope);
   const outcome = isAccess(target)
     ? bind(evaluate(target.expression, scope), (self) =>

@@ -6,6 +6,7 @@ import {
   dottedName,
   enclosingFunction,
   isFunction,
+  lastName,
   runsAny,
   type FunctionNode,
 } from '../../source/syntax.js';
@@ -47,9 +48,21 @@ function onlyLogs(timer: TS.Node): boolean {
   return steps.every((step) => step !== undefined && ts.isCallExpression(step) && looksLikeLogging(step));
 }
 
+/** Whether the function that sets a timer goes on to clear it, as a job does that renews its lock. */
+function lastsOneJob(timer: TS.Node): boolean {
+  const owner = enclosingFunction(timer);
+  const clears = (node: TS.Node): boolean =>
+    node.pos > timer.end &&
+    ts.isCallExpression(node) &&
+    lastName(node.expression) === 'clearInterval' &&
+    ts.isVariableDeclaration(timer.parent) &&
+    node.arguments[0]?.getText() === timer.parent.name.getText();
+  return owner !== undefined && runsAny(owner, clears) && !/shut|stop/i.test(owner.getText());
+}
+
 /** Whether a timer or loop looks after the process itself, and takes no jobs. */
 export function isHousekeeping(site: Site): boolean {
-  if (onlyLogs(site.node)) return true;
+  if (onlyLogs(site.node) || lastsOneJob(site.node)) return true;
   return /heartbeat|metric|cache|health|ping|clean|stats?\b|refresh|flush|sweep|prune|purge|monitor|gauge|keep-?alive|renew|expir|evict|memory|reconnect/i.test(
     namesAround(site.node),
   );

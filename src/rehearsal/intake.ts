@@ -70,6 +70,9 @@ export function stopIntake(machine: Machine, intake: Intake): void {
   const state = stateOf(machine, intake);
   if (!machine.run && state.isStarted && intake.kind !== 'timer') machine.triedToStop = true;
   machine.journal.set(state, 'isStopped', true);
+  // Start-up was not seen to start it, so the code that stops it is all that can tell what it is for.
+  if (machine.run && intake.kind === 'server' && !state.isStarted && isHealthServer(machine.site, []))
+    intake.isAuxiliary = true;
   machine.run?.note({ kind: 'stop', intake });
 }
 

@@ -111,7 +111,9 @@ function duringShutdown(machine: Machine, call: UnknownCall): Value | Abrupt {
     return settledUnknown();
   }
   noteKill(machine);
-  if (closesStore(name)) machine.run?.note({ kind: 'close', resource: { site: machine.site, users: new Set() } });
+  // A client that is one of many belongs to one subscriber or tenant.
+  if (closesStore(name) && !isInLoopOverItems(node))
+    machine.run?.note({ kind: 'close', resource: { site: machine.site, users: new Set() } });
   if (method === 'closeAllConnections') cutDrains(machine, ({ by }) => by === 'unknown');
   const option = args
     .flatMap((argument) =>

@@ -72,11 +72,18 @@ function isMidLoop(wait: Wait, timeline: Timeline): boolean {
   return wait.kind !== 'call' && siblingsOf(wait, timeline).slice(1, -1).includes(wait);
 }
 
-/** After a few plain, unbounded waits of one handler, trying one more says nothing new. */
+/** After a few unbounded waits of one handler, one more that the path plainly waits for, with no timer, says nothing new. */
 function isLikeTheOthers({ kind, begin, end }: Wait, clean: Timeline, stuck: ReadonlyMap<string, Timeline>): boolean {
   const isPlain =
     kind !== 'drain' &&
     end !== undefined &&
+    !clean.waits.some(
+      (other) =>
+        other.begin !== begin &&
+        other.begin.listener === begin.listener &&
+        other.begin.order < end.order &&
+        (other.end?.order ?? Infinity) > begin.order,
+    ) &&
     !clean.timers.some(({ armed }) => armed.tick === begin.tick && armed.listener === begin.listener);
   const hangs = (timeline: Timeline): boolean =>
     timeline.waits.some((wait) => wait.begin.handler === begin.handler && isOpen(wait)) &&

@@ -2,7 +2,7 @@ import { CATALOGUE } from '../libraries/catalogue.js';
 import type { Settings } from '../settings/settings.js';
 
 const LISTENS =
-  /process[\s)!]*\??\.\s*(on|once|addListener|prepend(Once)?Listener)\b|\(\s*process\s*,|addSignalListener/;
+  /process(\s+as\s[^()\n]{1,80})?[\s)!]*\??\.\s*(on|once|addListener|prepend(Once)?Listener)\b|\(\s*process\s*,|addSignalListener/;
 /** A listener on something that only turns out to be the process, such as an injected copy of it. */
 const NAMES_SIGNAL = /\.(on|once)\(\s*['"`]SIG(TERM|INT)/;
 

@@ -4,7 +4,17 @@ import { itemsOf } from '../rehearsal/evaluate/iteration.js';
 import type { Machine } from '../rehearsal/machine.js';
 import { each, type Abrupt } from '../rehearsal/outcome.js';
 import { keepEntries, setEntry } from '../rehearsal/state.js';
-import { List, Table, Thing, Unknown, likely, type Behaviour, type Native, type Value } from '../rehearsal/values.js';
+import {
+  List,
+  Table,
+  Thing,
+  Unknown,
+  likely,
+  settledUnknown,
+  type Behaviour,
+  type Native,
+  type Value,
+} from '../rehearsal/values.js';
 import { builtinClass, natives } from './natives.js';
 
 /** An unknown with a default is filed under that default, if it has one that tells entries apart. */
@@ -21,11 +31,22 @@ function store(machine: Machine, table: Table, key: Value, value: Value): Table 
   return table;
 }
 
+/** The one element that stands for all those of a list that cannot be seen, by the set that was made from that list. */
+const standIns = new WeakMap<Table, Value>();
+
+/** A set of names that cannot be seen, as of the parts that are switched on, may hold any name. Its answers agree. */
+function holds(machine: Machine, table: Table, key: Value): Value {
+  if (table.entries.has(key)) return true;
+  const isUnseen = standIns.has(table) && table.entries.has(standIns.get(table));
+  if (!isUnseen || typeof key !== 'string') return false;
+  return machine.singleton(`member:${table.born}:${key}`, () => settledUnknown());
+}
+
 export const TABLE_METHODS = natives({
   get: method(({ entries }, [key]) =>
     entries.has(keyFor(key)) || !(key instanceof Unknown) ? entries.get(keyFor(key)) : [...entries.values()][0],
   ),
-  has: method(({ entries }, [key]) => entries.has(keyFor(key))),
+  has: method((table, [key], machine) => holds(machine, table, keyFor(key))),
   set: method((table, [key, value], machine) => store(machine, table, key, value)),
   add: method((table, [value], machine) => store(machine, table, value, value)),
   delete: method((table, [key], machine) => {
@@ -57,6 +78,7 @@ export function tableClass(name: 'Map' | 'Set'): Native {
       return [keyFor(key), value];
     };
     table.entries = new Map((source ? itemsOf(machine, source) : []).map(entryOf));
+    if (table.isSet && likely(source) instanceof Unknown) standIns.set(table, [...table.entries.keys()][0]);
     return table;
   });
 }

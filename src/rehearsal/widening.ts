@@ -150,6 +150,12 @@ function isRaisedByStart(cell: Cell): boolean {
   return set !== undefined;
 }
 
+/** Whether a promise is kept for good for what it gives, as in `client ??= connect()`, and so stands for no work. */
+function isMadeOnFirstUse(cell: Cell, set: TS.BinaryExpression): boolean {
+  const givesNothing = /^Promise<(void|unknown|any|never|undefined)\b/.test(cell.declaration?.type?.getText() ?? '');
+  return set.operatorToken.kind !== ts.SyntaxKind.EqualsToken && !givesNothing && !isPassing(cell, set);
+}
+
 /** What an assignment that start-up was not seen to run would have stored. */
 function valueSetBy(cell: Cell, set: TS.BinaryExpression): Value {
   const { declaration } = cell;
@@ -159,7 +165,10 @@ function valueSetBy(cell: Cell, set: TS.BinaryExpression): Value {
 
   const scope = cell.scopeOf(set);
   let typed: Value = value;
-  if (/^Promise\b/.test(declaration?.type?.getText() ?? '')) typed = new Unknown({ isWork: true });
+  if (/^Promise\b/.test(declaration?.type?.getText() ?? ''))
+    typed = new Unknown(
+      isMadeOnFirstUse(cell, set) ? { isSettled: true, isForeign: value.facts.isForeign } : { isWork: true },
+    );
   else if (declaration?.type && scope)
     typed = value.facts.isForeign ? refineByType(value, declaration, scope) : ofDeclaredType(declaration, scope);
   if (typed instanceof Unknown) typed.assumed = true;

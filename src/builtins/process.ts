@@ -21,7 +21,7 @@ import {
 import { ts } from '../source/compiler.js';
 import { EMITTER_METHODS } from './events.js';
 import { furnish, inert, namespace } from './natives.js';
-import { hrtime, nextTick, uptime } from './timers.js';
+import { hrtime, nextTick, queueTick, uptime } from './timers.js';
 
 /** Any number will do: it only tells `process.kill(process.pid)` from a kill of another process. */
 const PID = 4242;
@@ -137,7 +137,7 @@ export function processObject(machine: Machine): Thing {
       reallyExit: exit,
       abort: () => exitProcess(machine, killedBy('SIGABRT'), 'project'),
       kill,
-      nextTick,
+      nextTick: queueTick,
       uptime: () => uptime(machine) / 1000,
       emitWarning: ({ args }) => noteLog(machine, args),
     },

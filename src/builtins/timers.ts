@@ -7,7 +7,7 @@ import { bind, suspend, throwing, type Outcome } from '../rehearsal/outcome.js';
 import { UPTIME_MS } from '../rehearsal/polling.js';
 import { awaiting, newPromise, settle } from '../rehearsal/promises.js';
 import { runCallback } from '../rehearsal/signals.js';
-import { TimerHandle, arm, clearTimer, setTimer } from '../rehearsal/timers.js';
+import { TimerHandle, arm, clearTimer, queuesForEver, setTimer } from '../rehearsal/timers.js';
 import {
   Generator,
   List,
@@ -52,6 +52,17 @@ const clear: Behaviour = ({ machine, args }) => clearTimer(machine, args[0]);
 export function nextTick({ machine, args: [callback, ...rest] }: Invocation): undefined {
   enqueue(machine, machine.context, () => runCallback(machine, callback, rest));
 }
+
+/** `process.nextTick`. A function that queues itself for ever is a timer that recurs, or start-up would never end. */
+export const queueTick: Behaviour = (invocation) => {
+  const {
+    machine,
+    args: [callback, ...rest],
+  } = invocation;
+  if (!queuesForEver(machine)) return nextTick(invocation);
+  setTimer(machine, { delay: 0, fire: () => runCallback(machine, callback, rest), isSleep: false });
+  return undefined;
+};
 
 export const TIMER_FUNCTIONS: Behaviours = {
   setTimeout: setting(false),

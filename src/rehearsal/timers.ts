@@ -14,6 +14,8 @@ const ASSUMED_DELAY_MS = 10_000;
 /** Node sets a longer delay to 1 ms. */
 const MAX_DELAY_MS = 2 ** 31 - 1;
 const TICKS_OF_A_JOBS_INTERVAL = 3;
+/** Ticks that one call may queue in start-up, as a runner of steps does, before it is taken for a loop. */
+const STARTUP_TICKS = 50;
 
 export interface TimerRequest {
   readonly delay: Value;
@@ -127,6 +129,15 @@ export function arm(machine: Machine, handle: TimerHandle): TimerHandle {
   } else if (!recurs)
     schedule(machine, { context, run: fire, due: delayOf(delay) ?? ASSUMED_DELAY_MS, site, owner: handle });
   return handle;
+}
+
+/** Whether the current call has queued so many ticks of start-up that they seem endless, or goes on with such ticks. */
+export function queuesForEver({ context: { phase, job }, site, intakes, repeats, journal, run }: Machine): boolean {
+  if (job) return phase === 'work' && intakes.get(job.intake)?.timerKey === keyOf(site, 1);
+  if (run || phase !== 'startup') return false;
+  const count = (repeats.get(site.node) ?? 0) + 1;
+  journal.put(repeats, site.node, count);
+  return count > STARTUP_TICKS;
 }
 
 export function setTimer(machine: Machine, request: TimerRequest): TimerHandle {

@@ -8,6 +8,7 @@ import { isThrow } from '../rehearsal/outcome.js';
 import { Callable, Native, Thing, Unknown, settledUnknown, type Behaviour, type Value } from '../rehearsal/values.js';
 import { convict, envalid, milliseconds, schemaLibrary } from './configuration.js';
 import { emitterClass } from './events.js';
+import { flowLibrary } from './flow.js';
 import { libraryModule } from './library/exports.js';
 import { furnish, inert, namespace } from './natives.js';
 import { setPrototype, wrapper } from './objects.js';
@@ -76,6 +77,7 @@ const MODULES: Readonly<Record<string, (machine: Machine) => Value>> = {
   'zod/v3': schemaLibrary,
   'zod/v4': schemaLibrary,
   joi: schemaLibrary,
+  async: flowLibrary,
   envalid,
   convict,
   lodash,

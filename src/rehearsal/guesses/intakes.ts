@@ -87,5 +87,6 @@ export function pullsForEver({ node }: Site): boolean {
 
 /** Whether a timer is named for taking jobs. Most timers are not, and so are left alone. */
 export function startsJobs(site: Site): boolean {
-  return /poll|job|dispatch|claim|consume|worker|task|queue/i.test(namesAround(site.node));
+  const names = namesAround(site.node);
+  return /poll|job|dispatch|claim|consume|worker|task|queue/i.test(names) || /\bprocess[A-Z]/.test(names);
 }

@@ -21,7 +21,8 @@ function stillFed({ handler, runs }: Shutdown): Fault | undefined {
 
 function pullerLeftRunning({ handler, runs }: Shutdown, mustStopFirst: boolean): Fault | undefined {
   const { clean, intakes } = runs;
-  const [drain] = drainsOf(clean, handler);
+  // Closing a health server drains no work. Where nothing else does, the fault is `require-drain`'s.
+  const drain = drainsOf(clean, handler).find(({ intake }) => !intake?.isAuxiliary);
   // Something that was stopped but never seen to start may be the same object under another name.
   const stopsStandIn = eventsOf(clean, 'stop').some(
     ({ intake }) => intake.kind === 'puller' && intake.isAuxiliary === undefined,

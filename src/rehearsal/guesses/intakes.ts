@@ -68,13 +68,18 @@ export function isHousekeeping(site: Site): boolean {
   );
 }
 
+function speaksOfJobs(loop: TS.Node): boolean {
+  // The `message` of an error or of a log's fields is no queue's.
+  const words = loop.getText().replace(/\bmessage:|\b(e|err|error)\??\.message\b/g, '');
+  return /job|task|queue|message|claim|consum|poll|work/i.test(words);
+}
+
 /** Whether a loop takes jobs for as long as the process lives, and is not a retry or a walk over pages. */
 export function pullsForEver({ node }: Site): boolean {
   const head = node.getText().slice(0, (node as TS.IterationStatement).statement.pos - node.getStart());
   const mayLeave = runsAny(node, (inner) => ts.isBreakStatement(inner) || ts.isReturnStatement(inner));
   // One that nothing can end, and that speaks of no jobs, keeps something fresh.
-  if (!mayLeave && /\((true|;;)\)/.test(head) && !/job|task|queue|message|claim|consum|poll|work/i.test(node.getText()))
-    return false;
+  if (!mayLeave && /\((true|;;)\)/.test(head) && !speaksOfJobs(node)) return false;
   return (
     !/[<>]|has(More|Next)|cursor|retr(y|ies)|attempt/i.test(head) &&
     !(

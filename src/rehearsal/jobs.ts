@@ -81,6 +81,20 @@ function attachStrays(machine: Machine, server: Intake): void {
       machine.journal.append(stateOf(machine, server), 'attached', intake);
 }
 
+function offerUpgrade(machine: Machine, intake: Intake): void {
+  const { thing } = stateOf(machine, intake);
+  for (const { callback, context } of (thing?.listeners ?? []).filter(({ event }) => event === 'upgrade')) {
+    attachStrays(machine, intake);
+    tryOut(machine, jobOf(intake, context), () =>
+      callValue(machine, callback, thing, [
+        new Unknown({ isForeign: true }),
+        upgradedSocketOf(intake),
+        new Unknown({ isForeign: true }),
+      ]),
+    );
+  }
+}
+
 /** Puts one connection, request or job in flight on every server and consumer. */
 export function putWorkInFlight(machine: Machine): void {
   for (const intake of openIntakes(machine)) {
@@ -90,16 +104,7 @@ export function putWorkInFlight(machine: Machine): void {
       : (thing?.listeners ?? []).filter(({ event }) => /^(secureC|c)onnection$/.test(event));
     for (const { callback, context } of listeners)
       tryOut(machine, jobOf(intake, context), () => callValue(machine, callback, thing, [socketOf(intake)]));
-    for (const { callback, context } of (thing?.listeners ?? []).filter(({ event }) => event === 'upgrade')) {
-      attachStrays(machine, intake);
-      tryOut(machine, jobOf(intake, context), () =>
-        callValue(machine, callback, thing, [
-          new Unknown({ isForeign: true }),
-          upgradedSocketOf(intake),
-          new Unknown({ isForeign: true }),
-        ]),
-      );
-    }
+    offerUpgrade(machine, intake);
     deliver(machine, intake, () => true);
   }
 }
@@ -126,9 +131,21 @@ function runWork(machine: Machine): void {
     if (machine.scheduled.includes(timer)) tick(machine, timer);
 }
 
+/** Whether the server's `upgrade` listener looks at the shutdown's flag, and so lets no new WebSocket client in. */
+function refusesUpgrades(machine: Machine, intake: Intake, activity: Map<Intake, Activity>): boolean {
+  offerUpgrade(machine, intake);
+  const own = activity.get(intake);
+  activity.delete(intake);
+  return own !== undefined && own.sawFlag && own.raised.size === 0;
+}
+
 /** Runs each piece of middleware. One that looks at the shutdown's flag turns requests away before any route sees them. */
 function isGated(machine: Machine, intake: Intake, activity: Map<Intake, Activity>): boolean {
-  const work = withAttached(machine, intake).flatMap((one) => stateOf(machine, one).work);
+  const takesClients = !refusesUpgrades(machine, intake, activity);
+  const work = withAttached(machine, intake)
+    .map((one) => stateOf(machine, one))
+    .filter(({ holdsStreams }) => takesClients || !holdsStreams)
+    .flatMap((state) => state.work);
   for (const middleware of work.filter(({ path }) => path === undefined).slice(0, WORK_PER_INTAKE)) {
     const before = activity.get(intake);
     activity.delete(intake);

@@ -1,6 +1,6 @@
 import { isPrompt } from '../src/timeline/bounds.js';
 import { drainsOf, exitOf } from '../src/timeline/shutdown.js';
-import type { Event } from '../src/timeline/timeline.js';
+import type { Event, Wait } from '../src/timeline/timeline.js';
 import { quote, type Check } from './rule.js';
 
 const MAY_END_CLIENTS =
@@ -14,6 +14,10 @@ function endsClients(event: Event): boolean {
       (MAY_END_CLIENTS.test(event.name) ||
         ((event.isOpaque || event.isOnEach === true) && /\.(close|destroy|terminate|end)\w*$/.test(event.name))))
   );
+}
+
+function isSameCloseUnheld(other: Wait, wait: Wait): boolean {
+  return other.intake === wait.intake && other.streams.length === 0;
 }
 
 export const closeStreamsFirst: Check = {
@@ -35,6 +39,9 @@ export const closeStreamsFirst: Check = {
         // Only a run in which this drain is stuck shows what happens alongside it.
         const stuck = stuckWork.waits.some(({ key }) => key === wait.key) ? stuckWork : clean;
         if (!stream || stuck !== timeline) continue;
+        // Where stuck clients are ended first, the clean run gets here only once they have left.
+        if (timeline === clean && drainsOf(stuckWork, handler).some((other) => isSameCloseUnheld(other, wait)))
+          continue;
         const isInTime = (event: Event): boolean =>
           timeline === clean ? event.order < (wait.end?.order ?? Infinity) : isPrompt(event, begin);
         const exit = exitOf(timeline, begin.listener);

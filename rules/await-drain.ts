@@ -1,8 +1,15 @@
 import { isPrompt, timerBehind, trialsIn, trialsOf, type Trial } from '../src/timeline/bounds.js';
 import { spentBudgetOf } from '../src/timeline/budgets.js';
 import { exitOf, failsWhenClean, waitsOf } from '../src/timeline/shutdown.js';
-import type { EventOf } from '../src/timeline/timeline.js';
+import type { EventOf, Timeline, Wait } from '../src/timeline/timeline.js';
 import { quote, type Check } from './rule.js';
+
+/** Whether the path waits for the server that this one takes its connections from. */
+function isCoveredByHost({ intake }: Wait, clean: Timeline): boolean {
+  const isHosts = (other: Wait): boolean =>
+    intake !== undefined && other.intake !== intake && other.covers?.includes(intake) === true;
+  return clean.waits.some((other) => isHosts(other) && other.isAwaited);
+}
 
 /** The exit that comes although the wait is neither over nor given up on at a deadline. */
 function exitOver({ timeline, wait }: Trial): EventOf<'exit'> | undefined {
@@ -55,7 +62,7 @@ export const awaitDrain: Check = {
       const { wait } = trial;
       // What only the deadline branch starts is a best effort.
       const event = !wait.isAtExit && own.some(({ key }) => key === wait.key) && exitOver(trial);
-      if (event)
+      if (event && !isCoveredByHost(wait, runs.clean))
         return [
           {
             messageId: wait.kind === 'drain' ? 'drain' : 'close',

@@ -38,8 +38,9 @@ function takesWork(machine: Machine, intake: Intake, activity: Activity | undefi
 /** Notes what still feeds, and what still holds, the drains that began in this tick. */
 function inspectDrains(machine: Machine, run: Run, drains: readonly Wait[]): void {
   for (const drain of drains) {
-    if (drain.intake?.kind === 'server')
-      drain.streams = withAttached(machine, drain.intake).flatMap((one) => stateOf(machine, one).streams);
+    if (drain.intake?.kind !== 'server') continue;
+    drain.covers = withAttached(machine, drain.intake);
+    drain.streams = drain.covers.flatMap((one) => stateOf(machine, one).streams);
   }
   // A drain of a server or consumer that has been stopped cannot be fed.
   const feedable = drains.filter(

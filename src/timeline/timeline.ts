@@ -109,6 +109,8 @@ export interface Wait {
   feeders: readonly Intake[];
   /** The long-lived clients that were still connected when the drain began. */
   streams: readonly Site[];
+  /** The intakes whose connections a server's drain waits for: its own, and those of what is attached to it. */
+  covers?: readonly Intake[];
 }
 
 /** How a budget that was spent before its wait began behaves. */

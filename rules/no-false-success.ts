@@ -1,4 +1,5 @@
 import { nodesOf } from '../src/source/site.js';
+import { contains } from '../src/source/syntax.js';
 import { timerBehind } from '../src/timeline/bounds.js';
 import { spentBudgetOf } from '../src/timeline/budgets.js';
 import { claimsSuccess, isSameMessage } from '../src/timeline/messages.js';
@@ -17,6 +18,13 @@ function isLoggedDespite(failure: Moment, claim: Log, { events, waits }: Timelin
     // A `finally` that exits never lets the failure get as far as being uncaught.
     order < claim.order ? kind === 'caught' || (kind === 'unwinding' && isAlone) : kind === 'uncaught' && isAlone,
   );
+}
+
+/** Whether a claim is a server's own, in the callback of a close that was under way before the failure. */
+function isOfServerAlongside(failure: Moment, claim: Log, timeline: Timeline): boolean {
+  const isItsClose = ({ begin, end }: Wait): boolean =>
+    end?.how === 'finished' && begin.order < failure.order && contains(begin.site.node, claim.site.node);
+  return /\bserver\b/i.test(claim.text) && drainsOf(timeline).some(isItsClose);
 }
 
 /** Whether a claim can be about a drain at all. */
@@ -38,8 +46,10 @@ function isRetried(drain: Wait, claim: Log, timeline: Timeline): boolean {
 function troubleWith(drain: Wait, claim: Log, timeline: Timeline): string | undefined {
   const { begin, end, left, by } = drain;
   if (!isAbout(claim, drain)) return undefined;
-  if (end?.how === 'failed')
-    return isLoggedDespite(end, claim, timeline) && !isRetried(drain, claim, timeline) ? 'failed' : undefined;
+  if (end?.how === 'failed') {
+    const isExcused = isRetried(drain, claim, timeline) || isOfServerAlongside(end, claim, timeline);
+    return isLoggedDespite(end, claim, timeline) && !isExcused ? 'failed' : undefined;
+  }
   const ending = [left, end].find((moment) => moment && moment.order < claim.order);
   // Work that is cancelled at the deadline is still waited for, and does end.
   if (end && ending === end && (end.how === 'finished' || by === 'promise' || by === 'woken')) return undefined;

@@ -1,5 +1,5 @@
 import type { Library } from '../library.js';
-import { CLOSES } from '../phrases.js';
+import { CLOSES, CLOSES_AT_ONCE } from '../phrases.js';
 
 export const kysely: Library = {
   name: 'kysely',
@@ -7,6 +7,18 @@ export const kysely: Library = {
   packages: ['kysely'],
   describes: '0.28.21',
   summary: "`destroy()` ends the dialect's pool, with no bound of its own.",
-  exports: { Kysely: { makes: 'Kysely' } },
-  kinds: { Kysely: { role: 'resource', members: { destroy: CLOSES } } },
+  exports: { Kysely: { makes: 'Kysely' }, SqliteDialect: { makes: 'SqliteDialect', keeps: { isSynchronous: true } } },
+  kinds: {
+    Kysely: {
+      role: 'resource',
+      members: {
+        // SQLite's driver is synchronous, so it has nothing left to send.
+        destroy: [
+          { when: { truthy: 'made:0.dialect.kept:isSynchronous' }, ...CLOSES_AT_ONCE, form: 'promise' },
+          CLOSES,
+        ],
+      },
+    },
+    SqliteDialect: { members: {} },
+  },
 };

@@ -42,24 +42,32 @@ function isRetried(drain: Wait, claim: Log, timeline: Timeline): boolean {
   return retries.some(({ end }) => end?.how === 'finished' && end.order < claim.order);
 }
 
+/** Work that is cancelled at the deadline is still waited for, and does end. */
+function endsInFull({ end, by }: Wait): boolean {
+  return end !== undefined && (end.how === 'finished' || by === 'promise' || by === 'woken');
+}
+
+function hidesFailure(drain: Wait, failure: Moment, claim: Log, timeline: Timeline): boolean {
+  const isExcused = isRetried(drain, claim, timeline) || isOfServerAlongside(failure, claim, timeline);
+  return !isExcused && isLoggedDespite(failure, claim, timeline);
+}
+
 /** The id of the message that says what is wrong with a drain at the time of a claim, if anything is. */
 function troubleWith(drain: Wait, claim: Log, timeline: Timeline): string | undefined {
-  const { begin, end, left, by } = drain;
+  const { begin, end, left } = drain;
   if (!isAbout(claim, drain)) return undefined;
-  if (end?.how === 'failed') {
-    const isExcused = isRetried(drain, claim, timeline) || isOfServerAlongside(end, claim, timeline);
-    return isLoggedDespite(end, claim, timeline) && !isExcused ? 'failed' : undefined;
-  }
+  if (end?.how === 'failed') return hidesFailure(drain, end, claim, timeline) ? 'failed' : undefined;
   const ending = [left, end].find((moment) => moment && moment.order < claim.order);
-  // Work that is cancelled at the deadline is still waited for, and does end.
-  if (end && ending === end && (end.how === 'finished' || by === 'promise' || by === 'woken')) return undefined;
+  if (ending === end && endsInFull(drain)) return undefined;
   const firing = timerBehind(ending ?? claim, begin);
   if (firing?.timer.byLibrary || (!firing && end?.how === 'cut')) return undefined;
   if (firing && ending) return 'timedOut';
-  if (drain.intake?.isAuxiliary) return undefined;
-  // A part that closes side by side with the drain speaks only for itself.
-  const caller = claim.site.caller?.node;
-  return [...nodesOf(begin.site)].some((node) => node === caller) ? 'stillRunning' : undefined;
+  return isBegunBy(claim, drain) && !drain.intake?.isAuxiliary ? 'stillRunning' : undefined;
+}
+
+/** Whether the function that makes a claim began the drain. A part that closes side by side with it speaks only for itself. */
+function isBegunBy(claim: Log, { begin }: Wait): boolean {
+  return [...nodesOf(begin.site)].some((node) => node === claim.site.caller?.node);
 }
 
 function falseClaimsIn(timeline: Timeline, { handler, runs, settings }: Shutdown): Fault[] {

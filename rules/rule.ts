@@ -63,7 +63,7 @@ export interface Remedy {
   readonly fixable: boolean;
   /** The messages of its suggestions. */
   readonly messages: Readonly<Record<string, string>>;
-  readonly propose: (fault: Fault, shutdown: Shutdown) => Proposal;
+  readonly propose: (fault: Fault, shutdown: Shutdown) => Proposal | undefined;
 }
 
 export interface Rule extends Check {

@@ -9,7 +9,7 @@ export const awaitDrain: Remedy = {
   messages: { wait: 'Wait for {{wait}} before the exit{{limit}}.' },
 
   propose({ wait, event, data }, shutdown) {
-    if (!wait || !event) return {};
+    if (!wait || !event) return undefined;
     const toExit = pathOf(event.site, shutdown.handler);
     const holdsExit = (call: TS.Node): boolean =>
       toExit.some((node) => enclosingFunction(node) === enclosingFunction(call) && node.pos >= call.end);
@@ -19,6 +19,6 @@ export const awaitDrain: Remedy = {
     const isWaitedOn = (call: TS.Node): boolean =>
       path.indexOf(call) <= outermost &&
       path.slice(path.indexOf(call) + 1, outermost + 1).every(({ parent }) => ts.isAwaitExpression(parent));
-    return waitFor(wait, isWaitedOn, shutdown, { messageId: 'wait', data }) ?? {};
+    return waitFor(wait, isWaitedOn, shutdown, { messageId: 'wait', data });
   },
 };

@@ -54,7 +54,7 @@ export const budgetWithinGrace: Remedy = {
   propose({ site }, shutdown) {
     const [worst, room] = [worstCaseOf(shutdown), roomOf(shutdown)];
     const part = worst?.parts.find((one) => one.site === site);
-    if (!worst || !part || room === undefined) return {};
+    if (!worst || !part || room === undefined) return undefined;
     const from = roundMs(part.to - part.from);
     const to = from - (worst.ms - room);
     // Once this one is shorter, another budget that runs alongside it would be the one at fault.
@@ -66,9 +66,9 @@ export const budgetWithinGrace: Remedy = {
     const given = pathOf(site, shutdown.handler).toReversed().flatMap(argumentsOf);
     const number =
       to > 0 && !hasRival && !isPause ? firstOf(given, (argument) => numberBehind(from, argument)) : undefined;
-    if (!number) return {};
+    if (!number) return undefined;
     const digits = number.getText().includes('_') ? to.toLocaleString('en-US').replaceAll(',', '_') : String(to);
     const data = { from: formatDuration(from), to: formatDuration(to) };
-    return offer({ near: number, edits: [replacement(number, digits)] }, 'shorten', data) ?? {};
+    return offer({ near: number, edits: [replacement(number, digits)] }, 'shorten', data);
   },
 };

@@ -43,10 +43,10 @@ export const clearBudgetTimer: Remedy = {
   messages: { unref: 'Unref the timer. It then fires only while something else keeps the process alive.' },
 
   propose({ site: { node }, timer }, shutdown) {
-    if (!timer || !ts.isCallExpression(node) || isDeno(node)) return {};
+    if (!timer || !ts.isCallExpression(node) || isDeno(node)) return undefined;
     const isOwn = !isShared(node, shutdown.handler);
     // Everyone else who sleeps through the helper would lose their hold on the process.
-    if (!isOwn && isSleepHelper(node)) return {};
-    return offer({ near: node, edits: unref(node), isSafe: isOwn && stillFires(timer, shutdown) }, 'unref') ?? {};
+    if (!isOwn && isSleepHelper(node)) return undefined;
+    return offer({ near: node, edits: unref(node), isSafe: isOwn && stillFires(timer, shutdown) }, 'unref');
   },
 };

@@ -77,13 +77,13 @@ export const closeResourcesLast: Remedy = {
 
   propose({ site, wait, data }, { handler, runs }) {
     // Several calls lead to this close, and moving one would leave the others.
-    if (eventsOf(runs.clean, 'close').filter((close) => close.site.node === site.node).length > 1) return {};
+    if (eventsOf(runs.clean, 'close').filter((close) => close.site.node === site.node).length > 1) return undefined;
     const drains = drainsOf(runs.clean).map(({ begin }) => begin.site);
     const change = firstOf(pathOf(site, handler), (call) =>
       ts.isArrayLiteralExpression(call.parent)
         ? outOfList(call, call.parent, drains)
         : wait && afterDrain(call, wait, drains, runs.clean),
     );
-    return offer(change, 'moveClose', data) ?? {};
+    return offer(change, 'moveClose', data);
   },
 };

@@ -14,13 +14,14 @@ export const closeStreamsFirst: Remedy = {
       .filter(({ kind }) => kind === 'end-streams' || kind === 'cut')
       .flatMap((event) => (event.kind === 'cut' && event.cause ? [] : pathOf(event.site, handler)));
     const late = findLateStep(ends, site, handler);
-    if (!late || wouldStrandAwait(late) || /closeAllConnections|\.destroy\(/.test(late.step.getText())) return {};
+    if (!late || wouldStrandAwait(late) || /closeAllConnections|\.destroy\(/.test(late.step.getText()))
+      return undefined;
     const { step, anchor } = late;
     // A step that closes the server too, as Socket.IO's does, would make the wait's own `close` fail.
     const stops = eventsOf(runs.clean, 'stop').filter(({ intake }) => intake === wait?.intake);
-    if (stops.some((stop) => passesThrough(stop.site, step))) return {};
+    if (stops.some((stop) => passesThrough(stop.site, step))) return undefined;
     // One that closes a pool too would take it from the requests that are still in flight.
-    if (eventsOf(runs.clean, 'close').some((close) => passesThrough(close.site, step))) return {};
-    return offer({ near: step, edits: moveBefore(step, anchor) }, 'moveEnd', data) ?? {};
+    if (eventsOf(runs.clean, 'close').some((close) => passesThrough(close.site, step))) return undefined;
+    return offer({ near: step, edits: moveBefore(step, anchor) }, 'moveEnd', data);
   },
 };

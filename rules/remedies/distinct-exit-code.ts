@@ -44,8 +44,8 @@ export const distinctExitCode: Remedy = {
   messages: { exitOne: 'End with status 1 when the time runs out.' },
 
   propose({ deadline, event, data }, shutdown) {
-    if (!deadline || data.status !== '0') return {};
+    if (!deadline || data.status !== '0') return undefined;
     const change = (event && atOwnExit(event, deadline, shutdown)) ?? besideMessage(event, deadline, shutdown);
-    return offer(change, 'exitOne') ?? {};
+    return offer(change, 'exitOne');
   },
 };

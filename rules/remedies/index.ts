@@ -38,10 +38,10 @@ function guarded(rule: string, remedy: Remedy): Remedy {
     ...remedy,
     propose(fault, shutdown) {
       try {
-        return withoutHalfMeasures(remedy.propose(fault, shutdown), shutdown.handler);
+        return withoutHalfMeasures(remedy.propose(fault, shutdown) ?? {}, shutdown.handler);
       } catch (error) {
         process.emitWarning(`No fix is offered for ${rule}, because of a fault in its remedy: ${String(error)}`);
-        return {};
+        return undefined;
       }
     },
   };

@@ -120,10 +120,10 @@ export const noAbortedBudget: Remedy = {
   },
 
   propose({ site, event }, shutdown) {
-    if (event?.kind !== 'spent-budget') return {};
+    if (event?.kind !== 'spent-budget') return undefined;
     const { origin, how } = event;
     const path = pathOf(site, shutdown.handler);
-    if (how === 'started-early') return offer(startAtShutdown(path), 'startLater') ?? {};
+    if (how === 'started-early') return offer(startAtShutdown(path), 'startLater');
     // An `any` that was made before the abort is not the origin, but the wait is given it.
     const given = path.flatMap((node) =>
       argumentsOf(node)
@@ -133,6 +133,6 @@ export const noAbortedBudget: Remedy = {
     const dropped =
       firstOf([...(origin ? [origin.node] : []), ...given], (any) => keepTimeout(any, path, shutdown.handler)) ??
       keepSleep(site.node);
-    return (dropped ? offer(dropped, 'dropSignal') : freshTimeout(path, shutdown)) ?? {};
+    return dropped ? offer(dropped, 'dropSignal') : freshTimeout(path, shutdown);
   },
 };

@@ -26,11 +26,11 @@ export const noCompetingExit: Remedy = {
 
   propose({ site: { node }, wait, data }, { handler, runs: { clean } }) {
     const other = clean.waits.find(({ key }) => key === wait?.key)?.begin.listener;
-    if (!other || !exitOf(clean, other) || !isExit(node) || isShared(node, handler)) return {};
-    if (ts.findAncestor(node, isListening)?.arguments[0]?.getText().includes('exit')) return {};
+    if (!other || !exitOf(clean, other) || !isExit(node) || isShared(node, handler)) return undefined;
+    if (ts.findAncestor(node, isListening)?.arguments[0]?.getText().includes('exit')) return undefined;
     // A module that exports things may be loaded by programs in which no other listener exits.
     const source = node.getSourceFile();
-    if (other.registration.node.getSourceFile() !== source && isInExportingFile(node)) return {};
-    return offer({ near: node, edits: withoutExit(node) }, 'removeExit', data) ?? {};
+    if (other.registration.node.getSourceFile() !== source && isInExportingFile(node)) return undefined;
+    return offer({ near: node, edits: withoutExit(node) }, 'removeExit', data);
   },
 };

@@ -204,13 +204,13 @@ export const noFalseSuccess: Remedy = {
   propose({ site, wait, event, messageId, data }, shutdown) {
     const { clean, stuckWork, failed } = shutdown.runs;
     const bad = event && [stuckWork, ...failed.values()].find(({ events }) => events.includes(event));
-    if (!wait || !bad) return {};
+    if (!wait || !bad) return undefined;
     if (messageId === 'stillRunning') {
       const isAfter = (call: TS.Node): boolean =>
         enclosingFunction(call) === enclosingFunction(site.node) && call.end < site.node.pos;
-      return waitFor(wait, isAfter, shutdown, { messageId: 'wait', data }) ?? {};
+      return waitFor(wait, isAfter, shutdown, { messageId: 'wait', data });
     }
-    if (!standsAlone(site.node)) return {};
+    if (!standsAlone(site.node)) return undefined;
     const claim = { statement: statementOf(site.node), handler: shutdown.handler, wait, bad, clean };
     const swallowers = swallowersOf(claim, failed);
     const proposal = firstOf(statementsBefore(claim.statement), (step) => {
@@ -219,6 +219,6 @@ export const noFalseSuccess: Remedy = {
       if (swallowers.length <= 1) return afterTry(step, claim);
       return messageId === 'failed' ? afterEachCatch(swallowers, claim) : undefined;
     });
-    return proposal ?? beforeExit(claim) ?? reword(site.node) ?? {};
+    return proposal ?? beforeExit(claim) ?? reword(site.node);
   },
 };

@@ -50,7 +50,8 @@ export const noReentrantShutdown: Remedy = {
     );
     // One flag for the module would keep all but the first of several such listeners from running.
     const isOnce = runs.clean.listeners.filter((listener) => listener.handler === handler).length === 1;
-    if (!homes || !top || !isOnce || !homes.every((home) => contains(source, home) && givesNothing(home))) return {};
+    if (!homes || !top || !isOnce || !homes.every((home) => contains(source, home) && givesNothing(home)))
+      return undefined;
     const flag = freshName('isShuttingDown', node);
     const guards = homes.map((home) => insertAtStart(home, [`if (${flag}) return;`, `${flag} = true;`]));
     const edits = together(insertBefore(top, [`let ${flag} = false;`]), ...guards);
@@ -59,6 +60,6 @@ export const noReentrantShutdown: Remedy = {
       (home) => !ts.findAncestor(home.parent, (one) => isFunction(one) || ts.isClassLike(one)),
     );
     const isSafe = isBounded(shutdown) && isModuleLevel && !homes.some((home) => isShared(home.body ?? home, handler));
-    return offer({ near: node, edits, isSafe }, 'guard') ?? {};
+    return offer({ near: node, edits, isSafe }, 'guard');
   },
 };

@@ -48,8 +48,8 @@ export const reportAbandonedWork: Remedy = {
   messages: { log: 'Log that the time ran out.' },
 
   propose({ deadline, messageId }, shutdown) {
-    if (!deadline || messageId !== 'silent') return {};
+    if (!deadline || messageId !== 'silent') return undefined;
     const timed = inTimer(deadline, shutdown);
-    return offer(timed?.isSafe ? timed : (inBranch(deadline, shutdown) ?? timed), 'log') ?? {};
+    return offer(timed?.isSafe ? timed : (inBranch(deadline, shutdown) ?? timed), 'log');
   },
 };

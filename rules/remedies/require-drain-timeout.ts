@@ -43,12 +43,12 @@ export const requireDrainTimeout: Remedy = {
   },
 
   propose({ site, wait }, shutdown) {
-    if (intakeMayOutlive(shutdown)) return {};
+    if (intakeMayOutlive(shutdown)) return undefined;
     const budget = budgetFor(shutdown);
     const change = budget && armWatchdog(budget.ms, wait?.begin.site ?? site, shutdown);
-    if (!budget || !change) return {};
+    if (!budget || !change) return undefined;
     const isSafe = change.isSafe && budget.isCertain && endsByItself(shutdown);
     const messageId = shutdown.handler.library !== undefined && isFunction(change.near) ? 'armInHook' : 'armWatchdog';
-    return offer({ ...change, isSafe }, messageId, { budget: formatDuration(budget.ms) }) ?? {};
+    return offer({ ...change, isSafe }, messageId, { budget: formatDuration(budget.ms) });
   },
 };

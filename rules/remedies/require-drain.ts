@@ -37,7 +37,7 @@ export const requireDrain: Remedy = {
   propose({ site, intake, messageId, data }, shutdown) {
     const { node } = site;
     const isOnlyIntake = shutdown.runs.intakes.length === 1;
-    if (messageId !== 'exits' || !intake || !isOnlyIntake || mayHoldStreams(intake) || !isExit(node)) return {};
-    return offerBounded(node, drainBefore(node, intake, shutdown), site, shutdown, { messageId: 'drain', data }) ?? {};
+    if (messageId !== 'exits' || !intake || !isOnlyIntake || mayHoldStreams(intake) || !isExit(node)) return undefined;
+    return offerBounded(node, drainBefore(node, intake, shutdown), site, shutdown, { messageId: 'drain', data });
   },
 };

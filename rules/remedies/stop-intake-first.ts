@@ -106,6 +106,6 @@ export const stopIntakeFirst: Remedy = {
   },
 
   propose({ intake, wait, site }, shutdown) {
-    return (intake && (wait ? beforeWait(intake, wait, shutdown) : inListener(intake, site, shutdown))) ?? {};
+    return intake && (wait ? beforeWait(intake, wait, shutdown) : inListener(intake, site, shutdown));
   },
 };

@@ -56,7 +56,7 @@ function inDeployment(rule: Rule, fault: DeploymentFault): Finding {
 
 function proposes(rule: Rule, shutdown: Shutdown, options: Options, fix: Fix | undefined): boolean {
   return (rule.inShutdown?.(shutdown, options) ?? []).some((fault) =>
-    isDeepStrictEqual(rule.remedy?.propose(fault, shutdown).fix, fix),
+    isDeepStrictEqual(rule.remedy?.propose(fault, shutdown)?.fix, fix),
   );
 }
 

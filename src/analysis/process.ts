@@ -1,10 +1,10 @@
-import type { Launch } from '../startup/launch.js';
-import { visibleIntakes } from '../rehearsal/intake.js';
-import { rehearse } from '../rehearsal/rehearse.js';
+import { rehearse } from '../rehearsal/runs/rehearse.js';
+import { visibleIntakes } from '../rehearsal/work/intake.js';
 import type { TS } from '../source/compiler.js';
 import type { Content } from '../source/disk.js';
 import type { Gap } from '../source/place.js';
 import type { Repository } from '../source/repository.js';
+import type { Launch } from '../startup/launch.js';
 import { eventsOf } from '../timeline/shutdown.js';
 import type { Handler, Intake, Runs } from '../timeline/timeline.js';
 

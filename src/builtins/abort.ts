@@ -37,7 +37,7 @@ export class AbortSignalObject extends Thing {
 
   noteSpent(machine: Machine, how: SpentBudget): void {
     if (this.spentAt)
-      machine.shutdown?.note({
+      machine.shutdownRun?.note({
         kind: 'spent-budget',
         how: this.startedEarly && how !== 'never-fires' ? 'started-early' : how,
         origin: this.spentAt,

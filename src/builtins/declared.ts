@@ -2,13 +2,13 @@
 import { callValue } from '../rehearsal/evaluate/calls.js';
 import { cancel } from '../rehearsal/event-loop.js';
 import { handlerAt } from '../rehearsal/handlers.js';
-import { stopIntake } from '../rehearsal/intake.js';
 import type { Machine } from '../rehearsal/machine.js';
 import { Abrupt, throwing } from '../rehearsal/outcome.js';
 import { newPromise, race, settle, subscribe } from '../rehearsal/promises.js';
 import { addSignalListener } from '../rehearsal/signals.js';
 import { clearTimer, setTimer } from '../rehearsal/timers.js';
 import { Callable, Native, makeError, settledUnknown, type Behaviour, type Value } from '../rehearsal/values.js';
+import { stopIntake } from '../rehearsal/work/intake.js';
 import type { BoundingWrapper } from '../settings/settings.js';
 import type { TS } from '../source/compiler.js';
 import { dottedName, isNamed } from '../source/syntax.js';

@@ -6,8 +6,8 @@ import type { Machine } from '../rehearsal/machine.js';
 import { bind, each, suspend, throwing, type Abrupt, type Outcome } from '../rehearsal/outcome.js';
 import { awaiting, resolversOf, settle, subscribe } from '../rehearsal/promises.js';
 import { runCallback } from '../rehearsal/signals.js';
+import { leadsToHandler } from '../rehearsal/thrift.js';
 import {
-  Closure,
   Generator,
   List,
   Native,
@@ -48,16 +48,17 @@ export function listen(machine: Machine, emitter: Thing, name: Value, callback: 
     else if (!isEmitted && isEndEvent(event)) noteStored(machine, emitter, callback, 'call');
     return;
   }
-  // What a library or a socket emits by itself, and start-up has to hear.
-  const leadsToHandler =
-    callback instanceof Closure &&
-    context.phase === 'startup' &&
-    event !== 'error' &&
-    machine.program.pull(callback.node) > 0;
-  const isOwn =
-    (library && !isEmitted && (isReadyEvent(event) || leadsToHandler)) ||
-    (context.phase === 'work' && emitter.isOpen && !library && event === 'finish');
-  if (isOwn) soon(machine, () => runCallback(machine, callback, [], emitter));
+  if (library ? !isEmitted && isNeededAtStart(machine, event, callback) : endsResponse(machine, emitter, event))
+    soon(machine, () => runCallback(machine, callback, [], emitter));
+}
+
+/** What a library emits by itself, and start-up has to hear. */
+function isNeededAtStart(machine: Machine, event: string, callback: Value): boolean {
+  return isReadyEvent(event) || (event !== 'error' && leadsToHandler(machine, callback));
+}
+
+function endsResponse({ context }: Machine, emitter: Thing, event: string): boolean {
+  return context.phase === 'work' && emitter.isOpen && event === 'finish';
 }
 
 export function emit(machine: Machine, emitter: Value, event: Value, args: readonly Value[]): Value | Abrupt {

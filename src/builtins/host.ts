@@ -1,6 +1,7 @@
 // What the language, Node and the catalogue give a rehearsed program. The rehearsal's way into this folder is `HOST`.
 import { noteLog } from '../rehearsal/logs.js';
-import type { Host, Machine } from '../rehearsal/machine.js';
+import type { Machine } from '../rehearsal/machine.js';
+import type { Host } from '../rehearsal/program.js';
 import { TimerHandle } from '../rehearsal/timers.js';
 import {
   ABSENT,

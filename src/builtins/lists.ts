@@ -7,7 +7,7 @@ import { getProperty } from '../rehearsal/evaluate/properties.js';
 import { LIMITS } from '../rehearsal/limits.js';
 import type { Machine } from '../rehearsal/machine.js';
 import { bind, collect, type Abrupt, type Outcome } from '../rehearsal/outcome.js';
-import { setItems } from '../rehearsal/state.js';
+import { setItems } from '../rehearsal/state/reads-and-writes.js';
 import {
   List,
   Thing,

@@ -35,7 +35,7 @@ function then(machine: Machine, source: Value, onValue: Value, onError: Value): 
     const fails = ending instanceof Abrupt;
     const callback = fails ? onError : onValue;
     if (!isCallable(callback)) return settle(machine, result, ending);
-    if (fails) machine.shutdown?.note({ kind: 'caught' });
+    if (fails) machine.shutdownRun?.note({ kind: 'caught' });
     resolve(machine, result, callValue(machine, callback, undefined, [fails ? ending.value : ending]));
   });
   return result;
@@ -45,7 +45,7 @@ function andFinally(machine: Machine, source: Value, callback: Value): PromiseOb
   const result = newPromise(machine);
   subscribe(machine, toPromise(machine, source), result, (ending) => {
     const cleanup = newPromise(machine);
-    if (ending instanceof Abrupt) machine.shutdown?.note({ kind: 'unwinding' });
+    if (ending instanceof Abrupt) machine.shutdownRun?.note({ kind: 'unwinding' });
     resolve(machine, cleanup, isCallable(callback) ? callValue(machine, callback, undefined, []) : undefined);
     subscribe(machine, cleanup, result, (own) => settle(machine, result, own instanceof Abrupt ? own : ending));
   });
@@ -86,7 +86,7 @@ export function all(machine: Machine, values: readonly Value[]): PromiseObject {
 function allSettled(machine: Machine, values: readonly Value[]): PromiseObject {
   function describe(ending: Value | Abrupt): Value {
     if (!(ending instanceof Abrupt)) return record({ status: 'fulfilled', value: ending });
-    machine.shutdown?.note({ kind: 'caught' });
+    machine.shutdownRun?.note({ kind: 'caught' });
     return record({ status: 'rejected', reason: ending.value });
   }
   return gather(
@@ -100,7 +100,7 @@ function allSettled(machine: Machine, values: readonly Value[]): PromiseObject {
 function raceBudgets(machine: Machine, values: readonly Value[]): PromiseObject {
   for (const value of values)
     if (value instanceof PromiseObject && value.settledEarlyBy)
-      machine.shutdown?.note({ kind: 'spent-budget', how: 'started-early', origin: value.settledEarlyBy });
+      machine.shutdownRun?.note({ kind: 'spent-budget', how: 'started-early', origin: value.settledEarlyBy });
   return race(machine, values);
 }
 

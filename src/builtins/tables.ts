@@ -3,7 +3,7 @@ import { callValue } from '../rehearsal/evaluate/calls.js';
 import { itemsOf } from '../rehearsal/evaluate/iteration.js';
 import type { Machine } from '../rehearsal/machine.js';
 import { each, type Abrupt } from '../rehearsal/outcome.js';
-import { keepEntries, setEntry } from '../rehearsal/state.js';
+import { keepEntries, setEntry } from '../rehearsal/state/reads-and-writes.js';
 import {
   List,
   Table,

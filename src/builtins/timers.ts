@@ -28,7 +28,7 @@ const EPOCH_MS = 1_700_000_000_000;
 
 /** Milliseconds since the process started. Start-up code sees the time of start-up, however late it is evaluated. */
 export function uptime(machine: Machine): number {
-  if (machine.shutdown) machine.shutdown.readClock = true;
+  if (machine.shutdownRun) machine.shutdownRun.readClock = true;
   return machine.context.phase === 'startup' ? 0 : UPTIME_MS + Math.round(machine.now);
 }
 

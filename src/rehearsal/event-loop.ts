@@ -1,3 +1,4 @@
+/** The virtual event loop: tasks, microtasks, and the allowances within which they run. */
 import type { Site } from '../source/site.js';
 import type { Firing, Intake, Timer } from '../timeline/timeline.js';
 import { STARTUP, type Context } from './context.js';

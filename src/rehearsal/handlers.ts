@@ -1,15 +1,17 @@
+/** Tells which registrations are one handler. */
 import type { Settings } from '../settings/settings.js';
 import { ts, type TS } from '../source/compiler.js';
+import { declarationsOf } from '../source/declarations.js';
 import { descendants, dottedName, enclosingFunction, isFunction, lastName, unwrap } from '../source/syntax.js';
 import type { Handler } from '../timeline/timeline.js';
 import { isLoggingCall } from './guesses/calls.js';
 import type { Machine } from './machine.js';
-import { declarationsOf } from './scope.js';
 import { Closure, Native, type Value } from './values.js';
 
 /** The project's function behind a callback, through `bind` and the like. */
 export function closureOf(callback: Value): Closure | undefined {
-  return callback instanceof Native ? closureOf(callback.wraps) : callback instanceof Closure ? callback : undefined;
+  if (callback instanceof Native) return closureOf(callback.wraps);
+  return callback instanceof Closure ? callback : undefined;
 }
 
 /** Says what a listener runs, so that `shutdown`, `() => shutdown('SIGINT')` and the like come out the same. */

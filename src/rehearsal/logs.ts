@@ -1,3 +1,4 @@
+/** Records the shutdown's messages, each at the call that words it. */
 import { ts, type TS } from '../source/compiler.js';
 import type { Site } from '../source/site.js';
 import { descendants, lastName } from '../source/syntax.js';
@@ -44,7 +45,7 @@ function givesDetails(call: TS.Node): boolean {
 
 /** Records a message of the shutdown. */
 export function noteLog(machine: Machine, args: readonly Value[]): Value {
-  const run = machine.shutdown;
+  const run = machine.shutdownRun;
   if (run) {
     const shown = args.filter((argument) => !(argument instanceof Callable));
     const text = shown.map((argument) => render(argument)).join(' ');

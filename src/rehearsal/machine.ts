@@ -1,64 +1,18 @@
-import type { Settings } from '../settings/settings.js';
 import type { TS } from '../source/compiler.js';
-import type { Parsed } from '../source/parse.js';
 import type { Gap } from '../source/place.js';
 import { placeOf, type Site } from '../source/site.js';
 import type { Firing, Handler, Intake, Listener } from '../timeline/timeline.js';
-import { Meetings } from './meetings.js';
 import { STARTUP, type Context } from './context.js';
 import type { Scheduled } from './event-loop.js';
-import type { IntakeState } from './intake.js';
 import { Journal } from './journal.js';
 import { LIMITS } from './limits.js';
-import type { RestingLoop } from './pulling-loops.js';
-import type { Run } from './run.js';
+import type { Host, Program } from './program.js';
+import type { Run } from './runs/run.js';
 import type { Module } from './scope.js';
-import { Thing, type ABSENT, type ClassValue, type PromiseObject, type Stored, type Value } from './values.js';
-
-/** What the language, Node and the libraries provide. The rehearsal knows none of them by name. */
-export interface Host {
-  global(machine: Machine, name: string): Value;
-  /** A module of Node's or a package, as an import or `require` sees it. */
-  module(machine: Machine, specifier: string, from: string): Value;
-  /** A member that every value of its sort has, such as an array's `map`. */
-  member(machine: Machine, value: Value, name: string): Stored | typeof ABSENT;
-  /** The object that a parameter holds whose type is imported from a package. */
-  instanceOf(machine: Machine, specifier: string, typeName: string, at: TS.Node): Thing | undefined;
-  /** Stands in for a call of a function that the settings describe. */
-  declaredCall(machine: Machine, callee: TS.Expression): Value;
-}
-
-/** The program to rehearse, and how to find the way to its handlers. */
-export interface Program {
-  readonly entry: string;
-  readonly settings: Settings;
-  /** The variables that the deployment sets. */
-  readonly env: ReadonlyMap<string, string>;
-  /** The file and name of each function that starts the shutdown. Before the signal, nothing may call one. */
-  readonly stopFunctions: ReadonlySet<string>;
-  parse(file: string): Parsed;
-  read(file: string): string | undefined;
-  readJson(file: string): unknown;
-  resolve(specifier: string, from: string): string | undefined;
-  /** The lowest version of a package that the nearest package.json allows. */
-  versionOf(packageName: string, from: string): string | undefined;
-  /** A text test that spares the parsing of most files behind an `export *`. */
-  mayExport(file: string, name: string): boolean;
-  /** Whether loading the file may register a handler or start intake, so that its import cannot be put off. */
-  isEager(file: string): boolean;
-  /** Whether a top-level declaration may do either, so that it has to run in its turn. */
-  hasEffects(initializer: TS.Expression): boolean;
-  /** 2 if running the code leads to the handler that is sought, 1 if to another, else 0. */
-  pull(node: TS.Node): number;
-  /** Whether the code after an `await`, or in a `then`, goes on to start intake or register a handler. */
-  startsMoreAfter(node: TS.Node): boolean;
-  /** Whether a function goes on from one of its own statements to start intake. */
-  startsIntakeAfter(node: TS.Node): boolean;
-  /** Where this program's routes keep a response or socket open. */
-  endlessResponses(): readonly TS.Node[];
-  /** The classes of this program that have a method of this name, which a framework calls. */
-  classesWith(method: string): readonly TS.ClassLikeDeclaration[];
-}
+import { Thing, type ClassValue, type PromiseObject, type Value } from './values.js';
+import type { IntakeState } from './work/intake.js';
+import { Meetings } from './work/meetings.js';
+import type { RestingLoop } from './work/pulling-loops.js';
 
 export interface SignalListener {
   readonly signal: string;
@@ -147,7 +101,7 @@ export class Machine {
   }
 
   /** The run that the code belongs to, if it is on the shutdown path. */
-  get shutdown(): Run | undefined {
+  get shutdownRun(): Run | undefined {
     return this.isShuttingDown ? this.run : undefined;
   }
 

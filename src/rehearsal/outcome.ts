@@ -1,3 +1,4 @@
+/** How a piece of code ends or pauses, and the ways to chain such pieces. */
 import type { Context } from './context.js';
 import type { Value } from './values.js';
 

@@ -2,12 +2,12 @@
 import type { TS } from '../source/compiler.js';
 import { BRIEF_MS } from '../timeline/bounds.js';
 import type { Timer, Wait } from '../timeline/timeline.js';
-import type { Cells } from './cells.js';
 import type { WaitingLoop } from './context.js';
 import { LIMITS } from './limits.js';
 import type { Machine } from './machine.js';
 import { newPromise } from './promises.js';
-import type { Run } from './run.js';
+import type { Run } from './runs/run.js';
+import type { Cells } from './state/cells.js';
 import { nextSerial, type Holder } from './values.js';
 import { beginWait } from './waits.js';
 
@@ -62,7 +62,8 @@ export function noteComparison(machine: Machine, run: Run, node: TS.Node, distan
 
 function beginPolling(machine: Machine, run: Run, timer: Timer, loop: WaitingLoop | undefined): Wait {
   // The promise of the sleep between two looks does not depend on the work.
-  const executor = loop ? loop.executor : timer.isSleep ? undefined : machine.context.executor;
+  const own = timer.isSleep ? undefined : machine.context.executor;
+  const executor = loop ? loop.executor : own;
   const wait = machine.within({ ...machine.context, executor }, () =>
     beginWait(machine, run, newPromise(machine), { kind: 'drain', by: 'polling' }, loop?.site ?? timer.armed.site),
   );
@@ -102,8 +103,11 @@ export function paceTimer(
   else if (!loop && mayPoll && run.sawBusy.tick === run.tick)
     poll.wait ??= beginPolling(machine, run, timer, undefined);
   timer.polls = true;
-  if (++poll.turns <= TURNS_IN_FULL) return due;
+  return ++poll.turns <= TURNS_IN_FULL ? due : skipAhead(machine, run, poll, since, due);
+}
 
+/** When a poll that has shown its pace next has to look. `since` is the tick of its turn before. */
+function skipAhead(machine: Machine, run: Run, poll: Poll, since: number, due: number): number {
   const closing = [...(approaches.get(run)?.values() ?? [])].filter(({ isClosing, tick }) => isClosing && tick > since);
   if (closing.some(({ meetsAt }) => meetsAt === undefined)) {
     if (poll.turns < LIMITS.pollTurns) return due;

@@ -1,3 +1,4 @@
+/** Promises and `await`, with a record of what depends on what. */
 import { shutdownOf, type Context } from './context.js';
 import { callValue } from './evaluate/calls.js';
 import { getProperty } from './evaluate/properties.js';
@@ -23,7 +24,7 @@ export function woken(machine: Machine, context: Context): Context {
   if (listener) return shutdownOf(listener, context.site);
   if (phase !== 'work') return context;
   // Work that merely finishes wakes more work. Only work that has heard of the shutdown passes that on.
-  const hasHeard = run.wroteIn === run.tick || run.alerted.has(job?.intake);
+  const hasHeard = run.lastWriteTick === run.tick || run.alerted.has(job?.intake);
   return hasHeard && run.lastWriter ? shutdownOf(run.lastWriter, context.site) : { ...context, phase, job };
 }
 

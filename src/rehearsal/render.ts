@@ -1,4 +1,15 @@
-import { Accessor, Callable, Lazy, List, Table, Unknown, isPrimitive, likely, type Stored } from './values.js';
+import {
+  Accessor,
+  Callable,
+  Lazy,
+  List,
+  Table,
+  Unknown,
+  isPrimitive,
+  likely,
+  membersOf,
+  type Stored,
+} from './values.js';
 
 const MAX_DEPTH = 3;
 const MAX_ENTRIES = 20;
@@ -11,9 +22,8 @@ export function render(stored: Stored, depth = 0): string {
   if (isPrimitive(value)) return value === undefined && stored instanceof Unknown ? '…' : String(value);
   if (value instanceof Unknown) return '…';
   if (value.slots.has('@@error')) return `Error: ${render(value.slots.get('message'), depth + 1)}`;
-  const items = value instanceof List ? value.items : value instanceof Table ? [...value.entries.keys()] : undefined;
-  if (items)
-    return items
+  if (value instanceof List || value instanceof Table)
+    return membersOf(value)
       .slice(0, MAX_ENTRIES)
       .map((item) => render(item, depth + 1))
       .join(',');

@@ -6,7 +6,7 @@ import { enqueue } from './event-loop.js';
 import { Halt, type Machine, type SignalListener } from './machine.js';
 import { isThrow } from './outcome.js';
 import { render } from './render.js';
-import type { Run } from './run.js';
+import type { Run } from './runs/run.js';
 import { likely, type Value } from './values.js';
 
 const EXIT = new Halt('exit');

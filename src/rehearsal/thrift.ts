@@ -5,6 +5,7 @@ import { contains, declaredName, dottedName, isAsync, lastName, unwrap } from '.
 import { unloadedFileOf } from './evaluate/variables.js';
 import { LIMITS } from './limits.js';
 import type { Machine } from './machine.js';
+import { LEADS } from './program.js';
 import { ClassValue, Closure, Unknown, type Value } from './values.js';
 import type { Scope } from './scope.js';
 
@@ -53,6 +54,11 @@ export function skipEarlyStop({ journal, process }: Machine, call: TS.Node): Unk
   return new Unknown();
 }
 
+/** Whether start-up has to call a function that it gave away, to get to a handler. */
+export function leadsToHandler({ context, program }: Machine, callback: Value): boolean {
+  return callback instanceof Closure && context.phase === 'startup' && program.leadOf(callback.node) !== LEADS.nowhere;
+}
+
 function leaveUnseen({ context: { job } }: Machine): false {
   if (job) job.intake.isWorkSeen = false;
   return false;
@@ -78,7 +84,7 @@ export function isWorthResolving(call: Call, callee: TS.Expression, scope: Scope
     return true;
   const source = call.getSourceFile();
   return (
-    machine.program.pull(source) > 0 ||
+    machine.program.leadOf(source) !== LEADS.nowhere ||
     (machine.program.isEager(source.fileName) && !unloadedFileOf(rootOf(callee), scope))
   );
 }
@@ -96,7 +102,7 @@ function isRepetition(machine: Machine, { node }: Closure): boolean {
   const count = (repeats.get(node) ?? 0) + 1;
   journal.put(repeats, node, count);
   if (phase === 'work') return count > JOB_REPEATS;
-  return count > STARTUP_REPEATS && !program.pull(node) && !program.isEager(node.getSourceFile().fileName);
+  return count > STARTUP_REPEATS && !program.leadOf(node) && !program.isEager(node.getSourceFile().fileName);
 }
 
 /** Whether a job, or start-up, is followed into one more of the project's functions. */

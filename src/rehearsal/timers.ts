@@ -3,11 +3,11 @@ import { keyOf } from '../source/site.js';
 import type { Intake, Timer } from '../timeline/timeline.js';
 import type { Context, TimerChain } from './context.js';
 import { cancel, schedule, workTime } from './event-loop.js';
-import { addIntake, stopIntake } from './intake.js';
 import type { Machine } from './machine.js';
 import { endPolling, paceTimer } from './polling.js';
-import type { Run } from './run.js';
+import type { Run } from './runs/run.js';
 import { Thing, Unknown, likely, type Value } from './values.js';
+import { addIntake, stopIntake } from './work/intake.js';
 
 /** What a delay that cannot be worked out is taken for. No figure that rests on it is reported. */
 const ASSUMED_DELAY_MS = 10_000;

@@ -22,12 +22,12 @@ import {
   wrapsFunction,
 } from './guesses/calls.js';
 import { closesStore, isServerName } from './guesses/names.js';
-import type { IntakeState } from './intake.js';
 import { noteLog } from './logs.js';
 import type { Machine } from './machine.js';
 import { Abrupt } from './outcome.js';
 import { newPromise, subscribe } from './promises.js';
 import { runCallback } from './signals.js';
+import { leadsToHandler } from './thrift.js';
 import {
   Callable,
   ClassValue,
@@ -43,6 +43,7 @@ import {
   type Value,
 } from './values.js';
 import { cutDrains, noteKill, outsideWait, type WaitFacts } from './waits.js';
+import type { IntakeState } from './work/intake.js';
 
 interface UnknownCall {
   readonly node: TS.Node;
@@ -81,9 +82,7 @@ function beforeSignal(machine: Machine, { method, args, isForeign }: UnknownCall
   const listens = method === 'on' || method === 'once';
   if (machine.context.job && !isForeign) machine.context.job.intake.isWorkSeen = false;
   for (const callback of args.filter((argument) => argument instanceof Callable)) {
-    const leadsToHandler =
-      callback instanceof Closure && machine.context.phase === 'startup' && machine.program.pull(callback.node) > 0;
-    if (leadsToHandler || callsBackWhenReady(method) || (listens && isReadyEvent(args[0])))
+    if (leadsToHandler(machine, callback) || callsBackWhenReady(method) || (listens && isReadyEvent(args[0])))
       soon(machine, () => callBack(machine, callback));
   }
 }
@@ -175,6 +174,17 @@ function noteUnseen(machine: Machine, call: UnknownCall): void {
     machine.gap(node, `\`${labelOf(node)}\` cannot be seen, and may stop intake, drain it or exit.`, 'intakeStops');
 }
 
+/** As in `config.get('timeout', 5000)`. */
+function isSettingWithDefault({ method, args: [key, fallback, ...rest] }: UnknownCall): boolean {
+  return (
+    method.startsWith('get') &&
+    typeof key === 'string' &&
+    rest.length === 0 &&
+    fallback !== undefined &&
+    isPrimitive(likely(fallback))
+  );
+}
+
 const namingOf = memoise((node: TS.Node) => {
   const name = ts.isCallExpression(node) ? dottedName(node.expression) : '';
   return { name, method: name.slice(name.lastIndexOf('.') + 1), purpose: purposeOf(name) };
@@ -190,7 +200,7 @@ export function callUnknown(machine: Machine, callee: Value, args: readonly Valu
   if (purpose === 'logs') return noteLog(machine, args);
   if (asksContainer(method) && args[0] instanceof ClassValue) return injectedInstance(args[0]);
   if (args[0] instanceof Callable && wrapsFunction(method)) return args[0];
-  if (purpose === 'measures') machine.shutdown?.note({ kind: 'metric' });
+  if (purpose === 'measures') machine.shutdownRun?.note({ kind: 'metric' });
   const neverBlocks = callee instanceof Unknown && callee.facts.neverBlocks;
   if (machine.isShuttingDown) {
     if (!neverBlocks) noteUnseen(machine, call);
@@ -202,16 +212,7 @@ export function callUnknown(machine: Machine, callee: Value, args: readonly Valu
     beforeSignal(machine, call);
   }
 
-  // `config.get('timeout', 5000)`
-  const [key, fallback] = args;
-  if (
-    /^get/.test(method) &&
-    typeof key === 'string' &&
-    args.length === 2 &&
-    fallback !== undefined &&
-    isPrimitive(likely(fallback))
-  )
-    return probably(fallback);
+  if (isSettingWithDefault(call)) return probably(args[1]);
   const isSettled = purpose === 'returns-at-once';
   return new Unknown({
     isForeign,

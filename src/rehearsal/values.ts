@@ -1,3 +1,4 @@
+/** The values of the rehearsed program. */
 import type { TS } from '../source/compiler.js';
 import type { Site } from '../source/site.js';
 import type { FunctionNode } from '../source/syntax.js';
@@ -141,6 +142,11 @@ export class Table extends Thing {
   constructor(readonly isSet: boolean) {
     super();
   }
+}
+
+/** A list's items, or a table's keys. */
+export function membersOf(collection: List | Table): readonly Value[] {
+  return collection instanceof List ? collection.items : [...collection.entries.keys()];
 }
 
 export abstract class Callable extends Thing {}

@@ -11,7 +11,7 @@ import { LIMITS } from './limits.js';
 import { OUT_OF_STEPS, type Machine } from './machine.js';
 import { throwing } from './outcome.js';
 import { depend, newPromise, settle } from './promises.js';
-import { WORK_MS, type Run } from './run.js';
+import { WORK_MS, type Run } from './runs/run.js';
 import {
   Callable,
   Closure,
@@ -71,7 +71,7 @@ function workEnd(machine: Machine, run: Run): number {
 /** A promise for something outside the process. The scenario says when it settles. */
 export function outsideWait(machine: Machine, facts: WaitFacts, value?: Value, site?: Site): PromiseObject {
   const promise = newPromise(machine);
-  const run = machine.shutdown;
+  const run = machine.shutdownRun;
   if (!run) {
     const activity = machine.run?.activityOf(machine.context.job);
     if (activity) activity.didWork = true;
@@ -161,7 +161,7 @@ function callbackIn(value: Value): Callable | undefined {
  * as `new Promise((resolve) => this.waiters.push(resolve))` does, the promise is a drain.
  */
 export function noteStored(machine: Machine, holder: Holder, value: Value, kind: Wait['kind'] = 'drain'): void {
-  const run = machine.shutdown;
+  const run = machine.shutdownRun;
   const callback = run && holder.born < run.born && callbackIn(value);
   if (!callback) return;
   const promise = (callback instanceof Native && callback.settles?.promise) || machine.context.executor;
@@ -177,46 +177,4 @@ export function noteStored(machine: Machine, holder: Holder, value: Value, kind:
     if (promise.state === 'pending')
       machine.within(at(machine.context, wait.begin.site), () => callValue(machine, callback, undefined, []));
   });
-}
-
-/** A framework orders the hooks of one phase by module, which cannot be seen: one may run before another clears its watchdog. */
-export function doubtOrderOfHooks(machine: Machine, run: Run): void {
-  for (const { cleared, isSleep, repeats } of run.timers) {
-    if (cleared?.handler?.library === undefined || isSleep || repeats) continue;
-    for (const wait of run.waits.keys()) {
-      const { tick, listener, handler, site } = wait.begin;
-      if (tick !== cleared.tick || listener !== cleared.listener || !handler || handler === cleared.handler) continue;
-      wait.isUncertain = true;
-      machine.gap(site.node, 'Another hook clears a timer that may bound this wait, and their order cannot be seen.');
-    }
-  }
-}
-
-/** Works out from the promises that depend on each wait whether the path awaited it, and when it went on without it. */
-export function concludeWaits(run: Run): void {
-  for (const [wait, promise] of run.waits) {
-    const awaits: { order: number; site: Site | undefined; dependant: PromiseObject }[] = [];
-    const ended = wait.end?.order ?? Infinity;
-    const reached = new Set([promise]);
-    for (const source of reached) {
-      if (source.hasEscaped) wait.isUncertain = true;
-      for (const { dependant, context, isAwait, order } of source.dependencies) {
-        if (!context.inLibrary) wait.isAwaited = true;
-        if (isAwait) awaits.push({ order, site: context.site, dependant });
-        const { settled } = dependant;
-        if (!settled || settled.order > ended) reached.add(dependant);
-        // A promise that work or a finished wait settled was not given up on.
-        else if (
-          wait.by === 'promise' &&
-          settled.tick > wait.begin.tick &&
-          (settled.cause?.order ?? 0) < wait.begin.order
-        )
-          wait.end ??= { ...settled, how: 'finished' };
-        else if (settled.order < (wait.left?.order ?? Infinity)) wait.left = settled;
-      }
-    }
-    const { left } = wait;
-    if (left && !wait.end)
-      wait.rejoined = awaits.find(({ order, dependant }) => order > left.order && !dependant.settled)?.site;
-  }
 }

@@ -1,6 +1,6 @@
 /** Text tests for code that start-up must run in its turn, because it may start intake or add a hook. */
-import { declarationsOf } from '../rehearsal/scope.js';
 import { ts, type TS } from '../source/compiler.js';
+import { declarationsOf } from '../source/declarations.js';
 import type { Content } from '../source/disk.js';
 import { memoise } from '../source/memoise.js';
 import { enclosingFunction, runsAny } from '../source/syntax.js';

@@ -1,3 +1,4 @@
+import { LEADS } from '../rehearsal/program.js';
 import { ts, type TS } from '../source/compiler.js';
 import { contains, descendants, enclosingFunction, lastName } from '../source/syntax.js';
 import { nameAround } from './callers.js';
@@ -48,10 +49,10 @@ export class Leads {
     return this.#all.some((lead) => contains(node, lead));
   }
 
-  /** 2 if running the code leads to the handler that is sought, 1 if to another, else 0. */
-  pullOf(node: TS.Node): number {
-    if (this.#toTarget.some((lead) => contains(node, lead)) || this.#importsTarget(node)) return 2;
-    return this.areIn(node) || (ts.isSourceFile(node) && node.fileName === this.plan.entry) ? 1 : 0;
+  leadOf(node: TS.Node): number {
+    if (this.#toTarget.some((lead) => contains(node, lead)) || this.#importsTarget(node)) return LEADS.toTarget;
+    const isEntry = ts.isSourceFile(node) && node.fileName === this.plan.entry;
+    return isEntry || this.areIn(node) ? LEADS.toHandler : LEADS.nowhere;
   }
 
   /** Whether the code after an `await`, or in a `then`, goes on to start intake, register a handler or take jobs. */

@@ -1,5 +1,5 @@
 import { stopFunctionsOf } from '../rehearsal/handlers.js';
-import type { Program } from '../rehearsal/machine.js';
+import type { Program } from '../rehearsal/program.js';
 import { ts, type TS } from '../source/compiler.js';
 import { memoise, once } from '../source/memoise.js';
 import { parse } from '../source/parse.js';
@@ -58,7 +58,7 @@ export function programOf(project: Project, plan: Plan, read: Set<string>): Prog
       initializer.getSourceFile().fileName === entry || leads.areIn(initializer) || initialiserHasEffects(initializer),
     startsMoreAfter: memoise((node: TS.Node) => leads.followAwait(node)),
     startsIntakeAfter,
-    pull: memoise((node: TS.Node) => leads.pullOf(node)),
+    leadOf: memoise((node: TS.Node) => leads.leadOf(node)),
     classesWith: (method) =>
       hooksIn()
         .filter((hook) => declaredName(hook) === method)

@@ -1,11 +1,11 @@
 import { CATALOGUE } from '../../libraries/catalogue.js';
 import type { Call, Kind, KindName, Library, Member, Members, Property } from '../../libraries/library.js';
-import { clientOf } from '../../rehearsal/connections.js';
-import { addIntake, stateOf, withAttached } from '../../rehearsal/intake.js';
 import type { Machine } from '../../rehearsal/machine.js';
 import { noteGauge } from '../../rehearsal/polling.js';
 import { depend } from '../../rehearsal/promises.js';
 import { ABSENT, Native, Table, Thing, Unknown, type Invocation, type Value } from '../../rehearsal/values.js';
+import { clientOf } from '../../rehearsal/work/connections.js';
+import { addIntake, stateOf, withAttached } from '../../rehearsal/work/intake.js';
 import { memoise } from '../../source/memoise.js';
 import type { Site } from '../../source/site.js';
 import type { Handler, Intake, Listener, Resource } from '../../timeline/timeline.js';
@@ -127,9 +127,9 @@ export class LibraryObject {
     if (layer)
       startSteps(newFrame(machine, layer.library, this.thing, [callback]), layer.kind.onListener?.[event] ?? []);
     const { executor } = machine.context;
-    if (machine.shutdown && executor) {
+    if (machine.shutdownRun && executor) {
       machine.journal.append(stateOf(machine, this.intake), 'waiters', executor);
-      for (const [wait, promise] of machine.shutdown.waits)
+      for (const [wait, promise] of machine.shutdownRun.waits)
         if (wait.intake === this.intake) depend(machine, promise, executor);
     }
     return this.layers.some(({ library }) => textOf(library).includes(`"emit":"${event}"`));
@@ -151,9 +151,9 @@ export class LibraryObject {
       });
     }
     if ('gauge' in member) {
-      if (!machine.shutdown) return 0;
-      noteGauge(machine.shutdown, thing, '');
-      return machine.shutdown.isBusy ? 1 : 0;
+      if (!machine.shutdownRun) return 0;
+      noteGauge(machine.shutdownRun, thing, '');
+      return machine.shutdownRun.isBusy ? 1 : 0;
     }
     const frame = newFrame(machine, library, thing, []);
     if ('value' in member) return valueOf(frame, member.value);

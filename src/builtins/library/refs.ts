@@ -4,7 +4,6 @@ import type { Condition, Ref } from '../../libraries/library.js';
 import { seemsTrue } from '../../rehearsal/evaluate/conditions.js';
 import { negate, typeOf } from '../../rehearsal/evaluate/operators.js';
 import { getProperty, toKey } from '../../rehearsal/evaluate/properties.js';
-import { stateOf } from '../../rehearsal/intake.js';
 import {
   Callable,
   List,
@@ -16,6 +15,7 @@ import {
   settledUnknown,
   type Value,
 } from '../../rehearsal/values.js';
+import { stateOf } from '../../rehearsal/work/intake.js';
 import { milliseconds } from '../configuration.js';
 import { compute } from '../natives.js';
 import { environment } from '../process.js';
@@ -58,7 +58,7 @@ function rootOf(frame: StepFrame, part: string): Value {
   if (root === 'arg') return argumentOf(args, detail);
   if (root === 'module') return sharedObject(machine, library);
   if (root === 'env') return getProperty(machine, environment(machine), detail);
-  if (root === 'signal') return machine.shutdown?.scenario.signal;
+  if (root === 'signal') return machine.shutdownRun?.scenario.signal;
   if (root === 'timedOut') return frame.timedOut;
   return root === 'unknown' ? settledUnknown() : partOf(frame, self, part);
 }

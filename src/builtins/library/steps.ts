@@ -4,13 +4,13 @@ import { at } from '../../rehearsal/context.js';
 import { setProperty, toKey } from '../../rehearsal/evaluate/properties.js';
 import { enqueue } from '../../rehearsal/event-loop.js';
 import { handlerAt } from '../../rehearsal/handlers.js';
-import { cutIntake, endStreams, isDrained, stateOf, stopIntake } from '../../rehearsal/intake.js';
 import { after, bind, each, isThrow, throwing, type Outcome } from '../../rehearsal/outcome.js';
 import { awaiting, depend, newPromise, race, settle } from '../../rehearsal/promises.js';
 import { addSignalListener, exitProcess, removeSignalListeners } from '../../rehearsal/signals.js';
 import { clearTimer, setTimer } from '../../rehearsal/timers.js';
 import { List, Native, Thing, Unknown, isNullish, likely, makeError, type Value } from '../../rehearsal/values.js';
 import { outsideWait, type WaitFacts } from '../../rehearsal/waits.js';
+import { cutIntake, endStreams, isDrained, stateOf, stopIntake } from '../../rehearsal/work/intake.js';
 import { whenAborted } from '../abort.js';
 import { emit, nextEvent } from '../events.js';
 import { killedBy } from '../process.js';
@@ -25,7 +25,7 @@ type StepNamed<Name extends string> = Extract<Step, Record<Name, unknown>>;
 
 function serve(frame: StepFrame, { intake }: LibraryObject, work: Ref | undefined): void {
   const { machine, args } = frame;
-  const callback = work === undefined ? undefined : valueOf(frame, work);
+  const callback = optionalValueOf(frame, work);
   const application = objectBehind(callback);
   const state = stateOf(machine, intake);
   const [path] = args;
@@ -150,9 +150,14 @@ function reraise({ machine }: StepFrame): void {
   exitProcess(machine, killedBy(signal), 'library', isIgnored);
 }
 
+function optionalValueOf(frame: StepFrame, ref: Ref | undefined): Value {
+  return ref === undefined ? undefined : valueOf(frame, ref);
+}
+
+/** The steps that branch or wait. */
 function runStep(frame: StepFrame, step: Step): Outcome<unknown> {
   const { machine } = frame;
-  const value = (ref: Ref | undefined): Value => (ref === undefined ? undefined : valueOf(frame, ref));
+  const value = (ref: Ref | undefined): Value => optionalValueOf(frame, ref);
   machine.step();
   if ('if' in step) return runSteps(frame, holds(frame, step.if) ? step.then : (step.else ?? []));
   if ('within' in step) return within(frame, step);
@@ -167,6 +172,13 @@ function runStep(frame: StepFrame, step: Step): Outcome<unknown> {
   if ('detach' in step) return startSteps({ ...frame, isAwaited: false }, step.detach);
   if ('try' in step)
     return after(runSteps(frame, step.try), (ending) => (isThrow(ending) ? runSteps(frame, step.catch) : ending));
+  return runAction(frame, step);
+}
+
+/** The steps that call the project, register something or end the call, and those that act on an object. */
+function runAction(frame: StepFrame, step: Step): Outcome<unknown> {
+  const { machine } = frame;
+  const value = (ref: Ref | undefined): Value => optionalValueOf(frame, ref);
   if ('call' in step)
     return bind(
       callHook(frame, value(step.call), step),
@@ -185,14 +197,14 @@ function runStep(frame: StepFrame, step: Step): Outcome<unknown> {
   if ('exit' in step) return exitProcess(machine, value(step.exit), 'library');
   if ('reraise' in step) return reraise(frame);
   if ('fail' in step) {
-    machine.shutdown?.note({ kind: 'throw', text: step.fail });
+    machine.shutdownRun?.note({ kind: 'throw', text: step.fail });
     return throwing(makeError(step.fail));
   }
   const [[name, ref]] = Object.entries(step) as [[string, Ref]];
   const object = objectBehind(value(ref));
   if (object) return actOn(frame, step, object);
   // The library was handed something that cannot be seen, and waits for it all the same.
-  machine.shutdown?.note({ kind: 'unseen', name, isOpaque: true });
+  machine.shutdownRun?.note({ kind: 'unseen', name, isOpaque: true });
   return name === 'drain' && waitFor(frame, { kind: 'drain' });
 }
 

@@ -124,7 +124,7 @@ function argumentsOf(node: Call | TS.NewExpression, callee: Value, scope: Scope)
   // Handing an import to code that we do not follow is no reason to load it, and nor is a plugin of mere routes.
   function isSkipped(argument: TS.Expression): boolean {
     const file = unloadedFileOf(argument, scope);
-    if (machine.program.pull(argument) || (!file && !(isIdle && isRequireCall(argument)))) return false;
+    if (machine.program.leadOf(argument) || (!file && !(isIdle && isRequireCall(argument)))) return false;
     return isIdle || !mayTakePartInShutdown(machine.program.read(file as string) ?? '');
   }
   return collect(nodes, (argument) => (isSkipped(argument) ? new Unknown() : evaluate(argument, scope)));

@@ -4,7 +4,7 @@ import { fails, givesUp, isAboutTime, leaningOf, type Leaning } from '../guesses
 import type { Machine } from '../machine.js';
 import { bind, type Outcome } from '../outcome.js';
 import { noteGauge } from '../polling.js';
-import type { Run } from '../run.js';
+import type { Run } from '../runs/run.js';
 import type { Scope } from '../scope.js';
 import { Unknown, likely, type Value } from '../values.js';
 import { evaluate } from './expressions.js';

@@ -1,8 +1,11 @@
+/** Makes a value from a type annotation, where no caller is seen to supply one. */
 import { ts, type TS } from '../../source/compiler.js';
-import { declarationsOf, type Scope } from '../scope.js';
+import { declarationsOf } from '../../source/declarations.js';
+import type { Machine } from '../machine.js';
+import type { Scope } from '../scope.js';
 import { ABSENT, ClassValue, Lazy, List, Thing, Unknown, type Stored, type Value } from '../values.js';
 import { allocate, construct, constructorOf } from './classes.js';
-import { findExport, importOf, isImportBinding } from './modules.js';
+import { findExport, importOf, isImportBinding, type ImportBinding } from './modules.js';
 import { getProperty } from './properties.js';
 import { readVariable, resultNow } from './variables.js';
 
@@ -64,6 +67,20 @@ function merged(parts: readonly Value[]): Value {
   return Object.assign(new Thing(), { isOpen: true, origin: things[0]?.origin, inherited });
 }
 
+/** An object of a type that is imported from a package. */
+function ofPackage(
+  machine: Machine,
+  binding: ImportBinding,
+  [name = '', ...rest]: readonly string[],
+  at: TS.Node,
+): Value {
+  const { specifier, imported } = importOf(binding);
+  const instance = (typeName: string): Value => machine.host.instanceOf(machine, specifier, typeName, at);
+  const member = rest.at(-1);
+  if (member !== undefined) return instance(member);
+  return (imported === 'default' ? instance(name) : undefined) ?? instance(imported);
+}
+
 function ofName(scope: Scope, names: readonly string[], at: TS.Node, aliases: number, onlyLibraries: boolean): Value {
   const { machine } = scope;
   const [name = '', ...rest] = names;
@@ -73,13 +90,7 @@ function ofName(scope: Scope, names: readonly string[], at: TS.Node, aliases: nu
   if (isImportBinding(declaration)) {
     const { specifier, imported } = importOf(declaration);
     const file = machine.program.resolve(specifier, declaration.getSourceFile().fileName);
-    if (!file) {
-      const instance = (typeName: string): Value => machine.host.instanceOf(machine, specifier, typeName, at);
-      return (
-        instance(rest.at(-1) ?? (imported === 'default' ? name : imported)) ??
-        (rest.length === 0 ? instance(imported) : undefined)
-      );
-    }
+    if (!file) return ofPackage(machine, declaration, names, at);
     const found = onlyLibraries
       ? undefined
       : findExport(machine, file, imported === '*' ? (rest.shift() ?? '') : imported);

@@ -109,6 +109,18 @@ function evaluateField(node: TS.Expression, scope: Scope): Outcome<Stored> {
     : evaluate(node, scope);
 }
 
+function evaluateMember(
+  member: Exclude<TS.ObjectLiteralElementLike, TS.SpreadAssignment>,
+  thing: Thing,
+  key: string,
+  scope: Scope,
+): Outcome<Stored> {
+  if (ts.isPropertyAssignment(member)) return evaluateField(member.initializer, scope);
+  if (ts.isShorthandPropertyAssignment(member)) return evaluateField(member.name, scope);
+  const closure = new Closure(member, scope);
+  return ts.isAccessor(member) ? defineAccessor(thing, key, closure) : closure;
+}
+
 function evaluateObject(node: TS.ObjectLiteralExpression, scope: Scope): Outcome {
   const { machine } = scope;
   const thing = Object.assign(new Thing(), { origin: node });
@@ -117,13 +129,7 @@ function evaluateObject(node: TS.ObjectLiteralExpression, scope: Scope): Outcome
       return bind(evaluate(property.expression, scope), (source) => copyProperties(machine, thing, source));
     return bind(keyOfName(property.name, scope), (key) => {
       if (key === undefined) return machine.journal.set(thing, 'isOpen', true);
-      const stored = ts.isPropertyAssignment(property)
-        ? evaluateField(property.initializer, scope)
-        : ts.isShorthandPropertyAssignment(property)
-          ? evaluateField(property.name, scope)
-          : ts.isAccessor(property)
-            ? defineAccessor(thing, key, new Closure(property, scope))
-            : new Closure(property, scope);
+      const stored = evaluateMember(property, thing, key, scope);
       return bind(stored, (value) => machine.journal.put(thing.slots, key, value));
     });
   });

@@ -5,15 +5,15 @@ import { awaitsReadiness, isCountedLoop, mayWaitIn, type Leaning } from '../gues
 import { LIMITS } from '../limits.js';
 import { Abrupt, Suspension, after, bind, each, type Outcome } from '../outcome.js';
 import { endPolling } from '../polling.js';
-import { pullForEver } from '../pulling-loops.js';
+import { awaiting } from '../promises.js';
 import type { Scope } from '../scope.js';
 import { List, Thing, Unknown, nextSerial, type Value } from '../values.js';
+import { pullForEver } from '../work/pulling-loops.js';
 import { test } from './conditions.js';
 import { evaluate } from './expressions.js';
 import { DONE, cursorOver, type Cursor } from './iteration.js';
 import { assign, declare } from './patterns.js';
 import { ownKeys } from './properties.js';
-import { awaiting } from '../promises.js';
 import { execute, isBreak } from './statements.js';
 import { runDeclaration } from './variables.js';
 
@@ -56,13 +56,11 @@ function takeTurns(node: TS.IterationStatement, scope: Scope, turn: Turn, mayNot
       const again = turn(index);
       if (again === true) continue;
       if (!(again instanceof Suspension)) return again === false ? undefined : again;
-      return bind(again, (goesOn) =>
-        !goesOn || endsAfterOneTurn
-          ? undefined
-          : pulls
-            ? pullForEver(machine, node, entry, turn, index + 1)
-            : takeFrom(index + 1, machine.cause === cause ? unpaced + 1 : 0),
-      );
+      return bind(again, (goesOn) => {
+        if (!goesOn || endsAfterOneTurn) return undefined;
+        if (pulls) return pullForEver(machine, node, entry, turn, index + 1);
+        return takeFrom(index + 1, machine.cause === cause ? unpaced + 1 : 0);
+      });
     }
     return leave(turnLimit);
   }
@@ -72,7 +70,7 @@ function takeTurns(node: TS.IterationStatement, scope: Scope, turn: Turn, mayNot
 /** On the shutdown path, a loop that waits may be polling for work to finish. */
 function whileWaiting(node: TS.IterationStatement, scope: Scope, act: () => Outcome<undefined>): Outcome<undefined> {
   const { machine } = scope;
-  const run = machine.shutdown;
+  const run = machine.shutdownRun;
   if (!run || !mayWaitIn(node)) return act();
   const { loop: outer, site } = machine.context;
   const loop: WaitingLoop = { site: { node, caller: site }, born: nextSerial(), executor: machine.context.executor };
@@ -149,15 +147,15 @@ function runForEach(node: TS.ForInOrOfStatement, cursor: Cursor, outer: Scope, i
   return takeTurns(node, outer, turn, cursor.isEndless ?? false);
 }
 
+function keysOf(source: Value): Value {
+  return source instanceof Thing ? new List(ownKeys(source)) : new Unknown();
+}
+
 export function executeForEach(node: TS.ForInOrOfStatement, scope: Scope): Outcome<unknown> {
   const { machine } = scope;
   const isAsync = ts.isForOfStatement(node) && node.awaitModifier !== undefined;
   return bind(evaluate(node.expression, scope), (source) => {
-    const items = ts.isForOfStatement(node)
-      ? source
-      : source instanceof Thing
-        ? new List(ownKeys(source))
-        : new Unknown();
+    const items = ts.isForOfStatement(node) ? source : keysOf(source);
     const cursor = cursorOver(machine, items, isAsync);
     const act = (): Outcome<undefined> => runForEach(node, cursor, scope, isAsync);
     return isAsync && cursor.isEndless ? whileWaiting(node, scope, act) : act();

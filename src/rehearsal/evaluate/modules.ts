@@ -1,4 +1,6 @@
+/** Loads the project's files, and finds what they export. */
 import { ts, type TS } from '../../source/compiler.js';
+import { declarationsOf } from '../../source/declarations.js';
 import { memoise } from '../../source/memoise.js';
 import { hasModifier, isFunction, runsAny, unwrap } from '../../source/syntax.js';
 import { STARTUP } from '../context.js';
@@ -6,7 +8,7 @@ import { belatedly } from '../event-loop.js';
 import { OUT_OF_STEPS, type Machine } from '../machine.js';
 import { after, each, isThrow, type Outcome } from '../outcome.js';
 import { startAsync } from '../promises.js';
-import { Scope, declarationsOf, type Module } from '../scope.js';
+import { Scope, type Module } from '../scope.js';
 import { ABSENT, Closure, Lazy, List, Thing, Unknown, openRecord, record, type Value } from '../values.js';
 import { evaluateClass } from './classes.js';
 import { evaluate } from './expressions.js';
@@ -14,7 +16,7 @@ import { getProperty, hasProperty } from './properties.js';
 import { execute } from './statements.js';
 import { readVariable, resultNow, runDeclaration } from './variables.js';
 
-type ImportBinding = TS.ImportClause | TS.NamespaceImport | TS.ImportSpecifier | TS.ImportEqualsDeclaration;
+export type ImportBinding = TS.ImportClause | TS.NamespaceImport | TS.ImportSpecifier | TS.ImportEqualsDeclaration;
 
 /** Where an exported name is declared or, for what has no name of its own, how to get it. */
 export type Export = { readonly scope: Scope; readonly name: string } | { readonly get: () => Value };

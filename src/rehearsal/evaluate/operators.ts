@@ -88,9 +88,8 @@ function isInstance(scope: Scope, value: Value, type: Value): Value {
     if (typeof name !== 'string') return settledUnknown();
     if (name === 'Error' || name === 'DOMException') return value.slots.has('@@error');
     if (value instanceof Table) return name === (value.isSet ? 'Set' : 'Map');
-    return (
-      name === (value instanceof PromiseObject ? 'Promise' : value instanceof List ? 'Array' : value.slots.get('name'))
-    );
+    if (value instanceof PromiseObject) return name === 'Promise';
+    return name === (value instanceof List ? 'Array' : value.slots.get('name'));
   }
   const wanted = type instanceof ClassValue ? type.instancePrototype : getProperty(scope.machine, type, 'prototype');
   for (let thing = value.prototype; thing; thing = thing.prototype) if (thing === wanted) return true;
@@ -107,7 +106,7 @@ function operate(operator: string, left: Value, right: Value, node: TS.Node, sco
   const [first, second] = [primitiveOf(left), primitiveOf(right)];
   if (operator === '+' && (typeof first === 'string' || typeof second === 'string')) return joinText([left, right]);
   if (!isPrimitive(first) || !isPrimitive(second)) return settledUnknown();
-  const run = machine.shutdown;
+  const run = machine.shutdownRun;
   if (run && /^[<>]=?$/.test(operator)) noteComparison(machine, run, node, Math.abs(Number(first) - Number(second)));
   const result = ON_PRIMITIVES[operator]?.(first as number, second as number);
   return left instanceof Unknown || right instanceof Unknown ? probably(result) : result;

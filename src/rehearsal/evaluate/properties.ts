@@ -4,7 +4,8 @@ import type { Machine } from '../machine.js';
 import { isControl } from '../outcome.js';
 import type { Scope } from '../scope.js';
 import { madeGood } from '../skipped-calls.js';
-import { noteRead, noteWrite, setItems } from '../state.js';
+import { noteRead, noteWrite, setItems } from '../state/reads-and-writes.js';
+import { widenProperty } from '../state/widening.js';
 import {
   ABSENT,
   Accessor,
@@ -21,7 +22,6 @@ import {
   type Stored,
   type Value,
 } from '../values.js';
-import { widenProperty } from '../widening.js';
 import { callValue } from './calls.js';
 
 /** A value as a property's name. Undefined if that cannot be known. */
@@ -56,15 +56,17 @@ function unknownMember(machine: Machine, holder: Thing | Unknown, key: string): 
   return member;
 }
 
+function propertyOfUnknown(machine: Machine, value: Unknown, key: string, at: TS.Node | undefined): Value {
+  if (!isNullish(likely(value)) && likely(value) !== value) return getProperty(machine, likely(value), key, at);
+  if (value.slots.has(key)) return force(machine, value.slots.get(key), value);
+  const member = machine.host.member(machine, value, key);
+  return member === ABSENT ? unknownMember(machine, value, key) : force(machine, member, value);
+}
+
 /** Reads a property. `at` is the code that reads it, without which nothing is widened. */
 export function getProperty(machine: Machine, value: Value, key: string | undefined, at?: TS.Node): Value {
   if (key === undefined) return new Unknown();
-  if (value instanceof Unknown) {
-    if (!isNullish(likely(value)) && likely(value) !== value) return getProperty(machine, likely(value), key, at);
-    if (value.slots.has(key)) return force(machine, value.slots.get(key), value);
-    const member = machine.host.member(machine, value, key);
-    return member === ABSENT ? unknownMember(machine, value, key) : force(machine, member, value);
-  }
+  if (value instanceof Unknown) return propertyOfUnknown(machine, value, key, at);
   if (isPrimitive(value)) {
     // Real code does not read from nothing: such a value is one that we failed to see being set.
     const member = isNullish(value) ? new Unknown() : machine.host.member(machine, value, key);

@@ -1,8 +1,10 @@
 import { ts, type TS } from '../../source/compiler.js';
+import { declarationsOf } from '../../source/declarations.js';
 import { Abrupt, after, bind, each, isThrow, throwing, type Outcome } from '../outcome.js';
+import { LEADS } from '../program.js';
 import { awaiting } from '../promises.js';
 import { render } from '../render.js';
-import { declarationsOf, type Scope } from '../scope.js';
+import type { Scope } from '../scope.js';
 import { Unknown, likely, type Value } from '../values.js';
 import { callValue, from } from './calls.js';
 import { chooseBranch } from './conditions.js';
@@ -45,7 +47,7 @@ function executeTry(node: TS.TryStatement, scope: Scope): Outcome<unknown> {
   const { tryBlock, catchClause, finallyBlock } = node;
   const caught = after(execute(tryBlock, scope), (ending): Outcome<unknown> => {
     if (!catchClause || !isThrow(ending)) return ending;
-    machine.shutdown?.note({ kind: 'caught' });
+    machine.shutdownRun?.note({ kind: 'caught' });
     const inner = scope.child(catchClause);
     const { variableDeclaration } = catchClause;
     return bind(variableDeclaration && declare(variableDeclaration, ending.value, inner), () =>
@@ -54,7 +56,7 @@ function executeTry(node: TS.TryStatement, scope: Scope): Outcome<unknown> {
   });
   if (!finallyBlock) return caught;
   return after(caught, (ending) => {
-    if (isThrow(ending)) machine.shutdown?.note({ kind: 'unwinding' });
+    if (isThrow(ending)) machine.shutdownRun?.note({ kind: 'unwinding' });
     return bind(execute(finallyBlock, scope), () => ending);
   });
 }
@@ -72,9 +74,9 @@ function executeSwitch(node: TS.SwitchStatement, outer: Scope): Outcome<unknown>
   }
   function choose(value: Value): Outcome<number> {
     if (!(value instanceof Unknown)) return find(value, 0);
-    const pulls = clauses.map((clause) => scope.machine.program.pull(clause));
-    const strongest = Math.max(...pulls);
-    return strongest === 0 && value !== likely(value) ? find(likely(value), 0) : pulls.indexOf(strongest);
+    const leads = clauses.map((clause) => scope.machine.program.leadOf(clause));
+    const strongest = Math.max(...leads);
+    return strongest === LEADS.nowhere && value !== likely(value) ? find(likely(value), 0) : leads.indexOf(strongest);
   }
   const ran = bind(bind(evaluate(node.expression, outer), choose), (first) =>
     first < 0
@@ -96,7 +98,7 @@ function executeThrow(node: TS.ThrowStatement, scope: Scope): Outcome<unknown> {
   // A program that is deployed does start: a throw there comes of a wrong guess of ours.
   if (machine.context.phase === 'startup') return new Abrupt('return', new Unknown());
   return bind(evaluate(node.expression, scope), (error) => {
-    machine.shutdown?.note({ kind: 'throw', text: render(error) }, { node, caller: machine.context.site });
+    machine.shutdownRun?.note({ kind: 'throw', text: render(error) }, { node, caller: machine.context.site });
     return throwing(error);
   });
 }

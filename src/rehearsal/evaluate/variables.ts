@@ -1,14 +1,15 @@
 import { ts, type TS } from '../../source/compiler.js';
+import { declarationsOf } from '../../source/declarations.js';
 import { isFunction, unwrap } from '../../source/syntax.js';
 import { STARTUP, type Context } from '../context.js';
 import { belatedly } from '../event-loop.js';
 import { Abrupt, after, bind, type Outcome } from '../outcome.js';
 import { startAsync } from '../promises.js';
-import { declarationsOf, type Scope } from '../scope.js';
+import type { Scope } from '../scope.js';
 import { madeGood } from '../skipped-calls.js';
-import { noteRead, noteWrite } from '../state.js';
+import { noteRead, noteWrite } from '../state/reads-and-writes.js';
+import { widenVariable } from '../state/widening.js';
 import { Closure, Lazy, Thing, Unknown, openRecord, type Value } from '../values.js';
-import { widenVariable } from '../widening.js';
 import { evaluateClass } from './classes.js';
 import { ofDeclaredType } from './declared-types.js';
 import { evaluate } from './expressions.js';

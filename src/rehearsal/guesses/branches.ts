@@ -3,6 +3,7 @@ import { ts, type TS } from '../../source/compiler.js';
 import { memoise } from '../../source/memoise.js';
 import { contains, dottedName, lastName, runsAny } from '../../source/syntax.js';
 import type { Machine } from '../machine.js';
+import { LEADS } from '../program.js';
 
 /**
  * Which way an unknown condition is taken. A `firm` leaning overrides a default, and a `weak` one does not.
@@ -45,7 +46,7 @@ export function givesUp({ program }: Machine, branch: TS.Node | undefined): bool
   return (
     branch !== undefined &&
     (ts.isBlock(branch) ? branch.statements : [branch]).some(setsStatus) &&
-    !program.pull(branch)
+    !program.leadOf(branch)
   );
 }
 
@@ -76,13 +77,11 @@ const setsTimer = memoise((branch: TS.Node): boolean =>
   runsAny(branch, (node) => ts.isCallExpression(node) && lastName(node.expression) === 'setTimeout'),
 );
 
-/** How strongly the code after an `if` statement leads to a handler. */
-function pullAfter(machine: Machine, branch: TS.Node): number {
-  const { statements } = branch.parent.parent as Partial<TS.Block>;
-  return Math.max(
-    0,
-    ...(statements ?? []).filter(({ pos }) => pos >= branch.parent.end).map((node) => machine.program.pull(node)),
-  );
+/** Where the code after an `if` statement leads. */
+function leadAfter({ program }: Machine, branch: TS.Node): number {
+  const { statements = [] } = branch.parent.parent as Partial<TS.Block>;
+  const after = [...statements].filter(({ pos }) => pos >= branch.parent.end);
+  return Math.max(LEADS.nowhere, ...after.map((node) => program.leadOf(node)));
 }
 
 function pollingLeaning(machine: Machine, whenTrue: TS.Node, whenFalse: TS.Node | undefined): Leaning | undefined {
@@ -103,34 +102,42 @@ function mayFail({ isShuttingDown, cause, context }: Machine, failing: TS.Node |
   );
 }
 
-/** Start-up makes for the handler and does not fail. The shutdown takes the arm that goes on, or that waits. */
+function goesOn(branch: TS.Node | undefined): boolean {
+  return branch === undefined || endOf(branch) === 'goes-on';
+}
+
+/** The shutdown takes the arm that keeps polling, or that waits. */
+function shutdownLeaning(machine: Machine, whenTrue: TS.Node, whenFalse: TS.Node | undefined): Leaning | undefined {
+  const polling = pollingLeaning(machine, whenTrue, whenFalse);
+  const waits = mayWaitIn(whenTrue);
+  if (polling || fails(whenTrue) || waits === (whenFalse !== undefined && mayWaitIn(whenFalse))) return polling;
+  return { holds: waits, strength: waits && stopsSomething(whenTrue) ? 'hopeful' : 'weak' };
+}
+
+/** Start-up takes the arm that leads to a handler. */
+function startupLeaning(machine: Machine, whenTrue: TS.Node, whenFalse: TS.Node | undefined): Leaning | undefined {
+  const rest = goesOn(whenTrue) && goesOn(whenFalse) ? LEADS.nowhere : leadAfter(machine, whenTrue);
+  const leadOf = (branch: TS.Node | undefined): number =>
+    Math.max(branch ? machine.program.leadOf(branch) : LEADS.nowhere, goesOn(branch) ? rest : LEADS.nowhere);
+  const [ifTrue, ifFalse] = [leadOf(whenTrue), leadOf(whenFalse)];
+  if (ifTrue === ifFalse) return undefined;
+  return { holds: ifTrue > ifFalse, strength: Math.max(ifTrue, ifFalse) === LEADS.toTarget ? 'firm' : 'weak' };
+}
+
+/** Which arm to take. Where its phase has no reason of its own, code does not fail, and goes on. */
 export function leaningOf(machine: Machine, whenTrue: TS.Node, whenFalse: TS.Node | undefined): Leaning {
-  const [trueEnd, falseEnd] = [endOf(whenTrue), whenFalse ? endOf(whenFalse) : 'goes-on'];
-  if (machine.isShuttingDown) {
-    const polling = pollingLeaning(machine, whenTrue, whenFalse);
-    if (polling) return polling;
-    const [trueWaits, falseWaits] = [mayWaitIn(whenTrue), whenFalse !== undefined && mayWaitIn(whenFalse)];
-    if (trueWaits !== falseWaits && trueEnd !== 'fails')
-      return { holds: trueWaits, strength: trueWaits && stopsSomething(whenTrue) ? 'hopeful' : 'weak' };
-  } else if (machine.context.phase === 'startup') {
-    const rest = trueEnd === 'goes-on' && falseEnd === 'goes-on' ? 0 : pullAfter(machine, whenTrue);
-    const pullOf = (branch: TS.Node | undefined, end: string): number =>
-      Math.max(branch ? machine.program.pull(branch) : 0, end === 'goes-on' ? rest : 0);
-    const [truePull, falsePull] = [pullOf(whenTrue, trueEnd), pullOf(whenFalse, falseEnd)];
-    if (truePull !== falsePull)
-      return { holds: truePull > falsePull, strength: Math.max(truePull, falsePull) > 1 ? 'firm' : 'weak' };
-  }
-  if ((trueEnd === 'fails') !== (falseEnd === 'fails'))
+  const { phase } = machine.context;
+  const ofPhase =
+    phase !== 'work' && (phase === 'startup' ? startupLeaning : shutdownLeaning)(machine, whenTrue, whenFalse);
+  if (ofPhase) return ofPhase;
+  if (fails(whenTrue) !== fails(whenFalse))
     return {
-      holds: falseEnd === 'fails',
-      strength: mayFail(machine, trueEnd === 'fails' ? whenTrue : whenFalse) ? 'weak' : 'firm',
+      holds: fails(whenFalse),
+      strength: mayFail(machine, fails(whenTrue) ? whenTrue : whenFalse) ? 'weak' : 'firm',
     };
   const isOptionalPart =
-    machine.context.phase === 'startup' &&
-    trueEnd === 'goes-on' &&
-    makesSomething(whenTrue) &&
-    !(whenFalse && makesSomething(whenFalse));
-  return { holds: trueEnd === 'goes-on' || falseEnd !== 'goes-on', strength: isOptionalPart ? 'hopeful' : 'weak' };
+    phase === 'startup' && goesOn(whenTrue) && makesSomething(whenTrue) && !(whenFalse && makesSomething(whenFalse));
+  return { holds: goesOn(whenTrue) || !goesOn(whenFalse), strength: isOptionalPart ? 'hopeful' : 'weak' };
 }
 
 /** Whether an unknown in a polling loop's condition is the loop's limit, and not a look at the work. */

@@ -1,11 +1,12 @@
-import { ts } from '../source/compiler.js';
-import type { Site } from '../source/site.js';
-import { lastName } from '../source/syntax.js';
-import type { Intake, Resource } from '../timeline/timeline.js';
-import { isResourceName } from './guesses/names.js';
-import type { Machine } from './machine.js';
-import type { Run } from './run.js';
-import type { Holder } from './values.js';
+/** Pools and clients of the project's own writing. */
+import { ts } from '../../source/compiler.js';
+import type { Site } from '../../source/site.js';
+import { lastName } from '../../source/syntax.js';
+import type { Intake, Resource } from '../../timeline/timeline.js';
+import { isResourceName } from '../guesses/names.js';
+import type { Machine } from '../machine.js';
+import type { Run } from '../runs/run.js';
+import type { Holder } from '../values.js';
 
 const CLOSING = /^(close|end|quit|disconnect|destroy|dispose|release)$/;
 

@@ -1,10 +1,11 @@
-import type { Site } from '../source/site.js';
-import type { Intake } from '../timeline/timeline.js';
-import { isHealthServer, isHousekeeping, pullsForEver, startsJobs } from './guesses/intakes.js';
-import type { Machine } from './machine.js';
-import type { Activity } from './run.js';
-import { Closure, Unknown, type PromiseObject, type Thing, type Value } from './values.js';
-import { cutDrains } from './waits.js';
+/** The state of each source of work, and what stopping, cutting and draining do to it. */
+import type { Site } from '../../source/site.js';
+import type { Intake } from '../../timeline/timeline.js';
+import { isHealthServer, isHousekeeping, pullsForEver, startsJobs } from '../guesses/intakes.js';
+import type { Machine } from '../machine.js';
+import type { Activity } from '../runs/run.js';
+import { Closure, Unknown, type PromiseObject, type Thing, type Value } from '../values.js';
+import { cutDrains } from '../waits.js';
 
 /** A function of the project's that a request or job runs. */
 export interface Work {
@@ -84,7 +85,7 @@ export function endStreams(machine: Machine, intake: Intake): void {
 
 /** Destroys an intake's connections or drops its jobs, which ends every drain of it. */
 export function cutIntake(machine: Machine, intake: Intake): void {
-  const run = machine.shutdown;
+  const run = machine.shutdownRun;
   if (!run) return;
   const state = stateOf(machine, intake);
   machine.journal.set(state, 'isCut', true);

@@ -1,18 +1,19 @@
 /** One run of the shutdown: the signal, then the virtual event loop until the process ends or nothing more can happen. */
-import type { Intake, Timeline, Wait } from '../timeline/timeline.js';
-import { Cells } from './cells.js';
-import { STARTUP, shutdownOf } from './context.js';
-import { cancel, runTask, withinSteps, type Scheduled } from './event-loop.js';
-import { stateOf, withAttached } from './intake.js';
-import { probe } from './jobs.js';
-import { LIMITS } from './limits.js';
-import type { Machine } from './machine.js';
-import { endPolling } from './polling.js';
-import { wakeRestingLoops } from './pulling-loops.js';
+import type { Intake, Timeline, Wait } from '../../timeline/timeline.js';
+import { STARTUP, shutdownOf } from '../context.js';
+import { cancel, runTask, withinSteps, type Scheduled } from '../event-loop.js';
+import { LIMITS } from '../limits.js';
+import type { Machine } from '../machine.js';
+import { endPolling } from '../polling.js';
+import { crash, deliverSignal, exitProcess, firstHeard, statusOf } from '../signals.js';
+import { Cells } from '../state/cells.js';
+import { nextSerial, type PromiseObject } from '../values.js';
+import { outsideWait } from '../waits.js';
+import { stateOf, withAttached } from '../work/intake.js';
+import { probe } from '../work/jobs.js';
+import { wakeRestingLoops } from '../work/pulling-loops.js';
+import { concludeWaits } from './conclusions.js';
 import { Run, type Activity, type Scenario } from './run.js';
-import { crash, deliverSignal, exitProcess, firstHeard, statusOf } from './signals.js';
-import { nextSerial, type PromiseObject } from './values.js';
-import { concludeWaits, doubtOrderOfHooks, outsideWait } from './waits.js';
 
 /** What a turn of the event loop costs, in time and memory, beside the code that it runs. */
 const STEPS_PER_TICK = 20;
@@ -60,14 +61,14 @@ function inspectDrains(machine: Machine, run: Run, drains: readonly Wait[]): voi
 }
 
 function runTick(machine: Machine, run: Run, act: () => void, context = STARTUP): void {
-  const { writes } = run;
+  const { writeCount } = run;
   run.tick++;
   run.gauges = new Cells();
   run.readClock = false;
   runTask(machine, context, act);
   for (const promise of run.unhandled.splice(0))
     if (!promise.isHandled) runTask(machine, promise.context, () => crash(machine, promise.value, true));
-  if (run.writes !== writes) runTask(machine, context, () => wakeRestingLoops(machine));
+  if (run.writeCount !== writeCount) runTask(machine, context, () => wakeRestingLoops(machine));
   if (!run.scenario.probes || run.haveAllExited) return;
   const drains = [...run.waits.keys()].filter((wait) => wait.begin.tick === run.tick && wait.kind === 'drain');
   if (drains.length > 0) inspectDrains(machine, run, drains);
@@ -157,8 +158,7 @@ export function play(machine: Machine, scenario: Scenario): Timeline {
   const run = (machine.run = new Run(machine, scenario));
   if (scenario.dropsBystanders) dropBystanders(machine);
   const isFinished = withinSteps(machine, LIMITS.runSteps, () => runToEnd(machine, run));
-  concludeWaits(run);
-  doubtOrderOfHooks(machine, run);
+  concludeWaits(machine, run);
   const activities = scenario.probes && isFinished ? probe(machine, run) : undefined;
   const liveIntakes = [...machine.intakes.keys()].filter((intake) =>
     takesWork(machine, intake, activities?.get(intake)),

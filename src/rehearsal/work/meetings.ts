@@ -1,8 +1,8 @@
 /** Most work in flight never meets the shutdown. Once the first runs have shown which does, the rest is dropped. */
-import type { Intake } from '../timeline/timeline.js';
-import { Cells } from './cells.js';
-import type { Job } from './context.js';
-import type { Holder } from './values.js';
+import type { Intake } from '../../timeline/timeline.js';
+import type { Job } from '../context.js';
+import { Cells } from '../state/cells.js';
+import type { Holder } from '../values.js';
 
 function cellsOf(all: Map<Intake, Cells>, intake: Intake): Cells {
   let cells = all.get(intake);

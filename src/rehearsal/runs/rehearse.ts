@@ -1,12 +1,12 @@
 /** Takes a process that has started through its shutdown: puts work in flight, then sends each signal. */
-import type { Intake, Runs } from '../timeline/timeline.js';
-import { stateOf, visibleIntakes } from './intake.js';
-import { putWorkInFlight } from './jobs.js';
+import type { Intake, Runs } from '../../timeline/timeline.js';
+import type { Machine } from '../machine.js';
+import { firstHeard } from '../signals.js';
+import { stateOf, visibleIntakes } from '../work/intake.js';
+import { putWorkInFlight } from '../work/jobs.js';
 import { keepLateLoads } from './late-loads.js';
-import type { Machine } from './machine.js';
 import { findWorkers, play } from './play.js';
 import { playScenarios } from './scenarios.js';
-import { firstHeard } from './signals.js';
 
 /** A first run, which shows what of start-up the shutdown needs. */
 function warmUp(machine: Machine, signal: string): void {

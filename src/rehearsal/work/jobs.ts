@@ -1,15 +1,15 @@
 /** Gives intakes work: once before the signal, so that some is in flight, and on trial afterwards, to see which still take any. */
-import type { Intake } from '../timeline/timeline.js';
+import type { Intake } from '../../timeline/timeline.js';
+import { STARTUP, newJob, type Context } from '../context.js';
+import { callValue } from '../evaluate/calls.js';
+import { cancel, runTask, withinFiles, withinSteps, type Scheduled } from '../event-loop.js';
+import { LIMITS } from '../limits.js';
+import type { Machine } from '../machine.js';
+import type { Activity, Run } from '../runs/run.js';
+import { Callable, Unknown, nextSerial, type Value } from '../values.js';
 import { clientOf, responseOf, socketOf, upgradedSocketOf } from './connections.js';
-import { STARTUP, newJob, type Context } from './context.js';
-import { callValue } from './evaluate/calls.js';
-import { cancel, runTask, withinFiles, withinSteps, type Scheduled } from './event-loop.js';
 import { stateOf, withAttached, type Work } from './intake.js';
-import { LIMITS } from './limits.js';
-import type { Machine } from './machine.js';
 import { wakeRestingLoops } from './pulling-loops.js';
-import type { Activity, Run } from './run.js';
-import { Callable, Unknown, nextSerial, type Value } from './values.js';
 
 const FILES_PER_JOB = 2;
 const WORK_PER_INTAKE = 25;

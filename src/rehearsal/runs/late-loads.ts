@@ -1,10 +1,10 @@
-import { STARTUP } from './context.js';
-import { loadModule } from './evaluate/modules.js';
-import { readVariable } from './evaluate/variables.js';
-import { tryOut } from './jobs.js';
-import { LIMITS } from './limits.js';
-import type { Machine } from './machine.js';
-import { madeGood } from './skipped-calls.js';
+import { STARTUP } from '../context.js';
+import { loadModule } from '../evaluate/modules.js';
+import { readVariable } from '../evaluate/variables.js';
+import { LIMITS } from '../limits.js';
+import type { Machine } from '../machine.js';
+import { madeGood } from '../skipped-calls.js';
+import { tryOut } from '../work/jobs.js';
 
 /** Loads for good what the runs so far had to load, so that the next ones need not each do it again. */
 export function keepLateLoads(machine: Machine): void {

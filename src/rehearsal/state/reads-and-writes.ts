@@ -1,10 +1,10 @@
 /** Watches reads and writes of the program's state, to learn what work changes and what the shutdown sets. */
-import type { TS } from '../source/compiler.js';
-import { LIMITS } from './limits.js';
-import type { Machine } from './machine.js';
-import { noteClosedByFlag, noteUse } from './resources.js';
-import { Callable, List, Table, type Holder, type Stored, type Value } from './values.js';
-import { noteStored } from './waits.js';
+import type { TS } from '../../source/compiler.js';
+import { LIMITS } from '../limits.js';
+import type { Machine } from '../machine.js';
+import { Callable, List, Table, type Holder, type Stored, type Value } from '../values.js';
+import { noteStored } from '../waits.js';
+import { noteClosedByFlag, noteUse } from '../work/resources.js';
 
 /** Work has read a variable or property. */
 export function noteRead(machine: Machine, holder: Holder, name: string, value: Value): void {
@@ -16,7 +16,7 @@ export function noteRead(machine: Machine, holder: Holder, name: string, value: 
   }
   if (!run.written.has(holder, name)) return;
   if (!run.probe) {
-    run.lastWriter = run.writers.get(holder);
+    run.lastWriter = run.writerOf.get(holder);
     run.alerted.add(context.job?.intake);
     meetings.note(context.job);
   }
@@ -36,11 +36,11 @@ function noteChange(machine: Machine, holder: Holder, name: string, rises: boole
     if (run && !run.probe && holder.born < run.born) machine.meetings.noteChange(context.job, holder, name);
     if (rises) run?.activityOf(context.job)?.raised.add(holder, name);
   } else if (run && context.phase === 'shutdown' && holder.born < run.born) {
-    if (name === '' || !run.written.has(holder, name)) run.writes++;
+    if (name === '' || !run.written.has(holder, name)) run.writeCount++;
     run.written.add(holder, name);
-    if (!run.writers.has(holder)) run.writers.set(holder, context.listener);
+    if (!run.writerOf.has(holder)) run.writerOf.set(holder, context.listener);
     run.lastWriter = context.listener;
-    run.wroteIn = run.tick;
+    run.lastWriteTick = run.tick;
   }
 }
 
@@ -59,7 +59,7 @@ export function noteWrite(
 ): void {
   if (machine.context.phase === 'startup') return;
   noteChange(machine, holder, name, isRise(holder.slots.get(name), value));
-  const run = machine.shutdown;
+  const run = machine.shutdownRun;
   if (!run) return;
   noteStored(machine, holder, value);
   noteClosedByFlag(machine, run, holder, name);

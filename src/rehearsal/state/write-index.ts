@@ -1,6 +1,7 @@
-import { ts, type TS } from '../source/compiler.js';
-import { memoise } from '../source/memoise.js';
-import { descendants, isFunction, lastName, unwrap } from '../source/syntax.js';
+/** An index of each file's assignments, for widening. */
+import { ts, type TS } from '../../source/compiler.js';
+import { memoise } from '../../source/memoise.js';
+import { descendants, isFunction, lastName, unwrap } from '../../source/syntax.js';
 
 /** What the code of one file does to the variables, or the properties, of one name. */
 export interface Writes {

@@ -1,13 +1,13 @@
 /** Drives the event loop up to the signal. What to start is decided in `src/startup`. */
-import type { Intake } from '../timeline/timeline.js';
-import { STARTUP } from './context.js';
-import { cancel, runTask, withinSteps, type Scheduled } from './event-loop.js';
-import { tick, tryOut } from './jobs.js';
-import { LIMITS } from './limits.js';
-import type { Machine } from './machine.js';
+import type { Intake } from '../../timeline/timeline.js';
+import { STARTUP } from '../context.js';
+import { cancel, runTask, withinSteps, type Scheduled } from '../event-loop.js';
+import { LIMITS } from '../limits.js';
+import type { Machine } from '../machine.js';
+import { settle } from '../promises.js';
+import { Unknown } from '../values.js';
+import { tick, tryOut } from '../work/jobs.js';
 import { untouchedBySignal } from './play.js';
-import { settle } from './promises.js';
-import { Unknown } from './values.js';
 
 const MAX_TIMERS = 200;
 const MAX_NUDGES = 10;

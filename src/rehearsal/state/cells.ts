@@ -1,4 +1,4 @@
-import type { Holder } from './values.js';
+import type { Holder } from '../values.js';
 
 /** A set of variables and properties. A whole collection goes under the empty name. */
 export class Cells {

@@ -3,22 +3,22 @@
  * So when the shutdown reads state from before the signal, that state is widened by what the file's other functions
  * do to it: an unset variable gets its value, an empty collection an element, and a counter or flag says "busy".
  */
-import { ts, type TS } from '../source/compiler.js';
-import { contains, enclosingFunction, isFunction, runsAny, unwrap } from '../source/syntax.js';
-import type { Handler } from '../timeline/timeline.js';
-import { STARTUP, type Context } from './context.js';
-import { refineByType, ofDeclaredType } from './evaluate/declared-types.js';
-import { ownKeys } from './evaluate/properties.js';
-import { valueNow } from './evaluate/variables.js';
-import { withinSteps } from './event-loop.js';
-import { isExitCall } from './guesses/branches.js';
-import { isStartedFlag } from './guesses/names.js';
-import { LIMITS } from './limits.js';
-import type { Machine } from './machine.js';
-import { noteGauge } from './polling.js';
-import type { Run } from './run.js';
-import { declarationsOf, scopeAround, type Scope } from './scope.js';
-import { isChangedByWork } from './state.js';
+import { ts, type TS } from '../../source/compiler.js';
+import { declarationsOf } from '../../source/declarations.js';
+import { contains, enclosingFunction, isFunction, runsAny, unwrap } from '../../source/syntax.js';
+import type { Handler } from '../../timeline/timeline.js';
+import { STARTUP, type Context } from '../context.js';
+import { refineByType, ofDeclaredType } from '../evaluate/declared-types.js';
+import { ownKeys } from '../evaluate/properties.js';
+import { valueNow } from '../evaluate/variables.js';
+import { withinSteps } from '../event-loop.js';
+import { isExitCall } from '../guesses/branches.js';
+import { isStartedFlag } from '../guesses/names.js';
+import { LIMITS } from '../limits.js';
+import type { Machine } from '../machine.js';
+import { noteGauge } from '../polling.js';
+import type { Run } from '../runs/run.js';
+import { scopeAround, type Scope } from '../scope.js';
 import {
   Callable,
   List,
@@ -28,9 +28,11 @@ import {
   Unknown,
   isNullish,
   isPrimitive,
+  membersOf,
   type Holder,
   type Value,
-} from './values.js';
+} from '../values.js';
+import { isChangedByWork } from './reads-and-writes.js';
 import { keepWrites, writesOf, type Writes } from './write-index.js';
 
 /** A variable or property that the shutdown is reading. */
@@ -68,42 +70,40 @@ function evaluateElsewhere(cell: Cell, node: TS.Expression, context: Context): V
   return value;
 }
 
-function sizeOf(collection: List | Table): number {
-  return collection instanceof List ? collection.items.length : collection.entries.size;
+function fill({ journal }: Machine, collection: List | Table, elements: readonly Value[]): void {
+  if (collection instanceof List) return journal.set(collection, 'items', elements);
+  const entries = elements.map((element) => [collection.isSet ? element : new Unknown(), element] as const);
+  journal.set(collection, 'entries', new Map(entries));
+}
+
+function isPolling({ context, cause }: Machine): boolean {
+  return context.loop !== undefined || (cause !== undefined && (cause.timer.polls || cause.timer.repeats));
+}
+
+/** Gives an empty collection the element that a call elsewhere would add. A gauge is one that work adds to and takes from. */
+function addElement(cell: Cell, collection: List | Table, addition: TS.CallExpression, isGauge: boolean): void {
+  const { machine } = cell;
+  machine.journal.put(collection.slots, '@@widened', true);
+  const node = addition.arguments.at(-1) as TS.Expression;
+  const element = evaluateElsewhere(cell, ts.isSpreadElement(node) ? node.expression : node, isGauge ? WORK : STARTUP);
+  // A job that nobody is seen to start is in flight, but a function that nobody is seen to register is no function at all.
+  if (isGauge && (element instanceof Unknown || element instanceof PromiseObject))
+    fill(machine, collection, [new Unknown({ isWork: true })]);
+  else if (element instanceof Unknown && !element.facts.call && !element.facts.isForeign)
+    noteUnseenElements(cell, addition);
+  else fill(machine, collection, [element]);
 }
 
 function widenCollection(cell: Cell, collection: List | Table): void {
   const { machine, run, writes } = cell;
-  const { journal } = machine;
   if (collection.born > run.born || run.written.has(collection, '')) return;
-  const additions = writes.additions.filter((call) => enclosingFunction(call) && isElsewhere(cell, call));
-  const isGauge = additions.length > 0 && writes.removals.some((removal) => isElsewhere(cell, removal));
-  if (isGauge || isChangedByWork(collection, '')) noteGauge(run, collection, '');
-  const isPolled =
-    machine.context.loop !== undefined || machine.cause?.timer.polls === true || machine.cause?.timer.repeats === true;
-  if (isGauge && !run.isBusy && isPolled) {
-    if (collection instanceof List) journal.set(collection, 'items', []);
-    else journal.set(collection, 'entries', new Map());
-    return;
-  }
-  const [addition] = additions;
-  if (
-    !addition ||
-    sizeOf(collection) > 0 ||
-    collection.slots.has('@@widened') ||
-    (isChangedByWork(collection, '') && !run.isBusy)
-  )
-    return;
-  journal.put(collection.slots, '@@widened', true);
-  const node = addition.arguments.at(-1) as TS.Expression;
-  let element = evaluateElsewhere(cell, ts.isSpreadElement(node) ? node.expression : node, isGauge ? WORK : STARTUP);
-  // A function that nobody is seen to register is no function at all, but a job that nobody is seen to start is in flight.
-  if ((element instanceof Unknown || element instanceof PromiseObject) && isGauge)
-    element = new Unknown({ isWork: true });
-  else if (element instanceof Unknown && !element.facts.call && !element.facts.isForeign)
-    return noteUnseenElements(cell, addition);
-  if (collection instanceof List) journal.set(collection, 'items', [element]);
-  else journal.set(collection, 'entries', new Map([[collection.isSet ? element : new Unknown(), element]]));
+  const addition = writes.additions.find((call) => enclosingFunction(call) && isElsewhere(cell, call));
+  const isGauge = addition !== undefined && writes.removals.some((removal) => isElsewhere(cell, removal));
+  const isUsedByWork = isChangedByWork(collection, '');
+  if (isGauge || isUsedByWork) noteGauge(run, collection, '');
+  if (isGauge && !run.isBusy && isPolling(machine)) return fill(machine, collection, []);
+  const needsElement = membersOf(collection).length === 0 && !collection.slots.has('@@widened');
+  if (addition && needsElement && (run.isBusy || !isUsedByWork)) addElement(cell, collection, addition, isGauge);
 }
 
 function noteUnseenElements({ machine, run, name }: Cell, addition: TS.Node): void {

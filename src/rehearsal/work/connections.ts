@@ -1,10 +1,11 @@
-import { enclosingFunction } from '../source/syntax.js';
-import type { Intake } from '../timeline/timeline.js';
-import { sparesBusySockets } from './guesses/calls.js';
+/** Stand-ins for the sockets, clients and responses that a server hands to the project's code. */
+import { enclosingFunction } from '../../source/syntax.js';
+import type { Intake } from '../../timeline/timeline.js';
+import { sparesBusySockets } from '../guesses/calls.js';
+import type { Machine } from '../machine.js';
+import { render } from '../render.js';
+import { Native, Thing, openRecord, settledUnknown, type Behaviour, type Value } from '../values.js';
 import { cutIntake, endStreams, stateOf } from './intake.js';
-import type { Machine } from './machine.js';
-import { render } from './render.js';
-import { Native, Thing, openRecord, settledUnknown, type Behaviour, type Value } from './values.js';
 
 function connection(actions: Readonly<Record<string, (machine: Machine, args: readonly Value[]) => void>>): Thing {
   const thing = openRecord({ destroyed: false, writableEnded: false, readyState: 1, OPEN: 1 });

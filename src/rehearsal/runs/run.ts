@@ -1,11 +1,11 @@
-import type { TS } from '../source/compiler.js';
-import type { Site } from '../source/site.js';
-import type { Event, Happening, Intake, Listener, Moment, Timer, Wait } from '../timeline/timeline.js';
-import { Cells } from './cells.js';
-import type { Job } from './context.js';
-import type { Machine } from './machine.js';
-import type { Poll } from './polling.js';
-import { nextSerial, type Holder, type PromiseObject } from './values.js';
+import type { TS } from '../../source/compiler.js';
+import type { Site } from '../../source/site.js';
+import type { Event, Happening, Intake, Listener, Moment, Timer, Wait } from '../../timeline/timeline.js';
+import type { Job } from '../context.js';
+import type { Machine } from '../machine.js';
+import type { Poll } from '../polling.js';
+import { Cells } from '../state/cells.js';
+import { nextSerial, type Holder, type PromiseObject } from '../values.js';
 
 /** What a run assumes about the things that the code waits for. */
 export interface Scenario {
@@ -56,12 +56,13 @@ export class Run {
   readonly unhandled: PromiseObject[] = [];
   /** What the shutdown has written of the state from before the signal. */
   readonly written = new Cells();
-  readonly writers = new Map<Holder, Listener | undefined>();
-  /** The listener whose writing was last made or seen by work, and how often any has written. */
+  /** The listener that first wrote to each object or scope. */
+  readonly writerOf = new Map<Holder, Listener | undefined>();
+  /** The listener whose writing was last made, or last seen by work. */
   lastWriter: Listener | undefined;
-  writes = 0;
+  writeCount = 0;
   /** The tick of the latest such write. */
-  wroteIn = 0;
+  lastWriteTick = 0;
   /** The intakes whose work has looked at such state. */
   readonly alerted = new Set<Intake | undefined>();
   /** The assignments from which state was widened. */

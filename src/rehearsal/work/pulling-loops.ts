@@ -1,13 +1,13 @@
 /** Loops of start-up that take work for as long as the process lives. */
-import type { TS } from '../source/compiler.js';
-import type { Intake } from '../timeline/timeline.js';
-import type { Turn } from './evaluate/loops.js';
+import type { TS } from '../../source/compiler.js';
+import type { Intake } from '../../timeline/timeline.js';
+import { newJob, type Context } from '../context.js';
+import type { Turn } from '../evaluate/loops.js';
+import type { Machine } from '../machine.js';
+import { Suspension, after, bind, type Outcome } from '../outcome.js';
+import { awaiting, newPromise, settle, woken } from '../promises.js';
+import type { PromiseObject } from '../values.js';
 import { addIntake } from './intake.js';
-import type { Machine } from './machine.js';
-import { Suspension, after, bind, type Outcome } from './outcome.js';
-import { awaiting, newPromise, settle, woken } from './promises.js';
-import { newJob, type Context } from './context.js';
-import type { PromiseObject } from './values.js';
 
 /** Turns after which a loop has shown that nothing has stopped it. */
 const TURNS_BEFORE_REST = 2;
@@ -25,7 +25,7 @@ function epochOf({ run, meetings }: Machine, loop: Intake): number {
   if (!run) return 0;
   if (run.probe) return -run.probe.born;
   // What a loop reads is learnt from its turns, so the first write of a run wakes it regardless.
-  return run.writes === 0 ? 0 : 1 + meetings.newsFor(loop, run.written);
+  return run.writeCount === 0 ? 0 : 1 + meetings.newsFor(loop, run.written);
 }
 
 export function wakeRestingLoops(machine: Machine): void {
@@ -82,8 +82,8 @@ export function pullForEver(
   if (pulling instanceof Suspension) addIntake(machine, intake, { isStarted: true });
   return after(pulling, (ending) => {
     machine.context = woken(machine, outer);
-    machine.shutdown?.note({ kind: 'stop', intake }, intake.site);
-    machine.shutdown?.note({ kind: 'woken' }, intake.site);
+    machine.shutdownRun?.note({ kind: 'stop', intake }, intake.site);
+    machine.shutdownRun?.note({ kind: 'woken' }, intake.site);
     return ending;
   });
 }

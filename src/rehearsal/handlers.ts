@@ -8,6 +8,9 @@ import { isLoggingCall } from './guesses/calls.js';
 import type { Machine } from './machine.js';
 import { Closure, Native, type Value } from './values.js';
 
+/** Calls that only pass on the outcome of a listener's work. */
+const CHAINING = /^(then|catch|finally|exit|String)$/;
+
 /** The project's function behind a callback, through `bind` and the like. */
 export function closureOf(callback: Value): Closure | undefined {
   if (callback instanceof Native) return closureOf(callback.wraps);
@@ -19,8 +22,14 @@ function describe(listener: TS.Expression, settings: Settings): string {
   const node = unwrap(listener);
   if (!isFunction(node)) return dottedName(node).replace(/\.bind$/, '');
   const calls = [...descendants(node)].filter(ts.isCallExpression).filter((call) => !isLoggingCall(call, settings));
-  const work = calls.filter((call) => !/^(then|catch|finally|exit|String)$/.test(lastName(call.expression)));
+  const work = calls.filter((call) => !CHAINING.test(lastName(call.expression)));
   return (work.length > 0 ? work : calls).map((call) => dottedName(call.expression)).join();
+}
+
+/** Listeners that make the same calls still differ if only one of them passes a callback, and so waits. */
+function callbacksIn(listener: TS.Expression): number {
+  const calls = [...descendants(listener)].filter(ts.isCallExpression);
+  return calls.filter((call) => call.arguments.some(isFunction) && !CHAINING.test(lastName(call.expression))).length;
 }
 
 function functionNamed(name: TS.Expression): TS.Expression | undefined {
@@ -42,7 +51,7 @@ export function stopFunctionsOf(registration: TS.Node, settings: Settings): stri
 export function handlerAt(machine: Machine, node: TS.Node, callback: Value, library?: string): Handler {
   const listener = library === undefined && ts.isCallExpression(node) ? node.arguments[1] : undefined;
   const key = listener
-    ? `${node.getSourceFile().fileName}:${enclosingFunction(node)?.pos}:${describe(listener, machine.program.settings)}`
+    ? `${node.getSourceFile().fileName}:${enclosingFunction(node)?.pos}:${describe(listener, machine.program.settings)}:${callbacksIn(listener)}`
     : node;
   const handler = machine.handlers.get(key) ?? {
     registrations: [],

@@ -34,7 +34,7 @@ export function isHealthServer(site: Site, paths: readonly (string | undefined)[
     return true;
   const owner = enclosingFunction(site.node);
   const receiver = ts.isCallExpression(site.node)
-    ? `${dottedName(site.node.expression)} ${/\w*port\b/gi.exec(site.node.getText().replace(/\bport:/, ''))?.[0]}`
+    ? `${dottedName(site.node.expression)} ${/[\w.]*port\b/gi.exec(site.node.getText().replace(/\bport:/, ''))?.[0]}`
     : '';
   const file = site.node.getSourceFile().fileName.split('/').at(-1);
   return HEALTH.test(`${receiver} ${owner ? declaredName(owner) : ''} ${file}`);
@@ -84,7 +84,7 @@ export function pullsForEver({ node }: Site): boolean {
     !/[<>]|has(More|Next)|cursor|retr(y|ies)|attempt/i.test(head) &&
     !(
       mayLeave &&
-      /cursor|offset|\bpage\b|hasMore|retr(y|ies)|attempt|LIMIT|batchSize/i.test(node.getText()) &&
+      /\.read\(\)|cursor|offset|\bpage\b|hasMore|retr(y|ies)|attempt|LIMIT|batchSize/i.test(node.getText()) &&
       !/stop|shut|abort|running/i.test(node.getText())
     )
   );

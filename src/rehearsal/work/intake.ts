@@ -97,13 +97,13 @@ export function cutIntake(machine: Machine, intake: Intake): void {
 /** Whether the intake, or a server that it is attached to, has been stopped and drained in this run. */
 export function isDrained(machine: Machine, intake: Intake): boolean {
   const { isCut } = stateOf(machine, intake);
-  const drained = [...(machine.run?.waits.keys() ?? [])].flatMap((wait) =>
-    wait.end?.how === 'finished' && wait.intake?.kind === 'server' ? wait.intake : [],
-  );
-  return (
-    isCut ||
-    drained.some((server) => stateOf(machine, server).isStopped && withAttached(machine, server).includes(intake))
-  );
+  // Each listener is judged by itself, but a server's connections are gone for all of them.
+  const drained = [...(machine.run?.waits.keys() ?? [])].flatMap(({ begin, end, intake: source }) => {
+    const counts =
+      source?.kind === 'server' || (source?.kind === 'puller' && begin.listener === machine.context.listener);
+    return end?.how === 'finished' && counts ? source : [];
+  });
+  return isCut || drained.some((one) => stateOf(machine, one).isStopped && withAttached(machine, one).includes(intake));
 }
 
 /** The intakes that bring real work: started, and neither a health server nor a housekeeping timer. */

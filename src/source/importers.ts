@@ -42,7 +42,10 @@ export class Importers {
     const tails = new Set([tailOf(file)]);
     // A folder's or a package's name leads only to an entry point.
     const isEntryPoint = /^(index|main|mod|lib)$/.test(tailOf(file));
-    if (isEntryPoint) tails.add(tailOf(path.posix.dirname(file)));
+    const parent = path.posix.dirname(file);
+    if (isEntryPoint) tails.add(tailOf(parent));
+    // An alias for `libs/mail/src` is named after `mail`.
+    if (isEntryPoint && tailOf(parent) === 'src') tails.add(tailOf(path.posix.dirname(parent)));
     const [owner] = this.#repository.packagesOf(file);
     if (
       typeof owner?.json.name === 'string' &&

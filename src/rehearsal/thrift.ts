@@ -1,7 +1,16 @@
 /** The shutdown path is followed in full. Start-up and work are followed only as far as they can matter to it. */
 import { ts, type TS } from '../source/compiler.js';
 import { memoise } from '../source/memoise.js';
-import { contains, declaredName, dottedName, isAsync, lastName, unwrap } from '../source/syntax.js';
+import {
+  contains,
+  declaredName,
+  dottedName,
+  enclosingFunction,
+  isAsync,
+  lastName,
+  runsAny,
+  unwrap,
+} from '../source/syntax.js';
 import { unloadedFileOf } from './evaluate/variables.js';
 import { LIMITS } from './limits.js';
 import type { Machine } from './machine.js';
@@ -64,6 +73,15 @@ function leaveUnseen({ context: { job } }: Machine): false {
   return false;
 }
 
+/** As in `register(hook) { hooks.push(hook) }`, which costs nothing, and without which the shutdown would lack a hook. */
+function storesParameter(call: Call): boolean {
+  if (!ts.isCallExpression(call) || !/^(push|unshift|add|set)$/.test(lastName(call.expression))) return false;
+  const names = enclosingFunction(call)?.parameters.map(({ name }) => name.getText()) ?? [];
+  return call.arguments.some((argument) =>
+    runsAny(argument, (node) => ts.isIdentifier(node) && names.includes(node.text)),
+  );
+}
+
 /** Whether a call is worth even looking up. */
 export function isWorthResolving(call: Call, callee: TS.Expression, scope: Scope): boolean {
   const { machine } = scope;
@@ -85,7 +103,7 @@ export function isWorthResolving(call: Call, callee: TS.Expression, scope: Scope
   const source = call.getSourceFile();
   return (
     machine.program.leadOf(source) !== LEADS.nowhere ||
-    (machine.program.isEager(source.fileName) && !unloadedFileOf(rootOf(callee), scope))
+    ((machine.program.isEager(source.fileName) || storesParameter(call)) && !unloadedFileOf(rootOf(callee), scope))
   );
 }
 

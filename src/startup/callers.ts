@@ -1,5 +1,6 @@
 /** Who calls the function that holds a registration, found by name. */
 import { ts, type TS } from '../source/compiler.js';
+import { declarationsOf } from '../source/declarations.js';
 import { memoise } from '../source/memoise.js';
 import { parse } from '../source/parse.js';
 import { declaredName, descendants, enclosingFunction } from '../source/syntax.js';
@@ -32,18 +33,31 @@ const mentionsIn = memoise((source: TS.SourceFile): ReadonlyMap<string, readonly
   return mentions;
 });
 
-function mentionsOf({ repository, importers }: Project, node: TS.Node, folder: string): TS.Node[] {
+/** The file that `jobs` stands for in `jobs.start`, if it is the name of a whole import. */
+function moduleOf({ resolver }: Project, mention: TS.Node): string | undefined {
+  const { parent } = mention;
+  if (!ts.isPropertyAccessExpression(parent) || !ts.isIdentifier(parent.expression)) return undefined;
+  const source = mention.getSourceFile();
+  const declaration = declarationsOf(source).get(parent.expression.text);
+  const specifier = declaration && ts.isNamespaceImport(declaration) && declaration.parent.parent.moduleSpecifier;
+  return specifier && ts.isStringLiteral(specifier) ? resolver.resolve(specifier.text, source.fileName) : undefined;
+}
+
+function mentionsOf(project: Project, node: TS.Node, folder: string): TS.Node[] {
+  const { repository, importers } = project;
   const name = nameAround(node);
   if (!name) return [];
   const used = new RegExp(`${name.replace(/\W/g, '\\$&')}\\s*(<.*>)?(\\?\\.)?[(),]`);
   const found: TS.Node[] = [];
   let files = 0;
-  for (const [file, distance] of importers.ancestorsOf(node.getSourceFile().fileName, folder)) {
+  const ancestors = importers.ancestorsOf(node.getSourceFile().fileName, folder);
+  for (const [file, distance] of ancestors) {
     if (distance > MAX_DISTANCE || files >= MAX_FILES_PER_NAME) break;
     const source = used.test(repository.read(file).text ?? '') && parse(repository, file).source;
     if (!source) continue;
     files++;
-    found.push(...(mentionsIn(source).get(name) ?? []));
+    // Another module's function may have the same name.
+    found.push(...(mentionsIn(source).get(name) ?? []).filter((one) => ancestors.has(moduleOf(project, one) ?? file)));
   }
   return found;
 }

@@ -24,6 +24,8 @@ export const express: Library = {
         get: [{ when: { typeOf: 'arg:1', is: 'undefined' }, returns: { read: 'this.settings', key: 'arg:0' } }, ROUTE],
         ...each(['enable', 'disable', 'engine'], CHAINS),
       },
+      // An application that listens for this is there to be mounted in another.
+      onListener: { mount: [{ detach: [{ sleep: 0 }, { call: 'arg:0', with: ['unknown'], waits: 'never' }] }] },
     },
     Settings: {},
     ...aliases('Express', ['Application']),

@@ -62,7 +62,9 @@ export const closeResourcesLast: Check = {
             messageId: 'tooSoon',
             data: {
               close: quote(event.site),
-              wait: wait.begin.handler ? quote(wait.begin.site, event.site) : "the framework's drain of the server",
+              wait: wait.begin.handler
+                ? quote(wait.begin.site, event.site)
+                : `the framework's drain of ${wait.intake?.kind === 'puller' ? 'its workers' : 'the server'}`,
             },
             site: event.site,
             wait,

@@ -19,6 +19,8 @@ export interface Library {
   readonly kinds?: Readonly<Record<string, Kind>>;
   /** Methods of the project's own classes that the library calls by name. */
   readonly classHooks?: ClassHooks;
+  /** A class with this decorator that extends this export is a framework's provider, and inherits its class hooks. */
+  readonly provider?: { readonly decorator: string; readonly base: string };
   /** Words, one of which a file must hold if it registers a shutdown hook of this library: the registering calls' names. */
   readonly registrars?: readonly string[];
 }

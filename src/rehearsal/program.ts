@@ -51,4 +51,6 @@ export interface Program {
   endlessResponses(): readonly TS.Node[];
   /** The classes of this program that have a method of this name, which a framework calls. */
   classesWith(method: string): readonly TS.ClassLikeDeclaration[];
+  /** The classes of this program that inherit such a method from a library. */
+  heirs(): readonly TS.ClassLikeDeclaration[];
 }

@@ -1,5 +1,6 @@
 /** Text tests for a framework that calls the methods of the project's classes. */
 import { CATALOGUE } from '../libraries/catalogue.js';
+import { ts, type TS } from '../source/compiler.js';
 import type { Project } from './project.js';
 
 const FRAMEWORKS = CATALOGUE.flatMap(({ classHooks }) => classHooks ?? []);
@@ -25,4 +26,21 @@ export function mayHoldClassHook(text: string): boolean {
 
 export function importsFramework(text: string): boolean {
   return CATALOGUE.some(({ classHooks, packages }) => classHooks && packages.some((name) => text.includes(name)));
+}
+
+const PROVIDERS = CATALOGUE.flatMap(({ provider }) => provider ?? []);
+
+export function mayInheritHooks(text: string): boolean {
+  return PROVIDERS.some(({ base }) => text.includes(`extends ${base}`));
+}
+
+/** The classes of a file that inherit their hooks from a library. */
+export function findHeirs(source: TS.SourceFile | undefined): TS.ClassDeclaration[] {
+  const inherits = (node: TS.ClassDeclaration): boolean =>
+    PROVIDERS.some(
+      ({ decorator, base }) =>
+        ts.getDecorators(node)?.some((one) => one.getText().startsWith(`@${decorator}(`)) &&
+        node.heritageClauses?.[0]?.types[0]?.expression.getText() === base,
+    );
+  return source?.statements.filter(ts.isClassDeclaration).filter(inherits) ?? [];
 }

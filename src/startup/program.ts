@@ -6,7 +6,7 @@ import { parse } from '../source/parse.js';
 import { declaredName } from '../source/syntax.js';
 import { fileHasEffects, initialiserHasEffects, startsIntakeAfter } from './effects.js';
 import { mayExport } from './exports.js';
-import { mayHoldClassHook } from './frameworks.js';
+import { findHeirs, mayHoldClassHook } from './frameworks.js';
 import { Leads } from './leads.js';
 import type { Plan } from './plan.js';
 import type { Project } from './project.js';
@@ -63,6 +63,10 @@ export function programOf(project: Project, plan: Plan, read: Set<string>): Prog
       hooksIn()
         .filter((hook) => declaredName(hook) === method)
         .map(({ parent }) => parent as TS.ClassLikeDeclaration),
+    heirs: () =>
+      (isAlone ? [] : project.heirsIn(home, settings))
+        .filter(isLoaded)
+        .flatMap((file) => findHeirs(parse(repository, noted(file)).source)),
     endlessResponses: () =>
       project
         .streamersIn(home, settings)

@@ -12,12 +12,14 @@ import type { Repository } from '../source/repository.js';
 import { Resolver } from '../source/resolver.js';
 import { findCallers } from './callers.js';
 import { mayHoldHandler } from './candidates.js';
+import { mayInheritHooks } from './frameworks.js';
 import { findRegistrations } from './registrations.js';
 import { mayAcceptStreams } from './streams.js';
 
 interface Scan {
   readonly isCandidate: boolean;
   readonly mayAcceptStreams: boolean;
+  readonly mayInheritHooks: boolean;
   /** Why it could not be read. */
   readonly problem: string | undefined;
 }
@@ -83,6 +85,7 @@ export class Project {
       scan = {
         problem,
         mayAcceptStreams: mayAcceptStreams(text ?? ''),
+        mayInheritHooks: mayInheritHooks(text ?? ''),
         isCandidate: text !== undefined && mayHoldHandler(text, settings) && !looksMinified(text),
       };
       scans.set(file, scan);
@@ -134,6 +137,11 @@ export class Project {
       this.#candidates.set(folder, found);
     }
     return found;
+  }
+
+  /** The files in a folder whose classes may inherit hooks from a library. */
+  heirsIn(folder: string, settings: Settings): readonly string[] {
+    return this.#filesIn(folder).filter((file) => this.scan(file, settings).mayInheritHooks);
   }
 
   /** The files in a folder that may accept clients who stay connected. */

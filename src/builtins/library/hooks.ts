@@ -12,9 +12,10 @@ import type { Machine } from '../../rehearsal/machine.js';
 import { bind, each, type Outcome } from '../../rehearsal/outcome.js';
 import { awaiting, startAsync } from '../../rehearsal/promises.js';
 import { scopeAround } from '../../rehearsal/scope.js';
-import { Closure, List, Thing, Unknown, isNullish, likely, type Value } from '../../rehearsal/values.js';
+import { Closure, List, Native, Thing, Unknown, isNullish, likely, type Value } from '../../rehearsal/values.js';
 import { outsideWait } from '../../rehearsal/waits.js';
 import { tryOut } from '../../rehearsal/work/jobs.js';
+import type { TS } from '../../source/compiler.js';
 import { all, callPromisified } from '../promise.js';
 import { newFrame, startSteps, type StepFrame } from './calls.js';
 import { objectBehind, type Hook } from './objects.js';
@@ -73,12 +74,28 @@ export function addHook(frame: StepFrame, step: Extract<Step, { addHook: unknown
 function classHooks({ machine, library }: StepFrame, name: string): (Hook & { readonly self: Value })[] {
   const instances = machine.singletons.get(`providers:${library.name}`);
   if (!(instances instanceof List) || !machine.isShuttingDown || !library.classHooks?.stop.includes(name)) return [];
-  return instances.items.flatMap((self) => {
+  const own = instances.items.flatMap((self) => {
     const callback = getProperty(machine, self, name);
     if (!(callback instanceof Closure)) return [];
     const site = { node: callback.node, caller: machine.site };
     return [{ callback, self, site, handler: handlerAt(machine, callback.node, callback, library.name) }];
   });
+  // The order within one phase cannot be seen, so what a library does in it counts only where the project does nothing.
+  return own.length > 0 ? own : inheritedHooks(machine, name);
+}
+
+function inheritedHooks(machine: Machine, name: string): (Hook & { readonly self: Value })[] {
+  const heirs = machine.singletons.get('heirs');
+  return (heirs instanceof List ? heirs.items : []).flatMap((self) => {
+    const callback = getProperty(machine, self, name);
+    return callback instanceof Native ? [{ callback, self, site: machine.site, handler: undefined }] : [];
+  });
+}
+
+function instanceOf(machine: Machine, node: TS.ClassLikeDeclaration): Value {
+  const module = loadModule(machine, node.getSourceFile().fileName);
+  const type = module && classDeclaredBy(node, scopeAround(node, module.scope));
+  return type && injectedInstance(type);
 }
 
 export function runHooks(frame: StepFrame, step: Extract<Step, { hooks: unknown }>): Outcome<unknown> {
@@ -104,9 +121,7 @@ export function runHooks(frame: StepFrame, step: Extract<Step, { hooks: unknown 
 function makeProviders(machine: Machine, { classHooks: hooks }: Library): Value[] {
   const instances: Value[] = [];
   for (const node of new Set(hooks?.stop.flatMap((name) => machine.program.classesWith(name)))) {
-    const module = loadModule(machine, node.getSourceFile().fileName);
-    const type = module && classDeclaredBy(node, scopeAround(node, module.scope));
-    const self = type && injectedInstance(type);
+    const self = instanceOf(machine, node);
     if (!(self instanceof Thing)) continue;
     instances.push(self);
     for (const name of hooks?.start ?? []) {
@@ -128,6 +143,7 @@ export function startProviders(machine: Machine, isStandalone: boolean): void {
     const isInUse = isStandalone || library.packages.some((name) => machine.singletons.has(`module:${name}`));
     if (!library.classHooks || !isInUse) continue;
     const providers = machine.singleton(`providers:${library.name}`, () => new List(makeProviders(machine, library)));
+    machine.singleton('heirs', () => new List(machine.program.heirs().map((node) => instanceOf(machine, node))));
     if (isStandalone && providers.items.length > 0)
       startSteps(newFrame(machine, library, undefined, []), library.classHooks.standalone);
   }

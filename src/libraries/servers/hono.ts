@@ -23,7 +23,8 @@ export const hono: Library = {
     Hono: {
       members: {
         ...each([...HTTP_VERBS, 'use'], ROUTE),
-        ...each(['route', 'basePath', 'onError', 'notFound'], CHAINS),
+        route: { steps: [{ serve: 'this', work: 'arg:1' }], returns: 'this' },
+        ...each(['basePath', 'onError', 'notFound'], CHAINS),
         fetch: { value: 'this' },
       },
     },

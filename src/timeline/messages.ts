@@ -16,6 +16,9 @@ const WHOLE =
 const ONE_STEP =
   /^(?!.*drained).*\b(db|database|redis|mongo\w*|postgres\w*|prisma|pool|cache|producer|telemetry|otel|opentelemetry|tracing|tracer|sentry|metrics|logs?|logger|sdk|browser|cron|timers?)\b/i;
 
+/** A reading of the clock, in seconds or milliseconds. */
+const EPOCH_TIME = /\b1\d{9}(\d{3})?\b(\.\d+)?/g;
+
 type Log = EventOf<'log'>;
 
 /** The words of a message, without its fields. */
@@ -38,7 +41,8 @@ export function claimsSuccess(log: Log, successWords: readonly string[]): boolea
 function gistOf({ text }: Log): string {
   return text
     .replace(/\b(\w*(ms|duration|elapsed|took|time|seconds|secs|at))(["':= ]+)[\d.]+/gi, '$1$3#')
-    .replace(/[\d.]+ ?(ms|s|secs?|seconds?)\b/g, '#');
+    .replace(/[\d.]+ ?(ms|s|secs?|seconds?)\b/g, '#')
+    .replace(EPOCH_TIME, '#');
 }
 
 export function isSameMessage(first: Log, second: Log): boolean {

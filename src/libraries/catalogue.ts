@@ -35,6 +35,7 @@ import { lilHttpTerminator } from './lifecycle/lil-http-terminator.js';
 import { nestjs } from './lifecycle/nestjs.js';
 import { nitro } from './lifecycle/nitro.js';
 import { prexit } from './lifecycle/prexit.js';
+import { serverDestroy } from './lifecycle/server-destroy.js';
 import { signalExit } from './lifecycle/signal-exit.js';
 import { stoppable } from './lifecycle/stoppable.js';
 import { terminus } from './lifecycle/terminus.js';
@@ -142,6 +143,7 @@ export const CATALOGUE: readonly Library[] = [
   nestjs,
   nitro,
   prexit,
+  serverDestroy,
   signalExit,
   stoppable,
   terminus,

@@ -31,6 +31,15 @@ export const nodeNet: Library = {
           { form: 'callback', steps: drain, returns: 'this' },
         ],
         '@@asyncDispose': { form: 'promise', steps: drain },
+        // Added to the server by the server-destroy package.
+        '#makeDestroyable': { keeps: { destroyable: true } },
+        destroy: [
+          {
+            when: { truthy: 'kept:destroyable' },
+            form: 'callback',
+            steps: [{ stop: 'this' }, { endStreams: 'this' }, { cut: 'this' }, { emit: 'close' }],
+          },
+        ],
         getConnections: { form: 'callback', callsBackWith: ['unknown'], returns: 'this' },
         address: READS,
         ...each(['ref', 'unref'], CHAINS),

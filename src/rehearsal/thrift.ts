@@ -7,6 +7,8 @@ import {
   dottedName,
   enclosingFunction,
   isAsync,
+  isAsync,
+  isFunction,
   lastName,
   runsAny,
   unwrap,
@@ -31,6 +33,8 @@ const JOB_REPEATS = 3;
 const SMALL_PROGRAM = 8;
 /** Calls within which a function that calls itself is recognised. */
 const RECURSION_REACH = 8;
+/** Wrappers, one inside another, through which a function is recognised. */
+const WRAPPER_DEPTH = 3;
 
 function rootOf(node: TS.Expression): TS.Expression {
   const inner = unwrap(node);
@@ -63,9 +67,24 @@ export function skipEarlyStop({ journal, process }: Machine, call: TS.Node): Unk
   return new Unknown();
 }
 
+/** The functions that a wrapper calls and that its maker was given, as `action` in `withSetup(action)`. */
+function wrappedBy({ node, scope }: Closure): Closure[] {
+  const maker = ts.findAncestor(node.parent, isFunction);
+  return (maker?.parameters ?? []).flatMap(({ name }) => {
+    if (!ts.isIdentifier(name)) return [];
+    const given = scope.owner(name.text)?.slots.get(name.text);
+    const callsIt = (inner: TS.Node): boolean =>
+      ts.isCallExpression(inner) && rootOf(inner.expression).getText() === name.text;
+    return given instanceof Closure && runsAny(node, callsIt) ? [given] : [];
+  });
+}
+
 /** Whether start-up has to call a function that it gave away, to get to a handler. */
 export function leadsToHandler({ context, program }: Machine, callback: Value): boolean {
-  return callback instanceof Closure && context.phase === 'startup' && program.leadOf(callback.node) !== LEADS.nowhere;
+  const leads = (closure: Closure, depth: number): boolean =>
+    program.leadOf(closure.node) !== LEADS.nowhere ||
+    (depth < WRAPPER_DEPTH && wrappedBy(closure).some((inner) => leads(inner, depth + 1)));
+  return callback instanceof Closure && context.phase === 'startup' && leads(callback, 0);
 }
 
 function leaveUnseen({ context: { job } }: Machine): false {

@@ -16,6 +16,11 @@ function envOf(deployments: readonly Deployment[]): Map<string, string> {
   return new Map(entries.filter(([name, value]) => deployments.every(({ env }) => (env.get(name) ?? value) === value)));
 }
 
+/** Likewise, a file counts only where every deployment preloads it. */
+function preloadsOf(deployments: readonly Deployment[]): string[] {
+  return deployments[0]?.preloads.filter((file) => deployments.every(({ preloads }) => preloads.includes(file))) ?? [];
+}
+
 /** Registrations side by side are reached, or missed, together. */
 function keyOf(target: TS.Node): string {
   const block = ts.isMethodDeclaration(target)
@@ -54,9 +59,7 @@ export class Processes {
     const home = this.project.packageOf(placeOf(target).file);
     const tried = new Set<string>();
     for (const folder of this.#foldersToSearch(home)) {
-      const entries = entriesOf(this.project, placeOf(target).file, folder, this.#deployed).filter(
-        (entry) => !tried.has(entry),
-      );
+      const entries = this.#entriesLoading(placeOf(target).file, folder).filter((entry) => !tried.has(entry));
       for (const entry of entries) tried.add(entry);
       const found = entries.flatMap((entry) => this.#startedAt(entry, target, folder) ?? []);
       if (found.some(({ reached }) => reached.has(target))) return found;
@@ -65,6 +68,22 @@ export class Processes {
     if (inApplications) return inApplications;
     const forced = this.#remember(`>${keyOf(target)}`, () => this.#forced(target, home));
     return forced ? [forced] : [];
+  }
+
+  /** A file that is preloaded runs in the program of another, which does not import it. */
+  #entriesLoading(file: string, folder: string): string[] {
+    const loaders = this.project.importers.ancestorsOf(file, folder);
+    const hosts = [...this.#deployed].filter((entry) =>
+      preloadsOf(this.#deploymentsOf(entry)).some((preload) => loaders.has(preload)),
+    );
+    const entries = entriesOf(this.project, file, folder, this.#deployed);
+    return hosts.length > 0
+      ? [...new Set([...hosts, ...entries.filter((entry) => this.#deployed.has(entry))])]
+      : entries;
+  }
+
+  #deploymentsOf(entry: string): Deployment[] {
+    return this.deployments.filter((one) => one.entry === entry);
   }
 
   /** Most handlers are started within their own package, and reading only that is much quicker. */
@@ -116,12 +135,14 @@ export class Processes {
   }
 
   #plan(entry: string, target: TS.Node | undefined, folder: string): Plan {
+    const deployments = this.#deploymentsOf(entry);
     return {
       entry,
+      preloads: preloadsOf(deployments),
       target,
       folder,
       settings: this.settings,
-      env: envOf(this.deployments.filter((one) => one.entry === entry)),
+      env: envOf(deployments),
     };
   }
 

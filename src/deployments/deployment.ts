@@ -30,6 +30,8 @@ export interface Deployment {
   readonly at: Line;
   /** The source file that Node starts, as a normalised path. */
   readonly entry: string;
+  /** The source files that Node is told to load first, by `--require` or `--import`. */
+  readonly preloads: readonly string[];
   /** The signal that Node is sent. Undefined where the platform's choice is not known. */
   readonly signal: string | undefined;
   /** Undefined where the repository cannot show it. */

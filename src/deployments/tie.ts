@@ -68,7 +68,7 @@ function applySettings(survey: Survey, all: readonly Tied[], ties: Settings['dep
   });
 }
 
-function deploymentOf({ workload, signal }: Tied, { env, chain }: Launch, entry: string): Deployment {
+function deploymentOf({ workload, signal }: Tied, { env, chain, preloads = [] }: Launch, entry: string): Deployment {
   const { platform, name, at, runs } = workload;
   const supervisors = chain.filter((link) => link.kind === 'supervisor');
   const graces = [workload.grace, ...supervisors.map(({ grace }) => grace)].filter((grace) => grace !== undefined);
@@ -77,6 +77,7 @@ function deploymentOf({ workload, signal }: Tied, { env, chain }: Launch, entry:
     name,
     at,
     entry,
+    preloads: preloads.filter((file) => file !== entry),
     signal: supervisors.length > 0 ? supervisors.at(-1)!.signal : signal,
     grace: graces.toSorted((a, b) => a.ms - b.ms)[0],
     env: new Map([...env].filter(([key, value]) => isKnown(key) && isKnown(value))),

@@ -27,9 +27,11 @@ export function launch(project: Project, plan: Plan, force?: (machine: Machine) 
   loadCompiler();
   const files = new Set<string>();
   const machine = new Machine(programOf(project, plan, files), HOST);
-  const { entry, target } = plan;
+  const { entry, preloads, target } = plan;
 
-  const isFinished = runStartup(machine, () => loadModule(machine, entry));
+  const isFinished = runStartup(machine, () => {
+    for (const file of [...preloads, entry]) loadModule(machine, file);
+  });
   if (force && target && !machine.reached.has(target)) runStartup(machine, () => force(machine));
   runStartup(machine, () => startProviders(machine, false));
   restoreLastListeners(machine);

@@ -4,6 +4,8 @@ import type { TS } from '../source/compiler.js';
 /** What to start, and what its start-up has to reach. */
 export interface Plan {
   readonly entry: string;
+  /** The files that Node loads before the entry. */
+  readonly preloads: readonly string[];
   /** The registration that start-up must reach, if there is one. */
   readonly target: TS.Node | undefined;
   /** The folder in which importers are sought. */

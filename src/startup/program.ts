@@ -15,9 +15,10 @@ import { findEndlessResponses } from './streams.js';
 /** The program that starts at a plan's entry. Every file that the rehearsal reads is added to `read`. */
 export function programOf(project: Project, plan: Plan, read: Set<string>): Program {
   const { repository, resolver, importers } = project;
-  const { entry, target, settings, env } = plan;
+  const { entry, preloads, target, settings, env } = plan;
   const home = project.packageOf(entry);
-  const isLoaded = (file: string): boolean => importers.ancestorsOf(file, home).has(entry);
+  const isLoaded = (file: string): boolean =>
+    [entry, ...preloads].some((root) => importers.ancestorsOf(file, home).has(root));
   const registrations = project
     .candidatesIn(home, settings)
     .filter(isLoaded)

@@ -47,6 +47,8 @@ export interface Context {
  */
 export interface Launch {
   readonly entry?: string;
+  /** The source files that Node is told to load before the entry. */
+  readonly preloads?: readonly string[];
   readonly problem?: string;
   readonly env: Variables;
   readonly chain: readonly Link[];

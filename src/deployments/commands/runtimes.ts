@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { parseArguments } from '../formats/arguments.js';
+import { parseArguments, type Arguments } from '../formats/arguments.js';
 import { isKnown } from '../formats/tree.js';
 import { splitWords } from '../formats/words.js';
 import { resolve } from '../paths.js';
@@ -43,6 +43,15 @@ export function startFile(file: string, context: Context): Launch[] {
   return untied(`no one source file matches ${file}`, context);
 }
 
+/** The project's files that `--require` and `--import` name, here or in `NODE_OPTIONS`, in the order of loading. */
+function preloadsOf(options: Arguments, context: Context): string[] {
+  const inherited = parseArguments(splitWords(context.env.get('NODE_OPTIONS') ?? ''), NODE_VALUED);
+  return [['-r', '--require'], ['--import']]
+    .flatMap((names) => [...inherited.values(...names), ...options.values(...names)])
+    .filter((file) => /^[./]/.test(file) && !file.includes('node_modules/'))
+    .flatMap((file) => startFile(file, context).flatMap(({ entry }) => entry ?? []));
+}
+
 /** `node`, and the tools that take the same arguments. */
 export const node: Program = (args, outer) => {
   const options = parseArguments(args, NODE_VALUED, 1);
@@ -55,9 +64,9 @@ export const node: Program = (args, outer) => {
   if (file !== undefined && !isKnown(file) && rest.length > 0) return node(rest, context);
   if (file === undefined) return [];
   const [, tool] = /(?:^|\/)node_modules\/(?:\.bin\/|@[^/]+\/)?([^/]+)/.exec(file) ?? [];
-  return tool
-    ? context.follow([file.includes('@nestjs/cli') ? 'nest' : tool, ...rest], context)
-    : startFile(file, context);
+  if (tool) return context.follow([file.includes('@nestjs/cli') ? 'nest' : tool, ...rest], context);
+  const preloads = preloadsOf(options, context);
+  return startFile(file, context).map((launch) => ({ ...launch, preloads }));
 };
 
 export const tsx: Program = (args, context) =>

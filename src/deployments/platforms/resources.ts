@@ -15,13 +15,19 @@ export function resourcesIn(survey: Survey, file: string): Tree[] {
     .flatMap((document) => (document.get('kind').text === 'List' ? document.get('items').items : document));
 }
 
-/** Finds a ConfigMap by name. Two of one name are for different environments, so neither is taken. */
-export function configMapsAmong(resources: () => readonly Tree[]): ConfigMaps {
-  return (name) => {
+function namespaceOf(resource: Tree): string | undefined {
+  return resource.get('metadata', 'namespace').text;
+}
+
+/** Finds a workload's ConfigMap by name. Two of one name are for different environments: only a namespace tells which. */
+export function configMapsAmong(resources: () => readonly Tree[]): (workload: Tree) => ConfigMaps {
+  return (workload) => (name) => {
     const found = resources().filter(
       (each) => each.get('kind').text === 'ConfigMap' && each.get('metadata', 'name').text === name,
     );
-    return found.length === 1 ? found[0] : undefined;
+    const namespace = namespaceOf(workload);
+    const beside = found.filter((each) => namespace !== undefined && namespaceOf(each) === namespace);
+    return [found, beside].find(({ length }) => length === 1)?.[0];
   };
 }
 
@@ -32,7 +38,7 @@ export function workloadsOf(
   configMaps = configMapsAmong(() => resources),
 ): Workload[] {
   return resources.flatMap((resource) => [
-    ...podWorkloads(survey, resource, platform, configMaps),
-    ...knativeWorkloads(survey, resource, configMaps),
+    ...podWorkloads(survey, resource, platform, configMaps(resource)),
+    ...knativeWorkloads(survey, resource, configMaps(resource)),
   ]);
 }

@@ -1,17 +1,11 @@
 import { ts, type TS } from '../../source/compiler.js';
 import { isAsync, lastName, unwrap } from '../../source/syntax.js';
 import { at } from '../context.js';
+import { namesStopFunction, skipEarlyStop, startsShutdownEarly } from '../early-stops.js';
 import { asksContainer, isLoggingCall, mayBeBoundedByDecorator } from '../guesses/calls.js';
 import { mayTakePartInShutdown } from '../guesses/names.js';
 import { skipped } from '../skipped-calls.js';
-import {
-  isWorthEntering,
-  isWorthResolving,
-  namesStopFunction,
-  recursOnUnknowns,
-  skipEarlyStop,
-  startsShutdownEarly,
-} from '../thrift.js';
+import { isWorthEntering, isWorthResolving, recursOnUnknowns } from '../thrift.js';
 import { LIMITS } from '../limits.js';
 import { noteLog } from '../logs.js';
 import type { Machine } from '../machine.js';

@@ -50,7 +50,7 @@ export function readDeployments(repository: Repository, settings: Settings): Dep
     settings,
   );
   // A deployment that could not be read or tied may be the real one, and then Compose's default would be a guess.
-  const mayRunElsewhere = noteUnreadDeployments(survey) || untied.some(isHosting);
+  const mayRunElsewhere = noteUnreadDeployments(survey) || survey.hasBrokenWorkload || untied.some(isHosting);
   const all = deployments.map((each) =>
     mayRunElsewhere && isLastResort(each.grace) ? { ...each, grace: undefined } : each,
   );

@@ -31,6 +31,8 @@ function parseDocuments(text: string, file: string): Tree[] {
 
 /** One reading of a repository's deployment files: it finds them, parses each once, and collects the gaps. */
 export class Survey {
+  /** A file that seems to run containers could not be read. */
+  hasBrokenWorkload = false;
   readonly #gaps = new Map<string, Gap>();
   readonly #results = new Map<unknown, Map<string, unknown>>();
   readonly #candidates: readonly string[];
@@ -93,6 +95,7 @@ export class Survey {
       const broken = error instanceof RangeError ? new BrokenFile('it is nested too deeply', 1) : error;
       if (!(broken instanceof BrokenFile)) throw error;
       this.gap({ file, line: broken.line }, `This deployment file was skipped: ${broken.message}.`);
+      this.hasBrokenWorkload ||= /\bcontainers\b/.test(text ?? '');
       return undefined;
     }
   }

@@ -16,6 +16,7 @@ import {
   isTimeoutLike,
   isTimeoutOption,
   listensOnPort,
+  mayExit,
   mayMatter,
   purposeOf,
   takesCompletionCallback,
@@ -80,9 +81,17 @@ function callBack(machine: Machine, callback: Value): void {
 
 function beforeSignal(machine: Machine, { method, args, isForeign }: UnknownCall): void {
   const listens = method === 'on' || method === 'once';
-  if (machine.context.job && !isForeign) machine.context.job.intake.isWorkSeen = false;
+  const { job, phase, executor } = machine.context;
+  if (job && !isForeign) job.intake.isWorkSeen = false;
   for (const callback of args.filter((argument) => argument instanceof Callable)) {
-    if (leadsToHandler(machine, callback) || callsBackWhenReady(method) || (listens && isReadyEvent(args[0])))
+    // A job's `new Promise((resolve) => client.commit(resolve))` does finish.
+    const endsStep = phase === 'work' && executor !== undefined && !listens && callback === args.at(-1);
+    if (
+      endsStep ||
+      leadsToHandler(machine, callback) ||
+      callsBackWhenReady(method) ||
+      (listens && isReadyEvent(args[0]))
+    )
       soon(machine, () => callBack(machine, callback));
   }
 }
@@ -152,12 +161,22 @@ function intakesAmong(machine: Machine, args: readonly Value[]): IntakeState[] {
     : [...machine.intakes.values()].filter(({ thing, isStarted }) => isStarted && things.includes(thing));
 }
 
+/** Whether a watchdog makes a call that is no close, and so may well report the timeout or exit. */
+function isAtDeadline({ cause, run }: Machine, name: string): boolean {
+  if (!cause || cause.tick !== run?.tick || cause.timer.isSleep || cause.timer.polls || cause.timer.repeats)
+    return false;
+  return (
+    purposeOf(name) === 'unknown' &&
+    !/(close|end|stop|destroy|terminate|disconnect|cancel|resolve|reject)\w*$/i.test(name)
+  );
+}
+
 /** Whether unseen code may stop intake, drain it or exit: it is the project's own, or it has been handed the means. */
 function mayDoAnything(machine: Machine, { name, method, args, isForeign }: UnknownCall): boolean {
   const hasMeans =
     intakesAmong(machine, args).length > 0 ||
     args.some((list) => list instanceof List && list.items.some((item) => item instanceof Callable));
-  if (hasMeans || machine.site === machine.context.listener?.registration) return true;
+  if (hasMeans || isAtDeadline(machine, name) || machine.site === machine.context.listener?.registration) return true;
   return (
     mayMatter(name) &&
     (!isForeign ||
@@ -169,6 +188,10 @@ function noteUnseen(machine: Machine, call: UnknownCall): void {
   const { node, name } = call;
   const isOpaque = mayDoAnything(machine, call);
   machine.run?.note({ kind: 'unseen', name, isOpaque, isOnEach: isInLoopOverItems(node) });
+  if (mayExit(name) && isAtDeadline(machine, name)) {
+    for (const wait of machine.run?.waits.keys() ?? []) wait.isUncertain ||= !wait.end;
+    return machine.gap(node, `\`${labelOf(node)}\` cannot be seen, and may end the process.`, 'exitFunctions');
+  }
   // A listener that cannot be seen has had its gap already.
   if (isOpaque && machine.site !== machine.context.listener?.registration)
     machine.gap(node, `\`${labelOf(node)}\` cannot be seen, and may stop intake, drain it or exit.`, 'intakeStops');

@@ -11,6 +11,11 @@ function fileOf(node: TS.Node): string {
   return node.getSourceFile().fileName;
 }
 
+/** Whether a loop's condition is one flag, as that of a loop that takes jobs is. */
+function runsUntilTold({ expression }: TS.WhileStatement): boolean {
+  return /^!?(this\.#?)?\w+$/.test(expression.getText()) && expression.kind !== ts.SyntaxKind.TrueKeyword;
+}
+
 /** The code of one program that leads to its handlers: each registration, the calls of its function, and theirs. */
 export class Leads {
   readonly #toTarget: readonly TS.Node[];
@@ -61,7 +66,7 @@ export class Leads {
     const owner = enclosingFunction(node) ?? source;
     const rest = ts.isCallExpression(node) && lastName(node.expression) === 'then' ? node.arguments.pos : node.end;
     const loop = ts.findAncestor(node, (outer) => (outer === owner ? 'quit' : ts.isWhileStatement(outer)));
-    if (loop && this.#files.has(source.fileName)) return true;
+    if (loop && (this.#files.has(source.fileName) || runsUntilTold(loop as TS.WhileStatement))) return true;
     return (
       this.#all.some((lead) => lead.pos >= rest && contains(owner, lead)) ||
       startsIntake(source.text.slice(rest, owner.end))

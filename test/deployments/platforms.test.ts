@@ -128,3 +128,8 @@ describe('what cannot be read is a gap, and the rest goes on', () => {
     expect(gaps).toContainEqual(expect.stringMatching(gap));
   });
 });
+
+test('takes no default from Compose beside a manifest that could not be read', () => {
+  const files = { ...SERVICE, 'compose.yaml': compose(''), 'k8s.yaml': 'apiVersion: v1\ncontainers: [\n' };
+  expect(read(files).summary).toEqual(['Compose server.js SIGTERM no grace']);
+});

@@ -6,7 +6,8 @@ const shutdown: Step[] = [{ stop: 'this' }, { emit: 'stopping' }];
 const listen: Step = {
   onSignal: option('module.Runtime.kept:signals', text('SIGTERM SIGINT SIGQUIT')),
   handler: false,
-  steps: shutdown,
+  // It stops the worker in a microtask, so the project's own listener still finds it running.
+  steps: [{ await: null }, ...shutdown],
 };
 
 const run: Step[] = [

@@ -57,6 +57,10 @@ export function mayMatter(name: string): boolean {
   );
 }
 
+export function mayExit(name: string): boolean {
+  return /^(die|quit|crash|bail|panic)$|exit\w*$/i.test(name);
+}
+
 const CLOSES_SLOWLY = /^\$?(close|quit|end|disconnect|shutdown|drain|flush|forceFlush|terminate)/i;
 
 /** Whether a function that unseen code is given is called when a close has finished. */

@@ -37,7 +37,8 @@ export function isHealthServer(site: Site, paths: readonly (string | undefined)[
     ? `${dottedName(site.node.expression)} ${/[\w.]*port\b/gi.exec(site.node.getText().replace(/\bport:/, ''))?.[0]}`
     : '';
   const file = site.node.getSourceFile().fileName.split('/').at(-1);
-  return HEALTH.test(`${receiver} ${owner ? declaredName(owner) : ''} ${file}`);
+  const variable = ts.isVariableDeclaration(site.node.parent) ? site.node.parent.name.getText() : '';
+  return HEALTH.test(`${variable} ${receiver} ${owner ? declaredName(owner) : ''} ${file}`);
 }
 
 function onlyLogs(timer: TS.Node): boolean {

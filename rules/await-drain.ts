@@ -2,7 +2,7 @@ import { isPrompt, timerBehind, trialsIn, trialsOf, type Trial } from '../src/ti
 import { spentBudgetOf } from '../src/timeline/budgets.js';
 import { exitOf, failsWhenClean, waitsOf } from '../src/timeline/shutdown.js';
 import type { EventOf, Timeline, Wait } from '../src/timeline/timeline.js';
-import { quote, type Check } from './rule.js';
+import { firstFault, quote, type Check, type Fault } from './rule.js';
 
 /** Whether the path waits for the server that this one takes its connections from. */
 function isCoveredByHost({ intake }: Wait, clean: Timeline): boolean {
@@ -58,21 +58,15 @@ export const awaitDrain: Check = {
           ({ wait }) => wait.by === 'promise' && wait.begin.handler !== wait.begin.listener?.handler,
         )
       : [];
-    for (const trial of [...trialsOf(runs), ...jobs]) {
+    const faults = [...trialsOf(runs), ...jobs].flatMap((trial): Fault[] => {
       const { wait } = trial;
       // What only the deadline branch starts is a best effort.
       const event = !wait.isAtExit && own.some(({ key }) => key === wait.key) && exitOver(trial);
-      if (event && !isCoveredByHost(wait, runs.clean))
-        return [
-          {
-            messageId: wait.kind === 'drain' ? 'drain' : 'close',
-            data: { wait: quote(wait.begin.site) },
-            site: wait.begin.site,
-            wait,
-            event,
-          },
-        ];
-    }
+      if (!event || isCoveredByHost(wait, runs.clean)) return [];
+      const { site } = wait.begin;
+      return [{ messageId: wait.kind === 'drain' ? 'drain' : 'close', data: { wait: quote(site) }, site, wait, event }];
+    });
+    if (faults.length > 0) return firstFault(faults);
     const wait = own.find(
       ({ isAtExit, begin }) => isAtExit && !own.some((other) => other.end && other.begin.site.node === begin.site.node),
     );

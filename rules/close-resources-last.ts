@@ -1,7 +1,7 @@
 import { isPrompt } from '../src/timeline/bounds.js';
 import { drainsOf, eventsOf } from '../src/timeline/shutdown.js';
 import type { EventOf, Runs, Timeline, Wait } from '../src/timeline/timeline.js';
-import { quote, type Check } from './rule.js';
+import { firstFault, quote, type Check, type Fault } from './rule.js';
 
 /** Work that is out of sight is taken to use the resource. After a drain only requests still are: they use nearly everything. */
 function mayUse({ intake }: Wait, close: EventOf<'close'>, clean: Timeline): boolean {
@@ -39,6 +39,11 @@ function isDrainedByHook(close: EventOf<'close'>, drain: Wait, clean: Timeline):
   return !drain.begin.handler && drainsOf(clean).some(isHooks);
 }
 
+function nameOf({ begin, intake }: Wait, close: EventOf<'close'>): string {
+  if (begin.handler) return quote(begin.site, close.site);
+  return `the framework's drain of ${intake?.kind === 'puller' ? 'its workers' : 'the server'}`;
+}
+
 export const closeResourcesLast: Check = {
   name: 'close-resources-last',
   description: 'Require pools and clients to be closed after the work that uses them has drained',
@@ -49,29 +54,24 @@ export const closeResourcesLast: Check = {
   },
 
   inShutdown({ handler, runs }) {
-    for (const event of eventsOf(runs.clean, 'close', handler)) {
+    const faults = eventsOf(runs.clean, 'close', handler).flatMap((event): Fault[] => {
       const wait = drainsOf(runs.clean).find(
         (drain) =>
           comesTooSoon(event, drain, runs) &&
           mayUse(drain, event, runs.clean) &&
           !isDrainedByHook(event, drain, runs.clean),
       );
-      if (wait)
-        return [
-          {
-            messageId: 'tooSoon',
-            data: {
-              close: quote(event.site),
-              wait: wait.begin.handler
-                ? quote(wait.begin.site, event.site)
-                : `the framework's drain of ${wait.intake?.kind === 'puller' ? 'its workers' : 'the server'}`,
-            },
-            site: event.site,
-            wait,
-            event,
-          },
-        ];
-    }
-    return [];
+      if (!wait) return [];
+      return [
+        {
+          messageId: 'tooSoon',
+          data: { close: quote(event.site), wait: nameOf(wait, event) },
+          site: event.site,
+          wait,
+          event,
+        },
+      ];
+    });
+    return firstFault(faults);
   },
 };

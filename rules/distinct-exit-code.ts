@@ -1,6 +1,6 @@
 import { deadlinesOf, statusOf } from '../src/timeline/bounds.js';
 import { exitOf, failsWhenClean, listenerOf } from '../src/timeline/shutdown.js';
-import { quote, type Check } from './rule.js';
+import { firstFault, quote, type Check, type Fault } from './rule.js';
 
 export const distinctExitCode: Check = {
   name: 'distinct-exit-code',
@@ -15,7 +15,7 @@ export const distinctExitCode: Check = {
     const { handler, runs } = shutdown;
     if (failsWhenClean(shutdown)) return [];
     const cleanExit = exitOf(runs.clean, listenerOf(runs.clean, handler));
-    for (const deadline of deadlinesOf(shutdown)) {
+    const faults = deadlinesOf(shutdown).flatMap((deadline): Fault[] => {
       const { timeline, wait, firing } = deadline;
       // A watchdog that nothing clears also ends a clean run, but it is the path's own ending that counts.
       const isLate =
@@ -23,7 +23,7 @@ export const distinctExitCode: Check = {
         !firing.timer.isSleep &&
         !firing.timer.polls;
       const status = isLate ? runs.clean.exitCode : statusOf(runs.clean, shutdown);
-      if (status === undefined || status !== statusOf(timeline, shutdown, firing.timer.armed.listener)) continue;
+      if (status === undefined || status !== statusOf(timeline, shutdown, firing.timer.armed.listener)) return [];
       const event = exitOf(timeline, firing.timer.armed.listener);
       const site = event?.site ?? (wait.by === 'polling' ? wait.begin.site : firing.timer.armed.site);
       return [
@@ -36,7 +36,7 @@ export const distinctExitCode: Check = {
           event,
         },
       ];
-    }
-    return [];
+    });
+    return firstFault(faults, ({ deadline }) => deadline?.firing.timer.armed.site.node);
   },
 };

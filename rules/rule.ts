@@ -23,6 +23,14 @@ export interface Fault extends Message {
   readonly deadline?: Deadline;
   readonly intake?: Intake;
   readonly timer?: Timer;
+  /** The handler has the same fault elsewhere too, so an edit here would only move the report. */
+  readonly hasOthers?: boolean;
+}
+
+/** One report for a handler's faults. `causeOf` gives the code that an edit would have to change. */
+export function firstFault(faults: readonly Fault[], causeOf = ({ site }: Fault): unknown => site.node): Fault[] {
+  const [first] = faults;
+  return first ? [{ ...first, hasOthers: faults.some((other) => causeOf(other) !== causeOf(first)) }] : [];
 }
 
 export interface DeploymentFault extends Message {

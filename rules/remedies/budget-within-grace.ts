@@ -1,4 +1,5 @@
 import { ts, type TS } from '../../src/source/compiler.js';
+import { keyOf, type Site } from '../../src/source/site.js';
 import { declaredName, descendants, isFunction } from '../../src/source/syntax.js';
 import { formatDuration } from '../../src/timeline/messages.js';
 import { roundMs, worstCaseOf } from '../../src/timeline/worst-case.js';
@@ -47,6 +48,11 @@ function numberBehind(ms: number, code: TS.Node, depth = 0): TS.Node | undefined
   );
 }
 
+/** Two budgets may share one helper's timer. */
+function isSameCall(first: Site, second: Site): boolean {
+  return keyOf(first, Infinity) === keyOf(second, Infinity);
+}
+
 export const budgetWithinGrace: Remedy = {
   fixable: false,
   messages: { shorten: 'Shorten this from {{from}} to {{to}}.' },
@@ -59,7 +65,7 @@ export const budgetWithinGrace: Remedy = {
     const to = from - (worst.ms - room);
     // Once this one is shorter, another budget that runs alongside it would be the one at fault.
     const hasRival = timersOf(shutdown).some(
-      ({ armed, delayMs, repeats }) => armed.site.node !== site.node && !repeats && delayMs >= to && delayMs > room,
+      ({ armed, delayMs, repeats }) => !isSameCall(armed.site, site) && !repeats && delayMs >= to && delayMs > room,
     );
     // A pause before the drain is as long as something outside needs, and all the room for it would leave the drain none.
     const isPause = shutdown.runs.clean.waits.some(({ begin }) => begin.cause?.timer.armed.site.node === site.node);

@@ -37,6 +37,7 @@ function guarded(rule: string, remedy: Remedy): Remedy {
   return {
     ...remedy,
     propose(fault, shutdown) {
+      if (fault.hasOthers) return undefined;
       try {
         return withoutHalfMeasures(remedy.propose(fault, shutdown) ?? {}, shutdown.handler);
       } catch (error) {

@@ -25,7 +25,7 @@ import {
   type Value,
 } from './values.js';
 
-export type WaitFacts = Pick<Wait, 'kind' | 'by' | 'intake' | 'resource'> &
+export type WaitFacts = Pick<Wait, 'kind' | 'by' | 'intake' | 'resource' | 'needsCallback'> &
   Partial<Pick<Wait, 'isAwaited' | 'isUncertain'>>;
 
 /** How long a close or flush takes when it finishes promptly. A drain takes longer, so that work ends before it does. */

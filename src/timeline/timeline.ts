@@ -96,6 +96,8 @@ export interface Wait {
   readonly resource?: Resource;
   /** Whether the project's code awaits it or gave it a callback. */
   isAwaited: boolean;
+  /** The library's call takes a callback and gives no promise, so `await` does nothing. */
+  readonly needsCallback?: boolean;
   /** Unseen code may bound it. */
   isUncertain: boolean;
   /** Asynchronous work in an `exit` listener. */

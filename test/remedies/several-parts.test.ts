@@ -117,3 +117,25 @@ ${onTerm(`${watchdog(5000)}
   );
   expect(remedyOf('close-resources-last', program)).toEqual({});
 });
+
+it('offers no edit that would only move the report to a second fault of the same kind', () => {
+  const program = `${WORKERS}${onTerm(`${watchdog(5000)}
+  emails.close();
+  reports.close();
+  process.exit(0);`)}`;
+  expect(remedyOf('await-drain', program).suggestion).toBeUndefined();
+  expect(remedyOf('await-drain', program.replace('  reports.close();\n', '')).suggestion).toContain(
+    'await emails.close()',
+  );
+});
+
+it('offers no `await` for a close that only takes a callback', () => {
+  const program = `import { createClient } from 'redis';
+const cache = createClient();
+${onTerm(`${watchdog(5000)}
+  cache.quit();
+  process.exit(0);`)}`;
+  const using = (redis) => ({ files: { 'package.json': JSON.stringify({ type: 'module', dependencies: { redis } }) } });
+  expect(remedyOf('await-drain', program, using('3.1.2'))).toEqual({});
+  expect(remedyOf('await-drain', program, using('5.0.0')).suggestion).toContain('await cache.quit()');
+});

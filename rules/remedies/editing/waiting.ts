@@ -96,6 +96,7 @@ function awaitCall(call: TS.Node, path: readonly TS.Node[], wait: Wait): Edits {
   }
   // A server that cannot be traced may be one of Node's, on which `await` does nothing.
   if (server && index === 0 && !/app|fastify/i.test(server.holder?.getText() ?? '')) return undefined;
+  if (wait.needsCallback && !ts.findAncestor(path[0], ts.isNewExpression)) return undefined;
   const isAwaitable = path.slice(0, index + 1).every((step, at) => givesPromise(step, path[at - 1]));
   return isAwaitable && !ts.isAwaitExpression(call.parent) ? [leadWith(call, 'await ')] : undefined;
 }

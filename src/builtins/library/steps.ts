@@ -47,9 +47,9 @@ function start(frame: StepFrame, object: LibraryObject, work: Ref | undefined): 
   serve(frame, object, work);
 }
 
-function waitFor({ machine, isAwaited }: StepFrame, facts: Omit<WaitFacts, 'by'>): Outcome {
+function waitFor({ machine, isAwaited, needsCallback }: StepFrame, facts: Omit<WaitFacts, 'by'>): Outcome {
   if (!machine.isShuttingDown) return undefined;
-  const promise = outsideWait(machine, { ...facts, by: 'library', isAwaited });
+  const promise = outsideWait(machine, { ...facts, by: 'library', isAwaited, needsCallback });
   for (const waiter of facts.intake ? stateOf(machine, facts.intake).waiters : []) depend(machine, promise, waiter);
   return awaiting(machine, promise);
 }

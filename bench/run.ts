@@ -96,6 +96,14 @@ const ON_GENERATED: Record<string, () => void> = {
     const [{ stdout }] = measure([{ cwd, args: ['--import', own('bench/list-modules.js'), ...args] }], 1);
     console.log(`  with no shutdown code, ts-morph is ${stdout.includes('ts-morph') ? 'LOADED' : 'not loaded'}`);
   },
+  fix() {
+    // Once each, since a second run would find nothing left to fix.
+    compare(
+      'Fixing',
+      { 'drain-audit': auditOf(generated(MONOREPO)), '--fix': auditOf(generated(MONOREPO), '--fix') },
+      1,
+    );
+  },
   relint() {
     const { times, isFresh, heap } = printedBy(generated(MONOREPO), '--expose-gc', own('bench/relint.js'));
     const slow = times.toSorted((first: number, second: number) => first - second)[Math.floor(times.length * 0.95)];

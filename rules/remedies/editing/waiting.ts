@@ -85,6 +85,11 @@ function serverClosedBy(
   return intake?.kind === 'server' && isCallOf(call, /\.close$/) ? { holder: receiverOf(call), intake } : undefined;
 }
 
+/** Whether a call only reports through a callback, and no `new Promise` around it listens for that. */
+function lacksCallback({ needsCallback, begin }: Wait): boolean {
+  return needsCallback === true && !ts.findAncestor(begin.site.node, ts.isNewExpression);
+}
+
 function awaitCall(call: TS.Node, path: readonly TS.Node[], wait: Wait): Edits {
   if (!ts.isCallExpression(call) || !standsAlone(call)) return undefined;
   if (lastName(call.expression) === 'forEach') return awaitEach(call);
@@ -96,8 +101,8 @@ function awaitCall(call: TS.Node, path: readonly TS.Node[], wait: Wait): Edits {
   }
   // A server that cannot be traced may be one of Node's, on which `await` does nothing.
   if (server && index === 0 && !/app|fastify/i.test(server.holder?.getText() ?? '')) return undefined;
-  if (wait.needsCallback && !ts.findAncestor(path[0], ts.isNewExpression)) return undefined;
-  const isAwaitable = path.slice(0, index + 1).every((step, at) => givesPromise(step, path[at - 1]));
+  const isAwaitable =
+    !lacksCallback(wait) && path.slice(0, index + 1).every((step, at) => givesPromise(step, path[at - 1]));
   return isAwaitable && !ts.isAwaitExpression(call.parent) ? [leadWith(call, 'await ')] : undefined;
 }
 

@@ -1,4 +1,4 @@
-import { onStop, reports, SERVER, silent, testRule, WATCHDOG } from './tester.js';
+import { onStop, reports, SERVER, silent, SLEEP, testRule, WATCHDOG } from './tester.js';
 
 testRule('clear-budget-timer', [
   reports(
@@ -13,6 +13,24 @@ testRule('clear-budget-timer', [
       SERVER,
       `▸setTimeout(() => process.exit(1), 5000);
       await closeServer();`,
+    ),
+  ),
+  reports(
+    'a path that reads a count of jobs, and exits only at the deadline',
+    'holdsProcess',
+    onStop(
+      `${SLEEP}
+      import { EventEmitter, once } from 'node:events';
+      const bus = new EventEmitter();
+      let active = 0;
+      const poller = setInterval(async () => {
+        active++;
+        await fetch(process.env.QUEUE_URL);
+        if (--active === 0) bus.emit('idle');
+      }, 40);`,
+      `clearInterval(poller);
+      const idle = active > 0 ? once(bus, 'idle') : Promise.resolve();
+      if ((await Promise.race([idle, ▸sleep(5000, 'late')])) === 'late') process.exit(1);`,
     ),
   ),
   silent(

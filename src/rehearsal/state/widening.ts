@@ -188,8 +188,14 @@ function widenUnset(cell: Cell, value: null | undefined): Value {
 }
 
 /** Whether the reader exits once the count is zero, and is left to be called again as each job ends. */
-function exitsWhenIdle({ machine, reader }: Cell): boolean {
-  return reader !== undefined && !machine.context.loop && !machine.cause && runsAny(reader, isExitCall);
+function exitsWhenIdle({ machine, reader, name }: Cell): boolean {
+  if (!reader || machine.context.loop || machine.cause || !runsAny(reader, isExitCall)) return false;
+  // An exit that follows whatever the count says is no such exit.
+  const decidesExit = (node: TS.Node): boolean =>
+    ts.isIfStatement(node) &&
+    runsAny(node.expression, (part) => ts.isMemberName(part) && part.text === name) &&
+    runsAny(node, (part) => isExitCall(part) || ts.isReturnStatement(part));
+  return runsAny(reader, decidesExit);
 }
 
 function countsWork(cell: Cell): boolean {

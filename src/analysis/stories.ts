@@ -1,7 +1,7 @@
 /** Retells a run as the steps that `--explain` draws. */
 import { labelOf, placeOf } from '../source/site.js';
 import { boundOf, trialsOf, type Trial } from '../timeline/bounds.js';
-import { eventsOf, listenerOf, type Shutdown } from '../timeline/shutdown.js';
+import { eventsOf, isOpen, listenerOf, type Shutdown } from '../timeline/shutdown.js';
 import type { Event, Moment, Timeline, Timer, Wait } from '../timeline/timeline.js';
 import { roundMs } from '../timeline/worst-case.js';
 import type { Outcome, Story, StoryStep } from './report.js';
@@ -11,7 +11,6 @@ const MAX_LOG_LENGTH = 80;
 const KINDS: Partial<Record<Event['kind'], StoryStep['kind']>> = {
   stop: 'stop-intake',
   cut: 'cut',
-
   close: 'close',
   log: 'log',
   exit: 'exit',
@@ -49,7 +48,7 @@ function draftTimer(timer: Timer, trials: readonly Trial[], exit: Moment | undef
   const { armed, fired, cleared } = timer;
   const bounded = trials.filter((trial) => boundOf(trial)?.cause?.timer.armed.site.node === armed.site.node);
   const drafts: Draft[] = [];
-  if (bounded.some(({ wait }) => !wait.left && !wait.end))
+  if (bounded.some(({ wait }) => isOpen(wait)))
     drafts.push({
       kind: 'watchdog',
       moment: armed,

@@ -19,7 +19,7 @@ import {
   type Stored,
   type Value,
 } from '../rehearsal/values.js';
-import { compute, furnish, namespace, natives } from './natives.js';
+import { compute, furnish, namespace, natives, uniformLibrary } from './natives.js';
 import { environment } from './process.js';
 
 export function milliseconds(value: Value): Value {
@@ -109,16 +109,6 @@ const SCHEMA_METHODS = natives({
   safeParse: ({ self, args }) => record({ success: true, data: parseWith(self, args[0]) }),
   validate: ({ self, args }) => record({ value: parseWith(self, args[0]) }),
 });
-
-/** A library that stands for its own `aliases`, and has much the same function under every other name. */
-function uniformLibrary(aliases: readonly string[], member: () => Native): Thing {
-  const library = new Thing();
-  library.inherited = (name) => {
-    if (aliases.includes(name)) return library;
-    return name === 'then' ? undefined : member();
-  };
-  return library;
-}
 
 export function schemaLibrary(): Thing {
   const asIs: Parser = (input) => (likely(input) === undefined ? settledUnknown() : input);

@@ -11,14 +11,14 @@ import {
   Closure,
   List,
   Native,
-  Thing,
   Unknown,
   settledUnknown,
   type Behaviour,
+  type Thing,
   type Value,
 } from '../rehearsal/values.js';
 import { isAsync } from '../source/syntax.js';
-import { natives } from './natives.js';
+import { natives, uniformLibrary } from './natives.js';
 
 type Result = Value | Abrupt;
 /** Starts one step, given the callback that ends it and what the step before gave. */
@@ -115,10 +115,5 @@ export function flowLibrary(): Thing {
     forEach: ofItems(inParallel),
     eachSeries: ofItems(inSeries),
   });
-  const library = new Thing();
-  library.inherited = (name) => {
-    if (name === 'default') return library;
-    return name === 'then' ? undefined : (members.get(name) ?? unseen());
-  };
-  return library;
+  return uniformLibrary(['default'], (name) => members.get(name) ?? unseen());
 }

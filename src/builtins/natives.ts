@@ -40,6 +40,16 @@ export function namespace(behaviours: Behaviours, members?: Readonly<Record<stri
   return furnish(new Thing(), behaviours, members);
 }
 
+/** A library that stands for its own `aliases`, and has a member under every other name. */
+export function uniformLibrary(aliases: readonly string[], member: (name: string) => Stored): Thing {
+  const library = new Thing();
+  library.inherited = (name) => {
+    if (aliases.includes(name)) return library;
+    return name === 'then' ? undefined : member(name);
+  };
+  return library;
+}
+
 /** A global class. Its name is what `instanceof` goes by. */
 export function builtinClass(name: string, construct: Behaviour, statics: Behaviours = {}): Native {
   return furnish(new Native(construct), statics, { name });

@@ -1,6 +1,7 @@
 /** Recognises a loop or timer that polls for work to finish, and moves the clock on to where it gives up. */
 import type { TS } from '../source/compiler.js';
 import { BRIEF_MS } from '../timeline/bounds.js';
+import { isOpen } from '../timeline/shutdown.js';
 import type { Timer, Wait } from '../timeline/timeline.js';
 import type { WaitingLoop } from './context.js';
 import { LIMITS } from './limits.js';
@@ -73,7 +74,7 @@ function beginPolling(machine: Machine, run: Run, timer: Timer, loop: WaitingLoo
 
 /** The path no longer polls: the work is done, or it has given up. */
 export function endPolling(run: Run, wait: Wait | undefined): void {
-  if (!wait || wait.end || wait.left) return;
+  if (!wait || !isOpen(wait)) return;
   // A shutdown that ends the work itself, at once, has not given up on it.
   const isEmptied = run.moment().at - wait.begin.at < BRIEF_MS && polled.get(wait)?.overlaps(run.written);
   if (run.isBusy && !isEmptied) wait.left = run.moment();

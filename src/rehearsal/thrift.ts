@@ -1,7 +1,16 @@
 /** The shutdown path is followed in full. Start-up and work are followed only as far as they can matter to it. */
 import { ts, type TS } from '../source/compiler.js';
 import { memoise } from '../source/memoise.js';
-import { contains, enclosingFunction, isAsync, isFunction, lastName, runsAny, unwrap } from '../source/syntax.js';
+import {
+  contains,
+  enclosingFunction,
+  isAddition,
+  isAsync,
+  isFunction,
+  lastName,
+  runsAny,
+  unwrap,
+} from '../source/syntax.js';
 import { unloadedFileOf } from './evaluate/variables.js';
 import { LIMITS } from './limits.js';
 import type { Machine } from './machine.js';
@@ -57,7 +66,7 @@ function leaveUnseen({ context: { job } }: Machine): false {
 
 /** As in `register(hook) { hooks.push(hook) }`, which costs nothing, and without which the shutdown would lack a hook. */
 function storesParameter(call: Call): boolean {
-  if (!ts.isCallExpression(call) || !/^(push|unshift|add|set)$/.test(lastName(call.expression))) return false;
+  if (!isAddition(call)) return false;
   const names = enclosingFunction(call)?.parameters.map(({ name }) => name.getText()) ?? [];
   return call.arguments.some((argument) =>
     runsAny(argument, (node) => ts.isIdentifier(node) && names.includes(node.text)),

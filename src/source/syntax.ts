@@ -63,6 +63,11 @@ export function lastName(node: TS.Expression): string {
   return ts.isIdentifier(inner) ? inner.text : '';
 }
 
+/** Whether a node is a call that, by its name, adds to a list, set or map. */
+export function isAddition(node: TS.Node): node is TS.CallExpression {
+  return ts.isCallExpression(node) && /^(push|unshift|add|set)$/.test(lastName(node.expression));
+}
+
 /** The names of an expression joined by dots, without arguments: `this.db.close` for `this.db()?.close`. */
 export function dottedName(node: TS.Expression): string {
   const inner = unwrap(node);

@@ -13,14 +13,10 @@ const PENALTY = { oneOff: 100, notStarted: 10, unusualName: 10, perImport: 0.1 }
 /** An entry that ranks this far below the best is not tried. */
 const MAX_SPREAD = 15;
 
-function manifestOf(project: Project, file: string): { main?: unknown; scripts?: Record<string, unknown> } {
-  return project.repository.readJson(`${project.packageOf(file)}/package.json`) ?? {};
-}
-
 /** The lower, the likelier it is that a service starts there. */
 function rank(project: Project, entry: string, distance: number): number {
   const relative = path.posix.relative(project.packageOf(entry), entry);
-  const { main, scripts } = manifestOf(project, entry);
+  const { main, scripts } = project.manifestIn(project.packageOf(entry));
   const stem = path.posix.basename(entry).replace(/\.\w+$/, '');
   const isStarted = [scripts?.start, main].some((command) => typeof command === 'string' && command.includes(stem));
   return (
@@ -56,7 +52,7 @@ export function entriesOf(project: Project, file: string, folder: string, deploy
 
 /** An entry file that exports its server is often imported back by the files that it loads. */
 function isStartedByScript(project: Project, file: string): boolean {
-  const { scripts } = manifestOf(project, file);
+  const { scripts } = project.manifestIn(project.packageOf(file));
   const stem = path.posix.relative(project.packageOf(file), file).replace(/^src\/|\.\w+$/g, '');
   return ['start', 'dev'].some((name) =>
     new RegExp(`(\\s|\\./|(src|dist|build)/)${stem.replace(/\W/g, '\\$&')}(\\.\\w+)?(\\s|$)`).test(

@@ -16,6 +16,14 @@ import { mayInheritHooks } from './frameworks.js';
 import { findRegistrations } from './registrations.js';
 import { mayAcceptStreams } from './streams.js';
 
+/** The fields of a package.json that say how its package is used. */
+interface Manifest {
+  readonly main?: unknown;
+  readonly exports?: unknown;
+  readonly bin?: unknown;
+  readonly scripts?: Readonly<Record<string, unknown>>;
+}
+
 interface Scan {
   readonly isCandidate: boolean;
   readonly mayAcceptStreams: boolean;
@@ -47,21 +55,19 @@ export class Project {
     return nearest && isInside(root, nearest.file) ? path.posix.dirname(nearest.file) : root;
   }
 
+  manifestIn(folder: string): Manifest {
+    return this.repository.readJson(`${folder}/package.json`) ?? {};
+  }
+
   isImportable(folder: string): boolean {
-    const json = (this.repository.readJson(`${folder}/package.json`) ?? {}) as Record<string, unknown>;
-    return Boolean(json.exports ?? json.main);
+    const { exports, main } = this.manifestIn(folder);
+    return Boolean(exports ?? main);
   }
 
   /** Whether a package is there to be imported, and not to be started. */
   isLibrary(folder: string): boolean {
-    const json = (this.repository.readJson(`${folder}/package.json`) ?? {}) as Record<string, unknown> & {
-      scripts?: object;
-    };
-    return (
-      this.isImportable(folder) &&
-      !json.bin &&
-      !Object.keys(json.scripts ?? {}).some((name) => name.startsWith('start'))
-    );
+    const { bin, scripts } = this.manifestIn(folder);
+    return this.isImportable(folder) && !bin && !Object.keys(scripts ?? {}).some((name) => name.startsWith('start'));
   }
 
   versionOf(packageName: string, from: string): string | undefined {

@@ -5,7 +5,15 @@ import type { Settings } from '../settings/settings.js';
 import { ts, type TS } from '../source/compiler.js';
 import { specifiersIn } from '../source/importers.js';
 import { memoise } from '../source/memoise.js';
-import { declaredName, descendants, dottedName, enclosingFunction, isNamed, lastName } from '../source/syntax.js';
+import {
+  declaredName,
+  descendants,
+  dottedName,
+  enclosingFunction,
+  isAddition,
+  isNamed,
+  lastName,
+} from '../source/syntax.js';
 
 const CLASS_HOOKS: ReadonlySet<string> = new Set(CATALOGUE.flatMap(({ classHooks }) => classHooks?.stop ?? []));
 
@@ -72,10 +80,7 @@ export function findRegistrations(source: TS.SourceFile, settings: Settings): TS
 /** The calls with which a handler's file collects hooks for it to run, as in `onShutdown(hook) { hooks.push(hook) }`. */
 export const findRegistries = memoise((source: TS.SourceFile): TS.Node[] =>
   [...descendants(source)].filter((node) => {
-    const owner =
-      ts.isCallExpression(node) &&
-      /^(push|unshift|add|set)$/.test(lastName(node.expression)) &&
-      enclosingFunction(node);
+    const owner = isAddition(node) && enclosingFunction(node);
     return (
       owner &&
       owner.parameters.length > 0 &&

@@ -1,5 +1,5 @@
 /** Finds a budget that gives its wait no time, or no end. */
-import { drainsOf, eventsOf, exitOf, waitsOf, type Shutdown } from './shutdown.js';
+import { drainsOf, eventsOf, exitOf, isOpen, waitsOf, type Shutdown } from './shutdown.js';
 import type { EventOf, Handler, Timeline, Wait } from './timeline.js';
 
 /** A budget that was spent before its wait began. */
@@ -15,7 +15,7 @@ function spentIn(timeline: Timeline, handler: Handler): Spent[] {
     const waits = waitsOf(timeline, handler).filter(({ begin }) => begin.tick === tick);
     if (how === 'never-fires')
       return waits
-        .filter((wait) => !wait.end && !wait.left)
+        .filter(isOpen)
         .slice(0, 1)
         .map((wait) => ({ event, wait }));
     const wait = waits.find(

@@ -28,6 +28,11 @@ export function eventsOf<Kind extends Event['kind']>(
   );
 }
 
+/** Whether a wait has neither ended nor been given up on. */
+export function isOpen(wait: Wait): boolean {
+  return !wait.end && !wait.left;
+}
+
 export function waitsOf(timeline: Timeline, handler: Handler): Wait[] {
   return timeline.waits.filter(({ begin }) => begin.handler === handler);
 }

@@ -1,4 +1,5 @@
 /** One run of the shutdown: the signal, then the virtual event loop until the process ends or nothing more can happen. */
+import { isOpen } from '../../timeline/shutdown.js';
 import type { Intake, Timeline, Wait } from '../../timeline/timeline.js';
 import { STARTUP, shutdownOf } from '../context.js';
 import { cancel, runTask, withinSteps, type Scheduled } from '../event-loop.js';
@@ -17,10 +18,6 @@ import { Run, type Activity, type Scenario } from './run.js';
 
 /** What a turn of the event loop costs, in time and memory, beside the code that it runs. */
 const STEPS_PER_TICK = 20;
-
-export function isOpen(wait: Wait): boolean {
-  return !wait.end && !wait.left;
-}
 
 /** A timer that was told to stop but is armed again by a tick in flight matters only if it comes round soon. */
 const SOON_MS = 1000;

@@ -1,10 +1,10 @@
 /** Chooses the runs that one process needs, each from what the runs before it showed. */
-import { drainsOf } from '../../timeline/shutdown.js';
+import { drainsOf, isOpen } from '../../timeline/shutdown.js';
 import type { Moment, Runs, Timeline, Wait } from '../../timeline/timeline.js';
 import { LIMITS } from '../limits.js';
 import type { Machine } from '../machine.js';
 import { keepLateLoads } from './late-loads.js';
-import { isOpen, play } from './play.js';
+import { play } from './play.js';
 import { WORK_MS, type Scenario } from './run.js';
 
 /** How long before its bound a slow wait finishes. */

@@ -1,7 +1,7 @@
 /** An index of each file's assignments, for widening. */
 import { ts, type TS } from '../../source/compiler.js';
 import { memoise } from '../../source/memoise.js';
-import { descendants, isFunction, lastName, unwrap } from '../../source/syntax.js';
+import { descendants, isAddition, isFunction, lastName, unwrap } from '../../source/syntax.js';
 
 /** What the code of one file does to the variables, or the properties, of one name. */
 export interface Writes {
@@ -15,7 +15,6 @@ export interface Writes {
   readonly removals: TS.Node[];
 }
 
-const ADDING = new Set(['add', 'set', 'push', 'unshift']);
 const REMOVING = new Set(['delete', 'splice', 'shift', 'pop']);
 
 function isEmptyValue(node: TS.Expression): boolean {
@@ -64,7 +63,7 @@ const indexOf = memoise((source: TS.SourceFile): ReadonlyMap<string, Writes> => 
       if (node.operator === ts.SyntaxKind.MinusMinusToken) ofCount(node.operand).falls.push(node);
     } else if (ts.isCallExpression(node) && ts.isPropertyAccessExpression(node.expression)) {
       const method = lastName(node.expression);
-      if (ADDING.has(method) && node.arguments.length > 0) of(node.expression.expression).additions.push(node);
+      if (isAddition(node) && node.arguments.length > 0) of(node.expression.expression).additions.push(node);
       if (REMOVING.has(method)) of(node.expression.expression).removals.push(node);
     }
   }

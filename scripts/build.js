@@ -7,23 +7,44 @@ const readJson = (file) => JSON.parse(readFileSync(file, 'utf8'));
 const { dependencies, peerDependencies } = readJson('package.json');
 
 mkdirSync('dist', { recursive: true });
-for (const name of readdirSync('dist')) if (name.endsWith('.js')) rmSync(`dist/${name}`);
+for (const name of readdirSync('dist')) if (/\.c?js$/.test(name)) rmSync(`dist/${name}`);
 
-const { metafile } = await build({
-  entryPoints: { plugin: 'src/eslint/plugin.ts', worker: 'src/eslint/worker.ts', cli: 'src/audit/cli.ts' },
+const shared = {
   outdir: 'dist',
   bundle: true,
-  splitting: true,
   external: Object.keys({ ...dependencies, ...peerDependencies }),
   mainFields: ['module', 'main'],
+  // The same parser as ES modules, of which the bundler can leave out what is not used.
+  alias: { yaml: './node_modules/yaml/browser/index.js' },
   platform: 'node',
-  format: 'esm',
   target: 'node20.19',
+  // Names stay, so that a stack trace in a bug report can be read.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
   metafile: true,
   logLevel: 'warning',
-});
+};
 
-const folders = Object.keys(metafile.inputs).flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []);
+const builds = await Promise.all([
+  build({
+    ...shared,
+    entryPoints: { plugin: 'src/eslint/plugin.ts', worker: 'src/eslint/worker.ts', cli: 'src/audit/cli.ts' },
+    format: 'esm',
+    splitting: true,
+  }),
+  // Node starts one CommonJS file sooner than the same code as ES modules.
+  build({
+    ...shared,
+    entryPoints: { main: 'src/audit/main.ts' },
+    format: 'cjs',
+    outExtension: { '.js': '.cjs' },
+    define: { 'import.meta.url': '__filename' },
+  }),
+]);
+
+const inputs = builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+const folders = inputs.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []);
 const notices = [...new Set(folders)].sort().map((folder) => {
   const { name, version } = readJson(`${folder}/package.json`);
   const licence = readdirSync(folder).find((file) => /^licen[cs]e/i.test(file));

@@ -1,6 +1,6 @@
+import { parse } from 'unbash';
 import type { AndOr, Case, Command, CommandNode, CompoundList, If, PipelineNode, Statement, Word } from 'unbash';
 import { lineFinder } from '../formats/lines.js';
-import { shellParser } from '../formats/parsers.js';
 import { isKnown, UNKNOWN } from '../formats/tree.js';
 import { assignments } from '../formats/words.js';
 import type { Shell } from '../ties/site.js';
@@ -237,7 +237,7 @@ class ScriptWalk {
 
 /** The Node programs that a shell script leaves running. */
 export function followScript(script: Script, context: Context): Launch[] {
-  const { commands, errors } = shellParser().parse(script.text);
+  const { commands, errors } = parse(script.text);
   if (errors?.[0]) return untied(`its shell code cannot be parsed (${errors[0].message})`, context);
   const walk = new ScriptWalk(script, context);
   walk.list(commands, { stay: script.file ? 'script' : 'last-command', isUncertain: false });

@@ -1,4 +1,4 @@
-import { yamlParser } from './parsers.js';
+import { stringify } from 'yaml';
 import { isKnown, merge, Tree, UNKNOWN } from './tree.js';
 
 /** A function gives one of its arguments, which keeps its line, or a new value. */
@@ -87,8 +87,7 @@ const FUNCTIONS: Record<string, readonly [number, TemplateFunction]> = {
   toYaml: [
     1,
     (value) =>
-      yamlParser()
-        .stringify(value.toJSON() ?? null, { lineWidth: 0 })
+      stringify(value.toJSON() ?? null, { lineWidth: 0 })
         .trimEnd(),
   ],
   toJson: [1, (value) => JSON.stringify(value.toJSON() ?? null)],

@@ -1,9 +1,8 @@
+import { parse, TomlError } from 'smol-toml';
 import { BrokenFile } from './broken-file.js';
-import { tomlParser } from './parsers.js';
 import { Tree } from './tree.js';
 
 export function parseToml(text: string, file: string): Tree {
-  const { parse, TomlError } = tomlParser();
   // The parser keeps no positions, so a key's line is the first at or after its table's that starts with it.
   const leadingKeys = text.split('\n').map((line) => /^[\s[]*([^=\]#]*)/.exec(line)![1]!.split(/[\s."']+/));
 

@@ -1,15 +1,13 @@
-import type { Document, Node } from 'yaml';
+import { isAlias, isMap, isScalar, isSeq, parseAllDocuments, type Document, type Node } from 'yaml';
 import type { Line } from '../../source/place.js';
 import { BrokenFile } from './broken-file.js';
 import { lineFinder } from './lines.js';
-import { yamlParser } from './parsers.js';
 import { Tree } from './tree.js';
 
 /** The most values that a document's aliases may stand for. A few nested ones can otherwise mean billions. */
 const MAX_ALIASED_VALUES = 50_000;
 
 function toTree(document: Document, locate: (offset: number) => Line): Tree {
-  const { isAlias, isMap, isScalar, isSeq } = yamlParser();
   const anchors = new Map<string, { tree: Tree; size: number }>();
   let [written, aliased] = [0, 0];
 
@@ -48,8 +46,7 @@ function toTree(document: Document, locate: (offset: number) => Line): Tree {
 /** The documents of a YAML file. `origin` says where a line of generated text came from. */
 export function parseYaml(text: string, file: string, origin = (line: number): Line => ({ file, line })): Tree[] {
   const lineOf = lineFinder(text);
-  return yamlParser()
-    .parseAllDocuments(text, { uniqueKeys: false, prettyErrors: false, logLevel: 'silent' })
+  return parseAllDocuments(text, { uniqueKeys: false, prettyErrors: false, logLevel: 'silent' })
     .map((document) => {
       const [error] = document.errors;
       if (error) throw new BrokenFile(`it is not valid YAML (${error.message})`, origin(lineOf(error.pos[0])).line);

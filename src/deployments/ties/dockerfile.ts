@@ -1,8 +1,7 @@
-import type { Instruction, PropertyInstruction } from 'dockerfile-ast';
+import { DockerfileParser, type Instruction, type PropertyInstruction } from 'dockerfile-ast';
 import type { Line } from '../../source/place.js';
 import { parseArguments } from '../formats/arguments.js';
 import { BrokenFile } from '../formats/broken-file.js';
-import { dockerfileParser } from '../formats/parsers.js';
 import { isKnown, UNKNOWN } from '../formats/tree.js';
 import { expand, splitWords, type Variables } from '../formats/words.js';
 import { resolve } from '../paths.js';
@@ -39,7 +38,7 @@ export interface Stage {
 
 function readInstructions(survey: Survey, file: string): Instruction[] | undefined {
   return survey.parse(file, (text) => {
-    const instructions = dockerfileParser().DockerfileParser.parse(text).getInstructions();
+    const instructions = DockerfileParser.parse(text).getInstructions();
     if (!instructions.some((each) => each.getKeyword() === 'FROM')) throw new BrokenFile('it has no FROM line', 1);
     return instructions;
   });

@@ -34,7 +34,7 @@ function isAlwaysAborted(signal: TS.Expression, handler: Handler): boolean {
     if (awaitsAbort && node.arguments[0]?.getText() === name) return true;
     return `${node.expression.getText().replace(/\.abort$/, '')}.signal` === name;
   };
-  return [...descendants(owner)].some(
+  return descendants(owner).some(
     (node) => node.end < signal.pos && abortsIt(node) && statementOf(node).parent === owner.body,
   );
 }
@@ -78,7 +78,7 @@ function startAtShutdown(path: readonly TS.Node[]): Change | undefined {
   return firstOf(names, (name) => {
     const value = valueOf(name);
     const declaration = statementOf(value);
-    const startsClock = [...descendants(value, (node) => !isFunction(node) || ts.isNewExpression(node.parent))].some(
+    const startsClock = descendants(value, (node) => !isFunction(node) || ts.isNewExpression(node.parent)).some(
       (node) => isCallOf(node, /^AbortSignal\.timeout$|^(Date|performance)\.now$|^(setTimeout|sleep|delay)$/),
     );
     const home = enclosingFunction(name);

@@ -71,7 +71,7 @@ function askAgain(condition: TS.Expression, isCleanWhen: boolean, { statement }:
 /** Moves the claim to the end of a branch that leads straight on to it, so that a clean run does just what it did. */
 function moveOnto(branch: TS.Node, { statement }: Claim): Proposal | undefined {
   const jumps = mayLeave(branch) || runsAny(branch, ts.isBreakOrContinueStatement);
-  const declared = [...descendants(branch)]
+  const declared = descendants(branch)
     .filter(ts.isVariableDeclaration)
     .flatMap(({ name }) => name.getText().match(/[\w$]+/g) ?? []);
   const isCaptured = variablesIn(statement).some(({ text }) => declared.includes(text));

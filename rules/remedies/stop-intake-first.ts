@@ -22,7 +22,7 @@ function stopsOf(intake: Intake, wait: Wait, { handler, runs }: Shutdown): TS.No
     const holder = holderOf(intake, call);
     const name = holder?.getText();
     const stops = [`clearInterval(${name})`, `${name}.${holder && stopCallOf(intake, holder)}()`];
-    const nodes = name ? [...descendants(enclosingFunction(call) ?? call.getSourceFile())] : [];
+    const nodes = name ? descendants(enclosingFunction(call) ?? call.getSourceFile()) : [];
     return nodes.filter((node) => ts.isCallExpression(node) && stops.includes(node.getText()));
   });
   return [...seen.flatMap(({ site }) => pathOf(site, handler)), ...written];
@@ -32,12 +32,12 @@ function stopsOf(intake: Intake, wait: Wait, { handler, runs }: Shutdown): TS.No
 function isIndependent({ step, anchor }: LateStep, intake: Intake, wait: Wait): boolean {
   const isOnlyStop = (node: TS.Node): boolean =>
     isCallOf(node, /^clear(Interval|Timeout)$/) || (intake.kind !== 'server' && isCallOf(node, /\.(pause|stop)$/));
-  const calls = [...descendants(step)].filter(ts.isCallExpression);
+  const calls = descendants(step).filter(ts.isCallExpression);
   const holder = holderOf(intake, step)?.getText();
   if (awaits(step) || !holder || !calls.every((call) => isOnlyStop(call) && call.getText().includes(holder)))
     return false;
   const isOvertaken = (node: TS.Node): boolean => node.pos >= anchor.pos && node.end <= step.pos;
-  const names = [...descendants(step)].filter(ts.isMemberName).filter(({ text }) => !/^clear[IT]/.test(text));
+  const names = descendants(step).filter(ts.isMemberName).filter(({ text }) => !/^clear[IT]/.test(text));
   if (names.some(({ text }) => mentionsOf(text, step).some(isOvertaken))) return false;
   // The intake may be what works off a backlog, which a wait on anything but running jobs would then never see emptied.
   const mayBeBacklog = /queue|backlog|buffer|outbox|batch|waiting/i.test(wait.begin.site.node.getText());

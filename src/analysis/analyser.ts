@@ -9,6 +9,7 @@ import { parse } from '../source/parse.js';
 import type { Gap } from '../source/place.js';
 import type { Repository } from '../source/repository.js';
 import { Project } from '../startup/project.js';
+import { scanAhead } from '../startup/scan-ahead.js';
 import type { Shutdown } from '../timeline/shutdown.js';
 import { cutShort, guarded, lineOf, unreached } from './gaps.js';
 import { graceOf } from './grace.js';
@@ -56,10 +57,11 @@ export class Analyser {
   analyse({ files, settingsFor, onProgress }: Request): Analysis {
     for (const [file, content] of this.#asked) if (this.repository.read(file) !== content) this.#noteChange(file);
     const gaps: Gap[] = [];
+    this.#scanTogether(files, settingsFor);
     const candidates = files.filter((file) => {
-      const { problem } = this.#project.scan(file, settingsFor(file));
+      const { problem, isCandidate } = this.#project.scan(file, settingsFor(file));
       if (problem) gaps.push({ file, line: 1, unchecked: true, reason: `The file was not checked: ${problem}.` });
-      return this.#project.isCandidate(file, settingsFor(file));
+      return isCandidate;
     });
 
     const handlers = new Map<string, () => HandlerSummary>();
@@ -87,6 +89,15 @@ export class Analyser {
       gaps: listed,
       services: once(() => this.#servicesAmong(files, settingsFor, listed)),
     };
+  }
+
+  /** While another thread scans many files, this one does what it must do anyway: the deployment files, and parsing. */
+  #scanTogether(files: readonly string[], settingsFor: Request['settingsFor']): void {
+    const scans = scanAhead(files, settingsFor);
+    if (!scans) return;
+    for (const settings of new Set(files.map(settingsFor))) this.#know(settings);
+    for (const [file, scan] of scans)
+      if (this.#project.scan(file, settingsFor(file), scan).isCandidate) parse(this.repository, file);
   }
 
   *#shutdownsIn(

@@ -141,7 +141,7 @@ export function envalid(machine: Machine): Thing {
 export function convict(machine: Machine): Native {
   function read(schema: Value): Value {
     if (!(schema instanceof Thing)) return probably(schema);
-    if (!schema.slots.has('default')) return mapFields(machine, schema, read);
+    if (!schema.has('default')) return mapFields(machine, schema, read);
     const variable = getProperty(machine, schema, 'env');
     const value = orDefault(
       typeof variable === 'string' ? getProperty(machine, environment(machine), variable) : undefined,

@@ -129,7 +129,7 @@ function sizeOf(value: Value, name: string): number | undefined {
 export const HOST: Host = {
   global(machine, name) {
     const own = machine.singletons.get('@@global');
-    if (own instanceof Thing && own.slots.has(name)) return own.slots.get(name) as Value;
+    if (own instanceof Thing && own.has(name)) return own.slots.get(name) as Value;
     return machine.singleton(name, () => {
       if (Object.hasOwn(GLOBALS, name)) return GLOBALS[name]?.(machine);
       return libraryGlobal(machine, name) ?? (name in globalThis || name.startsWith('__') ? inert() : new Unknown());

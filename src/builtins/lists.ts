@@ -152,7 +152,7 @@ function blanks(length: Value): Value[] {
 }
 
 function listFrom(machine: Machine, source: Value): readonly Value[] {
-  const isArrayLike = source instanceof Thing && source.slots.has('length');
+  const isArrayLike = source instanceof Thing && source.has('length');
   return isArrayLike ? blanks(getProperty(machine, source, 'length')) : itemsOf(machine, source);
 }
 

@@ -25,7 +25,7 @@ const promisify: Behaviour = ({ args: [original] }) => {
 const once: Behaviour = ({ args: [original] }) => {
   const memory = new Thing();
   return wrapper(original, ({ machine, self, args }) => {
-    if (memory.slots.has('result')) return memory.slots.get('result') as Value;
+    if (memory.has('result')) return memory.slots.get('result') as Value;
     machine.journal.put(memory.slots, 'result', undefined);
     const result = callValue(machine, original, self, args);
     if (!isThrow(result)) machine.journal.put(memory.slots, 'result', result as Value);

@@ -6,7 +6,7 @@ import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
 import { isMainThread } from 'node:worker_threads';
 import type * as Synckit from 'synckit';
-import manifest from '../../package.json' with { type: 'json' };
+import { bundlePath } from '../source/bundles.js';
 import { answer, type Answer, type Question } from './engine.js';
 import type { Setup } from './projects.js';
 import type { Request } from './worker.js';
@@ -25,10 +25,8 @@ let isDirty = true;
 let thread: ((request: Request) => Answer) | undefined;
 
 function startThread(): NonNullable<typeof thread> {
-  const require = createRequire(import.meta.url);
-  const worker = require.resolve(`${manifest.name}/package.json`).replace(/package\.json$/, 'dist/worker.js');
-  const { createSyncFn } = require('synckit') as typeof Synckit;
-  return createSyncFn(worker, { timeout: THREAD_TIMEOUT_MS }) as NonNullable<typeof thread>;
+  const { createSyncFn } = createRequire(import.meta.url)('synckit') as typeof Synckit;
+return createSyncFn(bundlePath('worker.js'), { timeout: THREAD_TIMEOUT_MS }) as NonNullable<typeof thread>;
 }
 
 /** Whether ESLint has gone straight on to a new file. Otherwise files may have been saved in between. */

@@ -21,14 +21,14 @@ export function closureOf(callback: Value): Closure | undefined {
 function describe(listener: TS.Expression, settings: Settings): string {
   const node = unwrap(listener);
   if (!isFunction(node)) return dottedName(node).replace(/\.bind$/, '');
-  const calls = [...descendants(node)].filter(ts.isCallExpression).filter((call) => !isLoggingCall(call, settings));
+  const calls = descendants(node).filter(ts.isCallExpression).filter((call) => !isLoggingCall(call, settings));
   const work = calls.filter((call) => !CHAINING.test(lastName(call.expression)));
   return (work.length > 0 ? work : calls).map((call) => dottedName(call.expression)).join();
 }
 
 /** Listeners that make the same calls still differ if only one of them passes a callback, and so waits. */
 function callbacksIn(listener: TS.Expression): number {
-  const calls = [...descendants(listener)].filter(ts.isCallExpression);
+  const calls = descendants(listener).filter(ts.isCallExpression);
   return calls.filter((call) => call.arguments.some(isFunction) && !CHAINING.test(lastName(call.expression))).length;
 }
 

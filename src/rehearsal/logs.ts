@@ -9,7 +9,7 @@ import { Callable, settledUnknown, type Value } from './values.js';
 /** How much of a message is written out in a call's arguments. */
 function shareOf(node: TS.Node, message: string): number {
   const parts = ts.isCallExpression(node)
-    ? node.arguments.flatMap((argument) => [...descendants(argument, (part) => !ts.isFunctionLike(part))])
+    ? node.arguments.flatMap((argument) => descendants(argument, (part) => !ts.isFunctionLike(part)))
     : [];
   const texts = parts.flatMap((part) =>
     ts.isStringLiteralLike(part) || ts.isTemplateLiteralToken(part) ? part.text.trim() : [],
@@ -38,7 +38,7 @@ function givesDetails(call: TS.Node): boolean {
     ts.isExpression(node) &&
     /^[\w.?]*(err\w*|signal|timeout\w*|ms|message|reason|seconds|deadline|grace\w*)$|^e$/i.test(node.getText());
   const values = ts.isCallExpression(call)
-    ? call.arguments.flatMap((argument) => [...descendants(argument, (node) => !isPlain(node))])
+    ? call.arguments.flatMap((argument) => descendants(argument, (node) => !isPlain(node)))
     : [];
   return values.some((node) => isValue(node) && !isPlain(node) && !isPlain(node.parent));
 }

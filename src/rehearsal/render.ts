@@ -21,7 +21,7 @@ export function render(stored: Stored, depth = 0): string {
   const value = likely(stored);
   if (isPrimitive(value)) return value === undefined && stored instanceof Unknown ? '…' : String(value);
   if (value instanceof Unknown) return '…';
-  if (value.slots.has('@@error')) return `Error: ${render(value.slots.get('message'), depth + 1)}`;
+  if (value.has('@@error')) return `Error: ${render(value.slots.get('message'), depth + 1)}`;
   if (value instanceof List || value instanceof Table)
     return membersOf(value)
       .slice(0, MAX_ENTRIES)

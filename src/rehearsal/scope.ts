@@ -18,13 +18,16 @@ export interface Frame {
   readonly home: ClassValue | undefined;
 }
 
+const NONE: readonly never[] = [];
+
 /**
  * The variables of one block. Nothing is hoisted: a name that has no slot yet is looked up among the block's
  * declarations and made on demand, so a scope also serves for code that start-up never reached.
  */
 export class Scope extends Holder {
   /** What `using` declarations in this block have to dispose of. */
-  disposables: readonly { readonly value: Value; readonly node: TS.Node; readonly isAsync: boolean }[] = [];
+  disposables: readonly { readonly value: Value; readonly node: TS.Node; readonly isAsync: boolean }[] = NONE;
+  #declared: ReadonlyMap<string, TS.Node> | undefined;
 
   constructor(
     readonly machine: Machine,
@@ -41,7 +44,7 @@ export class Scope extends Holder {
 
   /** The scope that declares a name. */
   owner(name: string): Scope | undefined {
-    if (this.has(name) || declarationsOf(this.node).has(name)) return this;
+    if (this.has(name) || (this.#declared ??= declarationsOf(this.node)).has(name)) return this;
     return this.parent?.owner(name);
   }
 }

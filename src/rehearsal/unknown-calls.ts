@@ -61,7 +61,7 @@ function isGivenTimeLimit({ node, method, args }: UnknownCall): boolean {
     if (typeof value === 'number') return value >= 100;
     if (value instanceof Thing && !value.prototype)
       return (
-        value.slots.has('aborted') || [...value.slots].some(([name, option]) => isTimeoutOption(method, name, option))
+        value.has('aborted') || [...value.slots].some(([name, option]) => isTimeoutOption(method, name, option))
       );
     const source = written[index];
     return value instanceof Unknown && source !== undefined && isTimeoutLike(lastName(source).replace(/^signal$/i, ''));

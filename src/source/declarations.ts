@@ -34,6 +34,8 @@ function valuesDeclaredBy(statement: TS.Node): readonly Declaration[] {
   return isNamed ? [statement] : [];
 }
 
+const mayHoldVar = memoise((source: TS.SourceFile): boolean => /\bvar\b/.test(source.text));
+
 /** A function's parameters, a `catch` clause's error, and each `var` that a function or file holds. */
 function hoistedTo(node: TS.Node): readonly Declaration[] {
   if (ts.isCatchClause(node)) return node.variableDeclaration ? [node.variableDeclaration] : [];
@@ -41,7 +43,7 @@ function hoistedTo(node: TS.Node): readonly Declaration[] {
   const holdsStatements = (inner: TS.Node): boolean =>
     !isFunction(inner) && !ts.isExpression(inner) && !ts.isClassLike(inner);
   const found: Declaration[] = isFunction(node) ? [...node.parameters] : [];
-  for (const inner of descendants(node, holdsStatements))
+  for (const inner of mayHoldVar(node.getSourceFile()) ? descendants(node, holdsStatements) : [])
     if (ts.isVariableDeclarationList(inner) && isVar(inner)) found.push(...inner.declarations);
   return found;
 }

@@ -40,6 +40,10 @@ function tooLarge(): Content {
   return { problem: `it is larger than the limit of ${MAX_FILE_BYTES / 2 ** 20} MiB` };
 }
 
+function unreadable(code: string | undefined): Content {
+  return { problem: `it could not be read (${code})` };
+}
+
 /** Text that is not on the disk has the same limit as text that is. */
 export function contentOf(text: string): Content {
   return Buffer.byteLength(text) > MAX_FILE_BYTES ? tooLarge() : { text };
@@ -47,11 +51,13 @@ export function contentOf(text: string): Content {
 
 export function readContent(file: string): Content {
   try {
-    const stats = statSync(file);
+    // Most folders lack the files that are looked for in them, and an error is slow to make.
+    const stats = statSync(file, { throwIfNoEntry: false });
+    if (!stats) return unreadable('ENOENT');
     if (!stats.isFile()) return { problem: 'it is not a regular file' };
     if (stats.size > MAX_FILE_BYTES) return tooLarge();
     return { text: decode(readFileSync(file)) };
   } catch (error) {
-    return { problem: `it could not be read (${(error as NodeJS.ErrnoException).code})` };
+    return unreadable((error as NodeJS.ErrnoException).code);
   }
 }

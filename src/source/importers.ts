@@ -8,6 +8,11 @@ export function specifiersIn(text: string): string[] {
   return Array.from(text.matchAll(SPECIFIER), (match) => match[1] as string);
 }
 
+/** A match keeps the whole text that it was cut from alive; joined into one string, the matches let it go. */
+export function specifierLinesOf(text: string): string {
+  return specifiersIn(text).join('\n');
+}
+
 /** The last part of a path or specifier, which is all that the two are sure to share. */
 function tailOf(name: string): string {
   const tail = path.posix.basename(name).replace(/\.[cm]?[jt]sx?$/, '');
@@ -23,7 +28,7 @@ export class Importers {
   readonly #indexes = new Map<string, Index>();
   readonly #direct = new Map<string, readonly string[]>();
   readonly #ancestors = new Map<string, ReadonlyMap<string, number>>();
-  readonly #specifiers = new Map<string, readonly string[]>();
+  readonly #specifiers = new Map<string, string>();
 
   constructor(repository: Repository, resolver: Resolver) {
     this.#repository = repository;
@@ -75,22 +80,21 @@ export class Importers {
   /** Takes note of a file's new text. Returns whether its imports are other than they were. */
   update(file: string): boolean {
     const before = this.#specifiers.get(file);
-    if (!before) return false;
+    if (before === undefined) return false;
     this.#specifiers.delete(file);
-    if (before.join('\n') === this.#specifiersOf(file).join('\n')) return false;
+    if (before === this.#specifiersOf(file)) return false;
     for (const cache of [this.#indexes, this.#direct, this.#ancestors]) cache.clear();
     return true;
   }
 
-  /** Takes the imports from a text that has been read anyway. */
-  learn(file: string, text: string): void {
-    // A match keeps the whole text that it was cut from alive; the round trip through one string lets it go.
-    if (!this.#specifiers.has(file)) this.#specifiers.set(file, specifiersIn(text).join('\n').split('\n'));
+  /** Takes the imports of a text that has been read anyway. */
+  learn(file: string, specifierLines: string): void {
+    if (!this.#specifiers.has(file)) this.#specifiers.set(file, specifierLines);
   }
 
-  #specifiersOf(file: string): readonly string[] {
-    if (!this.#specifiers.has(file)) this.learn(file, this.#repository.peek(file).text ?? '');
-    return this.#specifiers.get(file) ?? [];
+  #specifiersOf(file: string): string {
+    if (!this.#specifiers.has(file)) this.learn(file, specifierLinesOf(this.#repository.peek(file).text ?? ''));
+    return this.#specifiers.get(file) ?? '';
   }
 
   #indexOf(folder: string): Index {
@@ -98,7 +102,7 @@ export class Importers {
     if (index) return index;
     index = new Map();
     for (const file of this.#repository.ownSourcesIn(folder)) {
-      for (const specifier of this.#specifiersOf(file)) {
+      for (const specifier of this.#specifiersOf(file).split('\n')) {
         const tail = tailOf(specifier);
         const uses = index.get(tail);
         if (uses) uses.push({ file, specifier });

@@ -11,6 +11,11 @@ export interface PackageJson {
   readonly [key: string]: unknown;
 }
 
+interface Package {
+  readonly file: string;
+  readonly json: PackageJson;
+}
+
 /**
  * The files under one root. Everything that the engine learns from the disk comes through here,
  * so a long-lived process can ask whether any of it has changed.
@@ -23,9 +28,10 @@ export class Repository {
   readonly #contents = new Map<string, Content>();
   readonly #stamps = new Map<string, Stamp>();
   readonly #buffers = new Map<string, Content>();
+  readonly #packages = new Map<string, readonly Package[]>();
   readonly #json = new WeakMap<Content, unknown>();
 
-  /** `root` is a normalised path. With `isWatched`, the listing can later be checked for new files. */
+  /** `root` is a normalised path. With `isWatched`, it can later be checked for changes. */
   constructor(
     root: string,
     private readonly isWatched = false,
@@ -53,21 +59,26 @@ export class Repository {
     return this.#buffers.has(file) || (this.#fileSet ??= new Set(this.files)).has(file);
   }
 
+  /** Whether what another thread reads from the disk may stand for a file. */
+  isAsOnDisk(file: string): boolean {
+    return !this.isWatched && !this.#buffers.has(file);
+  }
+
   /** The same object is returned until the file changes, so it can key a `WeakMap` of derived results. */
   read(file: string): Content {
     let content = this.#buffers.get(file) ?? this.#contents.get(file);
-    if (!content) this.#contents.set(file, (content = this.#load(file, true)));
+    if (!content) this.#contents.set(file, (content = this.#load(file)));
     return content;
   }
 
   /** Reads without keeping the text, for a scan of every file. */
   peek(file: string): Content {
-    return this.#buffers.get(file) ?? this.#contents.get(file) ?? this.#load(file, this.isWatched);
+    return this.#buffers.get(file) ?? this.#contents.get(file) ?? this.#load(file);
   }
 
-  #load(file: string, isStamped: boolean): Content {
+  #load(file: string): Content {
     // The first stamp stays until a refresh, so that a change between two readings is still reported.
-    if (isStamped && !this.#stamps.has(file)) this.#stamps.set(file, stampOf(file));
+    if (this.isWatched && !this.#stamps.has(file)) this.#stamps.set(file, stampOf(file));
     return readContent(file);
   }
 
@@ -79,13 +90,20 @@ export class Repository {
   }
 
   /** The `package.json` files that govern a file, nearest first. */
-  *packagesOf(file: string): Generator<{ file: string; json: PackageJson }> {
-    for (const folder of foldersUpFrom(path.dirname(file))) {
-      const candidate = path.posix.join(folder, 'package.json');
-      const json = this.readJson(candidate);
-      if (json && typeof json === 'object') yield { file: candidate, json: json as PackageJson };
-      if (folder === this.root && isFile(candidate)) return;
-    }
+  packagesOf(file: string): readonly Package[] {
+    return this.#packagesIn(path.posix.dirname(file));
+  }
+
+  #packagesIn(folder: string): readonly Package[] {
+    let packages = this.#packages.get(folder);
+    if (packages) return packages;
+    const file = path.posix.join(folder, 'package.json');
+    const json = this.readJson(file);
+    const [, parent] = foldersUpFrom(folder);
+    const above = !parent || (folder === this.root && isFile(file)) ? [] : this.#packagesIn(parent);
+    packages = json && typeof json === 'object' ? [{ file, json: json as PackageJson }, ...above] : above;
+    this.#packages.set(folder, packages);
+    return packages;
   }
 
   /** Puts an editor's unsaved text, or a fix's result, in place of the file's. Without text, the disk counts again. */
@@ -103,6 +121,7 @@ export class Repository {
       this.#stamps.delete(file);
       this.#contents.delete(file);
     }
+    if (changed.some((file) => file.endsWith('/package.json'))) this.#packages.clear();
     return changed;
   }
 

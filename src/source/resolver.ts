@@ -5,6 +5,7 @@ import { buildOutputOf } from './build-output.js';
 import { loadCompiler, type TS } from './compiler.js';
 import { isFile } from './disk.js';
 import { isSource } from './file-kinds.js';
+import { remember } from './memoise.js';
 import { foldersUpFrom, isInside, normalise } from './paths.js';
 import type { Repository } from './repository.js';
 
@@ -20,7 +21,13 @@ function stringsIn(value: unknown): string[] {
 export class Resolver {
   readonly #repository: Repository;
   readonly #host: TS.ModuleResolutionHost & TS.ParseConfigHost;
-  readonly #resolved = new Map<string | TS.CompilerOptions, Map<string, string | undefined>>();
+  /** By specifier, what has been found from a folder, or under some options. */
+  readonly #resolvedUnder = remember<string | TS.CompilerOptions, Map<string, string | undefined>>(() => new Map());
+  readonly #resolvedIn = remember((file: string) => {
+    const folder = path.posix.dirname(file);
+    // A name that is not relative means the same throughout a package and a tsconfig.
+    return { relative: this.#resolvedUnder(folder), named: this.#resolvedUnder(this.#optionsOf(folder)) };
+  });
   readonly #options = new Map<string, TS.CompilerOptions>();
   #workspaces: Map<string, string> | undefined;
 
@@ -37,11 +44,8 @@ export class Resolver {
 
   /** Undefined for a package from the registry, one of Node's modules, or a file that is not there. */
   resolve(specifier: string, from: string): string | undefined {
-    const folder = from.slice(0, from.lastIndexOf('/'));
-    // A name that is not relative means the same throughout a package and a tsconfig.
-    const scope = specifier.startsWith('.') ? folder : this.#optionsOf(folder);
-    let resolved = this.#resolved.get(scope);
-    if (!resolved) this.#resolved.set(scope, (resolved = new Map()));
+    const { relative, named } = this.#resolvedIn(from);
+    const resolved = specifier.startsWith('.') ? relative : named;
     if (!resolved.has(specifier)) resolved.set(specifier, this.#search(specifier, from));
     return resolved.get(specifier);
   }
@@ -53,10 +57,10 @@ export class Resolver {
 
   #search(specifier: string, from: string): string | undefined {
     if (isBuiltin(specifier)) return undefined;
-    if (!specifier.startsWith('.'))
-      return (
-        this.#byCompiler(specifier, from) ?? this.#inSvelteLib(specifier, from) ?? this.#inWorkspace(specifier, from)
-      );
+    if (!specifier.startsWith('.')) {
+      const aliased = this.#mayBeAlias(specifier, from) ? this.#byCompiler(specifier, from) : undefined;
+      return aliased ?? this.#inSvelteLib(specifier, from) ?? this.#inWorkspace(specifier, from);
+    }
     const target = path.posix.join(path.posix.dirname(from), specifier);
     // Nearly every import is one of these, and the compiler's own search costs a hundred times more.
     const usual = [target, `${target}.ts`, target.replace(/\.js$/, '.ts'), `${target}.js`].find(
@@ -68,6 +72,15 @@ export class Resolver {
       this.#sourceOfOutput(target, from) ??
       this.#inPackage(target.replace(/\/$/, ''), '', from)
     );
+  }
+
+  /** Most names that are not relative are other packages, for which the compiler would search long and in vain. */
+  #mayBeAlias(specifier: string, from: string): boolean {
+    const { baseUrl, paths = {} } = this.#optionsOf(path.posix.dirname(from));
+    if (baseUrl !== undefined || path.isAbsolute(specifier)) return true;
+    const [owner] = this.#repository.packagesOf(from);
+    const prefixes = ['#', String(owner?.json.name), ...Object.keys(paths).map((alias) => alias.replace(/\*.*/, ''))];
+    return prefixes.some((prefix) => specifier.startsWith(prefix));
   }
 
   #byCompiler(specifier: string, from: string): string | undefined {
@@ -163,7 +176,7 @@ export class Resolver {
       const json = config ? this.#repository.readJson(config) : undefined;
       const { paths, baseUrl, pathsBasePath } =
         json && typeof json === 'object'
-          ? ts.parseJsonConfigFileContent({ ...json }, this.#host, folder, undefined, config).options
+          ? ts.parseJsonConfigFileContent({ ...json, include: [] }, this.#host, folder, undefined, config).options
           : ({} as TS.CompilerOptions);
       const moduleResolution = ts.ModuleResolutionKind.Bundler;
       options = { paths, baseUrl, pathsBasePath, moduleResolution, allowJs: true, resolveJsonModule: true };

@@ -35,23 +35,35 @@ export function contains(outer: TS.Node, inner: TS.Node): boolean {
   return outer.pos <= inner.pos && inner.end <= outer.end && outer.getSourceFile() === inner.getSourceFile();
 }
 
-/** Visits `root` and all below it in source order. It keeps its own stack, so depth cannot overflow Node's. */
-export function* descendants(root: TS.Node, enters: (node: TS.Node) => boolean = () => true): Generator<TS.Node> {
+type Test = (node: TS.Node) => boolean;
+
+/** Tests `root` and all below it in source order, until one passes. It keeps its own stack, so depth cannot overflow Node's. */
+function anyBelow(root: TS.Node, enters: Test, test: Test): boolean {
   const stack = [root];
   const children: TS.Node[] = [];
   const collect = (child: TS.Node): void => void children.push(child);
   for (let node = stack.pop(); node; node = stack.pop()) {
-    yield node;
+    if (test(node)) return true;
     if (node !== root && !enters(node)) continue;
     ts.forEachChild(node, collect);
     for (let child = children.pop(); child; child = children.pop()) stack.push(child);
   }
+  return false;
+}
+
+/** `root` and all below it, in source order. */
+export function descendants(root: TS.Node, enters: Test = () => true): TS.Node[] {
+  const found: TS.Node[] = [];
+  anyBelow(root, enters, (node) => {
+ found.push(node);
+ return false;
+ });
+  return found;
 }
 
 /** Whether code that runs as part of `root` itself, and not in a function inside it, passes the test. */
-export function runsAny(root: TS.Node, test: (node: TS.Node) => boolean): boolean {
-  for (const node of descendants(root, (inner) => !isFunction(inner))) if (test(node)) return true;
-  return false;
+export function runsAny(root: TS.Node, test: Test): boolean {
+  return anyBelow(root, (inner) => !isFunction(inner), test);
 }
 
 /** The last name of an expression: `close` for `this.server.close`. Empty if it has none. */

@@ -78,7 +78,7 @@ export class Leads {
     const from = fileOf(node);
     if (ts.isSourceFile(node) || !this.#targetImporters.has(from) || !/\b(import|require)\b/.test(node.getText()))
       return false;
-    const specifiers = [...descendants(node)]
+    const specifiers = descendants(node)
       .filter(ts.isStringLiteralLike)
       .filter(({ parent }) => ts.isCallExpression(parent));
     return specifiers.some(({ text }) => this.#targetImporters.has(this.project.resolver.resolve(text, from) ?? ''));

@@ -3,7 +3,6 @@ import minVersion from 'semver/ranges/min-version.js';
 import validRange from 'semver/ranges/valid.js';
 import type { Settings } from '../settings/settings.js';
 import type { TS } from '../source/compiler.js';
-import { looksMinified } from '../source/file-kinds.js';
 import { Importers } from '../source/importers.js';
 import { memoise } from '../source/memoise.js';
 import { parse } from '../source/parse.js';
@@ -11,10 +10,8 @@ import { isInside } from '../source/paths.js';
 import type { Repository } from '../source/repository.js';
 import { Resolver } from '../source/resolver.js';
 import { findCallers } from './callers.js';
-import { mayHoldHandler } from './candidates.js';
-import { mayInheritHooks } from './frameworks.js';
 import { findRegistrations } from './registrations.js';
-import { mayAcceptStreams } from './streams.js';
+import { scanOf, type Scan } from './scan.js';
 
 /** The fields of a package.json that say how its package is used. */
 interface Manifest {
@@ -22,14 +19,6 @@ interface Manifest {
   readonly exports?: unknown;
   readonly bin?: unknown;
   readonly scripts?: Readonly<Record<string, unknown>>;
-}
-
-interface Scan {
-  readonly isCandidate: boolean;
-  readonly mayAcceptStreams: boolean;
-  readonly mayInheritHooks: boolean;
-  /** Why it could not be read. */
-  readonly problem: string | undefined;
 }
 
 /** What is known of a repository's files before any of them is rehearsed. */
@@ -81,21 +70,15 @@ export class Project {
     return undefined;
   }
 
-  /** Reads a file once, for the text test and for its imports. */
-  scan(file: string, settings: Settings): Scan {
+  /** Reads a file once, for the text test and for its imports. `fromDisk` spares the reading. */
+  scan(file: string, settings: Settings, fromDisk?: Scan): Scan {
     const scans = this.#scans.get(settings) ?? new Map<string, Scan>();
     this.#scans.set(settings, scans);
     let scan = scans.get(file);
     if (!scan) {
-      const { text, problem } = this.repository.peek(file);
-      scan = {
-        problem,
-        mayAcceptStreams: mayAcceptStreams(text ?? ''),
-        mayInheritHooks: mayInheritHooks(text ?? ''),
-        isCandidate: text !== undefined && mayHoldHandler(text, settings) && !looksMinified(text),
-      };
+      scan = fromDisk && this.repository.isAsOnDisk(file) ? fromDisk : scanOf(this.repository.peek(file), settings);
       scans.set(file, scan);
-      this.importers.learn(file, text ?? '');
+      this.importers.learn(file, scan.specifiers);
     }
     return scan;
   }

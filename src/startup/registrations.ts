@@ -65,7 +65,7 @@ export function findRegistrations(source: TS.SourceFile, settings: Settings): TS
       registrars && !classHooks && packages.some((name) => imported.includes(name)),
   );
   const registrars = new Set([...DISTINCTIVE_NAMES, ...(libraries.length > 0 ? namesOf(source, libraries) : [])]);
-  return [...descendants(source)].filter((node) => {
+  return descendants(source).filter((node) => {
     if (ts.isMethodDeclaration(node))
       return node.body !== undefined && ts.isClassLike(node.parent) && CLASS_HOOKS.has(node.name.getText());
     if (!ts.isCallExpression(node) && !ts.isNewExpression(node)) return false;
@@ -79,7 +79,7 @@ export function findRegistrations(source: TS.SourceFile, settings: Settings): TS
 
 /** The calls with which a handler's file collects hooks for it to run, as in `onShutdown(hook) { hooks.push(hook) }`. */
 export const findRegistries = memoise((source: TS.SourceFile): TS.Node[] =>
-  [...descendants(source)].filter((node) => {
+  descendants(source).filter((node) => {
     const owner = isAddition(node) && enclosingFunction(node);
     return (
       owner &&

@@ -32,5 +32,5 @@ function isSocketRoute(node: TS.Node): boolean {
 
 /** The routes of a file whose clients stay connected. Most routes are never run, so these are found by their syntax. */
 export function findEndlessResponses(source: TS.SourceFile | undefined): TS.Node[] {
-  return source ? [...descendants(source)].filter((node) => isEventStreamHeader(node) || isSocketRoute(node)) : [];
+  return source ? descendants(source).filter((node) => isEventStreamHeader(node) || isSocketRoute(node)) : [];
 }

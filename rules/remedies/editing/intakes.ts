@@ -23,7 +23,7 @@ function makerOf(holder: TS.Node): TS.Expression | undefined {
     const assignment = ts.isPropertyAccessExpression(parent) ? parent.parent : parent;
     return ts.isBinaryExpression(assignment) && targetOf(assignment.right) ? assignment.right : [];
   });
-  return values.map(unwrap).find((value) => [...descendants(value)].some(ts.isCallOrNewExpression));
+  return values.map(unwrap).find((value) => descendants(value).some(ts.isCallOrNewExpression));
 }
 
 /** Whether an expression is one of Node's own servers, whose `close` takes a callback and returns no promise. */

@@ -56,7 +56,7 @@ function isVariable(node: TS.Node): node is TS.Identifier {
 
 /** The variables that some code uses and does not itself declare. */
 export function variablesIn(code: TS.Node): TS.Identifier[] {
-  return [...descendants(code)].filter(isVariable).filter((use) => {
+  return descendants(code).filter(isVariable).filter((use) => {
     const declaration = declarationOf(use.text, use);
     return !declaration || !contains(code, declaration);
   });
@@ -81,7 +81,7 @@ function ownerOfThis(node: TS.Node): TS.Node | undefined {
 /** Whether some code would mean the same if it ran just before `at`. */
 export function meansTheSameAt(code: TS.Node, at: TS.Node): boolean {
   if (code.getSourceFile() !== at.getSourceFile()) return false;
-  const usesThis = [...descendants(code)].some(({ kind }) => kind === ts.SyntaxKind.ThisKeyword);
+  const usesThis = descendants(code).some(({ kind }) => kind === ts.SyntaxKind.ThisKeyword);
   if (usesThis && ownerOfThis(code) !== ownerOfThis(at)) return false;
   return variablesIn(code).every((use) => {
     const declaration = declarationOf(use.text, use);

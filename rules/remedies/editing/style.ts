@@ -75,7 +75,7 @@ export function print(code: Code, near: TS.Node, indent: string): string {
 /** The text in and around a node, for a place with another indentation. The lines inside a string are its value, and stay. */
 export function reindented(node: TS.Node, indent: string, start = node.getStart(), end = node.end): string {
   const old = indentOf(node);
-  const strings = [...descendants(node)].filter((part) => ts.isTemplateLiteral(part) || ts.isStringLiteral(part));
+  const strings = descendants(node).filter((part) => ts.isTemplateLiteral(part) || ts.isStringLiteral(part));
   return node
     .getSourceFile()
     .text.slice(start, end)

@@ -8,7 +8,7 @@ export const TIMED_OUT = 'Shutdown timed out, abandoning unfinished work';
 
 /** A statement that logs the deadline: with the logger that the function around `at` uses for plain text, or the console. */
 export function logTimeout(at: TS.Node): string {
-  const logger = [...descendants(ts.findAncestor(at, isFunction) ?? at)]
+  const logger = descendants(ts.findAncestor(at, isFunction) ?? at)
     .filter((node) => isCallOf(node, /(^|\.)_?(log|\w*logger)\.(error|warn|info|log)$/i))
     .filter(({ arguments: [first] }) => first && (ts.isStringLiteralLike(first) || ts.isTemplateExpression(first)))
     .flatMap(({ expression }) => (ts.isPropertyAccessExpression(expression) ? [expression] : []))

@@ -41,7 +41,7 @@ function defineFields(type: ClassValue, self: Thing): Outcome<unknown> {
     if (!ts.isPropertyDeclaration(member)) return undefined;
     return bind(keyOfName(member.name, scope), (key = '') => {
       if (!member.initializer)
-        return self.slots.has(key) || machine.journal.put(self.slots, key, injectedField(member, scope));
+        return self.has(key) || machine.journal.put(self.slots, key, injectedField(member, scope));
       return bind(evaluate(member.initializer, scope), (value) =>
         machine.journal.put(self.slots, key, value instanceof Unknown ? refineByType(value, member, scope) : value),
       );

@@ -58,7 +58,7 @@ const ON_PRIMITIVES: Readonly<Record<string, (left: number, right: number) => Pr
 
 /** A date counts as its time. */
 function primitiveOf(value: Value): Value {
-  return value instanceof Thing && value.slots.has('@@time') ? (value.slots.get('@@time') as Value) : likely(value);
+  return value instanceof Thing && value.has('@@time') ? (value.slots.get('@@time') as Value) : likely(value);
 }
 
 function areEqual(left: Value, right: Value, isStrict: boolean): Value {
@@ -86,7 +86,7 @@ function isInstance(scope: Scope, value: Value, type: Value): Value {
   if (type instanceof Native) {
     const name = type.slots.get('name');
     if (typeof name !== 'string') return settledUnknown();
-    if (name === 'Error' || name === 'DOMException') return value.slots.has('@@error');
+    if (name === 'Error' || name === 'DOMException') return value.has('@@error');
     if (value instanceof Table) return name === (value.isSet ? 'Set' : 'Map');
     if (value instanceof PromiseObject) return name === 'Promise';
     return name === (value instanceof List ? 'Array' : value.slots.get('name'));

@@ -58,7 +58,7 @@ function unknownMember(machine: Machine, holder: Thing | Unknown, key: string): 
 
 function propertyOfUnknown(machine: Machine, value: Unknown, key: string, at: TS.Node | undefined): Value {
   if (!isNullish(likely(value)) && likely(value) !== value) return getProperty(machine, likely(value), key, at);
-  if (value.slots.has(key)) return force(machine, value.slots.get(key), value);
+  if (value.has(key)) return force(machine, value.slots.get(key), value);
   const member = machine.host.member(machine, value, key);
   return member === ABSENT ? unknownMember(machine, value, key) : force(machine, member, value);
 }
@@ -73,7 +73,7 @@ export function getProperty(machine: Machine, value: Value, key: string | undefi
     return member === ABSENT ? undefined : force(machine, member, value);
   }
   if (value instanceof List && /^\d/.test(key)) return value.items[Number(key)];
-  if (key === 'prototype' && value instanceof Closure && !value.slots.has(key))
+  if (key === 'prototype' && value instanceof Closure && !value.has(key))
     machine.journal.put(value.slots, key, record({ constructor: value }));
   const stored = lookUp(machine, value, key, value);
   if (stored === ABSENT && isOpen(value)) return unknownMember(machine, value, key);

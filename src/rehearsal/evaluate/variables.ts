@@ -100,7 +100,7 @@ export function readVariable(scope: Scope, name: string): Value {
   const { machine } = scope;
   const owner = scope.owner(name);
   if (!owner) return name === 'undefined' ? undefined : machine.host.global(machine, name);
-  if (!owner.slots.has(name)) materialise(owner, name, declarationsOf(owner.node).get(name) as TS.Node);
+  if (!owner.has(name)) materialise(owner, name, declarationsOf(owner.node).get(name) as TS.Node);
   const stored = owner.slots.get(name) as Value | Lazy;
   if (stored instanceof Lazy) return stored.compute();
   if (!machine.run) return stored;

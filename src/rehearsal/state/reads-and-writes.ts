@@ -32,7 +32,7 @@ function isRise(before: Stored, now: Value): boolean {
 function noteChange(machine: Machine, holder: Holder, name: string, rises: boolean): void {
   const { run, context } = machine;
   if (context.phase === 'work') {
-    if (!holder.slots.has(`@@work:${name}`)) machine.journal.put(holder.slots, `@@work:${name}`, true);
+    if (!holder.has(`@@work:${name}`)) machine.journal.put(holder.slots, `@@work:${name}`, true);
     if (run && !run.probe && holder.born < run.born) machine.meetings.noteChange(context.job, holder, name);
     if (rises) run?.activityOf(context.job)?.raised.add(holder, name);
   } else if (run && context.phase === 'shutdown' && holder.born < run.born) {
@@ -46,7 +46,7 @@ function noteChange(machine: Machine, holder: Holder, name: string, rises: boole
 
 /** Whether work has been seen to change this, which makes it a measure of work. A collection has the empty name. */
 export function isChangedByWork(holder: Holder, name: string): boolean {
-  return holder.slots.has(`@@work:${name}`);
+  return holder.has(`@@work:${name}`);
 }
 
 /** Code is about to write a variable or property. */

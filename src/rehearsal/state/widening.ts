@@ -102,7 +102,7 @@ function widenCollection(cell: Cell, collection: List | Table): void {
   const isUsedByWork = isChangedByWork(collection, '');
   if (isGauge || isUsedByWork) noteGauge(run, collection, '');
   if (isGauge && !run.isBusy && isPolling(machine)) return fill(machine, collection, []);
-  const needsElement = membersOf(collection).length === 0 && !collection.slots.has('@@widened');
+  const needsElement = membersOf(collection).length === 0 && !collection.has('@@widened');
   if (addition && needsElement && (run.isBusy || !isUsedByWork)) addElement(cell, collection, addition, isGauge);
 }
 
@@ -286,8 +286,8 @@ export function widenProperty(machine: Machine, holder: Thing, name: string, val
   const all = writesOf(home.getSourceFile(), `.${name}`);
   if (!all) return value;
   const own = (write: TS.Node): boolean =>
-    ts.isClassLike(home) ? contains(home, write) : !ts.findAncestor(write, ts.isClassLike) || holder.slots.has(name);
-  if (!ts.isClassLike(home) && !ts.isSourceFile(home) && !holder.slots.has(name) && !holder.prototype) return value;
+    ts.isClassLike(home) ? contains(home, write) : !ts.findAncestor(write, ts.isClassLike) || holder.has(name);
+  if (!ts.isClassLike(home) && !ts.isSourceFile(home) && !holder.has(name) && !holder.prototype) return value;
   const writes = keepWrites(all, own);
   const members = ts.isClassLike(home) ? home.members.filter(ts.isPropertyDeclaration) : [];
   const declaration = members.find((member) => member.name.getText() === name);

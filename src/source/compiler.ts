@@ -1,16 +1,25 @@
 import { createRequire } from 'node:module';
 import type { ts as TS } from 'ts-morph';
+import { once } from './memoise.js';
 
 export type { TS };
-
-/** The compiler inside ts-morph. It is set by `loadCompiler`, which runs before any syntax node can exist. */
-export let ts: typeof TS;
 
 /** What ts-morph exports as `ts`. Its wrappers and library declarations would take half as long again to load. */
 const COMPILER = '@ts-morph/common/dist/typescript.js';
 
-/** Loading the compiler costs more than all else on a small project, so it waits until there is something to parse. */
-export function loadCompiler(): typeof TS {
-  // The copy turns the compiler's export getters into plain properties, which the evaluator reads constantly.
-  return (ts ??= { ...(createRequire(createRequire(import.meta.url).resolve('ts-morph'))(COMPILER) as typeof TS) });
-}
+const load = once(() => createRequire(createRequire(import.meta.url).resolve('ts-morph'))(COMPILER) as object);
+
+/** The compiler exports getters, which are slow for code that reads them constantly, so each is copied when first read. */
+const copying: ProxyHandler<object> = {
+  get(_, name, copy: object): unknown {
+    const value: unknown = Reflect.get(load(), name);
+    Object.defineProperty(copy, name, { value });
+    return value;
+  },
+};
+
+/** Unlike `{}`, this keeps one shape as it grows, so V8 need not compile its readers again. */
+const asDictionary: unknown = Object.create(null);
+
+/** The compiler inside ts-morph. Loading it costs more than all else on a small project, so it waits for its first use. */
+export const ts = Object.setPrototypeOf(asDictionary, new Proxy({}, copying)) as typeof TS;

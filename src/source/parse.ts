@@ -1,4 +1,4 @@
-import { loadCompiler, ts, type TS } from './compiler.js';
+import { ts, type TS } from './compiler.js';
 import type { Content } from './disk.js';
 import type { Gap } from './place.js';
 import type { Repository } from './repository.js';
@@ -26,7 +26,6 @@ function scriptKindOf(file: string): TS.ScriptKind {
 }
 
 function parseText(file: string, text: string): Parsed {
-  loadCompiler();
   const options = { languageVersion: ts.ScriptTarget.Latest, jsDocParsingMode: ts.JSDocParsingMode.ParseNone };
   let source: TS.SourceFile;
   try {

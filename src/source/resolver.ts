@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import path from 'node:path';
 import { buildOutputOf } from './build-output.js';
-import { loadCompiler, type TS } from './compiler.js';
+import { ts, type TS } from './compiler.js';
 import { isFile } from './disk.js';
 import { isSource } from './file-kinds.js';
 import { remember } from './memoise.js';
@@ -85,7 +85,7 @@ export class Resolver {
 
   #byCompiler(specifier: string, from: string): string | undefined {
     const options = this.#optionsOf(path.posix.dirname(from));
-    const { resolvedModule } = loadCompiler().resolveModuleName(specifier, from, options, this.#host);
+    const { resolvedModule } = ts.resolveModuleName(specifier, from, options, this.#host);
     return resolvedModule && this.#withoutLinks(resolvedModule.resolvedFileName);
   }
 
@@ -163,7 +163,6 @@ export class Resolver {
   #optionsOf(folder: string): TS.CompilerOptions {
     let options = this.#options.get(folder);
     if (options) return options;
-    const ts = loadCompiler();
     const config = ['tsconfig.json', 'jsconfig.json']
       .map((name) => `${folder}/${name}`)
       .find((file) => this.#repository.has(file));

@@ -5,7 +5,7 @@ import { LIMITS } from '../rehearsal/limits.js';
 import { Machine } from '../rehearsal/machine.js';
 import { runStartup } from '../rehearsal/runs/before-signal.js';
 import { restoreLastListeners } from '../rehearsal/signals.js';
-import { loadCompiler, ts, type TS } from '../source/compiler.js';
+import { ts, type TS } from '../source/compiler.js';
 import { enclosingFunction, type FunctionNode } from '../source/syntax.js';
 import { forceCall, forceStatement } from './forcing.js';
 import type { Plan } from './plan.js';
@@ -24,7 +24,6 @@ export interface Launch {
 
 /** Starts the program at the plan's entry and then, if given, forces more of it to run. */
 export function launch(project: Project, plan: Plan, force?: (machine: Machine) => void): Launch {
-  loadCompiler();
   const files = new Set<string>();
   const machine = new Machine(programOf(project, plan, files), HOST);
   const { entry, preloads, target } = plan;

@@ -1,4 +1,4 @@
-import { loadCompiler, type TS } from '../../source/compiler.js';
+import { ts, type TS } from '../../source/compiler.js';
 import { BrokenFile } from './broken-file.js';
 import { Tree, UNKNOWN } from './tree.js';
 
@@ -16,7 +16,6 @@ function sizeInSteps(value: Tree['value']): number {
 
 /** What a JavaScript configuration file exports, worked out from its syntax. It is never run: the rest is unknown. */
 export function parseScriptConfig(text: string, file: string): Tree {
-  const ts = loadCompiler();
   const source = ts.createSourceFile(file, text, ts.ScriptTarget.Latest);
   const lineOf = (offset: number): number => source.getLineAndCharacterOfPosition(offset).line + 1;
   const [error] = (source as unknown as { parseDiagnostics: readonly TS.DiagnosticWithLocation[] }).parseDiagnostics;

@@ -36,7 +36,11 @@ const builds = await Promise.all([
   // Node starts one CommonJS file sooner than the same code as ES modules.
   build({
     ...shared,
-    entryPoints: { main: 'src/audit/main.ts', 'scan-thread': 'src/startup/scan-thread.ts' },
+    entryPoints: {
+      main: 'src/audit/main.ts',
+      helper: 'src/eslint/helper.ts',
+      'scan-thread': 'src/startup/scan-thread.ts',
+    },
     format: 'cjs',
     outExtension: { '.js': '.cjs' },
     define: { 'import.meta.url': '__filename' },

@@ -1,12 +1,9 @@
 #!/usr/bin/env node
 import module from 'node:module';
-import { setFlagsFromString } from 'node:v8';
+import { tuneV8 } from '../source/v8.js';
 import type * as Main from './main.js';
 
-// Left alone, V8 lets the heap grow to four times what is in use before it collects.
-setFlagsFromString('--heap-growing-percent=25');
-// An audit is over before V8's largest optimisations pay, and they hold up the small ones that do.
-setFlagsFromString('--max-inlined-bytecode-size-cumulative=100');
+tuneV8();
 // From Node 22.1, later runs reuse the compiled code of all that is loaded after this line.
 (module as { enableCompileCache?: () => unknown }).enableCompileCache?.();
 // The bundle of `main.ts`.

@@ -1,21 +1,28 @@
-/** The thread that holds the engine during a run over many files. */
-import { setImmediate } from 'node:timers/promises';
+/** The thread through which ESLint, whose rules cannot await, talks to the helper process. */
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
+import { constants, setPriority } from 'node:os';
 import { runAsWorker } from 'synckit';
-import type { Answer, Question } from './engine.js';
-import type { Setup } from './projects.js';
+import { bundlePath } from '../source/bundles.js';
+import type { Answer } from './engine.js';
+import type { Request } from './helper.js';
 
-export type Request = Question | { readonly setup: Setup; readonly lookAheadFrom: string };
+const helper = fork(bundlePath('helper.cjs'), { execArgv: [], serialization: 'advanced', stdio: 'ignore' });
+// Without a listener, the error of a helper that has died would end ESLint too.
+helper.on('error', () => undefined);
+const ended = new AbortController();
+helper.on('close', () => ended.abort());
 
-// ESLint waits for the first reply, which need not wait for this.
-const engine = import('./engine.js');
-
-async function lookAheadWhenIdle(setup: Setup, start: string): Promise<void> {
-  const steps = (await engine).lookAhead(setup, start);
-  while (!steps.next().done) await setImmediate();
+try {
+  // A thread could not be made to give way like this: V8 compiles and collects for it on ESLint's own threads.
+  if (helper.pid) setPriority(helper.pid, constants.priority.PRIORITY_LOW);
+} catch {
+  // A sandbox may forbid it, which only costs time.
 }
 
 runAsWorker(async (request: Request): Promise<Answer | undefined> => {
-  if (!('lookAheadFrom' in request)) return (await engine).answer(request);
-  void lookAheadWhenIdle(request.setup, request.lookAheadFrom);
-  return undefined;
+  helper.send(request);
+  if ('lookAheadFrom' in request) return undefined;
+  const [given] = (await once(helper, 'message', { signal: ended.signal })) as [Answer];
+  return given;
 });

@@ -9,11 +9,11 @@ export function memoise<Key extends object, Result>(compute: (key: Key) => Resul
 }
 
 /** The same for any key, which is kept for as long as the function is. */
-export function remember<Key, Result extends object>(compute: (key: Key) => Result): (key: Key) => Result {
+export function remember<Key, Result extends object | boolean | string>(compute: (key: Key) => Result): (key: Key) => Result {
   const results = new Map<Key, Result>();
   return (key) => {
     let result = results.get(key);
-    if (!result) results.set(key, (result = compute(key)));
+    if (result === undefined) results.set(key, (result = compute(key)));
     return result;
   };
 }

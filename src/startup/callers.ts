@@ -1,7 +1,8 @@
 /** Who calls the function that holds a registration, found by name. */
 import { ts, type TS } from '../source/compiler.js';
 import { declarationsOf } from '../source/declarations.js';
-import { memoise } from '../source/memoise.js';
+import type { Content } from '../source/disk.js';
+import { memoise, remember } from '../source/memoise.js';
 import { parse } from '../source/parse.js';
 import { declaredName, descendants, enclosingFunction } from '../source/syntax.js';
 import type { Project } from './project.js';
@@ -33,6 +34,11 @@ const mentionsIn = memoise((source: TS.SourceFile): ReadonlyMap<string, readonly
   return mentions;
 });
 
+/** A text test for a call of a name, which spares parsing most of the files that import its own. */
+const mayCallIn = memoise(({ text = '' }: Content) =>
+  remember((name: string): boolean => new RegExp(`${name.replace(/\W/g, '\\$&')}\\s*(<.*>)?(\\?\\.)?[(),]`).test(text)),
+);
+
 /** The file that `jobs` stands for in `jobs.start`, if it is the name of a whole import. */
 function moduleOf({ resolver }: Project, mention: TS.Node): string | undefined {
   const { parent } = mention;
@@ -47,13 +53,12 @@ function mentionsOf(project: Project, node: TS.Node, folder: string): TS.Node[] 
   const { repository, importers } = project;
   const name = nameAround(node);
   if (!name) return [];
-  const used = new RegExp(`${name.replace(/\W/g, '\\$&')}\\s*(<.*>)?(\\?\\.)?[(),]`);
   const found: TS.Node[] = [];
   let files = 0;
   const ancestors = importers.ancestorsOf(node.getSourceFile().fileName, folder);
   for (const [file, distance] of ancestors) {
     if (distance > MAX_DISTANCE || files >= MAX_FILES_PER_NAME) break;
-    const source = used.test(repository.read(file).text ?? '') && parse(repository, file).source;
+    const source = mayCallIn(repository.read(file))(name) && parse(repository, file).source;
     if (!source) continue;
     files++;
     // Another module's function may have the same name.

@@ -1,23 +1,26 @@
 /** Records the shutdown's messages, each at the call that words it. */
 import { ts, type TS } from '../source/compiler.js';
+import { memoise } from '../source/memoise.js';
 import type { Site } from '../source/site.js';
 import { descendants, lastName } from '../source/syntax.js';
 import type { Machine } from './machine.js';
 import { render } from './render.js';
 import { Callable, settledUnknown, type Value } from './values.js';
 
-/** How much of a message is written out in a call's arguments. */
-function shareOf(node: TS.Node, message: string): number {
+/** The words that are written out in a call's arguments, longest first. */
+const textsIn = memoise((node: TS.Node): string[] => {
   const parts = ts.isCallExpression(node)
     ? node.arguments.flatMap((argument) => descendants(argument, (part) => !ts.isFunctionLike(part)))
     : [];
-  const texts = parts.flatMap((part) =>
-    ts.isStringLiteralLike(part) || ts.isTemplateLiteralToken(part) ? part.text.trim() : [],
-  );
-  return Math.max(
-    0,
-    ...texts.filter((text) => !/^SIG[A-Z]+$/.test(text) && message.includes(text)).map(({ length }) => length),
-  );
+  return parts
+    .flatMap((part) => (ts.isStringLiteralLike(part) || ts.isTemplateLiteralToken(part) ? part.text.trim() : []))
+    .filter((text) => !/^SIG[A-Z]+$/.test(text))
+    .sort((first, second) => second.length - first.length);
+});
+
+/** How much of a message is written out in a call's arguments. */
+function shareOf(node: TS.Node, message: string): number {
+  return textsIn(node).find((text) => message.includes(text))?.length ?? 0;
 }
 
 /** Where a message was written: the call that holds most of its words, which may be outside the project's own logger. */

@@ -78,7 +78,7 @@ export function endPolling(run: Run, wait: Wait | undefined): void {
   // A shutdown that ends the work itself, at once, has not given up on it.
   const isEmptied = run.moment().at - wait.begin.at < BRIEF_MS && polled.get(wait)?.overlaps(run.written);
   if (run.isBusy && !isEmptied) wait.left = run.moment();
-  else wait.end = { ...run.moment(), how: 'finished' };
+  else wait.end = run.ending('finished');
 }
 
 /**

@@ -37,7 +37,7 @@ export function settle(machine: Machine, promise: PromiseObject, ending: Value |
   if (run) journal.set(promise, 'settled', run.moment());
   else if (machine.startupTimer) journal.set(promise, 'settledEarlyBy', machine.startupTimer);
   if (run && !run.probe) {
-    if (promise.wait) promise.wait.end ??= { ...run.moment(), how: ending instanceof Abrupt ? 'failed' : 'finished' };
+    if (promise.wait) promise.wait.end ??= run.ending(ending instanceof Abrupt ? 'failed' : 'finished');
     if (promise.wait || promise.reactions.some(({ context }) => context.phase !== 'work'))
       machine.meetings.note(machine.context.job);
     if (ending instanceof Abrupt && machine.isShuttingDown) run.unhandled.push(promise);

@@ -153,12 +153,11 @@ function duringShutdown(machine: Machine, call: UnknownCall): Value | Abrupt {
 }
 
 function intakesAmong(machine: Machine, args: readonly Value[]): IntakeState[] {
+  if (machine.intakes.size === 0 || !args.some((argument) => argument instanceof Thing)) return [];
   const things = args.flatMap((argument) =>
     argument instanceof Thing ? [argument, ...(argument.isOpen ? [] : argument.slots.values())] : [],
   );
-  return things.length === 0
-    ? []
-    : [...machine.intakes.values()].filter(({ thing, isStarted }) => isStarted && things.includes(thing));
+  return [...machine.intakes.values()].filter(({ thing, isStarted }) => isStarted && things.includes(thing));
 }
 
 /** Whether a watchdog makes a call that is no close, and so may well report the timeout or exit. */

@@ -94,7 +94,7 @@ export function cutDrains(machine: Machine, isCut: (drain: Wait) => boolean): vo
   const run = machine.run as Run;
   for (const [wait, promise] of run.waits) {
     if (wait.kind !== 'drain' || wait.end || !isCut(wait)) continue;
-    wait.end = { ...run.moment(), how: 'cut' };
+    wait.end = run.ending('cut');
     settle(machine, promise, undefined);
   }
 }

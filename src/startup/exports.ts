@@ -1,16 +1,16 @@
 import type { Content } from '../source/disk.js';
-import { memoise } from '../source/memoise.js';
+import { memoise, remember } from '../source/memoise.js';
 
 /** What follows each `export`, up to where its names end: a declaration's head, or a list in braces. */
 const EXPORTS = /\bexport\s+(?:type\s+)?(?:\{[^}]*\}|(?:const|let|var)\s*[{[][^=]*|[^\n(={]*)/g;
 
-const exportsIn = memoise(({ text = '' }: Content): string => {
+function exportsIn({ text = '' }: Content): string {
   const found = text.match(EXPORTS)?.join('\n');
   // CommonJS, and a declaration of several variables, may export a name anywhere.
   return found === undefined || /\bexport (const|let|var) \w+\b[^\n({[]*,\s/.test(text) ? text : found;
-});
-
-export function mayExport(content: Content, name: string): boolean {
-  const exported = exportsIn(content);
-  return exported.includes(name) || exported.includes('export *');
 }
+
+export const mayExportFrom = memoise((content: Content): ((name: string) => boolean) => {
+  const exported = exportsIn(content);
+  return exported.includes('export *') ? () => true : remember((name) => exported.includes(name));
+});

@@ -5,7 +5,7 @@ import { memoise, once } from '../source/memoise.js';
 import { parse } from '../source/parse.js';
 import { declaredName } from '../source/syntax.js';
 import { fileHasEffects, initialiserHasEffects, startsIntakeAfter } from './effects.js';
-import { mayExport } from './exports.js';
+import { mayExportFrom } from './exports.js';
 import { findHeirs, mayHoldClassHook } from './frameworks.js';
 import { Leads } from './leads.js';
 import type { Plan } from './plan.js';
@@ -53,7 +53,7 @@ export function programOf(project: Project, plan: Plan, read: Set<string>): Prog
     readJson: (file) => repository.readJson(noted(file)),
     resolve: (specifier, from) => resolver.resolve(specifier, from),
     versionOf: (packageName, from) => project.versionOf(packageName, from),
-    mayExport: (file, name) => mayExport(repository.read(noted(file)), name),
+    mayExport: (file, name) => mayExportFrom(repository.read(noted(file)))(name),
     isEager: (file) => leads.passThrough(file) || fileHasEffects(repository.read(noted(file))),
     hasEffects: (initializer) =>
       initializer.getSourceFile().fileName === entry || leads.areIn(initializer) || initialiserHasEffects(initializer),

@@ -20,7 +20,7 @@ export interface StepFrame {
   readonly args: readonly Value[];
   /** Something is sure to wait for the steps: a callback, or the library's own listener. */
   readonly isAwaited: boolean;
-  readonly needsCallback?: boolean;
+  readonly needsCallback: boolean;
   timedOut: boolean;
   result: { readonly value: Value } | undefined;
 }
@@ -31,8 +31,9 @@ export function newFrame(
   self: Value,
   args: readonly Value[],
   isAwaited = false,
+  needsCallback = false,
 ): StepFrame {
-  return { machine, library, self, args, isAwaited, timedOut: false, result: undefined };
+  return { machine, library, self, args, isAwaited, needsCallback, timedOut: false, result: undefined };
 }
 
 export function startSteps(
@@ -70,10 +71,7 @@ export function callLibrary(
   const subject = makes ? new LibraryObject(machine, layersOf(library, makes), args, receiver, host).thing : receiver;
   const callback =
     form === 'sync' || form === 'promise' ? undefined : args.findLast((argument) => argument instanceof Callable);
-  const frame = {
-    ...newFrame(machine, library, subject, args, callback !== undefined),
-    needsCallback: form === 'callback',
-  };
+  const frame = newFrame(machine, library, subject, args, callback !== undefined, form === 'callback');
   const { kept } = objectBehind(subject) as LibraryObject;
   for (const [name, ref] of Object.entries(keeps)) machine.journal.put(kept, name, valueOf(frame, ref));
 

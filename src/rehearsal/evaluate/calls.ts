@@ -1,8 +1,8 @@
 import { ts, type TS } from '../../source/compiler.js';
-import { isAsync, lastName, unwrap } from '../../source/syntax.js';
+import { isAsync } from '../../source/syntax.js';
 import { at } from '../context.js';
 import { namesStopFunction, skipEarlyStop, startsShutdownEarly } from '../early-stops.js';
-import { asksContainer, isLoggingCall, mayBeBoundedByDecorator } from '../guesses/calls.js';
+import { isLoggingCall, mayBeBoundedByDecorator } from '../guesses/calls.js';
 import { mayTakePartInShutdown } from '../guesses/names.js';
 import { skipped } from '../skipped-calls.js';
 import { isWorthEntering, isWorthResolving, recursOnUnknowns } from '../thrift.js';
@@ -15,14 +15,13 @@ import { PromiseObject, type ClassValue } from '../values.js';
 import type { Scope } from '../scope.js';
 import { callUnknown } from '../unknown-calls.js';
 import { Closure, Generator, List, Native, Unknown, isNullish, likely, settledUnknown, type Value } from '../values.js';
+import { syntaxOf, type CallSyntax } from './call-syntax.js';
 import { construct, constructParent } from './classes.js';
 import { SKIP, endChain, evaluate, evaluateAll, isAccess, readMember } from './expressions.js';
 import { isRequireCall, moduleValue } from './modules.js';
 import { declare, withDefault } from './patterns.js';
 import { executeAll } from './statements.js';
 import { unloadedFileOf } from './variables.js';
-
-type Call = TS.CallExpression | TS.TaggedTemplateExpression;
 
 /** The scope of one call of a function, with its parameters bound. */
 export function enter(
@@ -106,29 +105,28 @@ export function from<Result>(machine: Machine, node: TS.Node, act: () => Result)
   return result;
 }
 
-function argumentsOf(node: Call | TS.NewExpression, callee: Value, scope: Scope): Outcome<Value[]> {
-  if (ts.isTaggedTemplateExpression(node)) return bind(evaluate(node.template, scope), (text) => [new List([text])]);
-  const nodes = node.arguments ?? [];
+function argumentsOf(call: CallSyntax, callee: Value, scope: Scope): Outcome<Value[]> {
+  if (call.form === 'tagged')
+    return bind(evaluate((call.node as TS.TaggedTemplateExpression).template, scope), (text) => [new List([text])]);
+  const nodes = call.arguments;
   const { machine } = scope;
-  const isLookup = nodes.length === 1 && asksContainer(lastName(node.expression));
-  const isIdle = (callee instanceof Unknown && !isLookup) || (callee instanceof Native && callee.ignoresImports);
-  const takesPlugins = callee instanceof Native && lastName(node.expression) === 'register';
-  if ((!isIdle && !takesPlugins) || machine.isShuttingDown || nodes.some(ts.isSpreadElement))
-    return evaluateAll(nodes, scope);
+  const isIdle = (callee instanceof Unknown && !call.isLookup) || (callee instanceof Native && callee.ignoresImports);
+  const takesPlugins = callee instanceof Native && call.isRegister;
+  if ((!isIdle && !takesPlugins) || machine.isShuttingDown || call.spreads) return evaluateAll(nodes, scope);
   // Handing an import to code that we do not follow is no reason to load it, and nor is a plugin of mere routes.
   function isSkipped(argument: TS.Expression): boolean {
     const file = unloadedFileOf(argument, scope);
-    if (machine.program.leadOf(argument) || (!file && !(isIdle && isRequireCall(argument)))) return false;
+    if ((!file && !(isIdle && isRequireCall(argument))) || machine.program.leadOf(argument)) return false;
     return isIdle || !mayTakePartInShutdown(machine.program.read(file as string) ?? '');
   }
   return collect(nodes, (argument) => (isSkipped(argument) ? new Unknown() : evaluate(argument, scope)));
 }
 
-function invoke(node: Call, callee: Value, self: Value, scope: Scope): Outcome {
+function invoke(call: CallSyntax, callee: Value, self: Value, scope: Scope): Outcome {
   const { machine } = scope;
-  if (ts.isCallExpression(node) && node.questionDotToken && isNullish(callee)) return SKIP;
-  return bind(argumentsOf(node, callee, scope), (args) =>
-    from(machine, node, () =>
+  if (call.isOptional && isNullish(callee)) return SKIP;
+  return bind(argumentsOf(call, callee, scope), (args) =>
+    from(machine, call.node, () =>
       isWorthEntering(machine, callee) && !recursOnUnknowns(machine, callee, args)
         ? callValue(machine, callee, self, args)
         : new Unknown(),
@@ -152,26 +150,25 @@ function evaluateImport(node: TS.CallExpression, scope: Scope): Outcome {
   });
 }
 
-export function evaluateCall(node: Call, scope: Scope): Outcome {
+export function evaluateCall(node: TS.CallExpression, scope: Scope): Outcome {
   const { machine } = scope;
-  const target = unwrap(ts.isCallExpression(node) ? node.expression : node.tag);
-  if (ts.isCallExpression(node)) {
-    if (target.kind === ts.SyntaxKind.SuperKeyword)
-      return bind(evaluateAll(node.arguments, scope), (args) =>
-        from(machine, node, () => constructParent(scope, args)),
-      );
-    if (target.kind === ts.SyntaxKind.ImportKeyword || isRequireCall(node)) return evaluateImport(node, scope);
+  const call = syntaxOf(node);
+  const { form, target } = call;
+  if (form === 'super')
+    return bind(evaluateAll(call.arguments, scope), (args) => from(machine, node, () => constructParent(scope, args)));
+  if (form === 'import') return evaluateImport(node, scope);
+  if (form === 'plain') {
     const declared = machine.host.declaredCall(machine, target);
-    if (declared) return invoke(node, declared, undefined, scope);
+    if (declared) return invoke(call, declared, undefined, scope);
     if (isLoggingCall(node, machine.program.settings)) return evaluateLog(node, scope);
   }
   if (namesStopFunction(machine, target)) return skipEarlyStop(machine, node);
   if (!isWorthResolving(node, target, scope)) return skipped(node, scope);
   const outcome = isAccess(target)
     ? bind(evaluate(target.expression, scope), (self) =>
-        bind(readMember(target, self, scope), (callee) => invoke(node, callee, self, scope)),
+        bind(readMember(target, self, scope), (callee) => invoke(call, callee, self, scope)),
       )
-    : bind(evaluate(target, scope), (callee) => invoke(node, callee, undefined, scope));
+    : bind(evaluate(target, scope), (callee) => invoke(call, callee, undefined, scope));
   return isControl(outcome) ? endChain(node, outcome) : outcome;
 }
 
@@ -179,7 +176,7 @@ export function evaluateNew(node: TS.NewExpression, scope: Scope): Outcome {
   const { machine } = scope;
   if (!isWorthResolving(node, node.expression, scope)) return skipped(node, scope);
   return bind(evaluate(node.expression, scope), (type) =>
-    bind(argumentsOf(node, type, scope), (args) =>
+    bind(argumentsOf(syntaxOf(node), type, scope), (args) =>
       from(machine, node, () => (isWorthEntering(machine, type) ? construct(machine, type, args) : new Unknown())),
     ),
   );

@@ -24,7 +24,8 @@ function defineMethods(type: ClassValue): Outcome<unknown> {
     if (!member.name || !isFunction(member)) return undefined;
     return bind(keyOfName(member.name, type.scope), (key) => {
       const holder = isStatic(member) ? type : type.instancePrototype;
-      const closure = Object.assign(new Closure(member, type.scope), { home: type });
+      const closure = new Closure(member, type.scope);
+      closure.home = type;
       if (key !== undefined)
         holder.slots.set(key, ts.isAccessor(member) ? defineAccessor(holder, key, closure) : closure);
     });

@@ -123,7 +123,8 @@ function evaluateMember(
 
 function evaluateObject(node: TS.ObjectLiteralExpression, scope: Scope): Outcome {
   const { machine } = scope;
-  const thing = Object.assign(new Thing(), { origin: node });
+  const thing = new Thing();
+  thing.origin = node;
   const filled = each(node.properties, (property) => {
     if (ts.isSpreadAssignment(property))
       return bind(evaluate(property.expression, scope), (source) => copyProperties(machine, thing, source));

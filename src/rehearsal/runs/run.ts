@@ -43,6 +43,8 @@ export interface Probe {
   readonly activity: Map<Intake, Activity>;
 }
 
+type Ending = NonNullable<Wait['end']>;
+
 /** The record of one run from the signal on. It is thrown away with the run, so it needs no journal. */
 export class Run {
   readonly born = nextSerial();
@@ -101,8 +103,12 @@ export class Run {
     return { order: nextSerial(), at: now, tick: this.tick, site, listener, handler, cause };
   }
 
+  ending(how: Ending['how']): Ending {
+    return Object.assign(this.moment(), { how });
+  }
+
   note(happening: Happening, site?: Site): void {
-    if (!this.probe) this.events.push({ ...this.moment(site), ...happening });
+    if (!this.probe) this.events.push(Object.assign(this.moment(site), happening));
   }
 
   /** The record of a job that began during a probe. */

@@ -1,0 +1,44 @@
+import { ts, type TS } from '../../source/compiler.js';
+import { memoise } from '../../source/memoise.js';
+import { lastName, unwrap } from '../../source/syntax.js';
+import { asksContainer } from '../guesses/calls.js';
+import { isRequireCall } from './modules.js';
+
+export type Call = TS.CallExpression | TS.TaggedTemplateExpression | TS.NewExpression;
+
+/** What the syntax of a call says. It is worked out once, as the compiler's nodes are slow to read. */
+export interface CallSyntax {
+  readonly node: Call;
+  readonly form: 'plain' | 'super' | 'import' | 'tagged' | 'new';
+  /** What is called, without the parentheses and type assertions around it. */
+  readonly target: TS.Expression;
+  readonly arguments: readonly TS.Expression[];
+  readonly isOptional: boolean;
+  readonly spreads: boolean;
+  /** It asks a container for an object of a class. */
+  readonly isLookup: boolean;
+  readonly isRegister: boolean;
+}
+
+function formOf(node: Call, target: TS.Expression): CallSyntax['form'] {
+  if (!ts.isCallExpression(node)) return ts.isNewExpression(node) ? 'new' : 'tagged';
+  if (target.kind === ts.SyntaxKind.SuperKeyword) return 'super';
+  return target.kind === ts.SyntaxKind.ImportKeyword || isRequireCall(node) ? 'import' : 'plain';
+}
+
+export const syntaxOf = memoise((node: Call): CallSyntax => {
+  const isTagged = ts.isTaggedTemplateExpression(node);
+  const target = unwrap(isTagged ? node.tag : node.expression);
+  const given = (!isTagged && node.arguments) || [];
+  const name = lastName(target);
+  return {
+    node,
+    form: formOf(node, target),
+    target,
+    arguments: given,
+    isOptional: ts.isCallExpression(node) && node.questionDotToken !== undefined,
+    spreads: given.some(ts.isSpreadElement),
+    isLookup: given.length === 1 && asksContainer(name),
+    isRegister: name === 'register',
+  };
+});

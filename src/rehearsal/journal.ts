@@ -7,9 +7,11 @@ const ABSENT = Symbol('absent');
 export class Journal {
   /** Triples of target, key and former value, flat because there are very many. */
   readonly #entries: unknown[] = [];
+  /** With no mark open, nothing can be undone, and an entry would only keep garbage alive. */
+  #openMarks = 0;
 
   set<Target extends object, Key extends keyof Target>(target: Target, key: Key, value: Target[Key]): void {
-    this.#entries.push(target, key, target[key]);
+    if (this.#openMarks > 0) this.#entries.push(target, key, target[key]);
     target[key] = value;
   }
 
@@ -22,21 +24,28 @@ export class Journal {
   }
 
   put<Key, Item>(map: Map<Key, Item>, key: Key, value: Item): void {
-    this.#entries.push(map, key, map.has(key) ? map.get(key) : ABSENT);
+    if (this.#openMarks > 0) this.#entries.push(map, key, map.has(key) ? map.get(key) : ABSENT);
     map.set(key, value);
   }
 
   remove<Key, Item>(map: Map<Key, Item>, key: Key): boolean {
     if (!map.has(key)) return false;
-    this.#entries.push(map, key, map.get(key));
+    if (this.#openMarks > 0) this.#entries.push(map, key, map.get(key));
     return map.delete(key);
   }
 
+  /** Opens a mark, which `keep` or `undoTo` closes. */
   mark(): number {
+    this.#openMarks++;
     return this.#entries.length;
   }
 
+  keep(): void {
+    if (--this.#openMarks === 0) this.#entries.length = 0;
+  }
+
   undoTo(mark: number): void {
+    this.#openMarks--;
     const entries = this.#entries;
     while (entries.length > mark) {
       const former = entries.pop();

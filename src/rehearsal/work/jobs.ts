@@ -30,7 +30,8 @@ export function tryOut(
     withinSteps(machine, steps, () => runTask(machine, context, act)),
   );
   const isKept = isFinished && !machine.triedToStop;
-  if (!isKept) journal.undoTo(mark);
+  if (isKept) journal.keep();
+  else journal.undoTo(mark);
   return isKept;
 }
 

@@ -137,6 +137,7 @@ describe('safety and cost', () => {
 
   it.each([
     [false, 'export const a = 1;'],
+    [false, 'export const words = ["sudden death"]; // Not the package.'],
     [true, FAULTY],
   ])('loads by require(), and loads ts-morph: %s', (isLoaded, text) => {
     const script = `

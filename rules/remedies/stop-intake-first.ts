@@ -37,7 +37,9 @@ function isIndependent({ step, anchor }: LateStep, intake: Intake, wait: Wait): 
   if (awaits(step) || !holder || !calls.every((call) => isOnlyStop(call) && call.getText().includes(holder)))
     return false;
   const isOvertaken = (node: TS.Node): boolean => node.pos >= anchor.pos && node.end <= step.pos;
-  const names = descendants(step).filter(ts.isMemberName).filter(({ text }) => !/^clear[IT]/.test(text));
+  const names = descendants(step)
+    .filter(ts.isMemberName)
+    .filter(({ text }) => !/^clear[IT]/.test(text));
   if (names.some(({ text }) => mentionsOf(text, step).some(isOvertaken))) return false;
   // The intake may be what works off a backlog, which a wait on anything but running jobs would then never see emptied.
   const mayBeBacklog = /queue|backlog|buffer|outbox|batch|waiting/i.test(wait.begin.site.node.getText());

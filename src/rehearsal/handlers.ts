@@ -21,7 +21,9 @@ export function closureOf(callback: Value): Closure | undefined {
 function describe(listener: TS.Expression, settings: Settings): string {
   const node = unwrap(listener);
   if (!isFunction(node)) return dottedName(node).replace(/\.bind$/, '');
-  const calls = descendants(node).filter(ts.isCallExpression).filter((call) => !isLoggingCall(call, settings));
+  const calls = descendants(node)
+    .filter(ts.isCallExpression)
+    .filter((call) => !isLoggingCall(call, settings));
   const work = calls.filter((call) => !CHAINING.test(lastName(call.expression)));
   return (work.length > 0 ? work : calls).map((call) => dottedName(call.expression)).join();
 }

@@ -60,9 +60,7 @@ function isGivenTimeLimit({ node, method, args }: UnknownCall): boolean {
     const value = likely(argument);
     if (typeof value === 'number') return value >= 100;
     if (value instanceof Thing && !value.prototype)
-      return (
-        value.has('aborted') || [...value.slots].some(([name, option]) => isTimeoutOption(method, name, option))
-      );
+      return value.has('aborted') || [...value.slots].some(([name, option]) => isTimeoutOption(method, name, option));
     const source = written[index];
     return value instanceof Unknown && source !== undefined && isTimeoutLike(lastName(source).replace(/^signal$/i, ''));
   });

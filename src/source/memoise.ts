@@ -9,7 +9,9 @@ export function memoise<Key extends object, Result>(compute: (key: Key) => Resul
 }
 
 /** The same for any key, which is kept for as long as the function is. */
-export function remember<Key, Result extends object | boolean | string>(compute: (key: Key) => Result): (key: Key) => Result {
+export function remember<Key, Result extends object | boolean | string>(
+  compute: (key: Key) => Result,
+): (key: Key) => Result {
   const results = new Map<Key, Result>();
   return (key) => {
     let result = results.get(key);

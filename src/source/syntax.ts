@@ -55,9 +55,9 @@ function anyBelow(root: TS.Node, enters: Test, test: Test): boolean {
 export function descendants(root: TS.Node, enters: Test = () => true): TS.Node[] {
   const found: TS.Node[] = [];
   anyBelow(root, enters, (node) => {
- found.push(node);
- return false;
- });
+    found.push(node);
+    return false;
+  });
   return found;
 }
 

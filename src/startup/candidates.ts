@@ -9,7 +9,9 @@ const NAMES_SIGNAL = /\.(on|once)\(\s*['"`]SIG(TERM|INT)/;
 const LIBRARY_WORDS = CATALOGUE.flatMap(({ registrars = [] }) => registrars);
 const PACKAGES = new Set(CATALOGUE.flatMap(({ packages }) => packages));
 /** A package's name counts only in quotes: `death` is also a word. */
-const LIBRARY_WORD = new RegExp(LIBRARY_WORDS.map((word) => (PACKAGES.has(word) ? `['"\`]${word}['"\`]` : word)).join('|'));
+const LIBRARY_WORD = new RegExp(
+  LIBRARY_WORDS.map((word) => (PACKAGES.has(word) ? `['"\`]${word}['"\`]` : word)).join('|'),
+);
 const STEMS = new Set(LIBRARY_WORDS.map((word) => /hutdown|raceful/.exec(word)?.[0] ?? word));
 /** One pass over the text rules out most files. */
 const ANY_STEM = new RegExp(['SIG', 'ignal', ...STEMS].join('|'));

@@ -11,7 +11,7 @@ const MIN_FILES = 500;
 type Scanned = readonly [file: string, scan: Scan | undefined];
 
 function* meet(files: readonly string[], port: MessagePort, worker: Worker): Generator<Scanned> {
-  for (let first = 0, last = files.length - 1; first <= last; ) {
+  for (let first = 0, last = files.length - 1; first <= last;) {
     const scans = receiveMessageOnPort(port)?.message as Scan[] | undefined;
     if (scans) for (const scan of scans) yield [files[last--] as string, scan];
     else yield [files[first++] as string, undefined];

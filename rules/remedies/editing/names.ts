@@ -56,10 +56,12 @@ function isVariable(node: TS.Node): node is TS.Identifier {
 
 /** The variables that some code uses and does not itself declare. */
 export function variablesIn(code: TS.Node): TS.Identifier[] {
-  return descendants(code).filter(isVariable).filter((use) => {
-    const declaration = declarationOf(use.text, use);
-    return !declaration || !contains(code, declaration);
-  });
+  return descendants(code)
+    .filter(isVariable)
+    .filter((use) => {
+      const declaration = declarationOf(use.text, use);
+      return !declaration || !contains(code, declaration);
+    });
 }
 
 /** The uses of a declared name. */

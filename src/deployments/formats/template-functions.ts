@@ -84,12 +84,7 @@ const FUNCTIONS: Record<string, readonly [number, TemplateFunction]> = {
   printf: [1, (format, ...args) => textOf(format).replace(/%[svdq]/g, () => args.shift()?.text ?? '')],
   indent: [2, indented],
   nindent: [2, (width, text) => `\n${indented(width, text)}`],
-  toYaml: [
-    1,
-    (value) =>
-      stringify(value.toJSON() ?? null, { lineWidth: 0 })
-        .trimEnd(),
-  ],
+  toYaml: [1, (value) => stringify(value.toJSON() ?? null, { lineWidth: 0 }).trimEnd()],
   toJson: [1, (value) => JSON.stringify(value.toJSON() ?? null)],
   list: [0, (...items) => items],
   dict: [

@@ -46,10 +46,9 @@ function toTree(document: Document, locate: (offset: number) => Line): Tree {
 /** The documents of a YAML file. `origin` says where a line of generated text came from. */
 export function parseYaml(text: string, file: string, origin = (line: number): Line => ({ file, line })): Tree[] {
   const lineOf = lineFinder(text);
-  return parseAllDocuments(text, { uniqueKeys: false, prettyErrors: false, logLevel: 'silent' })
-    .map((document) => {
-      const [error] = document.errors;
-      if (error) throw new BrokenFile(`it is not valid YAML (${error.message})`, origin(lineOf(error.pos[0])).line);
-      return toTree(document, (offset) => origin(lineOf(offset)));
-    });
+  return parseAllDocuments(text, { uniqueKeys: false, prettyErrors: false, logLevel: 'silent' }).map((document) => {
+    const [error] = document.errors;
+    if (error) throw new BrokenFile(`it is not valid YAML (${error.message})`, origin(lineOf(error.pos[0])).line);
+    return toTree(document, (offset) => origin(lineOf(offset)));
+  });
 }

@@ -15,7 +15,8 @@ export const handleStopSignal: Check = {
   },
 
   inService({ deployment: { platform, signal }, intakes, signals, mayListenUnseen, hasIdleHooks }) {
-    const intake = intakes.find(({ kind }) => kind === 'server' || kind === 'puller');
+    const intake =
+      intakes.find(({ kind }) => kind === 'server' || kind === 'puller') ?? intakes.find(({ kind }) => kind === 'loop');
     if (!signal || !intake || signals.has(signal) || mayListenUnseen) return [];
     const heard = [...signals].filter((other) => other === 'SIGINT' || other === 'SIGTERM');
     const deaf = hasIdleHooks ? 'hooksOff' : 'noHandler';

@@ -1,3 +1,5 @@
+import type { Machine } from '../rehearsal/machine.js';
+import { findWorkers } from '../rehearsal/runs/play.js';
 import { rehearse } from '../rehearsal/runs/rehearse.js';
 import { visibleIntakes } from '../rehearsal/work/intake.js';
 import type { TS } from '../source/compiler.js';
@@ -25,6 +27,12 @@ export interface Process {
   readonly contents: ReadonlyMap<string, Content>;
 }
 
+/** Loops and timers have to be tried out, which is spared where a server or consumer shows that the program takes work. */
+function intakesWithNoHandler(machine: Machine): Intake[] {
+  const evident = visibleIntakes(machine, new Map());
+  return evident.length > 0 ? evident : visibleIntakes(machine, findWorkers(machine));
+}
+
 /** Sends the stop signals to a program that has started, and keeps only what the rules need of it. */
 export function signalled({ machine, entry, sawStartup, files }: Launch, repository: Repository): Process {
   const signals = new Set(machine.signalListeners.map(({ signal }) => signal));
@@ -39,7 +47,7 @@ export function signalled({ machine, entry, sawStartup, files }: Launch, reposit
     handlers,
     signals,
     reached: machine.reached,
-    intakes: all[0]?.intakes ?? visibleIntakes(machine, new Map()),
+    intakes: all[0]?.intakes ?? intakesWithNoHandler(machine),
     packages: [...machine.singletons.keys()].flatMap((key) =>
       typeof key === 'string' && key.startsWith('module:') ? [key.slice('module:'.length)] : [],
     ),

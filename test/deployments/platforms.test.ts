@@ -35,6 +35,7 @@ const CASES = [
   ['Compose include', { 'compose.yaml': 'include: [app.yml]\n', 'app.yml': compose('') }, ['Compose server.js SIGTERM 10000 default']],
   ['bare Dockerfile', { Dockerfile: `${SERVICE.Dockerfile}STOPSIGNAL 2\n` }, ['Docker server.js SIGINT no grace']],
   ['ECS', { 'task-definition.json': '{ "containerDefinitions": [\n{ "name": "a", "image": "<IMAGE>",\n"stopTimeout": 60 }] }' }, ['ECS server.js SIGTERM 60000 task-definition.json:3']],
+  ['ECS under any name', { 'ops/api.json': '{ "containerDefinitions": [\n{ "name": "a", "image": "<IMAGE>",\n"stopTimeout": 60 }] }' }, ['ECS server.js SIGTERM 60000 ops/api.json:3']],
   ['Fly default', { 'fly.toml': 'app = "a"\n[[http_service.checks]]\ngrace_period = "1s"\n' }, ['Fly.io server.js undefined 5000 default']],
   ['Fly processes', { 'fly.toml': 'kill_signal = "SIGTERM"\nkill_timeout = "1m"\n[processes]\nweb = "node server.js"\njobs = "node worker.js"\n' }, ['Fly.io server.js SIGTERM 60000 fly.toml:2', 'Fly.io worker.js SIGTERM 60000 fly.toml:2']],
   ['heroku.yml', { 'heroku.yml': 'build:\n  docker:\n    web: Dockerfile\n' }, ['Heroku server.js SIGTERM 30000 default']],

@@ -17,6 +17,24 @@ const app = await NestFactory.create(AppModule);
 await app.listen(3000);
 `;
 
+const POLLER = `import { SQSClient, ReceiveMessageCommand } from '@aws-sdk/client-sqs';
+import { handle } from 'handlers';
+const sqs = new SQSClient({});
+while (true) {
+  const { Messages = [] } = await sqs.send(new ReceiveMessageCommand({}));
+  for (const message of Messages) await handle(message);
+}
+`;
+
+const BACKFILL = `import { pool } from 'database';
+let cursor = 0;
+while (cursor !== null) cursor = await pool.copyPage(cursor);
+`;
+
+const REFRESHER = `import { cache } from 'caches';
+while (true) await cache.reload();
+`;
+
 async function findingsOf(rule, files) {
   const { findings } = await project({ 'package.json': '{ "type": "module" }', ...files }).json();
   return findings.filter((one) => one.rule === rule).map(({ file, line, messageId }) => `${file}:${line} ${messageId}`);
@@ -27,6 +45,7 @@ const deployed = (code, entry = 'src/main.js') => ({ [entry]: code, 'deploy.yaml
 describe('handle-stop-signal', () => {
   it.each([
     ['no handler', deployed(SERVER), 'src/main.js:2 noHandler'],
+    ['a polling loop with no handler', deployed(POLLER), 'src/main.js:4 noHandler'],
     ['a handler for SIGINT only', deployed(CORRECT.replace('SIGTERM', 'SIGINT')), 'src/main.js:2 otherSignal'],
     ['NestJS hooks that are not enabled', deployed(NEST, 'src/main.ts'), 'src/main.ts:10 hooksOff'],
     [
@@ -43,6 +62,9 @@ describe('handle-stop-signal', () => {
     ['NestJS hooks that are enabled', deployed(`${NEST}app.enableShutdownHooks();`, 'src/main.ts')],
     ["a library's handler", deployed(`${SERVER}import grace from 'close-with-grace';\ngrace(async () => {});`)],
     ['a job with no intake', deployed("console.log('Migrated');")],
+    ['a job that walks over pages', deployed(BACKFILL)],
+    ['a loop that takes no jobs', deployed(REFRESHER)],
+    ['a polling loop with a handler', deployed(`process.on('SIGTERM', () => process.exit(0));\n${POLLER}`)],
     ['a service that nothing deploys', { 'main.js': SERVER }],
   ])('is silent for %s', async (_name, files) => {
     expect(await findingsOf('handle-stop-signal', files)).toEqual([]);

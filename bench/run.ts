@@ -54,7 +54,8 @@ const ON_FOLDER: Record<string, (folder: string) => void> = {
   },
   eslint(cwd) {
     const lint = (...more: string[]): Command => ({ cwd, args: [own('bench/lint.js'), ...more] });
-    const [, cost] = compare('ESLint (target: 1.03x)', { 'recommended rules': lint(), 'and ours': lint('drain') }, 1);
+    // The helper process outlives ESLint by a moment, so its CPU time and memory are not among these.
+    const [, cost] = compare('ESLint (target: 1.03x)', { 'recommended rules': lint(), 'and ours': lint('drain') });
     const { files, ownMs, totalMs } = JSON.parse(cost.stdout);
     const share = ((100 * ownMs) / (totalMs - ownMs)).toFixed(1);
     console.log(`  ${ownMs.toFixed(0)} ms inside the plugin for ${files} files: ${share}% on top of the rest`);

@@ -29,10 +29,11 @@ const shared = {
 const builds = await Promise.all([
   build({
     ...shared,
-    entryPoints: { plugin: 'src/eslint/plugin.ts', worker: 'src/eslint/worker.ts', cli: 'src/audit/cli.ts' },
+    entryPoints: { plugin: 'src/eslint/plugin.ts', worker: 'src/eslint/worker.ts' },
     format: 'esm',
     splitting: true,
   }),
+  build({ ...shared, entryPoints: { cli: 'src/audit/cli.ts' }, format: 'esm' }),
   // Node starts one CommonJS file sooner than the same code as ES modules.
   build({
     ...shared,

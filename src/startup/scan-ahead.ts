@@ -30,7 +30,12 @@ export function scanAhead(
   if (files.length < MIN_FILES || availableParallelism() < 2) return undefined;
   const { port1, port2 } = new MessageChannel();
   const workerData: Order = { files, settings: files.map(settingsFor), port: port2 };
-  const worker = new Worker(bundlePath('scan-thread.cjs'), { workerData, transferList: [port2], execArgv: [] });
-  worker.on('error', () => undefined).unref();
-  return meet(files, port1, worker);
+  try {
+    const worker = new Worker(bundlePath('scan-thread.cjs'), { workerData, transferList: [port2], execArgv: [] });
+    worker.on('error', () => undefined).unref();
+    return meet(files, port1, worker);
+  } catch {
+    // Node's permission model can forbid threads.
+    return undefined;
+  }
 }

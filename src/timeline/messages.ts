@@ -32,7 +32,7 @@ export function claimsSuccess(log: Log, successWords: readonly string[]): boolea
   const words = wordsOf(log);
   if (/^(warn|error|fatal)/.test(log.level) && OUTCOME.test(log.text)) return false;
   if (successWords.some((word) => log.text.toLowerCase().includes(word.toLowerCase()))) return true;
-  const clauses = words.split(/[,;:!]| [-–—] /);
+  const clauses = words.split(/[,;:!]| [-\u2013\u2014] /);
   const isClaim = (clause: string): boolean => CLAIM.test(clause) && !NOT_YET.test(clause) && !ONE_STEP.test(clause);
   return clauses.some(isClaim) && WHOLE.test(words) && !OUTCOME.test(words) && !ONE_STEP.test(clauses[0] ?? '');
 }

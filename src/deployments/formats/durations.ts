@@ -21,7 +21,7 @@ const SYSTEMD_UNITS = units({
 
 function sumOfParts(text: string, known: Units): number | undefined {
   let [total, length] = [0, 0];
-  for (const [part, amount, unit] of text.matchAll(/(\d+(?:\.\d+)?|\.\d+)\s*([a-zµ]*)\s*/giy)) {
+  for (const [part, amount, unit] of text.matchAll(/(\d+(?:\.\d+)?|\.\d+)\s*([a-z\xb5]*)\s*/giy)) {
     total += Number(amount) * (known.get(unit!) ?? NaN);
     length += part.length;
   }

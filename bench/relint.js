@@ -7,7 +7,7 @@ import tseslint from 'typescript-eslint';
 import drain from '../dist/plugin.js';
 
 const given = process.argv[2];
-const EDITS = given ? 10 : 1000;
+const [WARM_UP, EDITS] = given ? [2, 60] : [200, 1000];
 const SERVICE = 'services/service-0';
 const filePath = given ?? `${SERVICE}/src/main.ts`;
 const text = readFileSync(filePath, 'utf8');
@@ -42,7 +42,7 @@ async function notices(file, from, to) {
   return changed !== before && (await lint()) === before;
 }
 
-const warm = await timeEdits(EDITS / 5);
+const warm = await timeEdits(WARM_UP);
 const { times, heapMegabytes } = await timeEdits(EDITS);
 const isFresh =
   !given &&

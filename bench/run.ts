@@ -71,7 +71,9 @@ const ON_FOLDER: Record<string, (folder: string) => void> = {
     console.log('\nLinting again after an edit (target: 50 ms)');
     for (const file of files) {
       const { times } = printedBy(cwd, '--expose-gc', own('bench/relint.js'), file);
-      console.log(`  ${median(times).toFixed(0).padStart(5)} ms  ${file}`);
+      // V8 goes on compiling for some tens of edits.
+      const [first, last] = [times.slice(0, 10), times.slice(-10)].map((ten) => median(ten).toFixed(0).padStart(4));
+      console.log(`  first ten ${first} ms, last ten ${last} ms  ${file}`);
     }
   },
   deployments(cwd) {

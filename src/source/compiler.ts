@@ -4,7 +4,10 @@ import { once } from './memoise.js';
 
 export type { TS };
 
-/** What ts-morph exports as `ts`. Its wrappers and library declarations would take half as long again to load. */
+/**
+ * What ts-morph exports as `ts`. Its wrappers and library declarations would take half as long again to load.
+ * The path is no part of its API, so package.json allows only its patch releases.
+ */
 const COMPILER = '@ts-morph/common/dist/typescript.js';
 
 const load = once(() => createRequire(createRequire(import.meta.url).resolve('ts-morph'))(COMPILER) as object);

@@ -14,7 +14,7 @@ export const clearBudgetTimer: Check = {
 
   inShutdown(shutdown) {
     const { clean } = shutdown.runs;
-    if (hasBlindSpot(clean)) return [];
+    if (hasBlindSpot(clean) || eventsOf(clean, 'unseen').some(({ mayExit }) => mayExit)) return [];
     const [exit] = eventsOf(clean, 'exit');
     const budgets = new Set(deadlinesOf(shutdown).map(({ firing }) => firing.timer.armed.site.node));
     const timer = clean.timers.find(({ armed, fired, holdsProcess, polls }) => {

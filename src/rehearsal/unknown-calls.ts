@@ -184,11 +184,12 @@ function mayDoAnything(machine: Machine, { name, method, args, isForeign }: Unkn
 function noteUnseen(machine: Machine, call: UnknownCall): void {
   const { node, name } = call;
   const isOpaque = mayDoAnything(machine, call);
-  machine.run?.note({ kind: 'unseen', name, isOpaque, isOnEach: isInLoopOverItems(node) });
-  if (mayExit(name) && isAtDeadline(machine, name)) {
-    for (const wait of machine.run?.waits.keys() ?? []) wait.isUncertain ||= !wait.end;
+  const isExit = mayExit(name);
+  machine.run?.note({ kind: 'unseen', name, isOpaque, isOnEach: isInLoopOverItems(node), mayExit: isExit });
+  const endsWaits = isExit && isAtDeadline(machine, name);
+  if (endsWaits) for (const wait of machine.run?.waits.keys() ?? []) wait.isUncertain ||= !wait.end;
+  if (endsWaits || (isExit && !isOpaque))
     return machine.gap(node, `\`${labelOf(node)}\` cannot be seen, and may end the process.`, 'exitFunctions');
-  }
   // A listener that cannot be seen has had its gap already.
   if (isOpaque && machine.site !== machine.context.listener?.registration)
     machine.gap(node, `\`${labelOf(node)}\` cannot be seen, and may stop intake, drain it or exit.`, 'intakeStops');

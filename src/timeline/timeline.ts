@@ -124,7 +124,13 @@ export type Happening =
   /** A listener or hook is called. */
   | { readonly kind: 'enter' }
   /** A call of code that cannot be seen. `isOpaque` marks the project's own, which may do anything. */
-  | { readonly kind: 'unseen'; readonly name: string; readonly isOpaque: boolean; readonly isOnEach?: boolean }
+  | {
+      readonly kind: 'unseen';
+      readonly name: string;
+      readonly isOpaque: boolean;
+      readonly isOnEach?: boolean;
+      readonly mayExit?: boolean;
+    }
   | { readonly kind: 'stop' | 'cut' | 'end-streams'; readonly intake: Intake }
   | { readonly kind: 'close'; readonly resource: Resource }
   | { readonly kind: 'throw' | 'uncaught'; readonly text: string }

@@ -42,6 +42,15 @@ testRule('clear-budget-timer', [
     ),
   ),
   silent(
+    "a clean path that exits through a package's helper",
+    onStop(
+      `import { flushAndExit } from '@acme/runtime';
+      ${SERVER}`,
+      `await Promise.race([closeServer(), sleep(5000)]);
+      flushAndExit(0);`,
+    ),
+  ),
+  silent(
     'a cleared timer',
     onStop(
       SERVER,

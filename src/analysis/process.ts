@@ -27,14 +27,18 @@ export interface Process {
   readonly contents: ReadonlyMap<string, Content>;
 }
 
-/** Loops and timers have to be tried out, which is spared where a server or consumer shows that the program takes work. */
-function intakesWithNoHandler(machine: Machine): Intake[] {
+/** Loops and timers have to be tried out, which only a deployed program with no server or consumer is worth. */
+function intakesWithNoHandler(machine: Machine, isDeployed: boolean): Intake[] {
   const evident = visibleIntakes(machine, new Map());
-  return evident.length > 0 ? evident : visibleIntakes(machine, findWorkers(machine));
+  return evident.length > 0 || !isDeployed ? evident : visibleIntakes(machine, findWorkers(machine));
 }
 
 /** Sends the stop signals to a program that has started, and keeps only what the rules need of it. */
-export function signalled({ machine, entry, sawStartup, files }: Launch, repository: Repository): Process {
+export function signalled(
+  { machine, entry, sawStartup, files }: Launch,
+  repository: Repository,
+  isDeployed = false,
+): Process {
   const signals = new Set(machine.signalListeners.map(({ signal }) => signal));
   const all = rehearse(machine, machine.program.settings.signals, sawStartup);
   const handlers = new Map<Handler, Runs>();
@@ -47,7 +51,7 @@ export function signalled({ machine, entry, sawStartup, files }: Launch, reposit
     handlers,
     signals,
     reached: machine.reached,
-    intakes: all[0]?.intakes ?? intakesWithNoHandler(machine),
+    intakes: all[0]?.intakes ?? intakesWithNoHandler(machine, isDeployed),
     packages: [...machine.singletons.keys()].flatMap((key) =>
       typeof key === 'string' && key.startsWith('module:') ? [key.slice('module:'.length)] : [],
     ),

@@ -48,6 +48,7 @@ export class Processes {
       signalled(
         launch(this.project, this.#plan(entry, undefined, this.project.packageOf(entry))),
         this.project.repository,
+        this.#deployed.has(entry),
       ),
     ) as Process;
   }

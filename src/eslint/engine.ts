@@ -1,4 +1,4 @@
-/** Keeps an engine for each repository between files and edits. What goes in and out is plain data, fit for a thread. */
+/** Keeps an engine for each repository between files and edits. What goes in and out is plain data, fit for another process. */
 import { RULES } from '../../rules/index.js';
 import type { Options, Rule } from '../../rules/rule.js';
 import { Analyser } from '../analysis/analyser.js';

@@ -6,7 +6,7 @@ import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
 import { isMainThread } from 'node:worker_threads';
 import type * as Synckit from 'synckit';
-import { bundlePath } from '../source/bundles.js';
+import { packagePath } from '../source/package-path.js';
 import { answer, type Answer, type Question } from './engine.js';
 import type { Request } from './helper.js';
 import type { Setup } from './projects.js';
@@ -28,7 +28,7 @@ let mayUseHelper = isMainThread && availableParallelism() > 1;
 
 function startHelper(): NonNullable<typeof helper> {
   const { createSyncFn } = createRequire(import.meta.url)('synckit') as typeof Synckit;
-  return createSyncFn(bundlePath('worker.js'), { timeout: PATIENCE_MS }) as NonNullable<typeof helper>;
+  return createSyncFn(packagePath('dist/worker.js'), { timeout: PATIENCE_MS }) as NonNullable<typeof helper>;
 }
 
 /** Whether ESLint has gone straight on to a new file. Otherwise files may have been saved in between. */

@@ -1,19 +1,15 @@
-import { createRequire } from 'node:module';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Rule as ESLintRule } from 'eslint';
-import manifest from '../../package.json' with { type: 'json' };
 import type { Options, Rule } from '../../rules/rule.js';
 import type { Finding, Fix } from '../analysis/report.js';
+import { packagePath } from '../source/package-path.js';
 import { lintedFileOf, type LintedFile } from './linted-file.js';
 
 const SHARED_MESSAGES = {
   faultElsewhere: '{{message}} The fault is at {{where}}, which this code leads to.',
   notChecked: 'This shutdown code was not checked: {{reason}}',
 };
-
-/** The rule pages ship in the package, so a link always matches the installed version. */
-const PACKAGE_URL = pathToFileURL(createRequire(import.meta.url).resolve(`${manifest.name}/package.json`));
 
 function toFixer({ edits }: Fix): ESLintRule.ReportFixer {
   return () => edits.map(({ start, end, text }) => ({ range: [start, end], text }));
@@ -70,7 +66,8 @@ export function toESLintRule(rule: Rule): ESLintRule.RuleModule {
       docs: {
         description: rule.description,
         recommended: rule.preset === 'recommended',
-        url: new URL(`docs/rules/${rule.name}.md`, PACKAGE_URL).href,
+        // The rule pages ship in the package, so a link always matches the installed version.
+        url: pathToFileURL(packagePath(`docs/rules/${rule.name}.md`)).href,
       },
       ...(rule.fixable && { fixable: 'code' }),
       hasSuggestions: rule.hasSuggestions,

@@ -3,11 +3,11 @@ import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { constants, setPriority } from 'node:os';
 import { runAsWorker } from 'synckit';
-import { bundlePath } from '../source/bundles.js';
+import { packagePath } from '../source/package-path.js';
 import type { Answer } from './engine.js';
 import type { Request } from './helper.js';
 
-const helper = fork(bundlePath('helper.cjs'), { execArgv: [], serialization: 'advanced', stdio: 'ignore' });
+const helper = fork(packagePath('dist/helper.cjs'), { execArgv: [], serialization: 'advanced', stdio: 'ignore' });
 // Without a listener, the error of a helper that has died would end ESLint too.
 helper.on('error', () => undefined);
 const ended = new AbortController();

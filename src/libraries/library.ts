@@ -21,7 +21,10 @@ export interface Library {
   readonly classHooks?: ClassHooks;
   /** A class with this decorator that extends this export is a framework's provider, and inherits its class hooks. */
   readonly provider?: { readonly decorator: string; readonly base: string };
-  /** Words, one of which a file must hold if it registers a shutdown hook of this library: the registering calls' names. */
+  /**
+   * Words, one of which a file must hold if it registers a shutdown hook of this library: the registering calls' names,
+   * or the package's own, which counts only in quotes.
+   */
   readonly registrars?: readonly string[];
 }
 

@@ -11,14 +11,13 @@ import {
   runsAny,
   unwrap,
 } from '../source/syntax.js';
+import type { Call } from './evaluate/call-syntax.js';
 import { unloadedFileOf } from './evaluate/variables.js';
 import { LIMITS } from './limits.js';
 import type { Machine } from './machine.js';
 import { LEADS } from './program.js';
 import { ClassValue, Closure, Unknown, type Value } from './values.js';
 import type { Scope } from './scope.js';
-
-type Call = TS.CallExpression | TS.NewExpression | TS.TaggedTemplateExpression;
 
 /** Calls, counted from a job's own function, to which its work is followed outside the file where it begins. */
 const JOB_DEPTH = 3;

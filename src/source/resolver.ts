@@ -5,7 +5,7 @@ import { buildOutputOf } from './build-output.js';
 import { ts, type TS } from './compiler.js';
 import { isFile } from './disk.js';
 import { isSource } from './file-kinds.js';
-import { remember } from './memoise.js';
+import { once, remember } from './memoise.js';
 import { foldersUpFrom, isInside, normalise } from './paths.js';
 import type { Repository } from './repository.js';
 
@@ -26,7 +26,7 @@ export class Resolver {
   readonly #resolvedIn = remember((file: string) => {
     const folder = path.posix.dirname(file);
     // A name that is not relative means the same throughout a package and a tsconfig.
-    return { relative: this.#resolvedUnder(folder), named: this.#resolvedUnder(this.#optionsOf(folder)) };
+    return { relative: this.#resolvedUnder(folder), named: once(() => this.#resolvedUnder(this.#optionsOf(folder))) };
   });
   readonly #options = new Map<string, TS.CompilerOptions>();
   #workspaces: Map<string, string> | undefined;
@@ -45,7 +45,7 @@ export class Resolver {
   /** Undefined for a package from the registry, one of Node's modules, or a file that is not there. */
   resolve(specifier: string, from: string): string | undefined {
     const { relative, named } = this.#resolvedIn(from);
-    const resolved = specifier.startsWith('.') ? relative : named;
+    const resolved = specifier.startsWith('.') ? relative : named();
     if (!resolved.has(specifier)) resolved.set(specifier, this.#search(specifier, from));
     return resolved.get(specifier);
   }

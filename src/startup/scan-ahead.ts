@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { MessageChannel, receiveMessageOnPort, Worker, type MessagePort } from 'node:worker_threads';
 import type { Settings } from '../settings/settings.js';
-import { bundlePath } from '../source/bundles.js';
+import { packagePath } from '../source/package-path.js';
 import type { Order } from './scan-thread.js';
 import type { Scan } from './scan.js';
 
@@ -29,9 +29,9 @@ export function scanAhead(
 ): Iterable<Scanned> | undefined {
   if (files.length < MIN_FILES || availableParallelism() < 2) return undefined;
   const { port1, port2 } = new MessageChannel();
-  const workerData: Order = { files, settings: files.map(settingsFor), port: port2 };
+  const workerData: Order = { files: files.map((file) => [file, settingsFor(file)]), port: port2 };
   try {
-    const worker = new Worker(bundlePath('scan-thread.cjs'), { workerData, transferList: [port2], execArgv: [] });
+    const worker = new Worker(packagePath('dist/scan-thread.cjs'), { workerData, transferList: [port2], execArgv: [] });
     worker.on('error', () => undefined).unref();
     return meet(files, port1, worker);
   } catch {

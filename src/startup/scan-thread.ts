@@ -5,20 +5,15 @@ import { readContent } from '../source/disk.js';
 import { scanOf } from './scan.js';
 
 export interface Order {
-  readonly files: readonly string[];
-  /** For each file. */
-  readonly settings: readonly Settings[];
+  readonly files: readonly (readonly [file: string, settings: Settings])[];
   readonly port: MessagePort;
 }
 
 const FILES_PER_MESSAGE = 32;
 
-const { files, settings, port } = workerData as Order;
-const pending = files.map((file, index) => () => scanOf(readContent(file), settings[index] as Settings));
-while (pending.length > 0)
-  port.postMessage(
-    pending
-      .splice(-FILES_PER_MESSAGE)
-      .reverse()
-      .map((scan) => scan()),
-  );
+const { files, port } = workerData as Order;
+const pending = files.toReversed();
+for (let start = 0; start < pending.length; start += FILES_PER_MESSAGE) {
+  const batch = pending.slice(start, start + FILES_PER_MESSAGE);
+  port.postMessage(batch.map(([file, settings]) => scanOf(readContent(file), settings)));
+}

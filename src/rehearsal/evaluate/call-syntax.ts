@@ -9,7 +9,7 @@ export type Call = TS.CallExpression | TS.TaggedTemplateExpression | TS.NewExpre
 /** What the syntax of a call says. It is worked out once, as the compiler's nodes are slow to read. */
 export interface CallSyntax {
   readonly node: Call;
-  readonly form: 'plain' | 'super' | 'import' | 'tagged' | 'new';
+  readonly form: 'plain' | 'super' | 'import' | 'tagged';
   /** What is called, without the parentheses and type assertions around it. */
   readonly target: TS.Expression;
   readonly arguments: readonly TS.Expression[];
@@ -21,7 +21,7 @@ export interface CallSyntax {
 }
 
 function formOf(node: Call, target: TS.Expression): CallSyntax['form'] {
-  if (!ts.isCallExpression(node)) return ts.isNewExpression(node) ? 'new' : 'tagged';
+  if (!ts.isCallExpression(node)) return ts.isNewExpression(node) ? 'plain' : 'tagged';
   if (target.kind === ts.SyntaxKind.SuperKeyword) return 'super';
   return target.kind === ts.SyntaxKind.ImportKeyword || isRequireCall(node) ? 'import' : 'plain';
 }

@@ -150,14 +150,14 @@ function evaluateImport(node: TS.CallExpression, scope: Scope): Outcome {
   });
 }
 
-export function evaluateCall(node: TS.CallExpression, scope: Scope): Outcome {
+export function evaluateCall(node: TS.CallExpression | TS.TaggedTemplateExpression, scope: Scope): Outcome {
   const { machine } = scope;
   const call = syntaxOf(node);
   const { form, target } = call;
   if (form === 'super')
     return bind(evaluateAll(call.arguments, scope), (args) => from(machine, node, () => constructParent(scope, args)));
-  if (form === 'import') return evaluateImport(node, scope);
-  if (form === 'plain') {
+  if (form === 'import') return evaluateImport(node as TS.CallExpression, scope);
+  if (ts.isCallExpression(node)) {
     const declared = machine.host.declaredCall(machine, target);
     if (declared) return invoke(call, declared, undefined, scope);
     if (isLoggingCall(node, machine.program.settings)) return evaluateLog(node, scope);

@@ -32,7 +32,7 @@ function isRise(before: Stored, now: Value): boolean {
 function noteChange(machine: Machine, holder: Holder, name: string, rises: boolean): void {
   const { run, context } = machine;
   if (context.phase === 'work') {
-    if (!holder.has(`@@work:${name}`)) machine.journal.put(holder.slots, `@@work:${name}`, true);
+    if (!isChangedByWork(holder, name)) machine.journal.put(holder.slots, `@@work:${name}`, true);
     if (run && !run.probe && holder.born < run.born) machine.meetings.noteChange(context.job, holder, name);
     if (rises) run?.activityOf(context.job)?.raised.add(holder, name);
   } else if (run && context.phase === 'shutdown' && holder.born < run.born) {

@@ -56,15 +56,17 @@ export class Processes {
   /** The programs in which a registration is reached. `earlier` are those of the registrations above it in its file. */
   reaching(target: TS.Node, earlier: readonly Process[]): Process[] {
     const known = earlier.filter(({ reached }) => reached.has(target));
-    if (known.length > 0) return known;
     const home = this.project.packageOf(placeOf(target).file);
     const tried = new Set<string>();
     for (const folder of this.#foldersToSearch(home)) {
       const entries = this.#entriesLoading(placeOf(target).file, folder).filter((entry) => !tried.has(entry));
       for (const entry of entries) tried.add(entry);
-      const found = entries.flatMap((entry) => this.#startedAt(entry, target, folder) ?? []);
-      if (found.some(({ reached }) => reached.has(target))) return found;
+      const found = entries.flatMap(
+        (entry) => known.find((process) => process.entry === entry) ?? this.#startedAt(entry, target, folder) ?? [],
+      );
+      if (found.length > 0) return [...new Set([...known, ...found])];
     }
+    if (known.length > 0) return known;
     const inApplications = ts.isMethodDeclaration(target) && this.#closedByHand(target, home);
     if (inApplications) return inApplications;
     const forced = this.#remember(`>${keyOf(target)}`, () => this.#forced(target, home));

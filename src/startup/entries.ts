@@ -1,9 +1,6 @@
 import path from 'node:path';
 import type { Project } from './project.js';
 
-/** A shared file may serve many programs. Its handlers are rehearsed in this many of them. */
-const MAX_ENTRIES = 3;
-
 const USUAL_NAME = /^(main|index|server|app|worker|start|www|bootstrap|entry)\b/;
 const ONE_OFF =
   /(^|\/)(scripts?|seeds?|seeders?|migrations?|examples?|tools?|benchmarks?|demos?|cli)(\/|\.)|(seed|migrat)\w*\.\w+$/;
@@ -46,7 +43,6 @@ export function entriesOf(project: Project, file: string, folder: string, deploy
   const [best] = ranked;
   return ranked
     .filter((one) => known.length > 0 || one.rank < (best?.rank ?? 0) + MAX_SPREAD)
-    .slice(0, MAX_ENTRIES)
     .map(({ entry }) => entry);
 }
 

@@ -1,14 +1,31 @@
-import { accessSync, constants, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { accessSync, constants, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
+import { foldersUpFrom } from '../source/paths.js';
 import { UsageError } from './usage-error.js';
 
+function cannotWrite(file: string, error: unknown, detail = ''): UsageError {
+  const { code } = error as NodeJS.ErrnoException;
+  return new UsageError(`could not write ${file}${detail} (${code})`, { cause: error });
+}
+
+/** One at a time: Node's `recursive` option tries for ever where a folder that exists answers ENOENT, as /proc does. */
+function makeFoldersFor(file: string): void {
+  for (const folder of [...foldersUpFrom(path.dirname(file))].reverse()) {
+    try {
+      mkdirSync(folder);
+    } catch (error) {
+      if (!existsSync(folder)) throw cannotWrite(file, error, `: the folder ${folder} cannot be made`);
+    }
+  }
+}
+
 function writeOrExplain(file: string, write: () => void): void {
+  makeFoldersFor(file);
   try {
-    mkdirSync(path.dirname(file), { recursive: true });
     write();
   } catch (error) {
-    throw new UsageError(`could not write ${file} (${(error as NodeJS.ErrnoException).code})`, { cause: error });
+    throw cannotWrite(file, error);
   }
 }
 

@@ -1,13 +1,15 @@
+import { spawnSync } from 'node:child_process';
 import { stripVTControlCharacters } from 'node:util';
 import schema from '@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json' with { type: 'json' };
 import Ajv from 'ajv-draft-04';
 import addFormats from 'ajv-formats';
 import { describe, expect, it } from 'vitest';
 import { FORMAT_NAMES } from '../../src/audit/formats/index.js';
-import { CORRECT, FAULTY, FAULTY_TWICE, GIT, project, RULE, SPLIT } from './project.js';
+import { CLI, CORRECT, FAULTY, FAULTY_TWICE, GIT, project, RULE, SPLIT } from './project.js';
 
 const ODD_PATH = 'a b,c:d%e#f|[g](h)<i>\n::error::\x1b[2J.js';
 const ODD_CODE = FAULTY.replace('close(', 'close(/* \x1b[2J \u202e 100% <b> */ ');
+const BROKEN = "process.on('SIGTERM', {{";
 
 const isSarif = addFormats(new Ajv({ strict: false, unicodeRegExp: false })).compile(schema);
 
@@ -49,6 +51,73 @@ describe('every format', () => {
   );
 });
 
+describe('a file that is written', () => {
+  const WRITERS = [
+    ['a report', (file) => ['--report', `json=${file}`]],
+    ['the baseline', (file) => ['--update-baseline', '--baseline', file]],
+  ];
+
+  describe.each(WRITERS)('%s', (_, flagsFor) => {
+    it('gets the folders that it lacks', async () => {
+      const { run, read } = project({ 'main.js': CORRECT });
+      expect((await run(...flagsFor('a/b/c.json'))).status).toBe(0);
+      expect(JSON.parse(read('a/b/c.json')).version).toBe(1);
+    });
+
+    it.each(['/proc/x', 'main.js/x'])('ends the run with status 2 if its folder is %s', (folder) => {
+      // In a process of its own, which can be ended if it never returns.
+      const options = { cwd: project({ 'main.js': CORRECT }).root, encoding: 'utf8', timeout: 30_000 };
+      const { status, stderr } = spawnSync(process.execPath, [CLI, ...flagsFor(`${folder}/y`)], options);
+      expect(stderr).toMatch(new RegExp(`^drain-audit: could not write .*/y: the folder .*${folder} cannot be made`));
+      expect(status).toBe(2);
+    });
+  });
+});
+
+describe.each([
+  [
+    'sarif',
+    ({ runs: [{ results, tool }] }) =>
+      results.map(({ ruleIndex, message, locations, partialFingerprints }) => ({
+        rule: `drain/${tool.driver.rules[ruleIndex].id}`,
+        file: locations[0].physicalLocation.artifactLocation.uri,
+        message: message.text,
+        fingerprint: partialFingerprints['drainFault/v1'],
+      })),
+  ],
+  [
+    'gitlab',
+    (issues) =>
+      issues.map(({ check_name, description, location, fingerprint }) => ({
+        rule: check_name,
+        file: location.path,
+        message: description,
+        fingerprint,
+      })),
+  ],
+])('gaps in %s', (format, alertsIn) => {
+  const alerts = async (files, ...args) => alertsIn(JSON.parse(await output(files, format, ...args)));
+
+  it('are alerts where a file was not checked', async () => {
+    const shown = await alerts({ 'a.js': BROKEN, 'b.js': BROKEN, 'c.js': FAULTY });
+    const message = expect.stringContaining('does not parse');
+    expect(shown).toMatchObject([
+      { rule: `drain/${RULE}`, file: 'c.js' },
+      { rule: 'drain/gap', file: 'a.js', message },
+      { rule: 'drain/gap', file: 'b.js', message },
+    ]);
+    expect(new Set(shown.map(({ fingerprint }) => fingerprint)).size).toBe(3);
+  });
+
+  it('are otherwise alerts only when asked for, and repeats are told apart', async () => {
+    const files = { 'main.js': `import { stop } from 'unknown';\n${"process.on('SIGTERM', stop);\n".repeat(2)}` };
+    expect(await alerts(files)).toEqual([]);
+    const shown = await alerts(files, '--fail-on-gaps');
+    expect(shown).toMatchObject([{ rule: 'drain/gap' }, { rule: 'drain/gap' }]);
+    expect(shown[0].fingerprint).not.toBe(shown[1].fingerprint);
+  });
+});
+
 describe('json', () => {
   it('ties a finding to its handler, and gives the outcomes', async () => {
     const report = await project(SPLIT).json('--grace', '30s');
@@ -71,7 +140,7 @@ describe('json', () => {
 
 describe('sarif', () => {
   it.each([
-    ['findings and gaps', { ...SPLIT, [ODD_PATH]: ODD_CODE, 'broken.js': "process.on('SIGTERM', {{" }],
+    ['findings and gaps', { ...SPLIT, [ODD_PATH]: ODD_CODE, 'broken.js': BROKEN }],
     ['a clean run', { 'main.js': CORRECT }],
   ])('matches the schema for %s', async (_, files) => {
     isSarif(JSON.parse(await output(files, 'sarif')));
@@ -87,6 +156,25 @@ describe('sarif', () => {
       'stop.js:2',
     ]);
     expect(tool.driver.rules[results[0].ruleIndex].id).toBe(RULE);
+  });
+
+  it('doubles every brace in a message', async () => {
+    const code = `import { flush } from 'ledger';\nprocess.on('SIGTERM', async () => { await flush({ a: 1 }); });`;
+    const printed = await output({ 'main.js': code, 'broken.js': "process.on('SIGTERM', () => {" }, 'sarif');
+    const texts = printed.match(/(?<="text": ).*/g).join('\n');
+    expect(texts).toContain("'}}' expected");
+    expect(texts.replace(/\{\{|\}\}/g, '')).not.toMatch(/[{}]/);
+  });
+
+  it.each(['\n', '\r\n'])('ends a finding of several lines where its first does, at %j', async (lineEnd) => {
+    const code = FAULTY.replace('server.close', 'server\n.close').replaceAll('\n', lineEnd);
+    const [{ results }] = JSON.parse(await output({ 'main.js': code }, 'sarif')).runs;
+    expect(results[0].locations[0].physicalLocation.region).toEqual({
+      startLine: 4,
+      startColumn: 3,
+      endLine: 4,
+      endColumn: '  server'.length + 1,
+    });
   });
 
   it('encodes a path as a URI', async () => {

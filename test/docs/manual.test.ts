@@ -60,8 +60,8 @@ describe('the README', () => {
     expect(readme).toContain(`${manifest.name}-${manifest.version}.tgz`);
     expect(manifest.scripts.example).toBe(`node ${manifest.bin['drain-audit']} fixtures/example`);
   });
+});
 
-  it('installs the package before it says `npx drain-audit`, which would otherwise ask the registry', () => {
-    expect(readme.indexOf('npx drain-audit')).toBeGreaterThan(readme.lastIndexOf('npm install'));
-  });
+it.each(['README.md', 'docs/ci.md'])('%s never leaves npx to look for the command in the registry', (page) => {
+  expect(read(page)).not.toMatch(/(npx|npm exec) [^`\n]*drain/);
 });

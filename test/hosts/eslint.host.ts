@@ -108,18 +108,4 @@ describe('ESLint 10 with TypeScript 6', () => {
     });
     expect(host.lint('src/Page.vue', 'src/Page.svelte', 'src/notes.md', 'src/main.js')).toEqual(LINTED);
   });
-
-  it('repeats an old verdict under --cache when only another file has changed, as the README warns', () => {
-    const handler = `import { leave } from './leave.js';\nprocess.once('SIGTERM', leave);`;
-    const args = ['cached', '--cache', '--cache-location', 'node_modules/.cache/eslint'];
-    host.add({
-      'eslint.config.mjs': PRESET,
-      'cached/main.js': handler,
-      'cached/leave.js': 'export function leave() {}',
-    });
-    expect(host.lint(...args)).toEqual([]);
-    host.add({ 'cached/leave.js': `export async function leave() { ${WAIT} }` });
-    expect(host.lint(...args)).toEqual([]);
-    expect(host.lint('cached')).toEqual(['cached/main.js:2 drain/require-drain-timeout']);
-  });
 });

@@ -15,7 +15,7 @@ export const IMPORTS = `import { defineConfig } from 'eslint/config';\nimport dr
 export const PRESET = `${IMPORTS}export default defineConfig(drain.configs.recommended);`;
 
 /** What `npm run` and vitest add would let a host find the checkout's own tools. */
-const ENV = {
+export const ENV = {
   ...process.env,
   NODE_PATH: undefined,
   PATH: process.env.PATH.split(path.delimiter)

@@ -4,13 +4,7 @@ import { once } from './memoise.js';
 
 export type { TS };
 
-/**
- * What ts-morph exports as `ts`. Its wrappers and library declarations would take half as long again to load.
- * The path is no part of its API, so package.json allows only its patch releases.
- */
-const COMPILER = '@ts-morph/common/dist/typescript.js';
-
-const load = once(() => createRequire(createRequire(import.meta.url).resolve('ts-morph'))(COMPILER) as object);
+const load = once(() => (createRequire(import.meta.url)('ts-morph') as { ts: typeof TS }).ts);
 
 /** The compiler exports getters, which are slow for code that reads them constantly, so each is copied when first read. */
 const copying: ProxyHandler<object> = {

@@ -60,10 +60,13 @@ export interface Check {
   readonly inService?: (service: Service) => DeploymentFault[];
 }
 
-export interface Proposal {
-  /** Leaves a clean shutdown's behaviour unchanged or better. */
-  readonly fix?: Fix;
-  readonly suggestions?: readonly (Message & { readonly fix: Fix })[];
+/** An edit, with the message that offers it as a suggestion. */
+export interface Proposal extends Message {
+  readonly fix: Fix;
+  /** Nothing that a rehearsal cannot show speaks against it. It is then a fix, if it also passes the gate. */
+  readonly mayBeFix: boolean;
+  /** The time limit that it writes. */
+  readonly limitMs: number | undefined;
 }
 
 /** How a rule's faults are put right. */

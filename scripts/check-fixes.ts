@@ -7,6 +7,8 @@ import { createPatch } from 'diff';
 import ms, { type StringValue } from 'ms';
 import ts from 'typescript';
 import { Analyser } from '../src/analysis/analyser.js';
+import { surplus } from '../src/analysis/gate/comparison.js';
+import { applyEdits } from '../src/analysis/gate/overlay.js';
 import { check } from '../src/audit/check.js';
 import type { Checked, Problem } from '../src/audit/result.js';
 import { findScope, type Scope } from '../src/audit/scope.js';
@@ -69,12 +71,6 @@ function commentsOf(file: string, text: string): string[] {
   return [...byOffset.values()];
 }
 
-/** What the first list has more often than the second. */
-function surplus(items: readonly string[], others: readonly string[]): string[] {
-  const left = [...others];
-  return items.filter((item) => !left.includes(item) || !left.splice(left.indexOf(item), 1));
-}
-
 /** The files that register a handler in the same process as a finding's: all that an edit to its path can affect. */
 function filesAround({ handler }: Problem, { handlers }: Checked): Set<string> {
   const entry = handlers.find(({ id }) => id === handler)?.entry;
@@ -89,7 +85,7 @@ function faultsOf(scope: Scope, checked: Checked, problem: Problem, { file, edit
   const all = checked.problems.filter(({ handler }) => ids.includes(handler ?? ''));
   const { repository } = unit;
   const before = repository.read(file).text ?? '';
-  const after = edits.reduceRight((text, edit) => text.slice(0, edit.start) + edit.text + text.slice(edit.end), before);
+  const after = applyEdits(before, edits);
   repository.setBuffer(file, after);
 
   const { gap } = parse(repository, file);

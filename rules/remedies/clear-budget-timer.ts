@@ -1,7 +1,6 @@
 import { ts, type TS } from '../../src/source/compiler.js';
 import { declaredName, isFunction } from '../../src/source/syntax.js';
-import { deadlinesOf } from '../../src/timeline/bounds.js';
-import type { Shutdown } from '../../src/timeline/shutdown.js';
+import { callsUnseen, drainsOf, type Shutdown } from '../../src/timeline/shutdown.js';
 import type { Timer } from '../../src/timeline/timeline.js';
 import type { Remedy } from '../rule.js';
 import { insertion, type Edits } from './editing/edits.js';
@@ -9,16 +8,10 @@ import { globalAt, isDeno, moduleOf } from './editing/names.js';
 import { offer } from './editing/proposal.js';
 import { isShared } from './editing/sharing.js';
 
-/** Whether the timer is only ever a budget, on a wait whose open connections keep the process alive until it fires. */
-function stillFires({ armed }: Timer, shutdown: Shutdown): boolean {
-  const own = deadlinesOf(shutdown).filter(({ firing }) => firing.timer.armed.site.node === armed.site.node);
-  const { events, waits } = shutdown.runs.clean;
-  // What a clean run does only once the timer has fired would never be done.
-  const isLost = [...events, ...waits.map(({ begin }) => ({ ...begin, kind: 'wait' }))].some(
-    ({ cause, kind }) => cause?.timer.armed === armed && !['log', 'exit', 'cut'].includes(kind),
-  );
-  const isOnlyServers = waits.every(({ intake }) => intake?.kind === 'server');
-  return !isLost && isOnlyServers && own.every(({ wait }) => wait.intake?.kind === 'server');
+/** Whether unseen code that a clean run calls after its last drain may be the exit that lets go of the timer. */
+function mayExitUnseen({ runs: { clean } }: Shutdown, { fired }: Timer): boolean {
+  const drained = Math.max(0, ...drainsOf(clean).map(({ end }) => end?.order ?? 0));
+  return callsUnseen(clean.events.filter(({ order }) => order > drained && order < (fired?.order ?? Infinity)));
 }
 
 function isSleepHelper(call: TS.Node): boolean {
@@ -47,6 +40,6 @@ export const clearBudgetTimer: Remedy = {
     const isOwn = !isShared(node, shutdown.handler);
     // Everyone else who sleeps through the helper would lose their hold on the process.
     if (!isOwn && isSleepHelper(node)) return undefined;
-    return offer({ near: node, edits: unref(node), isSafe: isOwn && stillFires(timer, shutdown) }, 'unref');
+    return offer({ near: node, edits: unref(node), mayBeFix: isOwn && !mayExitUnseen(shutdown, timer) }, 'unref');
   },
 };

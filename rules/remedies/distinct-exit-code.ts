@@ -19,11 +19,11 @@ function atOwnExit({ site: { node } }: Event, { firing }: Deadline, { handler, r
   const [status] = node.arguments;
   if (status && status.getText() !== '0') return undefined;
   // A clean run that did not exit by itself could reach the timer too, and would then look like a failure.
-  const isSafe =
+  const mayBeFix =
     exits.some(({ by }) => by === 'project') &&
     contains(firing.timer.armed.site.node, node) &&
     !isShared(node, handler);
-  return { near: node, edits: [status ? replacement(status, '1') : insertion(node.end - 1, '1')], isSafe };
+  return { near: node, edits: [status ? replacement(status, '1') : insertion(node.end - 1, '1')], mayBeFix };
 }
 
 /** Sets `process.exitCode` beside the deadline's own message, and lets a shared `exit(0)` use it. */

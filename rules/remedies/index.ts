@@ -5,7 +5,7 @@ import { clearBudgetTimer } from './clear-budget-timer.js';
 import { closeResourcesLast } from './close-resources-last.js';
 import { closeStreamsFirst } from './close-streams-first.js';
 import { distinctExitCode } from './distinct-exit-code.js';
-import { withoutHalfMeasures } from './editing/proposal.js';
+import { isHalfMeasure } from './editing/proposal.js';
 import { noAbortedBudget } from './no-aborted-budget.js';
 import { noCompetingExit } from './no-competing-exit.js';
 import { noFalseSuccess } from './no-false-success.js';
@@ -39,7 +39,8 @@ function guarded(rule: string, remedy: Remedy): Remedy {
     propose(fault, shutdown) {
       if (fault.hasOthers) return undefined;
       try {
-        return withoutHalfMeasures(remedy.propose(fault, shutdown) ?? {}, shutdown.handler);
+        const proposal = remedy.propose(fault, shutdown);
+        return proposal && isHalfMeasure(proposal.fix, shutdown.handler) ? undefined : proposal;
       } catch (error) {
         process.emitWarning(`No fix is offered for ${rule}, because of a fault in its remedy: ${String(error)}`);
         return undefined;

@@ -54,8 +54,9 @@ function keepTimeout(any: TS.Node, path: readonly TS.Node[], handler: Handler): 
   // Under a name, the same signal may also be what cancels the work.
   const name = ts.isVariableDeclaration(any.parent) && ts.isIdentifier(any.parent.name) ? any.parent.name : undefined;
   const isOnlyBudget = !name || usesOf(name).filter((use) => !ts.isPropertyAccessExpression(use.parent)).length <= 1;
-  const isSafe = others.length === 0 && isOnlyBudget && isAlwaysAborted(dropped, handler) && leavesNoneUnused(dropped);
-  return { near: any, edits: [replacement(any, timeout.getText())], isSafe };
+  const mayBeFix =
+    others.length === 0 && isOnlyBudget && isAlwaysAborted(dropped, handler) && leavesNoneUnused(dropped);
+  return { near: any, edits: [replacement(any, timeout.getText())], mayBeFix };
 }
 
 function signalOption(options: TS.Node | undefined): TS.ObjectLiteralElementLike | undefined {
@@ -105,7 +106,7 @@ function freshTimeout(path: readonly TS.Node[], shutdown: Shutdown): Proposal | 
     const option = signalOption(argument);
     const spent = option ?? (isSignal(argument) ? argument : undefined);
     return spent && leavesNoneUnused(spent)
-      ? { near: spent, edits: [replacement(spent, option ? `signal: ${fresh}` : fresh)] }
+      ? { near: spent, edits: [replacement(spent, option ? `signal: ${fresh}` : fresh)], limitMs: budget.ms }
       : undefined;
   });
   return offer(change, 'freshBudget', { budget: formatDuration(budget.ms) });

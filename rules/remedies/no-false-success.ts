@@ -78,7 +78,7 @@ function moveOnto(branch: TS.Node, { statement }: Claim): Proposal | undefined {
   if (jumps || isCaptured || !ts.isBlock(branch)) return undefined;
   // An empty `finally` would be left behind.
   if (siblingsOf(statement).length === 1) return undefined;
-  return offer({ near: statement, edits: moveToEnd(statement, branch), isSafe: true }, 'branch');
+  return offer({ near: statement, edits: moveToEnd(statement, branch), mayBeFix: true }, 'branch');
 }
 
 function afterIf(choice: TS.IfStatement, claim: Claim): Proposal | undefined {

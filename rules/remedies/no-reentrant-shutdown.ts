@@ -59,7 +59,8 @@ export const noReentrantShutdown: Remedy = {
     const isModuleLevel = homes.every(
       (home) => !ts.findAncestor(home.parent, (one) => isFunction(one) || ts.isClassLike(one)),
     );
-    const isSafe = isBounded(shutdown) && isModuleLevel && !homes.some((home) => isShared(home.body ?? home, handler));
-    return offer({ near: node, edits, isSafe }, 'guard');
+    const mayBeFix =
+      isBounded(shutdown) && isModuleLevel && !homes.some((home) => isShared(home.body ?? home, handler));
+    return offer({ near: node, edits, mayBeFix }, 'guard');
   },
 };

@@ -1,7 +1,7 @@
 import { ts, type TS } from '../../src/source/compiler.js';
 import { runsAny } from '../../src/source/syntax.js';
 import type { Deadline } from '../../src/timeline/bounds.js';
-import { eventsOf, type Shutdown } from '../../src/timeline/shutdown.js';
+import { callsUnseen, eventsOf, type Shutdown } from '../../src/timeline/shutdown.js';
 import type { Remedy } from '../rule.js';
 import { callbackOf, isCallOf, isExit } from './editing/calls.js';
 import { insertAtStart, insertBefore, replacement } from './editing/edits.js';
@@ -14,7 +14,7 @@ import { indentOf, print } from './editing/style.js';
 import { logTimeout } from './editing/timeout-log.js';
 
 /** Logs from the budget's own timer, provided that a clean run never sees it fire. */
-function inTimer({ firing: { timer } }: Deadline, { handler, runs: { clean } }: Shutdown): Change | undefined {
+function inTimer({ firing: { timer }, branch }: Deadline, { handler, runs: { clean } }: Shutdown): Change | undefined {
   const { node } = timer.armed.site;
   const inClean = clean.timers.filter(({ armed }) => armed.site.node === node);
   if (timer.polls || !isCallOf(node, /setTimeout$/) || inClean.some(({ fired }) => fired) || isShared(node, handler))
@@ -22,8 +22,9 @@ function inTimer({ firing: { timer } }: Deadline, { handler, runs: { clean } }: 
   const callback = callbackOf(node);
   if (callback?.body) {
     const isOver = eventsOf(clean, 'exit').some(({ by }) => by === 'project') || inClean.some(({ cleared }) => cleared);
-    const isSafe = isOver && runsAny(callback.body, isExit);
-    return { near: node, edits: insertAtStart(callback, [logTimeout(callback.body)]), isSafe };
+    // An unseen call may be the trace.
+    const mayBeFix = isOver && runsAny(callback.body, isExit) && !callsUnseen(branch);
+    return { near: node, edits: insertAtStart(callback, [logTimeout(callback.body)]), mayBeFix };
   }
   const [settle] = node.arguments;
   if (!settle || !ts.isIdentifier(settle) || node.arguments.length !== 2) return undefined;
@@ -50,6 +51,6 @@ export const reportAbandonedWork: Remedy = {
   propose({ deadline, messageId }, shutdown) {
     if (!deadline || messageId !== 'silent') return undefined;
     const timed = inTimer(deadline, shutdown);
-    return offer(timed?.isSafe ? timed : (inBranch(deadline, shutdown) ?? timed), 'log');
+    return offer(timed?.mayBeFix ? timed : (inBranch(deadline, shutdown) ?? timed), 'log');
   },
 };

@@ -13,14 +13,11 @@ function onlyFlushes(handler: Handler, clean: Timeline): boolean {
   return !exitOf(clean, listenerOf(clean, handler)) && drainsOf(clean, handler).length === 0;
 }
 
-/** Whether the application itself is seen to end a clean shutdown, so that the watchdog cannot fire after one. */
-function endsByItself({ handler, runs: { clean, sawStartup } }: Shutdown): boolean {
+/** Whether code out of sight has a say in when a clean shutdown ends, so that the watchdog might fire after one. */
+function endsUnseen({ handler, runs: { clean, sawStartup } }: Shutdown): boolean {
   const exits = eventsOf(clean, 'exit');
-  if (handler.library !== undefined || exits.some(({ by }) => by === 'library' || by === 'crash')) return false;
-  // Beside another listener that runs the shutdown, it has no say in how long the process lives.
-  if (clean.listeners.length > 1 && onlyFlushes(handler, clean)) return false;
-  if (exits.some(({ by }) => by === 'project')) return true;
-  return exits.length > 0 && sawStartup && !hasBlindSpot(clean) && clean.liveIntakes.length === 0;
+  if (handler.library !== undefined || exits.some(({ by }) => by === 'library' || by === 'crash')) return true;
+  return !exits.some(({ by }) => by === 'project') && (!sawStartup || hasBlindSpot(clean));
 }
 
 /** Whether intake may outlive even a clean shutdown. A watchdog would then end each one as a failure: the stop must come first. */
@@ -47,8 +44,8 @@ export const requireDrainTimeout: Remedy = {
     const budget = budgetFor(shutdown);
     const change = budget && armWatchdog(budget.ms, wait?.begin.site ?? site, shutdown);
     if (!budget || !change) return undefined;
-    const isSafe = change.isSafe && budget.isCertain && endsByItself(shutdown);
+    const mayBeFix = change.mayBeFix && budget.isCertain && !endsUnseen(shutdown);
     const messageId = shutdown.handler.library !== undefined && isFunction(change.near) ? 'armInHook' : 'armWatchdog';
-    return offer({ ...change, isSafe }, messageId, { budget: formatDuration(budget.ms) });
+    return offer({ ...change, mayBeFix, limitMs: budget.ms }, messageId, { budget: formatDuration(budget.ms) });
   },
 };

@@ -1,7 +1,7 @@
 import { ts, type TS } from '../../src/source/compiler.js';
 import type { Site } from '../../src/source/site.js';
 import { contains, descendants, enclosingFunction, isFunction } from '../../src/source/syntax.js';
-import { eventsOf, type Shutdown } from '../../src/timeline/shutdown.js';
+import { callsUnseen, eventsOf, type Shutdown } from '../../src/timeline/shutdown.js';
 import type { Intake, Wait } from '../../src/timeline/timeline.js';
 import { quote, type Proposal, type Remedy } from '../rule.js';
 import { offerBounded } from './editing/bounding.js';
@@ -47,6 +47,12 @@ function isIndependent({ step, anchor }: LateStep, intake: Intake, wait: Wait): 
   return wait.feeders.includes(intake) && !mayBeBacklog && !mayLeave(anchor) && between.every(isLog);
 }
 
+/** Whether unseen code, which may stop the intake, is called before the wait begins. */
+function mayStopUnseen(wait: Wait, { runs: { clean, stuckWork } }: Shutdown): boolean {
+  const { events } = clean.waits.includes(wait) ? clean : stuckWork;
+  return callsUnseen(events.filter(({ order }) => order < wait.begin.order));
+}
+
 /** Stopping a server or a consumer, unlike a timer or a scheduler, is also a wait for its work. */
 function stopsAtOnce({ kind, isScheduler }: Intake): boolean {
   return kind === 'timer' || Boolean(isScheduler);
@@ -74,7 +80,8 @@ function beforeWait(intake: Intake, wait: Wait, shutdown: Shutdown): Proposal | 
   if (late) {
     if (wouldStrandAwait(late)) return undefined;
     const { step, anchor } = late;
-    const change = { near: step, edits: moveBefore(step, anchor), isSafe: isIndependent(late, intake, wait) };
+    const mayBeFix = isIndependent(late, intake, wait) && !mayStopUnseen(wait, shutdown);
+    const change = { near: step, edits: moveBefore(step, anchor), mayBeFix };
     return offer(change, 'moveStop', { wait: quote(site) });
   }
   // A second stop of a server or a consumer may throw.

@@ -1,9 +1,9 @@
-import { isDeepStrictEqual } from 'node:util';
-import type { DeploymentFault, Fault, Message, Options, Rule } from '../../rules/rule.js';
+import type { DeploymentFault, Fault, Message, Options, Proposal, Rule } from '../../rules/rule.js';
 import type { TS } from '../source/compiler.js';
 import { labelOf, nodesOf, placeOf, type Site } from '../source/site.js';
 import { failsWhenClean, type Shutdown } from '../timeline/shutdown.js';
-import type { Analysis, Finding, Fix, TraceStep } from './report.js';
+import type { Gate } from './gate/gate.js';
+import type { Analysis, Finding, Suggestion, TraceStep } from './report.js';
 
 const MAX_TRACE_STEPS = 12;
 
@@ -20,11 +20,18 @@ function traceOf(site: Site, { handler }: Shutdown): TraceStep[] {
   return kept.map((node) => ({ place: placeOf(node), label: labelOf(node) }));
 }
 
-function inCode(rule: Rule, fault: Fault, handler: string, shutdown: Shutdown): Finding {
+function suggestionOf(rule: Rule, proposal: Proposal): Suggestion {
+  const { messageId, data, fix } = proposal;
+  return { messageId, data, fix, message: textOf(rule, proposal) };
+}
+
+function inCode(rule: Rule, fault: Fault, handler: string, shutdown: Shutdown, gate: Gate): Finding {
   const { messageId, data, site } = fault;
   // An edit needs a rehearsal that can be trusted to its end.
   const remedy = failsWhenClean(shutdown) ? undefined : rule.remedy;
-  const { fix, suggestions = [] } = remedy?.propose(fault, shutdown) ?? {};
+  const proposal = remedy?.propose(fault, shutdown);
+  const objection = proposal?.mayBeFix ? gate({ rule, fault, shutdown, proposal }) : undefined;
+  const isFix = proposal?.mayBeFix && objection === undefined;
   return {
     rule: rule.name,
     messageId,
@@ -33,8 +40,9 @@ function inCode(rule: Rule, fault: Fault, handler: string, shutdown: Shutdown): 
     place: placeOf(site.node),
     handler,
     trace: traceOf(site, shutdown),
-    fix,
-    suggestions: suggestions.map((suggestion) => ({ ...suggestion, message: textOf(rule, suggestion) })),
+    fix: isFix ? proposal.fix : undefined,
+    objection,
+    suggestions: proposal && !isFix ? [suggestionOf(rule, proposal)] : [],
   };
 }
 
@@ -54,14 +62,8 @@ function inDeployment(rule: Rule, fault: DeploymentFault): Finding {
   };
 }
 
-function proposes(rule: Rule, shutdown: Shutdown, options: Options, fix: Fix | undefined): boolean {
-  return (rule.inShutdown?.(shutdown, options) ?? []).some((fault) =>
-    isDeepStrictEqual(rule.remedy?.propose(fault, shutdown)?.fix, fix),
-  );
-}
-
 /** What one rule finds. A fault that shows in several runs or programs is reported once. */
-export function findingsOf(analysis: Analysis, rule: Rule, options: Options): Finding[] {
+export function findingsOf(analysis: Analysis, rule: Rule, options: Options, gate: Gate): Finding[] {
   const found = new Map<string, Finding>();
   function add(key: string, make: () => Finding): void {
     if (!found.has(key)) found.set(key, make());
@@ -69,14 +71,7 @@ export function findingsOf(analysis: Analysis, rule: Rule, options: Options): Fi
   for (const { id, shutdown } of analysis.shutdowns)
     for (const fault of rule.inShutdown?.(shutdown, options) ?? []) {
       const { file, start } = placeOf(fault.site.node);
-      add(`${id}:${file}:${start}`, () => {
-        const finding = inCode(rule, fault, id, shutdown);
-        // Several programs may share a handler, and an edit that suits one can cut another's drain short.
-        const others = analysis.shutdowns.filter((other) => other.id === id && other.shutdown !== shutdown);
-        return finding.fix && !others.every((other) => proposes(rule, other.shutdown, options, finding.fix))
-          ? { ...finding, fix: undefined }
-          : finding;
-      });
+      add(`${id}:${file}:${start}`, () => inCode(rule, fault, id, shutdown, gate));
     }
   for (const service of rule.inService ? analysis.services() : [])
     for (const fault of rule.inService?.(service) ?? [])

@@ -6,7 +6,8 @@ import type { GraceSource } from '../timeline/shutdown.js';
 
 /** The grace period of a program that these deployments run. A configured one wins. */
 export function graceOf(deployments: readonly Deployment[], settings: Settings, root: string): GraceSource | undefined {
-  if (settings.graceMs !== undefined) return { ms: settings.graceMs, source: 'the `grace` setting', at: undefined };
+  if (settings.graceMs !== undefined)
+    return { ms: settings.graceMs, source: 'the `grace` setting', at: undefined, isStated: true };
   const grace = shortestGrace(deployments);
   if (!grace) return undefined;
   const { ms, platform, at, isDefault, preStopMs } = grace;
@@ -14,5 +15,6 @@ export function graceOf(deployments: readonly Deployment[], settings: Settings, 
   const origin = isDefault
     ? `${platform}${platform.endsWith('s') ? "'" : "'s"} default for ${where}`
     : `set at ${where}`;
-  return { ms, at, source: preStopMs ? `${origin}, less ${formatDuration(preStopMs)} of preStop` : origin };
+  const isStated = deployments.every((one) => one.grace?.ms === ms && !one.grace.isDefault);
+  return { ms, at, isStated, source: preStopMs ? `${origin}, less ${formatDuration(preStopMs)} of preStop` : origin };
 }

@@ -28,6 +28,8 @@ export interface Finding {
   /** From the registration, through each call, to the fault itself. */
   readonly trace: readonly TraceStep[];
   readonly fix: Fix | undefined;
+  /** Why the gate made a suggestion of what would have been the fix. */
+  readonly objection?: string;
   readonly suggestions: readonly Suggestion[];
 }
 

@@ -2,9 +2,11 @@ import path from 'node:path';
 import { RULES } from '../../rules/index.js';
 import type { Rule } from '../../rules/rule.js';
 import { findingsOf } from '../analysis/findings.js';
+import { gateFor, type Gate } from '../analysis/gate/gate.js';
 import type { Analysis, Finding, Gap, HandlerSummary } from '../analysis/report.js';
 import { isIgnored, type Config } from '../settings/config.js';
 import type { RuleSetting } from '../settings/schema.js';
+import type { Settings } from '../settings/settings.js';
 import { isInside } from '../source/paths.js';
 import type { Line, Place } from '../source/place.js';
 import { identityOf, type Checked, type Problem } from './result.js';
@@ -43,12 +45,12 @@ function toProblem(finding: Finding, severity: Problem['severity'], unit: Unit):
 }
 
 /** As in ESLint, the settings that count for a finding are those of the file where its path begins. */
-function problemsOf(rule: Rule, analysis: Analysis, unit: Unit, configs: ReadonlySet<Config>): Problem[] {
+function problemsOf(rule: Rule, analysis: Analysis, unit: Unit, configs: ReadonlySet<Config>, gate: Gate): Problem[] {
   const configOf = (finding: Finding): Config => unit.projects.ofFile((finding.trace[0] ?? finding).place.file).config;
   const wanted = [...configs].map((config) => settingOf(rule, config)).filter(({ severity }) => severity !== 'off');
   const distinct = new Map(wanted.map(({ options }) => [JSON.stringify(options), options]));
   return [...distinct].flatMap(([key, options]) =>
-    findingsOf(analysis, rule, options).flatMap((finding) => {
+    findingsOf(analysis, rule, options, gate).flatMap((finding) => {
       const { severity, options: own } = settingOf(rule, configOf(finding));
       // Its own file has other options, and the pass with those decides.
       const isForAnotherPass = JSON.stringify(own) !== key && distinct.has(JSON.stringify(own));
@@ -81,11 +83,13 @@ export function check({ units, base, targets }: Scope, onProgress?: OnProgress):
     const prefix = units.length > 1 ? `${path.posix.relative(base, unit.repository.root) || '.'}:` : '';
     const files = [...unit.files].sort();
     const configs = new Set(files.map(configOf));
-    const analysis = unit.analyser.analyse({ files, settingsFor: (file) => configOf(file).settings, onProgress });
+    const settingsFor = (file: string): Settings => configOf(file).settings;
+    const analysis = unit.analyser.analyse({ files, settingsFor, onProgress });
+    const gate = gateFor({ ...unit, settingsFor, optionsFor: (rule, file) => settingOf(rule, configOf(file)).options });
 
     for (const rule of RULES) {
       if ([...configs].some((config) => settingOf(rule, config).severity !== 'off')) rules.add(rule);
-      for (const problem of problemsOf(rule, analysis, unit, configs)) {
+      for (const problem of problemsOf(rule, analysis, unit, configs, gate)) {
         if (isKept(problem.place)) problems.push({ ...problem, handler: problem.handler && prefix + problem.handler });
       }
     }

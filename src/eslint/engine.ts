@@ -3,9 +3,11 @@ import { RULES } from '../../rules/index.js';
 import type { Options, Rule } from '../../rules/rule.js';
 import { Analyser } from '../analysis/analyser.js';
 import { findingsOf } from '../analysis/findings.js';
+import { gateFor, type Gate } from '../analysis/gate/gate.js';
 import type { Analysis, Finding } from '../analysis/report.js';
 import type { Projects } from '../settings/projects.js';
 import { SettingsError } from '../settings/schema.js';
+import type { Settings } from '../settings/settings.js';
 import { Repository } from '../source/repository.js';
 import { projectsFor, type Setup } from './projects.js';
 
@@ -31,8 +33,29 @@ export interface Answer {
   readonly failures: readonly Failure[];
 }
 
+/** Holds the gate's answers, since ESLint asks for every fix on every lint, and drops them when the disk changes. */
+class WatchedRepository extends Repository {
+  readonly answers = new Map<string, string | undefined>();
+
+  constructor(root: string) {
+    super(root, true);
+  }
+
+  override refresh(): string[] {
+    const changed = super.refresh();
+    if (changed.length > 0) this.answers.clear();
+    return changed;
+  }
+
+  override relist(): boolean {
+    const hasChanged = super.relist();
+    if (hasChanged) this.answers.clear();
+    return hasChanged;
+  }
+}
+
 interface Engine {
-  readonly repository: Repository;
+  readonly repository: WatchedRepository;
   readonly analyser: Analyser;
   /** The file whose text was last taken from ESLint. */
   buffered?: string;
@@ -46,7 +69,7 @@ const engines = new Map<string, Engine>();
 function engineFor(root: string): Engine {
   let engine = engines.get(root);
   if (!engine) {
-    const repository = new Repository(root, true);
+    const repository = new WatchedRepository(root);
     engine = { repository, analyser: new Analyser(repository) };
     const [oldest] = engines.keys();
     if (oldest !== undefined && engines.size >= MAX_ENGINES) engines.delete(oldest);
@@ -55,18 +78,32 @@ function engineFor(root: string): Engine {
   return engine;
 }
 
+function settingsIn(projects: Projects): (file: string) => Settings {
+  return (file) => projects.ofFile(file).config.settings;
+}
+
 function analyse({ analyser }: Engine, file: string, projects: Projects): Analysis {
-  return analyser.analyse({ files: [file], settingsFor: (other) => projects.ofFile(other).config.settings });
+  return analyser.analyse({ files: [file], settingsFor: settingsIn(projects) });
+}
+
+function gateOf(engine: Engine, { file, rules }: Question, projects: Projects): Gate {
+  const optionsFor = ({ name }: Rule): Options => rules.get(name) ?? {};
+  const gate = gateFor({ ...engine, settingsFor: settingsIn(projects), optionsFor }, engine.repository.answers);
+  return (cure) => (cure.proposal.fix.file === file ? gate(cure) : 'ESLint edits only the file that it lints');
+}
+
+function setBuffered(engine: Engine, file: string, text: string | undefined): void {
+  engine.repository.setBuffer(file, text);
+  engine.repository.answers.clear();
+  engine.buffered = text === undefined ? undefined : file;
 }
 
 function catchUp(engine: Engine, { file, text, mayHaveChanged }: Question): void {
-  const { repository, analyser } = engine;
+  const { repository, analyser, buffered } = engine;
   // Nothing tells us when an editor drops its unsaved text, so only the file in hand overrides the disk.
-  if (engine.buffered !== undefined && engine.buffered !== file) repository.setBuffer(engine.buffered, undefined);
+  if (buffered !== undefined && buffered !== file) setBuffered(engine, buffered, undefined);
   if (mayHaveChanged) analyser.refresh();
-  if (repository.has(file) && repository.read(file).text === text) return;
-  repository.setBuffer(file, text);
-  engine.buffered = file;
+  if (!repository.has(file) || repository.read(file).text !== text) setBuffered(engine, file, text);
 }
 
 function failureOf(error: unknown): Failure {
@@ -82,10 +119,11 @@ export function answer(question: Question): Answer {
     catchUp(engine, question);
     const analysis = analyse(engine, file, projects);
     const failures: Failure[] = analysis.gaps.filter((gap) => gap.unchecked && gap.file === file);
+    const gate = gateOf(engine, question, projects);
     const findings = new Map<string, Finding[]>();
     for (const [name, options] of rules)
       try {
-        findings.set(name, findingsOf(analysis, RULES.find((rule) => rule.name === name) as Rule, options));
+        findings.set(name, findingsOf(analysis, RULES.find((rule) => rule.name === name) as Rule, options, gate));
       } catch (error) {
         failures.push(failureOf(error));
       }

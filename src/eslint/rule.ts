@@ -2,7 +2,7 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Rule as ESLintRule } from 'eslint';
 import type { Options, Rule } from '../../rules/rule.js';
-import type { Finding, Fix } from '../analysis/report.js';
+import type { Edit, Finding } from '../analysis/report.js';
 import { packagePath } from '../source/package-path.js';
 import { lintedFileOf, type LintedFile } from './linted-file.js';
 
@@ -11,11 +11,20 @@ const SHARED_MESSAGES = {
   notChecked: 'This shutdown code was not checked: {{reason}}',
 };
 
-function toFixer({ edits }: Fix): ESLintRule.ReportFixer {
+function toFixer(edits: readonly Edit[]): ESLintRule.ReportFixer {
   return () => edits.map(({ start, end, text }) => ({ range: [start, end], text }));
 }
 
-function toReport(finding: Finding, { file, root }: LintedFile): ESLintRule.ReportDescriptor | undefined {
+/** Each fix passed the gate alone. Stretched over the others, it is the only one that ESLint makes before it lints again. */
+function stretched(edits: readonly Edit[], linted: LintedFile): Edit[] {
+  const all = [...linted.answer().findings.values()].flat().flatMap(({ fix }) => fix?.edits ?? []);
+  const ends = [Math.min(...all.map(({ start }) => start)), Math.max(...all.map(({ end }) => end))];
+  const outside = ends.filter((at) => edits.every(({ start, end }) => at < start || at > end));
+  return [...edits, ...outside.map((at) => ({ start: at, end: at, text: '' }))];
+}
+
+function toReport(finding: Finding, linted: LintedFile): ESLintRule.ReportDescriptor | undefined {
+  const { file, root } = linted;
   const isHere = finding.place.file === file;
   const place = isHere ? finding.place : finding.trace.findLast((step) => step.place.file === file)?.place;
   if (!place) return undefined;
@@ -28,10 +37,10 @@ function toReport(finding: Finding, { file, root }: LintedFile): ESLintRule.Repo
       start: { line: place.line, column: place.column - 1 },
       end: { line: place.endLine, column: place.endColumn - 1 },
     },
-    fix: finding.fix?.file === file ? toFixer(finding.fix) : null,
+    fix: finding.fix ? toFixer(stretched(finding.fix.edits, linted)) : null,
     suggest: finding.suggestions
       .filter(({ fix }) => fix.file === file)
-      .map(({ messageId, data, fix }) => ({ messageId, data, fix: toFixer(fix) })),
+      .map(({ messageId, data, fix }) => ({ messageId, data, fix: toFixer(fix.edits) })),
   };
 }
 

@@ -8,6 +8,8 @@ export interface GraceSource {
   /** A phrase such as "Kubernetes' default for deploy/api.yaml:3" or "the `grace` setting". */
   readonly source: string;
   readonly at: Line | undefined;
+  /** The settings give it, or every deployment writes this same value. */
+  readonly isStated: boolean;
 }
 
 /** One handler in one process: what a rule is asked about. */
@@ -68,4 +70,14 @@ export function hasBlindSpot(timeline: Timeline): boolean {
     timeline.waits.some(({ isUncertain }) => isUncertain) ||
     eventsOf(timeline, 'unseen').some(({ isOpaque, name }) => isOpaque || MAY_BE_INTAKE.test(name))
   );
+}
+
+/** Whether any of these events is a call of unseen code, such as an unknown package's stop, exit or log. */
+export function callsUnseen(events: readonly Event[]): boolean {
+  return events.some(({ kind }) => kind === 'unseen');
+}
+
+/** Whether Node is sure to stay alive while a wait is stuck. A promise does not hold it; a connection or a poll does. */
+export function keepsProcessAlive({ by, kind, intake }: Wait): boolean {
+  return by === 'polling' || (by === 'library' && intake?.kind !== 'queue') || (by === 'unknown' && kind === 'drain');
 }

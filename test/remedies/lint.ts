@@ -16,6 +16,9 @@ async function consume() {
 const consuming = consume();
 `;
 
+/** Ties the `kubernetes()` manifests to the repository. */
+export const IMAGE = { Dockerfile: 'FROM node:22\nCOPY . .\n', 'build.sh': 'docker build -t api .\n' };
+
 export const TIMED_OUT = "console.error('Shutdown timed out, abandoning unfinished work');";
 
 /** The watchdog that the fixes write, on lines of its own. */

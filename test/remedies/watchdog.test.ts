@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { project } from '../audit/project.js';
-import { onTerm, remedyOf, SERVER, watchdog } from './lint.js';
+import { kubernetes, project } from '../audit/project.js';
+import { IMAGE, onTerm, remedyOf, SERVER, watchdog } from './lint.js';
 
 const CLOSE = 'server.close(() => process.exit(0));';
 const remedy = (text, settings = { grace: '30s' }) => remedyOf('require-drain-timeout', text, settings);
@@ -13,7 +13,7 @@ describe('the budget', () => {
     ['the grace period less its slack', { grace: '30s' }, 28000],
     ['the configured one', { budget: '5s' }, 5000],
     ['no longer than the grace period allows', { budget: '20s', grace: '10s' }, 9000],
-    ["taken from the deployment's files", { files: { Procfile: 'web: node main.js\n' } }, 28000],
+    ["taken from the deployment's files", { files: { ...IMAGE, 'api.yaml': kubernetes(30) } }, 28000],
   ])('is %s', (_, settings, ms) => {
     expect(remedy(faulty, settings)).toEqual({ fix: armed(ms) });
   });

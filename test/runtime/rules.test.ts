@@ -39,7 +39,7 @@ const PROOFS: Proof[] = [
     scenario: { work: 'clean' },
     faulty: (stop) => givesUp(stop) && !says(stop, 'job finished'),
     cured: finishesJob,
-    remedy: 'fix',
+    remedy: 'suggestion',
   },
   {
     rule: 'stop-intake-first',

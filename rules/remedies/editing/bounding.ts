@@ -21,5 +21,5 @@ export function offerBounded(
   const watchdog = budget && armWatchdog(budget.ms, site, shutdown);
   if (!budget || watchdog?.near.getSourceFile() !== near.getSourceFile()) return undefined;
   const limit = `, under a watchdog of ${formatDuration(budget.ms)}`;
-  return offer({ near, edits: together(watchdog.edits, edits) }, messageId, { ...data, limit });
+  return offer({ near, edits: together(watchdog.edits, edits), limitMs: budget.ms }, messageId, { ...data, limit });
 }

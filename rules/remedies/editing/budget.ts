@@ -9,7 +9,7 @@ const DEFAULT_BUDGET_MS = 9000;
 
 export interface Budget {
   readonly ms: number;
-  /** It comes from the settings or the grace period, and cuts no sleep or other budget short. */
+  /** The settings or all the deployments state it, and it cuts no sleep or other budget short. */
   readonly isCertain: boolean;
 }
 
@@ -42,6 +42,13 @@ export function budgetFor(shutdown: Shutdown): Budget | undefined {
   const given = Math.min(shutdown.settings.budgetMs ?? Infinity, room);
   const plan = planOf(shutdown);
   if (given === Infinity) return { ms: DEFAULT_BUDGET_MS + Math.floor(plan.ms / 1000) * 1000, isCertain: false };
-  if (plan.ms < given) return { ms: given, isCertain: plan.isCertain };
+  const isStated = given === shutdown.settings.budgetMs || Boolean(shutdown.grace?.isStated);
+  if (plan.ms < given) return { ms: given, isCertain: plan.isCertain && isStated };
   return plan.ms < room ? { ms: Math.min(plan.ms + given, room), isCertain: false } : undefined;
+}
+
+/** Whether a time limit may be written into a shutdown with nobody to look at it. */
+export function isCertainLimit(ms: number, shutdown: Shutdown): boolean {
+  const budget = budgetFor(shutdown);
+  return budget?.ms === ms && budget.isCertain;
 }

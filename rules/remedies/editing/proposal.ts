@@ -9,8 +9,9 @@ import type { Edits } from './edits.js';
 export interface Change {
   readonly near: TS.Node;
   readonly edits: Edits;
-  /** It leaves a clean shutdown's behaviour unchanged or better. */
-  readonly isSafe?: boolean;
+  /** See `Proposal`. Without it, the change is only ever suggested. */
+  readonly mayBeFix?: boolean;
+  readonly limitMs?: number;
 }
 
 /** The comments that an edit writes over. */
@@ -38,24 +39,21 @@ function fixOf({ near, edits }: Change): Fix | undefined {
   return lost ? undefined : { file: source.fileName, edits: sorted };
 }
 
-/** A change as a fix if it is safe, else as a suggestion. Undefined if its edits would clash or lose a comment. */
+/** Undefined if the change's edits would clash or lose a comment. */
 export function offer(change: Change | undefined, messageId: string, data: Message['data'] = {}): Proposal | undefined {
   const fix = change && fixOf(change);
-  return fix && (change.isSafe ? { fix } : { suggestions: [{ messageId, data, fix }] });
+  return fix && { messageId, data, fix, mayBeFix: change.mayBeFix ?? false, limitMs: change.limitMs };
 }
 
-/** Drops the edits that put one listener right and leave its copy for another signal as it was. */
-export function withoutHalfMeasures({ fix, suggestions }: Proposal, handler: Handler): Proposal {
+/** Whether an edit puts one listener right and leaves its copy for another signal as it was. */
+export function isHalfMeasure({ file, edits }: Fix, handler: Handler): boolean {
   const listeners = inlineListenersOf(handler);
-  const isWhole = ({ file, edits }: Fix): boolean => {
-    const edited = listeners.filter(
-      (listener) =>
-        listener.getSourceFile().fileName === file &&
-        edits.some(({ start }) => listener.pos <= start && start < listener.end),
-    );
-    return edited.length === 0 || edited.length === listeners.length;
-  };
-  return { fix: fix && isWhole(fix) ? fix : undefined, suggestions: suggestions?.filter((one) => isWhole(one.fix)) };
+  const edited = listeners.filter(
+    (listener) =>
+      listener.getSourceFile().fileName === file &&
+      edits.some(({ start }) => listener.pos <= start && start < listener.end),
+  );
+  return edited.length > 0 && edited.length < listeners.length;
 }
 
 /** The first result that an attempt gives. */

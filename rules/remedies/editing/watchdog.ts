@@ -10,7 +10,8 @@ import {
   runsAny,
   type FunctionNode,
 } from '../../../src/source/syntax.js';
-import { eventsOf, listenerOf, type Shutdown } from '../../../src/timeline/shutdown.js';
+import { isUnbounded, trialsOf } from '../../../src/timeline/bounds.js';
+import { eventsOf, keepsProcessAlive, listenerOf, type Shutdown } from '../../../src/timeline/shutdown.js';
 import { awaits, callbackOf, exitIn, inlineListenersOf, isCallOf, isExit, isListening, isLog } from './calls.js';
 import { insertBefore, together, type Edits } from './edits.js';
 import { firstStepIn, insertAtFirstStep, isPreamble } from './first-step.js';
@@ -34,12 +35,37 @@ export function hasWatchdog({ runs: { clean, stuckWork } }: Shutdown): boolean {
   );
 }
 
-function watchdogCode(ms: number, at: TS.Node): Code {
+interface Watchdog {
+  readonly ms: number;
+  /** Its timer is not unref'd. */
+  readonly holdsProcess: boolean;
+}
+
+/** Whether an error on the way to a node is caught by code that does not exit. */
+function isCaughtQuietly(node: TS.Node): boolean {
+  const exits = (code: TS.Node | undefined): boolean => code !== undefined && runsAny(code, isExit);
+  const isQuiet = (outer: TS.Node): boolean =>
+    ts.isTryStatement(outer)
+      ? contains(outer.tryBlock, node) && !!outer.catchClause && !exits(outer.catchClause) && !exits(outer.finallyBlock)
+      : isCallOf(outer, /\.catch$/) && !exits(callbackOf(outer)?.body);
+  return ts.findAncestor(node, isQuiet) !== undefined;
+}
+
+/**
+ * An unref'd timer never fires if the stuck wait does not keep Node alive. The watchdog must then do so itself,
+ * which it can only where every other way out is an exit.
+ */
+function holdsProcess({ handler, runs }: Shutdown): boolean {
+  const [exit] = eventsOf(runs.clean, 'exit');
+  const isNeeded = trialsOf(runs).some((trial) => isUnbounded(trial) && !keepsProcessAlive(trial.wait));
+  return isNeeded && exit?.by === 'project' && !pathOf(exit.site, handler).some(isCaughtQuietly);
+}
+
+function watchdogCode({ ms, holdsProcess }: Watchdog, at: TS.Node): Code {
   const start = `${globalAt('setTimeout', at)}(() => {`;
-  const log = logTimeout(at);
-  return isDeno(at)
-    ? [`Deno.unrefTimer(${start}`, [log, 'Deno.exit(1);'], `}, ${ms}));`]
-    : [start, [log, `${globalAt('process', at)}.exit(1);`], `}, ${ms}).unref();`];
+  const body = [logTimeout(at), `${isDeno(at) ? 'Deno' : globalAt('process', at)}.exit(1);`];
+  if (holdsProcess) return [start, body, `}, ${ms});`];
+  return isDeno(at) ? [`Deno.unrefTimer(${start}`, body, `}, ${ms}));`] : [start, body, `}, ${ms}).unref();`];
 }
 
 /** Whether a listener does no more than log and hand over to one function. */
@@ -99,7 +125,7 @@ function callsAtOnce(listener: FunctionNode, call: TS.Node | undefined, callee: 
 }
 
 /** Arms the watchdog in a listener of its own, where the handler's function is no place for it. */
-function inOwnListener(ms: number, registration: TS.Node, { handler, runs }: Shutdown): Change | undefined {
+function inOwnListener(watchdog: Watchdog, registration: TS.Node, { handler, runs }: Shutdown): Change | undefined {
   const anchor = statementOf(registration);
   const isArmed = siblingsOf(anchor).some(
     (one) => one.getText().includes(TIMED_OUT) && /process\.once\(/.test(one.getText()),
@@ -107,7 +133,7 @@ function inOwnListener(ms: number, registration: TS.Node, { handler, runs }: Shu
   if (isArmed || isDeno(anchor) || ts.isMethodDeclaration(registration)) return undefined;
   const listen = (signal: string): Code => [
     `${globalAt('process', anchor)}.once(${signal}, () => {`,
-    watchdogCode(ms, anchor),
+    watchdogCode(watchdog, anchor),
     '});',
   ];
   const statements = handler.registrations.map(statementOf);
@@ -125,24 +151,28 @@ function inOwnListener(ms: number, registration: TS.Node, { handler, runs }: Shu
   const isRemoved = /\.(off|removeListener|removeAllListeners|listenerCount|listeners)\(/.test(
     anchor.getSourceFile().text,
   );
-  const isSafe = signal !== undefined && !isRemoved && ts.isExpressionStatement(anchor);
-  return { near: anchor, edits: insertBefore(first, code), isSafe };
+  const mayBeFix = signal !== undefined && !isRemoved && ts.isExpressionStatement(anchor);
+  return { near: anchor, edits: insertBefore(first, code), mayBeFix };
 }
 
-function armIn(body: TS.Node, path: readonly TS.Node[], ms: number): Edits {
+function armIn(body: TS.Node, path: readonly TS.Node[], watchdog: Watchdog): Edits {
   const step = firstStepIn(body, path);
   const isArmed =
-    step && ts.isExpressionStatement(step) && isCallOf(step.expression, /unref/) && step.getText().includes(TIMED_OUT);
-  return isArmed ? undefined : insertAtFirstStep(body, path, watchdogCode(ms, step ?? body));
+    step &&
+    ts.isExpressionStatement(step) &&
+    isCallOf(step.expression, /unref|setTimeout$/) &&
+    step.getText().includes(TIMED_OUT);
+  return isArmed ? undefined : insertAtFirstStep(body, path, watchdogCode(watchdog, step ?? body));
 }
 
-/** Arms a watchdog ahead of a site. `isSafe` speaks only of the place. */
+/** Arms a watchdog ahead of a site. `mayBeFix` speaks only of the place. */
 export function armWatchdog(ms: number, site: Site, shutdown: Shutdown): Change | undefined {
   const { handler, runs } = shutdown;
   const heard = listenerOf(runs.clean, handler)?.registration.node;
   const registration = handler.registrations.find((node) => node === heard) ?? handler.registrations[0];
   if (!registration) return undefined;
   const path = pathOf(site, handler);
+  const watchdog = { ms, holdsProcess: holdsProcess(shutdown) };
   // ESLint edits only the file that it lints, so another file is the last resort: for when a new listener might not be
   // seen to start together with this one.
   const home = homeOf(shutdown, path, registration, !runs.sawStartup);
@@ -152,7 +182,7 @@ export function armWatchdog(ms: number, site: Site, shutdown: Shutdown): Change 
   const [near] = homes;
   // A function that runs for SIGHUP and the like too may only reload for them, and the process must then live on.
   const others = [...handler.signals].filter((name) => !STOP_SIGNAL.test(name) && name !== runs.signal);
-  const mayReload = others.some((name) => homes.length > 1 || near?.getText().includes(name));
-  if (!near || mayReload) return runs.sawStartup ? inOwnListener(ms, registration, shutdown) : undefined;
-  return { near, edits: together(...homes.map(({ body }) => body && armIn(body, path, ms))), isSafe: true };
+  const mayReload = others.length > 0 && (homes.length > 1 || /SIG[A-Z]/.test(near?.getText() ?? ''));
+  if (!near || mayReload) return runs.sawStartup ? inOwnListener(watchdog, registration, shutdown) : undefined;
+  return { near, edits: together(...homes.map(({ body }) => body && armIn(body, path, watchdog))), mayBeFix: true };
 }

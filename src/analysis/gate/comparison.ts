@@ -1,0 +1,102 @@
+/** Tells whether a program's stop is worse after an edit. Code is named by its text, because the edit moves it. */
+import path from 'node:path';
+import { RULES } from '../../../rules/index.js';
+import type { Fault, Options, Rule } from '../../../rules/rule.js';
+import { labelOf, type Site } from '../../source/site.js';
+import { boundOf, timerBehind, trialsOf } from '../../timeline/bounds.js';
+import { eventsOf, keepsProcessAlive, type Shutdown } from '../../timeline/shutdown.js';
+import type { Event, Runs, Timeline } from '../../timeline/timeline.js';
+
+/** What one signal does to one program. */
+export interface Stop {
+  readonly runs: Runs;
+  /** One for each handler that the signal runs. */
+  readonly shutdowns: readonly Shutdown[];
+}
+
+export type OptionsOf = (rule: Rule, shutdown: Shutdown) => Options;
+
+const STEPS: ReadonlySet<Event['kind']> = new Set(['stop', 'close', 'end-streams', 'unseen', 'metric']);
+
+/** What the first list has more often than the second. */
+export function surplus(items: readonly string[], others: readonly string[]): string[] {
+  const left = new Map<string, number>();
+  for (const other of others) left.set(other, (left.get(other) ?? 0) + 1);
+  return items.filter((item) => {
+    const count = left.get(item) ?? 0;
+    left.set(item, count - 1);
+    return count <= 0;
+  });
+}
+
+function nameOf({ node }: Site): string {
+  return `\`${labelOf(node)}\` in ${path.basename(node.getSourceFile().fileName)}`;
+}
+
+export function faultsOf({ shutdowns }: Stop, rule: Rule, optionsOf: OptionsOf): Fault[] {
+  return shutdowns.flatMap((shutdown) => rule.inShutdown?.(shutdown, optionsOf(rule, shutdown)) ?? []);
+}
+
+function badEnding(name: string, timeline: Timeline): string[] {
+  const [exit] = eventsOf(timeline, 'exit');
+  if (!exit) return [`${name} does not end`];
+  return exit.status === 0 ? [] : [`${name} ends by ${nameOf(exit.site)}, with status ${exit.status ?? 'unknown'}`];
+}
+
+/** The budgets that may never run out: their timer is unref'd, and so is Node free to exit 0 over the stuck work. */
+function idleBudgets(runs: Runs): string[] {
+  return trialsOf(runs).flatMap((trial) => {
+    const bound = boundOf(trial);
+    const timer = bound && timerBehind(bound, trial.wait.begin)?.timer;
+    const mayNotFire = timer && !timer.holdsProcess && !keepsProcessAlive(trial.wait);
+    return mayNotFire ? [`nothing keeps the process alive for the timer on ${nameOf(trial.wait.begin.site)}`] : [];
+  });
+}
+
+/** What an edit must not add to. */
+function harmsOf(stop: Stop, optionsOf: OptionsOf): string[] {
+  const { clean, slow, failed } = stop.runs;
+  return [
+    ...RULES.flatMap((rule) =>
+      faultsOf(stop, rule, optionsOf).map(({ site }) => `${rule.name} reports ${nameOf(site)}`),
+    ),
+    ...badEnding('a clean stop', clean),
+    ...badEnding('a slow stop', slow),
+    ...[...failed.values()].flatMap((timeline) => badEnding('a failed drain', timeline)),
+    ...eventsOf(clean, 'cut').map(({ site }) => `a clean stop cuts work at ${nameOf(site)}`),
+    ...idleBudgets(stop.runs),
+  ];
+}
+
+/** What a run gets done before the process ends, which an edit must not take from. */
+function stepsOf({ events, waits }: Timeline): string[] {
+  const end = events.find(({ kind }) => kind === 'exit')?.order ?? Infinity;
+  return [
+    ...events.filter(({ kind, order }) => STEPS.has(kind) && order < end),
+    ...waits.filter((wait) => wait.end?.how === 'finished' && wait.end.order < end).map(({ begin }) => begin),
+  ].map(({ site }) => nameOf(site));
+}
+
+/** The first way in which a stop is worse than it was. */
+export function worsening(before: Stop, after: Stop, optionsOf: OptionsOf): string | undefined {
+  const [harm] = surplus(harmsOf(after, optionsOf), harmsOf(before, optionsOf));
+  const [lost] = surplus(stepsOf(before.runs.clean), stepsOf(after.runs.clean));
+  return harm ?? (lost && `a clean stop no longer gets through ${lost}`);
+}
+
+/** Whether a signal leaves the program running. One that was rehearsed with no intake runs out of work all the same. */
+export function isReload({ runs: { clean } }: Stop): boolean {
+  const [exit] = eventsOf(clean, 'exit');
+  return !exit || (exit.by === 'empty-loop' && eventsOf(clean, 'stop').length === 0);
+}
+
+/** All that a signal is seen to do, sent once and sent twice. */
+export function recordOf({ runs: { clean, repeated } }: Stop): string {
+  return JSON.stringify(
+    [clean, repeated].map(({ events, waits, timers }) => [
+      events.map((event) => [event.kind, nameOf(event.site), event.kind === 'exit' && event.status]),
+      waits.map(({ begin }) => nameOf(begin.site)),
+      timers.map(({ delayMs, holdsProcess }) => [delayMs, holdsProcess]),
+    ]),
+  );
+}

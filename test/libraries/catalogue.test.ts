@@ -1,18 +1,13 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { PAGE, renderPage } from '../../scripts/library-table.js';
-import { CATALOGUE } from '../../src/libraries/catalogue.js';
+import { CATALOGUE, ENTRIES } from './entries.js';
 import { faultsOf } from './faults.js';
 
 const FIXTURES = join(import.meta.dirname, '../../fixtures/libraries');
 
-const files = Object.entries(import.meta.glob('../../src/libraries/*/*.ts', { eager: true })).map(([path, module]) => ({
-  name: basename(path, '.ts'),
-  library: Object.values(module)[0],
-}));
-
-describe.each(files)('$name', ({ name, library }) => {
+describe.each(ENTRIES)('$name', ({ name, library }) => {
   test('names only kinds, values and hooks that exist', () => {
     expect(faultsOf(library)).toEqual([]);
   });
@@ -27,7 +22,7 @@ describe.each(files)('$name', ({ name, library }) => {
 });
 
 test('the catalogue holds the library of every file, once', () => {
-  expect(CATALOGUE.map(({ name }) => name).sort()).toEqual(files.map(({ library }) => library.name).sort());
+  expect(CATALOGUE.map(({ name }) => name).sort()).toEqual(ENTRIES.map(({ library }) => library.name).sort());
 });
 
 test('no two libraries claim one import', () => {

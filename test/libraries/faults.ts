@@ -1,6 +1,6 @@
 /** Finds the mistakes in a library's data that its types cannot: names inside strings that lead nowhere. */
 import { validRange } from 'semver';
-import { CATALOGUE } from '../../src/libraries/catalogue.js';
+import { CATALOGUE } from './entries.js';
 
 const PATH =
   /^(this|parent|module|signal|timedOut|unknown|(arg|made):(\d+|fn)|kept:\w+|env:\w+)(\.(#?\w+|made:\d+|kept:\w+))*$/;

@@ -8,6 +8,8 @@ import type { Analysis, Finding } from '../analysis/report.js';
 import type { Projects } from '../settings/projects.js';
 import { SettingsError } from '../settings/schema.js';
 import type { Settings } from '../settings/settings.js';
+import { isSource } from '../source/file-kinds.js';
+import { filesInside } from '../source/paths.js';
 import { Repository } from '../source/repository.js';
 import { projectsFor, type Setup } from './projects.js';
 
@@ -134,6 +136,35 @@ export function answer(question: Question): Answer {
     engines.delete(root);
     return { findings: new Map(), failures: [failureOf(error)] };
   }
+}
+
+/** The files below a folder that may hold a handler, as the disk has them now. */
+export function handlerFilesIn(setup: Setup, folder: string): { file: string; text: string }[] {
+  const projects = projectsFor(setup, true);
+  const { root, config } = projects.ofFolder(folder);
+  const engine = engineFor(root);
+  const { repository, analyser, buffered } = engine;
+  if (buffered !== undefined) setBuffered(engine, buffered, undefined);
+  analyser.refresh();
+  function settingsOf(file: string): Settings {
+    try {
+      return settingsIn(projects)(file);
+    } catch (error) {
+      // One package's mistake must not hide the others' files.
+      if (error instanceof SettingsError) return config.settings;
+      throw error;
+    }
+  }
+  return filesInside(folder, repository.files)
+    .filter((file) => isSource(file) && analyser.mayHoldHandler(file, settingsOf(file)))
+    .map((file) => ({ file, text: repository.read(file).text ?? '' }));
+}
+
+/** What other settings could make a finding of: how long a file's shutdowns take, and what of them cannot be seen. */
+export function openFactsIn(setup: Setup, file: string): unknown[] {
+  const projects = projectsFor(setup, false);
+  const { handlers, gaps } = analyse(engineFor(projects.ofFile(file).root), file, projects);
+  return [...handlers().map(({ worstCaseMs }) => worstCaseMs), ...gaps.map(({ reason }) => reason)];
 }
 
 /** Analyses the repository's files one a step, from `start` on, so that later questions find their answers ready. */

@@ -5,6 +5,7 @@ import { isSource } from '../source/file-kinds.js';
 import { once } from '../source/memoise.js';
 import { normalise } from '../source/paths.js';
 import { mayHoldHandler } from '../startup/candidates.js';
+import { noteWorkingDirectory, writtenIn } from './cache-key.js';
 import type { Answer } from './engine.js';
 import { ask, goesStraightOn, noteFile } from './long-run.js';
 import { projectsFor } from './projects.js';
@@ -33,7 +34,8 @@ function pathOf(context: ESLintRule.RuleContext): string | undefined {
 function examine(context: ESLintRule.RuleContext): LintedFile | undefined {
   const file = pathOf(context);
   if (file === undefined) return undefined;
-  const setup = { cwd: context.cwd, written: context.settings['drain'] ?? {} };
+  noteWorkingDirectory(context.cwd);
+  const setup = { cwd: context.cwd, written: writtenIn(context.settings['drain'] ?? {}) };
   const { root, config } = projectsFor(setup, !goesStraightOn(file)).ofFile(file);
   noteFile(setup, file, root);
   const { text } = context.sourceCode;

@@ -2,6 +2,7 @@ import type { ESLint, Linter, Rule as ESLintRule } from 'eslint';
 import manifest from '../../package.json' with { type: 'json' };
 import { RULES } from '../../rules/index.js';
 import type { Preset } from '../settings/settings.js';
+import { keyCacheBySettings, keyCacheByVersion } from './cache-key.js';
 import { toESLintRule } from './rule.js';
 
 export interface DrainPlugin extends ESLint.Plugin {
@@ -27,8 +28,12 @@ const plugin: DrainPlugin = {
   configs: { recommended: presetConfig('recommended'), strict: presetConfig('strict') },
 };
 
-// A preset must hold this very object: ESLint takes a copy for a second plugin of the same name.
-for (const config of Object.values(plugin.configs)) config.plugins = { [NAMESPACE]: plugin };
+keyCacheByVersion(plugin, manifest.version);
+for (const config of Object.values(plugin.configs)) {
+  // A preset must hold this very object: ESLint takes a copy for a second plugin of the same name.
+  config.plugins = { [NAMESPACE]: plugin };
+  keyCacheBySettings(config);
+}
 
 export default plugin;
 export { plugin as 'module.exports' };

@@ -158,6 +158,12 @@ describe('a timer', () => {
   });
 });
 
+it('arms a watchdog where a failed drain used to hang', async () => {
+  const start = `import { Worker } from 'bullmq';\nconst worker = new Worker('mail', (job) => fetch(job.data.url));\n${SERVER}`;
+  const body = `try {\n    await worker.close();\n    ${CLOSE}\n  } catch (error) {\n    console.error(error);\n  }`;
+  expect(await outcomeOf({ ...GRACE, 'main.js': start + onTerm(body) })).toMatchObject({ offers: 'fix' });
+});
+
 it('holds back an edit that brings a finding of a rule that is off', async () => {
   const text = `import { once } from 'node:events';\n${SERVER}const stop = new AbortController();\n${onTerm(`stop.abort();
   const limit = AbortSignal.any([stop.signal, AbortSignal.timeout(5000)]);

@@ -55,17 +55,25 @@ function idleBudgets(runs: Runs): string[] {
 
 /** What an edit must not add to. */
 function harmsOf(stop: Stop, optionsOf: OptionsOf): string[] {
-  const { clean, slow, failed } = stop.runs;
+  const { clean, slow } = stop.runs;
   return [
     ...RULES.flatMap((rule) =>
       faultsOf(stop, rule, optionsOf).map(({ site }) => `${rule.name} reports ${nameOf(site)}`),
     ),
     ...badEnding('a clean stop', clean),
     ...badEnding('a slow stop', slow),
-    ...[...failed.values()].flatMap((timeline) => badEnding('a failed drain', timeline)),
     ...eventsOf(clean, 'cut').map(({ site }) => `a clean stop cuts work at ${nameOf(site)}`),
     ...idleBudgets(stop.runs),
   ];
+}
+
+/** The bad endings that an edit brings to a failed drain. One that used to hang is the better for any. */
+function worseFailures(before: Runs, after: Runs): string[] {
+  const endingsOf = ({ failed }: Runs): string[] =>
+    [...failed.values()].flatMap((one) => badEnding('a failed drain', one));
+  const hangsIn = ({ failed }: Runs): number =>
+    [...failed.values()].filter((one) => eventsOf(one, 'exit').length === 0).length;
+  return surplus(endingsOf(after), endingsOf(before)).slice(Math.max(0, hangsIn(before) - hangsIn(after)));
 }
 
 /** What a run gets done before the process ends, which an edit must not take from. */
@@ -79,7 +87,10 @@ function stepsOf({ events, waits }: Timeline): string[] {
 
 /** The first way in which a stop is worse than it was. */
 export function worsening(before: Stop, after: Stop, optionsOf: OptionsOf): string | undefined {
-  const [harm] = surplus(harmsOf(after, optionsOf), harmsOf(before, optionsOf));
+  const [harm] = [
+    ...surplus(harmsOf(after, optionsOf), harmsOf(before, optionsOf)),
+    ...worseFailures(before.runs, after.runs),
+  ];
   const [lost] = surplus(stepsOf(before.runs.clean), stepsOf(after.runs.clean));
   return harm ?? (lost && `a clean stop no longer gets through ${lost}`);
 }

@@ -205,13 +205,22 @@ class Hearing {
   }
 }
 
+/** A rehearsal that breaks costs the fix, and never the finding. */
+function hear(around: Surroundings, cure: Cure): string | undefined {
+  try {
+    return new Hearing(around, cure).objection();
+  } catch (error) {
+    return `the code could not be rehearsed (${String(error)})`;
+  }
+}
+
 /** `answers` remembers what was decided. It may outlive the gate, for as long as no file changes. */
 export function gateFor(around: Surroundings, answers = new Map<string, string | undefined>()): Gate {
   return (cure) => {
     const { rule, fault, shutdown, proposal } = cure;
     const options = RULES.map((one) => around.optionsFor(one, proposal.fix.file));
     const key = JSON.stringify([rule.name, placeOf(fault.site.node), proposal, shutdown.settings, options]);
-    if (!answers.has(key)) answers.set(key, new Hearing(around, cure).objection());
+    if (!answers.has(key)) answers.set(key, hear(around, cure));
     return answers.get(key);
   };
 }

@@ -1,4 +1,5 @@
 /** The gaps that a whole handler leaves. */
+import type { Service } from '../../rules/rule.js';
 import { ts, type TS } from '../source/compiler.js';
 import type { Gap, Line } from '../source/place.js';
 import { placeOf } from '../source/site.js';
@@ -14,6 +15,19 @@ export function unreached(target: TS.Node): Gap {
     ? 'No signal is seen to run this hook'
     : 'Start-up could not be followed to this handler';
   return { ...lineOf(target), reason: `${cause}, so it was not checked.` };
+}
+
+/** The gap of a deployed service that is not seen to listen for its signal, and cannot be shown not to. */
+export function unheard({
+  deployment: { entry, signal },
+  intakes,
+  signals,
+  mayListenUnseen,
+}: Service): Gap | undefined {
+  const takesWork = intakes.some(({ kind }) => kind === 'server' || kind === 'puller' || kind === 'loop');
+  if (!signal || !takesWork || signals.has(signal) || !mayListenUnseen) return undefined;
+  const reason = `This service is not seen to listen for ${signal}, but code that was not followed may add a listener.`;
+  return { file: entry, line: 1, reason };
 }
 
 /** One program that cannot be rehearsed must not hide the findings of the others. */

@@ -3,7 +3,7 @@ import type { Settings } from '../settings/settings.js';
 import { ts, type TS } from '../source/compiler.js';
 import { isInside } from '../source/paths.js';
 import { placeOf } from '../source/site.js';
-import { entriesOf } from '../startup/entries.js';
+import { entriesOf, type Entries } from '../startup/entries.js';
 import { enablesHooks, importsFramework, makesApplication } from '../startup/frameworks.js';
 import { forcedLaunches, launch, type Launch } from '../startup/launch.js';
 import type { Plan } from '../startup/plan.js';
@@ -27,6 +27,16 @@ function keyOf(target: TS.Node): string {
     ? target
     : ts.findAncestor(target, (node) => ts.isBlock(node) || ts.isSourceFile(node));
   return `${placeOf(target).file}:${block?.pos}`;
+}
+
+/** One search for the programs that run the handlers of a file. */
+interface Search {
+  /** The programs of the registrations that were sought before. */
+  readonly earlier?: Iterable<Process>;
+  /** The entries that are wanted, if not all are. A handler that none of them reaches is then left alone. */
+  readonly among?: ReadonlySet<string>;
+  /** Is told of each program that was started, whether or not it reached the handler. */
+  readonly onStart?: (process: Process) => void;
 }
 
 /** Finds, rehearses and remembers the programs that run each handler. */
@@ -53,20 +63,29 @@ export class Processes {
     ) as Process;
   }
 
-  /** The programs in which a registration is reached. `earlier` are those of the registrations above it in its file. */
-  reaching(target: TS.Node, earlier: readonly Process[]): Process[] {
-    const known = earlier.filter(({ reached }) => reached.has(target));
-    const home = this.project.packageOf(placeOf(target).file);
-    const tried = new Set<string>();
-    for (const folder of this.#foldersToSearch(home)) {
-      const entries = this.#entriesLoading(placeOf(target).file, folder).filter((entry) => !tried.has(entry));
-      for (const entry of entries) tried.add(entry);
-      const found = entries.flatMap(
-        (entry) => known.find((process) => process.entry === entry) ?? this.#startedAt(entry, target, folder) ?? [],
-      );
-      if (found.length > 0) return [...new Set([...known, ...found])];
+  /** The programs in which a registration is reached. */
+  reaching(target: TS.Node, { earlier = [], among, onStart }: Search = {}): Process[] {
+    const { file } = placeOf(target);
+    const home = this.project.packageOf(file);
+    const known = [...earlier].filter(({ reached }) => reached.has(target));
+    const found = new Set<Process>();
+    const seen = new Set<string>();
+    const start = (entry: string, folder: string, needsIntake: boolean): void => {
+      if (seen.has(entry) || among?.has(entry) === false) return;
+      seen.add(entry);
+      onStart?.(this.at(entry));
+      const process = known.find((one) => one.entry === entry) ?? this.#startedAt(entry, target, folder);
+      if (process && (!needsIntake || process.intakes.length > 0)) found.add(process);
+    };
+    for (const folder of among ? [this.project.repository.root] : this.#foldersToSearch(home)) {
+      const isFirst = found.size === 0;
+      if (!isFirst && !this.#hasOtherPackages(home)) break;
+      const entries = this.#entriesLoading(file, folder);
+      for (const entry of [...entries.known, ...(isFirst ? entries.standIns : [])]) start(entry, folder, false);
+      for (const entry of entries.possible) start(entry, folder, true);
     }
-    if (known.length > 0) return known;
+    for (const process of known) found.add(process);
+    if (found.size > 0 || among) return [...found];
     const inApplications = ts.isMethodDeclaration(target) && this.#closedByHand(target, home);
     if (inApplications) return inApplications;
     const forced = this.#remember(`>${keyOf(target)}`, () => this.#forced(target, home));
@@ -74,15 +93,18 @@ export class Processes {
   }
 
   /** A file that is preloaded runs in the program of another, which does not import it. */
-  #entriesLoading(file: string, folder: string): string[] {
+  #entriesLoading(file: string, folder: string): Entries {
     const loaders = this.project.importers.ancestorsOf(file, folder);
     const hosts = [...this.#deployed].filter((entry) =>
       preloadsOf(this.#deploymentsOf(entry)).some((preload) => loaders.has(preload)),
     );
     const entries = entriesOf(this.project, file, folder, this.#deployed);
-    return hosts.length > 0
-      ? [...new Set([...hosts, ...entries.filter((entry) => this.#deployed.has(entry))])]
-      : entries;
+    return hosts.length > 0 ? { ...entries, known: [...hosts, ...entries.known], standIns: [] } : entries;
+  }
+
+  /** Whether there are programs outside a package, which may import its handlers. */
+  #hasOtherPackages(home: string): boolean {
+    return this.project.isImportable(home) || this.project.sources.hasEntryOutside(home);
   }
 
   #deploymentsOf(entry: string): Deployment[] {
@@ -134,7 +156,7 @@ export class Processes {
     if (applications.length === 0) return isLeftOut || !importsFramework(hook.getSourceFile().text) ? [] : undefined;
     if (isEnabled) return undefined;
     const calls = candidates.flatMap((file) => project.registrationsIn(file, settings)).filter(ts.isCallExpression);
-    return [...new Set(calls.flatMap((call) => this.reaching(call, [])))].filter(({ reached }) => reached.has(hook));
+    return [...new Set(calls.flatMap((call) => this.reaching(call)))].filter(({ reached }) => reached.has(hook));
   }
 
   #plan(entry: string, target: TS.Node | undefined, folder: string): Plan {

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { normalise } from '../source/paths.js';
+import type { Gap } from '../source/place.js';
 import type { Arguments } from './arguments.js';
 import { applyBaseline, DEFAULT_BASELINE, readBaseline, renewBaseline, writeBaseline } from './baseline.js';
 import { check, type OnProgress } from './check.js';
@@ -9,12 +10,18 @@ import { count } from './formats/phrases.js';
 import { countBySeverity, type AuditResult } from './result.js';
 import type { Scope } from './scope.js';
 
-/** A sentence for each limit that the run is over. */
-function brokenLimits({ maxWarnings, failOnGaps }: Arguments, warnings: number, gaps: number): string[] {
+/** A sentence for each reason, other than an error, for which the run fails. */
+function failuresOf({ maxWarnings, failOnGaps }: Arguments, warnings: number, gaps: readonly Gap[]): string[] {
   const failures: string[] = [];
   if (warnings > maxWarnings)
     failures.push(`Failed: ${count(warnings, 'warning')}, and --max-warnings allows ${maxWarnings}.`);
-  if (failOnGaps && gaps > 0) failures.push(`Failed: ${count(gaps, 'gap')}, and --fail-on-gaps allows none.`);
+  if (failOnGaps && gaps.length > 0)
+    failures.push(`Failed: ${count(gaps.length, 'gap')}, and --fail-on-gaps allows none.`);
+  const unread = new Set(gaps.filter(({ failsRun }) => failsRun).map(({ file }) => file)).size;
+  if (unread > 0)
+    failures.push(
+      `Failed: ${count(unread, 'file')} of a service could not be read or parsed. Mend or ignore ${unread === 1 ? 'it' : 'them'}.`,
+    );
   return failures;
 }
 
@@ -39,7 +46,7 @@ export async function audit(scope: Scope, args: Arguments, cwd: string, onProgre
   const { problems: all, stale } = applyBaseline(entries, checked, scope.targets);
   const problems = all.filter((problem) => !problem.suppression);
   const { errors, warnings } = countBySeverity(problems);
-  const failures = brokenLimits(args, warnings, checked.gaps.length);
+  const failures = failuresOf(args, warnings, checked.gaps);
 
   return {
     ...checked,

@@ -90,7 +90,10 @@ export function renewBaseline(
   targets: readonly string[],
 ): BaselineEntry[] {
   const today = tally(checked.problems.filter((problem) => !problem.suppression).map(entryOf));
-  return [...old.filter((entry) => !isCovered(entry, checked, targets) && !today.has(keyOf(entry))), ...today.values()];
+  // A shared file is checked only for the programs in the paths, so others may have more findings in it.
+  for (const [key, entry] of tally(old))
+    if (!isCovered(entry, checked, targets) && entry.count > (today.get(key)?.count ?? 0)) today.set(key, entry);
+  return [...today.values()];
 }
 
 export function applyBaseline(

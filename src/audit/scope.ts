@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import path from 'node:path';
 import { RULES } from '../../rules/index.js';
 import { Analyser } from '../analysis/analyser.js';
-import { isIgnored } from '../settings/config.js';
+import { isIgnored, type Config } from '../settings/config.js';
 import { Projects } from '../settings/projects.js';
 import type { AllKeys } from '../settings/schema.js';
 import { isFile, isFolder } from '../source/disk.js';
@@ -31,6 +31,22 @@ function resolveTarget(given: string, cwd: string): string {
   const target = path.resolve(cwd, given);
   if (!isFile(target) && !isFolder(target)) throw new UsageError(`no such file or folder: ${given}`);
   return normalise(realpathSync(target));
+}
+
+/** Adds the files in the paths that were passed over for their names, but that a program starts at or imports. */
+function addLoaded(
+  { repository, analyser, projects, files }: Unit,
+  targets: readonly string[],
+  seen: Set<string>,
+): void {
+  const configOf = (file: string): Config => projects.ofFile(file).config;
+  const ignores = (file: string): boolean => isIgnored(configOf(file), file);
+  const covers = (file: string): boolean => targets.some((target) => isInside(target, file)) && !ignores(file);
+  repository.focus = { files, covers, ignores };
+  const [first] = files;
+  const { settings } = first === undefined ? projects.ofFolder(repository.root).config : configOf(first);
+  for (const file of analyser.loadedBesides([...files], (each) => configOf(each).settings, settings))
+    if (!seen.has(file) && covers(file) && isInside(projects.ofFile(file).root, repository.root)) files.add(file);
 }
 
 /** Works out which files the paths mean, and which repository each belongs to. */
@@ -74,6 +90,7 @@ export function findScope(paths: readonly string[], cwd: string, overrides: AllK
     else if (isSource(target)) add(target, projects.ofFile(target).root, projects);
   }
 
+  for (const unit of units.values()) addLoaded(unit, targets, seen);
   const used = [...units.values()].filter((unit) => unit.files.size > 0);
   if (used.length === 0) {
     throw new UsageError(`no source files in ${paths.join(', ')} (ignored, built and test files are skipped)`);

@@ -44,5 +44,7 @@ export interface Deployment {
 export interface Deployments {
   /** The deployments that count: development and test files, and guessed ties, are left out. */
   readonly all: readonly Deployment[];
+  /** The source files that `start` scripts run. */
+  readonly started: readonly string[];
   readonly gaps: readonly Gap[];
 }

@@ -1,6 +1,7 @@
 import type { Settings } from '../settings/settings.js';
+import type { Line } from '../source/place.js';
 import type { Repository } from '../source/repository.js';
-import type { Deployments } from './deployment.js';
+import type { Deployment, Deployments } from './deployment.js';
 import { isHosting, isLastResort } from './grace.js';
 import { readCloudRun } from './platforms/cloud-run.js';
 import { readCompose } from './platforms/compose.js';
@@ -17,6 +18,7 @@ import { readRender } from './platforms/render.js';
 import { readSupervisord } from './platforms/supervisord.js';
 import { readSystemd } from './platforms/systemd.js';
 import { noteUnreadDeployments } from './platforms/unread.js';
+import { startScriptEntries } from './start-scripts.js';
 import { Survey } from './survey.js';
 import { tie } from './tie.js';
 import type { Reader } from './workload.js';
@@ -41,9 +43,7 @@ const READERS: readonly Reader[] = [
   readDocker,
 ];
 
-/** Every way in which the repository's files say that one of its Node programs is run. Nothing is executed. */
-export function readDeployments(repository: Repository, settings: Settings): Deployments {
-  const survey = new Survey(repository);
+function readAll(survey: Survey, settings: Settings): Omit<Deployments, 'started'> {
   const { deployments, untied } = tie(
     survey,
     READERS.flatMap((read) => read(survey)),
@@ -55,4 +55,24 @@ export function readDeployments(repository: Repository, settings: Settings): Dep
     mayRunElsewhere && isLastResort(each.grace) ? { ...each, grace: undefined } : each,
   );
   return { all, gaps: survey.gaps };
+}
+
+/** Whether one deployment shows another, which is named like a variant for development, to be just that. */
+function outranks(plain: Deployment, doubtful: Deployment): boolean {
+  return plain.entry === doubtful.entry && (isHosting(plain) || !isHosting(doubtful) || doubtful.platform === 'PM2');
+}
+
+/** Every way in which the repository's files say that one of its Node programs is run. Nothing is executed. */
+export function readDeployments(repository: Repository, settings: Settings): Deployments {
+  const survey = new Survey(repository);
+  const { all, gaps } = readAll(survey, settings);
+  const isDoubtful = ({ file }: Line): boolean => survey.doubtful.has(file);
+  // They are read apart, as a second manifest or Dockerfile for one program would unsettle the ties of the first.
+  const more = survey.doubtful.size > 0 ? readAll(new Survey(repository, true), settings) : { all: [], gaps: [] };
+  const rescued = more.all.filter((each) => isDoubtful(each.at) && !all.some((plain) => outranks(plain, each)));
+  return {
+    all: [...all, ...rescued],
+    started: startScriptEntries(survey),
+    gaps: [...gaps, ...(all.some(isHosting) ? [] : more.gaps.filter(isDoubtful))],
+  };
 }

@@ -1,8 +1,10 @@
 import path from 'node:path';
 import { parseEnv } from 'node:util';
+import { readContent } from '../source/disk.js';
 import { isInside } from '../source/paths.js';
 import type { Gap, Line } from '../source/place.js';
 import type { Repository } from '../source/repository.js';
+import { forDevelopment, type ForDevelopment } from './development.js';
 import { BrokenFile } from './formats/broken-file.js';
 import { parseJson } from './formats/json.js';
 import { parseScriptConfig } from './formats/script-config.js';
@@ -13,15 +15,13 @@ import { below } from './paths.js';
 
 /** Most of a repository is code and assets, which no reader needs to be shown. */
 const IRRELEVANT =
-  /\.(?:[cm]?[jt]sx?|mdx?|s?css|html|svg|png|jpe?g|webp|gif|sql|snap|vue|py|go|woff2?|txt)$|lock\.\w+$/;
+  /\.(?:[cm]?[jt]sx?|mdx?|s?css|html|svg|png|jpe?g|webp|gif|sql|snap|vue|py|go|woff2?|txt)$|\/(?:package|pnpm)-lock\.\w+$|\.lockb?$/;
+/** A manifest may have any name. Translations, as in `locales/de/`, are left out because there can be thousands. */
+export const DATA_FILE =
+  /^(?!.*\/(?:locales?|i18n|l10n|lang(?:uage)?s?|translations?)\/(?:.*\/)?[a-z]{2}(?:[-_]\w+)?[/.]).*\.(?:json|ya?ml)$/i;
 const SCRIPT_CONFIG = /(?:ecosystem|pm2|process)[^/]*\.[cm]?js$/;
-const DEVELOPMENT_FOLDER =
-  /(^|\/)((?:[\w-]+[-_])?(?:tests?|e2e)(?:[-_][\w-]+)?|_*fixtures_*|__tests__|testdata|\.devcontainer|dev|development|local|benchmarks?)\//i;
-const DEVELOPMENT_NAME = /(^|[._-])(dev|devel|develop|development|local|tests?|testing|e2e|ci|debug|build)([._-]|$)/i;
-
-export function isDevelopmentName(name: string): boolean {
-  return DEVELOPMENT_NAME.test(name);
-}
+/** A YAML file too large to parse is still searched up to this size, to tell whether it is a gap. */
+const MAX_SEARCHED_BYTES = 2 ** 28;
 
 function parseDocuments(text: string, file: string): Tree[] {
   if (file.endsWith('.json')) return [parseJson(text, file)];
@@ -33,11 +33,16 @@ function parseDocuments(text: string, file: string): Tree[] {
 export class Survey {
   /** A file that seems to run containers could not be read. */
   hasBrokenWorkload = false;
+  /** The files that were sought, and left out for a word that may only be part of a service's name. */
+  readonly doubtful = new Set<string>();
   readonly #gaps = new Map<string, Gap>();
   readonly #results = new Map<unknown, Map<string, unknown>>();
   readonly #candidates: readonly string[];
 
-  constructor(readonly repository: Repository) {
+  constructor(
+    readonly repository: Repository,
+    private readonly readsDoubtful = false,
+  ) {
     this.#candidates = repository.files.filter((file) => !IRRELEVANT.test(file) || SCRIPT_CONFIG.test(file));
   }
 
@@ -55,9 +60,15 @@ export class Survey {
     return isInside(root, file) ? below(root, file) : path.posix.relative(root, file);
   }
 
+  #forDevelopment(file: string): ForDevelopment {
+    const { repository } = this;
+    return forDevelopment(this.relative(file), (folder) => repository.has(`${repository.root}/${folder}/package.json`));
+  }
+
   /** Whether a file's name or folder says that it is for development or tests. */
   isForDevelopment(file: string): boolean {
-    return DEVELOPMENT_FOLDER.test(this.relative(file)) || isDevelopmentName(path.basename(file));
+    const verdict = this.#forDevelopment(file);
+    return verdict === 'yes' || (verdict === 'maybe' && !this.readsDoubtful);
   }
 
   /** The files whose path from the root, with a leading slash, matches `name`. */
@@ -68,12 +79,20 @@ export class Survey {
 
   /** The files, other than those for development, whose path and text match. Nothing is parsed before this test. */
   find(name: RegExp, text?: RegExp): string[] {
-    return this.named(name).filter((file) => !this.isForDevelopment(file) && (!text || text.test(this.text(file))));
+    return this.named(name).filter((file) => {
+      const verdict = this.#forDevelopment(file);
+      if (verdict === 'yes') return false;
+      const { problem } = this.repository.read(file);
+      if (problem?.includes('EACCES')) this.gap({ file, line: 1 }, `This file may deploy a service, but ${problem}.`);
+      if (text && !text.test(this.text(file))) return false;
+      if (verdict === 'maybe') this.doubtful.add(file);
+      return verdict === 'no' || this.readsDoubtful;
+    });
   }
 
   /** A file's text for a quick test, or '' if it cannot be read. Unlike `parse`, this leaves no gap. */
   text(file: string): string {
-    return this.repository.read(file).text ?? '';
+    return this.repository.read(file).text ?? (/\.ya?ml$/.test(file) ? this.once(largeText, file) : '');
   }
 
   /** Works something out once for each key. */
@@ -115,6 +134,10 @@ export class Survey {
       ? (Object.entries(this.parse(file, (text) => parseEnv(text)) ?? {}) as [string, string][])
       : [];
   }
+}
+
+function largeText(_: Survey, file: string): string {
+  return readContent(file, MAX_SEARCHED_BYTES).text ?? '';
 }
 
 function readDocuments(survey: Survey, file: string): Tree[] {

@@ -49,13 +49,13 @@ export function contentOf(text: string): Content {
   return Buffer.byteLength(text) > MAX_FILE_BYTES ? tooLarge() : { text };
 }
 
-export function readContent(file: string): Content {
+export function readContent(file: string, maxBytes = MAX_FILE_BYTES): Content {
   try {
     // Most folders lack the files that are looked for in them, and an error is slow to make.
     const stats = statSync(file, { throwIfNoEntry: false });
     if (!stats) return unreadable('ENOENT');
     if (!stats.isFile()) return { problem: 'it is not a regular file' };
-    if (stats.size > MAX_FILE_BYTES) return tooLarge();
+    if (stats.size > maxBytes) return tooLarge();
     return { text: decode(readFileSync(file)) };
   } catch (error) {
     return unreadable((error as NodeJS.ErrnoException).code);

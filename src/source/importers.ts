@@ -1,23 +1,9 @@
 import path from 'node:path';
+import { once } from './memoise.js';
 import type { Repository } from './repository.js';
 import type { Resolver } from './resolver.js';
-
-const SPECIFIER = /\b(?:from|import|require)\s*(?:\(\s*)?['"`]([^'"`\n]{1,300})['"`]/g;
-
-export function specifiersIn(text: string): string[] {
-  return Array.from(text.matchAll(SPECIFIER), (match) => match[1] as string);
-}
-
-/** A match keeps the whole text that it was cut from alive; joined into one string, the matches let it go. */
-export function specifierLinesOf(text: string): string {
-  return specifiersIn(text).join('\n');
-}
-
-/** The last part of a path or specifier, which is all that the two are sure to share. */
-function tailOf(name: string): string {
-  const tail = path.posix.basename(name).replace(/\.[cm]?[jt]sx?$/, '');
-  return tail === '.' || tail === '..' ? 'index' : tail.replace(/^[#@~]/, '');
-}
+import type { Sources } from './sources.js';
+import { tailOf } from './specifiers.js';
 
 type Index = Map<string, { readonly file: string; readonly specifier: string }[]>;
 
@@ -28,9 +14,16 @@ export class Importers {
   readonly #indexes = new Map<string, Index>();
   readonly #direct = new Map<string, readonly string[]>();
   readonly #ancestors = new Map<string, ReadonlyMap<string, number>>();
-  readonly #specifiers = new Map<string, string>();
+  readonly #sources: Sources;
+  /** An alias need not be named after the file that it stands for. */
+  readonly #aliasTails = once(() =>
+    this.#repository.aliases
+      .map(({ name, target }) => [tailOf(name), tailOf(target)] as const)
+      .filter(([name, target]) => name !== target && target !== 'index'),
+  );
 
-  constructor(repository: Repository, resolver: Resolver) {
+  constructor(repository: Repository, resolver: Resolver, sources: Sources) {
+    this.#sources = sources;
     this.#repository = repository;
     this.#resolver = resolver;
   }
@@ -57,6 +50,7 @@ export class Importers {
       (isEntryPoint || JSON.stringify([owner.json.main, owner.json.exports]).includes(tailOf(file)))
     )
       tails.add(tailOf(owner.json.name));
+    for (const [name, target] of this.#aliasTails()) if (tails.has(target)) tails.add(name);
     const uses = [...tails].flatMap((tail) => index.get(tail) ?? []);
     const importers = uses.filter(
       (use) => use.file !== file && this.#resolver.resolve(use.specifier, use.file) === file,
@@ -77,32 +71,17 @@ export class Importers {
     return distances;
   }
 
-  /** Takes note of a file's new text. Returns whether its imports are other than they were. */
-  update(file: string): boolean {
-    const before = this.#specifiers.get(file);
-    if (before === undefined) return false;
-    this.#specifiers.delete(file);
-    if (before === this.#specifiersOf(file)) return false;
+  /** Drops all that was found, when the sources or their imports have changed. */
+  clear(): void {
     for (const cache of [this.#indexes, this.#direct, this.#ancestors]) cache.clear();
-    return true;
-  }
-
-  /** Takes the imports of a text that has been read anyway. */
-  learn(file: string, specifierLines: string): void {
-    if (!this.#specifiers.has(file)) this.#specifiers.set(file, specifierLines);
-  }
-
-  #specifiersOf(file: string): string {
-    if (!this.#specifiers.has(file)) this.learn(file, specifierLinesOf(this.#repository.peek(file).text ?? ''));
-    return this.#specifiers.get(file) ?? '';
   }
 
   #indexOf(folder: string): Index {
     let index = this.#indexes.get(folder);
     if (index) return index;
     index = new Map();
-    for (const file of this.#repository.ownSourcesIn(folder)) {
-      for (const specifier of this.#specifiersOf(file).split('\n')) {
+    for (const file of this.#sources.in(folder)) {
+      for (const specifier of this.#sources.specifiersOf(file)) {
         const tail = tailOf(specifier);
         const uses = index.get(tail);
         if (uses) uses.push({ file, specifier });

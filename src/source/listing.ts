@@ -1,7 +1,8 @@
 import fs, { type Dirent } from 'node:fs';
 import { fdir, type FSLike } from 'fdir';
 import ignore, { type Ignore } from 'ignore';
-import { isCurrent, readContent, stampOf, type Stamp } from './disk.js';
+import { committedDespiteIgnores } from './committed.js';
+import { isCurrent, isFile, readContent, stampOf, type Stamp } from './disk.js';
 import { NEVER_LISTED } from './file-kinds.js';
 import type { Gap } from './place.js';
 
@@ -18,10 +19,12 @@ function parentOf(entry: string): string {
   return entry.slice(0, entry.lastIndexOf('/'));
 }
 
-/** Every file below a folder that git would not ignore. Links to folders are not followed. */
+/** Every file below a folder that git tracks or would not ignore. Links to folders are not followed. */
 export class Listing {
   /** Sorted. */
   readonly files: readonly string[];
+  /** The files and outermost folders that the ignore files match. A folder ends in a slash. */
+  readonly ignored: string[] = [];
   /** The folders that could not be read. */
   readonly gaps: Gap[] = [];
   /** For each folder, the ignore files that govern it, nearest first. */
@@ -34,13 +37,19 @@ export class Listing {
     private readonly isWatched: boolean,
   ) {
     const readdirSync = (folder: string): Dirent[] => this.#enter(folder.replace(/\/$/, ''));
-    this.files = new fdir({ pathSeparator: '/', fs: { ...fs, readdirSync } as unknown as FSLike })
+    const listed = new fdir({ pathSeparator: '/', fs: { ...fs, readdirSync } as unknown as FSLike })
       .withFullPaths()
       .exclude((name, folder) => NEVER_LISTED.has(name) || this.#isIgnored(folder.slice(0, -1), '/'))
       .filter((file) => !this.#isIgnored(file, ''))
       .crawl(root)
-      .sync()
-      .sort();
+      .sync();
+    const isListable = (file: string): boolean =>
+      !file
+        .slice(root.length)
+        .split('/')
+        .some((name) => NEVER_LISTED.has(name)) && isFile(file);
+    const committed = this.ignored.length > 0 ? committedDespiteIgnores(root).filter(isListable) : [];
+    this.files = (committed.length > 0 ? [...new Set([...listed, ...committed])] : listed).sort();
   }
 
   /** Whether listing again might give other files. */
@@ -82,6 +91,7 @@ export class Listing {
     // As in git, the nearest file that has an opinion decides.
     for (const { folder, patterns } of this.#ignoreFiles.get(parentOf(entry)) ?? []) {
       const { ignored, unignored } = patterns.test(entry.slice(folder.length + 1) + suffix);
+      if (ignored) this.ignored.push(entry + suffix);
       if (ignored || unignored) return ignored;
     }
     return false;

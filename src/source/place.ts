@@ -20,4 +20,6 @@ export interface Gap extends Line {
   readonly setting?: string;
   /** Set where a whole file or handler went unchecked. */
   readonly unchecked?: true;
+  /** Set where the file is a service's, and could not be read or parsed. */
+  readonly failsRun?: true;
 }

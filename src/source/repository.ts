@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { aliasesOf, type Alias } from './aliases.js';
 import { contentOf, isCurrent, isFile, readContent, stampOf, type Content, type Stamp } from './disk.js';
 import { isOwnCode, isSource } from './file-kinds.js';
 import { parseJsonc } from './json.js';
@@ -11,9 +12,18 @@ export interface PackageJson {
   readonly [key: string]: unknown;
 }
 
-interface Package {
+export interface Package {
   readonly file: string;
   readonly json: PackageJson;
+}
+
+/** The part of a repository that an audit is asked about. */
+export interface Focus {
+  readonly files: ReadonlySet<string>;
+  /** Whether a file is within the given paths, and not ignored. */
+  readonly covers: (file: string) => boolean;
+  /** Whether the settings or flags say that a file is not to be checked. */
+  readonly ignores: (file: string) => boolean;
 }
 
 /**
@@ -22,7 +32,10 @@ interface Package {
  */
 export class Repository {
   readonly root: string;
+  /** The programs that start in its files are checked whole, wherever their handlers are. */
+  focus: Focus | undefined;
   #listing: Listing | undefined;
+  #aliases: readonly Alias[] | undefined;
   #fileSet: ReadonlySet<string> | undefined;
   #ownSources: readonly string[] | undefined;
   readonly #contents = new Map<string, Content>();
@@ -39,9 +52,28 @@ export class Repository {
     this.root = root;
   }
 
-  /** Every file that git would not ignore, sorted. Listed on first use. */
+  get #listed(): Listing {
+    return (this.#listing ??= new Listing(this.root, this.isWatched));
+  }
+
+  /** Every file that git tracks or would not ignore, sorted. Listed on first use. */
   get files(): readonly string[] {
-    return (this.#listing ??= new Listing(this.root, this.isWatched)).files;
+    return this.#listed.files;
+  }
+
+  /** The files and outermost folders that git would ignore. A folder ends in a slash. */
+  get ignored(): readonly string[] {
+    return this.#listed.ignored;
+  }
+
+  /** Every `package.json`, and last those of ignored folders, which other packages may still import. */
+  get manifests(): string[] {
+    const unlisted = this.ignored.flatMap((entry) => (entry.endsWith('/') ? `${entry}package.json` : []));
+    return [...this.files.filter((file) => file.endsWith('/package.json')), ...unlisted.filter(isFile)];
+  }
+
+  get aliases(): readonly Alias[] {
+    return (this.#aliases ??= aliasesOf(this));
   }
 
   /** The folders that the listing could not enter. */
@@ -53,6 +85,11 @@ export class Repository {
   ownSourcesIn(folder: string): readonly string[] {
     this.#ownSources ??= this.files.filter((file) => isSource(file) && isOwnCode(file.slice(this.root.length + 1)));
     return filesInside(folder, this.#ownSources);
+  }
+
+  /** Whether a file is listed, and not named as built, vendored or a test. */
+  isOwn(file: string): boolean {
+    return this.has(file) && isOwnCode(file.slice(this.root.length + 1));
   }
 
   has(file: string): boolean {
@@ -121,6 +158,7 @@ export class Repository {
       this.#stamps.delete(file);
       this.#contents.delete(file);
     }
+    if (changed.some((file) => file.endsWith('.json'))) this.#aliases = undefined;
     if (changed.some((file) => file.endsWith('/package.json'))) this.#packages.clear();
     return changed;
   }
@@ -129,7 +167,7 @@ export class Repository {
   relist(): boolean {
     const before = this.#listing;
     if (!before?.isStale()) return false;
-    this.#listing = this.#fileSet = this.#ownSources = undefined;
-    return this.files.join() !== before.files.join();
+    this.#listing = this.#fileSet = this.#ownSources = this.#aliases = undefined;
+    return this.files.join() !== before.files.join() || this.ignored.join() !== before.ignored.join();
   }
 }

@@ -1,21 +1,28 @@
 import { realpathSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import path from 'node:path';
+import { linksOf, stringsIn, tableOf } from './aliases.js';
 import { buildOutputOf } from './build-output.js';
 import { ts, type TS } from './compiler.js';
 import { isFile } from './disk.js';
 import { isSource } from './file-kinds.js';
-import { once, remember } from './memoise.js';
+import { memoise, once, remember } from './memoise.js';
 import { foldersUpFrom, isInside, normalise } from './paths.js';
-import type { Repository } from './repository.js';
+import type { Package, Repository } from './repository.js';
 
 const OUTPUT_FOLDER = /(^|\/)(dist|build|lib|out)(\/(esm|cjs|src|types))?(?=\/|$)/;
 
-/** Every string in a package.json value such as `exports`. */
-function stringsIn(value: unknown): string[] {
-  if (typeof value === 'string') return [value];
-  return value && typeof value === 'object' ? Object.values(value).flatMap(stringsIn) : [];
+/** What the keys of `exports` that have a `*` make of a subpath. */
+function exportedByPattern(exports: unknown, subpath: string): string[] {
+  return Object.entries(tableOf(exports)).flatMap(([key, targets]) => {
+    const [head = '', tail] = key.split('*');
+    if (tail === undefined || !subpath.startsWith(head) || !subpath.endsWith(tail)) return [];
+    const matched = subpath.slice(head.length, subpath.length - tail.length);
+    return stringsIn(targets).map((target) => target.split('*').join(matched));
+  });
 }
+
+const linksIn = memoise(({ file, json }: Package) => linksOf(json, path.posix.dirname(file)));
 
 /** Finds the project's own file behind an import. It needs no `node_modules` and no build. */
 export class Resolver {
@@ -46,8 +53,23 @@ export class Resolver {
   resolve(specifier: string, from: string): string | undefined {
     const { relative, named } = this.#resolvedIn(from);
     const resolved = specifier.startsWith('.') ? relative : named();
-    if (!resolved.has(specifier)) resolved.set(specifier, this.#search(specifier, from));
+    if (!resolved.has(specifier)) resolved.set(specifier, this.#asWritten(this.#search(specifier, from), from));
     return resolved.get(specifier);
+  }
+
+  /** A build that happens to be on the disk gives way to its source, so that a result does not depend on it. */
+  #asWritten(file: string | undefined, from: string): string | undefined {
+    const repository = this.#repository;
+    if (!file || !isSource(file) || repository.isOwn(file) || !repository.isOwn(from)) return file;
+    const stem = file.slice(repository.root.length).replace(/\.js$/, '');
+    const guesses = [
+      repository.root + stem.replace(OUTPUT_FOLDER, '$1src'),
+      ...this.#compiledFrom(repository.root + stem),
+    ];
+    const sources = guesses.map(
+      (guess) => this.#byCompiler(guess, from) ?? this.#byCompiler(guess.replace(/\.[cm]js$/, ''), from),
+    );
+    return sources.find((source) => source && source !== from && repository.isOwn(source)) ?? file;
   }
 
   #exists(file: string): boolean {
@@ -59,7 +81,12 @@ export class Resolver {
     if (isBuiltin(specifier)) return undefined;
     if (!specifier.startsWith('.')) {
       const aliased = this.#mayBeAlias(specifier, from) ? this.#byCompiler(specifier, from) : undefined;
-      return aliased ?? this.#inSvelteLib(specifier, from) ?? this.#inWorkspace(specifier, from);
+      return (
+        aliased ??
+        this.#inSvelteLib(specifier, from) ??
+        this.#byModuleAlias(specifier, from) ??
+        this.#inWorkspace(specifier, from)
+      );
     }
     const target = path.posix.join(path.posix.dirname(from), specifier);
     // Nearly every import is one of these, and the compiler's own search costs a hundred times more.
@@ -105,8 +132,10 @@ export class Resolver {
       ...swapped.map((guess) => path.posix.join(root, guess)),
       ...this.#compiledFrom(path.posix.join(root, relative)),
     ];
+    // The compiler finds a module of a fixed format only by its extension.
+    const format = /\.([cm])[jt]s$/.exec(target)?.[1];
     for (const guess of new Set(guesses)) {
-      const found = this.#byCompiler(guess, from);
+      const found = this.#byCompiler(guess, from) ?? (format && this.#byCompiler(`${guess}.${format}js`, from));
       if (found) return found;
     }
     return undefined;
@@ -128,19 +157,33 @@ export class Resolver {
     return owner && this.#byCompiler(path.posix.join(owner.file, '../src', specifier.slice(1)), from);
   }
 
+  /** The `module-alias` package reads its table from package.json. */
+  #byModuleAlias(specifier: string, from: string): string | undefined {
+    for (const { file, json } of this.#repository.packagesOf(from))
+      for (const [alias, target] of Object.entries(tableOf(json._moduleAliases)))
+        if (typeof target === 'string' && isInside(alias, specifier)) {
+          const aliased = path.posix.join(file, '..', target, specifier.slice(alias.length));
+          return this.#byCompiler(aliased, from) ?? this.#sourceOfOutput(aliased, from);
+        }
+    return undefined;
+  }
+
   #inWorkspace(specifier: string, from: string): string | undefined {
     const [, name = '', subpath = ''] = /^((?:@[^/]+\/)?[^/]+)(.*)$/.exec(specifier) ?? [];
-    const folder = this.#workspaceFolders().get(name);
+    const [owner] = this.#repository.packagesOf(from);
+    const link =
+      owner && linksIn(owner).find((each) => each.name === name && this.#exists(`${each.target}/package.json`));
+    const folder = link?.target ?? this.#workspaceFolders().get(name);
     return folder ? this.#inPackage(folder, subpath, from) : undefined;
   }
 
   /** The source of what a package's folder exports. */
   #inPackage(folder: string, subpath: string, from: string): string | undefined {
-    if (!this.#repository.has(`${folder}/package.json`)) return undefined;
+    if (!this.#exists(`${folder}/package.json`)) return undefined;
     const json = (this.#repository.readJson(`${folder}/package.json`) ?? {}) as Record<string, unknown>;
     const exported = (json.exports as Record<string, unknown> | undefined)?.[`.${subpath}`];
     const targets = subpath
-      ? [...stringsIn(exported), `.${subpath}`, `src${subpath}`]
+      ? [...stringsIn(exported), ...exportedByPattern(json.exports, `.${subpath}`), `.${subpath}`, `src${subpath}`]
       : [...stringsIn([exported ?? json.exports, json.source, json.main, json.module]), 'src/index', 'index'];
     for (const target of targets) {
       const found = this.#sourceOfOutput(path.posix.join(folder, target), from);
@@ -152,12 +195,34 @@ export class Resolver {
   #workspaceFolders(): Map<string, string> {
     if (this.#workspaces) return this.#workspaces;
     this.#workspaces = new Map();
-    for (const file of this.#repository.files) {
-      if (!file.endsWith('/package.json')) continue;
+    for (const file of this.#repository.manifests) {
       const { name } = (this.#repository.readJson(file) ?? {}) as { name?: unknown };
       if (typeof name === 'string' && !this.#workspaces.has(name)) this.#workspaces.set(name, path.posix.dirname(file));
     }
     return this.#workspaces;
+  }
+
+  #parsed(config: string): TS.ParsedCommandLine | undefined {
+    const json = this.#repository.readJson(config);
+    return json && typeof json === 'object'
+      ? ts.parseJsonConfigFileContent(
+          { ...json, include: [] },
+          this.#host,
+          path.posix.dirname(config),
+          undefined,
+          config,
+        )
+      : undefined;
+  }
+
+  /** A tsconfig file may leave its options to others beside it, which it lists as references. */
+  #aliasOptionsIn(config: string): TS.CompilerOptions {
+    const { options = {}, projectReferences = [] } = this.#parsed(config) ?? {};
+    const beside = projectReferences.filter(
+      (reference) => path.posix.dirname(reference.path) === path.posix.dirname(config),
+    );
+    const all = [options, ...beside.map((reference) => this.#parsed(reference.path)?.options)];
+    return all.find((each) => each?.paths ?? each?.baseUrl) ?? options;
   }
 
   #optionsOf(folder: string): TS.CompilerOptions {
@@ -172,11 +237,7 @@ export class Resolver {
         ? { ...this.#optionsOf(parent) }
         : this.#optionsOf(parent);
     else {
-      const json = config ? this.#repository.readJson(config) : undefined;
-      const { paths, baseUrl, pathsBasePath } =
-        json && typeof json === 'object'
-          ? ts.parseJsonConfigFileContent({ ...json, include: [] }, this.#host, folder, undefined, config).options
-          : ({} as TS.CompilerOptions);
+      const { paths, baseUrl, pathsBasePath } = config ? this.#aliasOptionsIn(config) : ({} as TS.CompilerOptions);
       const moduleResolution = ts.ModuleResolutionKind.Bundler;
       options = { paths, baseUrl, pathsBasePath, moduleResolution, allowJs: true, resolveJsonModule: true };
     }

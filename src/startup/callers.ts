@@ -49,7 +49,7 @@ function moduleOf({ resolver }: Project, mention: TS.Node): string | undefined {
   return specifier && ts.isStringLiteral(specifier) ? resolver.resolve(specifier.text, source.fileName) : undefined;
 }
 
-function mentionsOf(project: Project, node: TS.Node, folder: string): TS.Node[] {
+function mentionsOf(project: Project, node: TS.Node, folder: string, entry: string | undefined): TS.Node[] {
   const { repository, importers } = project;
   const name = nameAround(node);
   if (!name) return [];
@@ -58,7 +58,9 @@ function mentionsOf(project: Project, node: TS.Node, folder: string): TS.Node[] 
   const ancestors = importers.ancestorsOf(node.getSourceFile().fileName, folder);
   for (const [file, distance] of ancestors) {
     if (distance > MAX_DISTANCE || files >= MAX_FILES_PER_NAME) break;
-    const source = mayCallIn(repository.read(file))(name) && parse(repository, file).source;
+    const mayCall =
+      mayCallIn(repository.read(file))(name) && (!entry || importers.ancestorsOf(file, folder).has(entry));
+    const source = mayCall && parse(repository, file).source;
     if (!source) continue;
     files++;
     // Another module's function may have the same name.
@@ -68,11 +70,11 @@ function mentionsOf(project: Project, node: TS.Node, folder: string): TS.Node[] 
 }
 
 /** The node, the mentions of the function that holds it, the mentions of theirs, and so on. */
-export function findCallers(project: Project, node: TS.Node, folder: string): TS.Node[] {
+export function findCallers(project: Project, node: TS.Node, folder: string, entry?: string): TS.Node[] {
   const found = new Set([node]);
   let frontier = [node];
   for (let hop = 0; hop < MAX_HOPS; hop++) {
-    const mentions = new Set(frontier.flatMap((step) => mentionsOf(project, step, folder)));
+    const mentions = new Set(frontier.flatMap((step) => mentionsOf(project, step, folder, entry)));
     frontier = [...mentions].filter((mention) => !found.has(mention)).slice(0, MAX_MENTIONS_PER_HOP);
     for (const mention of frontier) found.add(mention);
   }

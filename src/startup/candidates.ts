@@ -6,6 +6,9 @@ const LISTENS =
 /** A listener on something that only turns out to be the process, such as an injected copy of it. */
 const NAMES_SIGNAL = /\.(on|once)\(\s*['"`]SIG(TERM|INT)/;
 
+/** A listener for an event that is not written out, such as one from a list in another file. */
+const LISTENS_BY_VARIABLE = /process\.(?:on|once|addListener|prepend(?:Once)?Listener)\(\s*[\w$]/;
+
 const LIBRARY_WORDS = CATALOGUE.flatMap(({ registrars = [] }) => registrars);
 const PACKAGES = new Set(CATALOGUE.flatMap(({ packages }) => packages));
 /** A package's name counts only in quotes: `death` is also a word. */
@@ -14,12 +17,12 @@ const LIBRARY_WORD = new RegExp(
 );
 const STEMS = new Set(LIBRARY_WORDS.map((word) => /hutdown|raceful/.exec(word)?.[0] ?? word));
 /** One pass over the text rules out most files. */
-const ANY_STEM = new RegExp(['SIG', 'ignal', ...STEMS].join('|'));
+const ANY_STEM = new RegExp(['SIG', 'ignal', LISTENS_BY_VARIABLE.source, ...STEMS].join('|'));
 
 /** A text test that every file with a handler passes and few others do. It needs no parser. */
 export function mayHoldHandler(text: string, settings: Settings): boolean {
   if (settings.registrars.some((name) => text.includes(name.slice(name.lastIndexOf('.') + 1)))) return true;
   if (!ANY_STEM.test(text)) return false;
   const listens = (LISTENS.test(text) && /SIG|[sS]ignal/.test(text)) || NAMES_SIGNAL.test(text);
-  return listens || LIBRARY_WORD.test(text);
+  return listens || LISTENS_BY_VARIABLE.test(text) || LIBRARY_WORD.test(text);
 }

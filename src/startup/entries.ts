@@ -1,14 +1,27 @@
 import path from 'node:path';
+import { isOneOff, isTooling } from '../source/file-kinds.js';
+import { startsIntake } from './effects.js';
 import type { Project } from './project.js';
 
 const USUAL_NAME = /^(main|index|server|app|worker|start|www|bootstrap|entry)\b/;
-const ONE_OFF =
-  /(^|\/)(scripts?|seeds?|seeders?|migrations?|examples?|tools?|benchmarks?|demos?|cli)(\/|\.)|(seed|migrat)\w*\.\w+$/;
+const EXPORTS = /^export\b|\bexports\b/m;
 
 /** What counts against an entry, besides each folder on its path. */
 const PENALTY = { oneOff: 100, notStarted: 10, unusualName: 10, perImport: 0.1 };
-/** An entry that ranks this far below the best is not tried. */
+/** Where nothing says how a file is started, this many of the likeliest roots stand in for its program. */
+const STAND_INS = 3;
+/** A root that ranks this far below the best is no stand-in. */
 const MAX_SPREAD = 15;
+
+/** The files from which Node may be started so that it loads a given file. */
+export interface Entries {
+  /** Those that a deployment or a `start` script runs. */
+  readonly known: readonly string[];
+  /** The likeliest of the rest, if none is deployed. */
+  readonly standIns: readonly string[];
+  /** All of the rest that look like programs. Each is a service if it turns out to have intake. */
+  readonly possible: readonly string[];
+}
 
 /** The lower, the likelier it is that a service starts there. */
 function rank(project: Project, entry: string, distance: number): number {
@@ -17,7 +30,7 @@ function rank(project: Project, entry: string, distance: number): number {
   const stem = path.posix.basename(entry).replace(/\.\w+$/, '');
   const isStarted = [scripts?.start, main].some((command) => typeof command === 'string' && command.includes(stem));
   return (
-    (ONE_OFF.test(relative) ? PENALTY.oneOff : 0) +
+    (isOneOff(relative) ? PENALTY.oneOff : 0) +
     (isStarted ? 0 : PENALTY.notStarted) +
     (USUAL_NAME.test(stem) ? 0 : PENALTY.unusualName) +
     relative.split('/').length +
@@ -25,25 +38,31 @@ function rank(project: Project, entry: string, distance: number): number {
   );
 }
 
-/** The files in `folder` from which Node may be started so that it loads `file`, likeliest first. */
-export function entriesOf(project: Project, file: string, folder: string, deployed: ReadonlySet<string>): string[] {
-  const ancestors = [...project.importers.ancestorsOf(file, folder)];
-  const known = ancestors.filter(([ancestor]) => deployed.has(ancestor));
-  const roots =
-    known.length > 0
-      ? known
-      : ancestors.filter(
-          ([ancestor]) =>
-            project.importers.of(ancestor, folder).length === 0 ||
-            (USUAL_NAME.test(path.posix.basename(ancestor)) && isStartedByScript(project, ancestor)),
-        );
-  const ranked = roots
+/** A root that only exports, such as a framework's route, is loaded by code that cannot be seen, and starts nothing. */
+function looksLikeProgram(project: Project, root: string): boolean {
+  if (isTooling(path.posix.relative(project.packageOf(root), root))) return false;
+  const { text = '' } = project.repository.read(root);
+  return !EXPORTS.test(text) || startsIntake(text) || /\brequire\.main\b|\bimport\.meta\.main\b/.test(text);
+}
+
+/** The entries in `folder` that load `file`, likeliest first. */
+export function entriesOf(project: Project, file: string, folder: string, deployed: ReadonlySet<string>): Entries {
+  const { importers, sources } = project;
+  const isRoot = (ancestor: string): boolean =>
+    importers.of(ancestor, folder).length === 0 ||
+    (USUAL_NAME.test(path.posix.basename(ancestor)) && isStartedByScript(project, ancestor));
+  const ranked = [...importers.ancestorsOf(file, folder)]
+    .filter(([ancestor]) => sources.isEntry(ancestor) || isRoot(ancestor))
     .map(([entry, distance]) => ({ entry, rank: rank(project, entry, distance) }))
     .sort((first, second) => first.rank - second.rank);
-  const [best] = ranked;
-  return ranked
-    .filter((one) => known.length > 0 || one.rank < (best?.rank ?? 0) + MAX_SPREAD)
-    .map(({ entry }) => entry);
+  const all = ranked.map(({ entry }) => entry);
+  const likeliest = ranked.filter((one) => one.rank < (ranked[0]?.rank ?? 0) + MAX_SPREAD).slice(0, STAND_INS);
+  const onPlatforms = all.filter((entry) => deployed.has(entry));
+  return {
+    known: [...new Set([...onPlatforms, ...all.filter((entry) => sources.isEntry(entry))])],
+    standIns: onPlatforms.length > 0 ? [] : likeliest.map(({ entry }) => entry),
+    possible: all.filter((entry) => looksLikeProgram(project, entry)),
+  };
 }
 
 /** An entry file that exports its server is often imported back by the files that it loads. */

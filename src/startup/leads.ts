@@ -35,7 +35,10 @@ export class Leads {
     const importersOf = (file: string): ReadonlyMap<string, number> => project.importers.ancestorsOf(file, folder);
     const sought = target && !ts.isMethodDeclaration(target) ? [target] : [];
     const registries = [...new Set([...calls, ...sought].map((call) => call.getSourceFile()))].flatMap(findRegistries);
-    this.#toTarget = sought.flatMap((call) => project.callersOf(call, folder));
+    this.#toTarget = sought.flatMap((call) => [
+      ...project.callersOf(call, folder),
+      ...project.callersOf(call, folder, entry),
+    ]);
     this.#all = [
       ...this.#toTarget,
       ...[...calls, ...registries].flatMap((call) => project.callersOf(call, project.packageOf(entry))),

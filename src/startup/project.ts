@@ -9,6 +9,7 @@ import { parse } from '../source/parse.js';
 import { isInside } from '../source/paths.js';
 import type { Repository } from '../source/repository.js';
 import { Resolver } from '../source/resolver.js';
+import { Sources } from '../source/sources.js';
 import { findCallers } from './callers.js';
 import { findRegistrations } from './registrations.js';
 import { scanOf, type Scan } from './scan.js';
@@ -24,6 +25,7 @@ interface Manifest {
 /** What is known of a repository's files before any of them is rehearsed. */
 export class Project {
   readonly resolver: Resolver;
+  readonly sources: Sources;
   readonly importers: Importers;
   readonly #candidates = new Map<string | undefined, readonly string[]>();
   readonly #callers = new Map<TS.Node, Map<string, readonly TS.Node[]>>();
@@ -34,7 +36,14 @@ export class Project {
 
   constructor(readonly repository: Repository) {
     this.resolver = new Resolver(repository);
-    this.importers = new Importers(repository, this.resolver);
+    this.sources = new Sources(repository, this.resolver);
+    this.importers = new Importers(repository, this.resolver, this.sources);
+  }
+
+  /** Takes note of files that are known to be started, which count whatever they are called. */
+  addEntries(files: readonly string[]): void {
+    if (!this.sources.addEntries(files)) return;
+    for (const cache of [this.importers, this.#candidates, this.#callers]) cache.clear();
   }
 
   /** The folder of the package that a file belongs to. */
@@ -78,33 +87,43 @@ export class Project {
     if (!scan) {
       scan = fromDisk && this.repository.isAsOnDisk(file) ? fromDisk : scanOf(this.repository.peek(file), settings);
       scans.set(file, scan);
-      this.importers.learn(file, scan.specifiers);
+      this.sources.learn(file, scan.specifiers);
     }
     return scan;
   }
 
+  isScanned(file: string, settings: Settings): boolean {
+    return this.#scans.get(settings)?.has(file) ?? false;
+  }
+
+  /** Whether a file may hold a handler. A bundle counts only if something starts or imports it. */
   isCandidate(file: string, settings: Settings): boolean {
-    return this.scan(file, settings).isCandidate;
+    const { mayHoldHandler, isMinified } = this.scan(file, settings);
+    if (!isMinified) return mayHoldHandler;
+    return this.sources.isEntry(file) || this.importers.of(file, this.repository.root).length > 0;
   }
 
   /** Takes note of a file's new text. Returns whether the change may matter to programs that never read that file. */
   update(file: string): boolean {
     this.#callers.clear();
-    let matters = this.importers.update(file);
+    let matters = this.sources.update(file);
+    if (matters) this.importers.clear();
     for (const [settings, scans] of this.#scans) {
       const before = scans.get(file);
       scans.delete(file);
-      matters ||= before !== undefined && before.isCandidate !== this.isCandidate(file, settings);
+      matters ||= before !== undefined && before.mayHoldHandler !== this.scan(file, settings).mayHoldHandler;
     }
     if (matters) this.#candidates.clear();
     return matters;
   }
 
-  callersOf(registration: TS.Node, folder: string): readonly TS.Node[] {
+  /** With `entry`, only the files that it loads are searched, so that other programs cannot crowd its callers out. */
+  callersOf(registration: TS.Node, folder: string, entry?: string): readonly TS.Node[] {
     const known = this.#callers.get(registration) ?? new Map<string, readonly TS.Node[]>();
     this.#callers.set(registration, known);
-    if (!known.has(folder)) known.set(folder, findCallers(this, registration, folder));
-    return known.get(folder) ?? [];
+    const key = `${folder}\0${entry}`;
+    if (!known.has(key)) known.set(key, findCallers(this, registration, folder, entry));
+    return known.get(key) ?? [];
   }
 
   registrationsIn(file: string, settings: Settings): readonly TS.Node[] {
@@ -113,7 +132,7 @@ export class Project {
   }
 
   #filesIn(folder: string | undefined): readonly string[] {
-    return this.repository.ownSourcesIn(folder ?? this.repository.root);
+    return this.sources.in(folder ?? this.repository.root);
   }
 
   /** The files that may hold a handler, in one package or in all. */

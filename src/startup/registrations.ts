@@ -3,8 +3,8 @@ import { CATALOGUE } from '../libraries/catalogue.js';
 import type { Library } from '../libraries/library.js';
 import type { Settings } from '../settings/settings.js';
 import { ts, type TS } from '../source/compiler.js';
-import { specifiersIn } from '../source/importers.js';
 import { memoise } from '../source/memoise.js';
+import { specifiersIn } from '../source/specifiers.js';
 import {
   declaredName,
   descendants,

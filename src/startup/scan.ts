@@ -1,14 +1,16 @@
 import type { Settings } from '../settings/settings.js';
 import type { Content } from '../source/disk.js';
 import { looksMinified } from '../source/file-kinds.js';
-import { specifierLinesOf } from '../source/importers.js';
+import { specifierLinesOf } from '../source/specifiers.js';
 import { mayHoldHandler } from './candidates.js';
 import { mayInheritHooks } from './frameworks.js';
 import { mayAcceptStreams } from './streams.js';
 
 /** All that is kept of a file whose text has been searched and not parsed. It is plain data, fit for a thread. */
 export interface Scan {
-  readonly isCandidate: boolean;
+  readonly mayHoldHandler: boolean;
+  /** Only worked out for a file that may hold a handler. */
+  readonly isMinified: boolean;
   readonly mayAcceptStreams: boolean;
   readonly mayInheritHooks: boolean;
   /** What it imports, a line for each. */
@@ -18,8 +20,10 @@ export interface Scan {
 }
 
 export function scanOf({ text = '', problem }: Content, settings: Settings): Scan {
+  const mayHold = mayHoldHandler(text, settings);
   return {
-    isCandidate: mayHoldHandler(text, settings) && !looksMinified(text),
+    mayHoldHandler: mayHold,
+    isMinified: mayHold && looksMinified(text),
     mayAcceptStreams: mayAcceptStreams(text),
     mayInheritHooks: mayInheritHooks(text),
     specifiers: specifierLinesOf(text),

@@ -76,7 +76,7 @@ describe('which files', () => {
     const skipped = ['tmp/a.js', 'dist/a.js', 'vendor/a.js', 'a.min.js', 'a.test.js', 'node_modules/a/index.js'];
     const { json } = project({
       ...Object.fromEntries(skipped.map((name) => [name, FAULTY])),
-      'packed.js': `${FAULTY.replaceAll('\n', '')}${'void 0;'.repeat(1000)}`,
+      'packed.js': `${FAULTY.replaceAll('\n', '')}${'void function () {};'.repeat(1000)}`,
       '.gitignore': 'tmp\n',
       'main.js': FAULTY,
     });

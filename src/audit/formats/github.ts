@@ -27,12 +27,12 @@ function annotate(problem: Problem, top: string): string {
 
 export function formatGithub(result: AuditResult, view: View): string {
   const { top } = view;
-  const notice = ({ file, line }: Line, title: string, text: string): string =>
-    workflowCommand('notice', { file: relative(top, file), line, title }, [text]);
+  const notice = ({ file, line }: Line, title: string, text: string, level = 'notice'): string =>
+    workflowCommand(level, { file: relative(top, file), line, title }, [text]);
   return [
     // GitHub shows only so many annotations, so the errors go first.
     ...sortBy(result.problems, ({ severity }) => [severity]).map((problem) => annotate(problem, top)),
-    ...gapsToShow(result.gaps, view).map((gap) => notice(gap, 'drain gap', describeGap(gap))),
+    ...gapsToShow(result.gaps, view).map((gap) => notice(gap, 'drain gap', describeGap(gap), gap.failsRun && 'error')),
     ...result.stale.map(({ file, rule, code }) =>
       notice({ file, line: 1 }, 'drain stale baseline entry', `${rule}: ${code}`),
     ),

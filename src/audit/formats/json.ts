@@ -74,6 +74,7 @@ export function formatJson(result: AuditResult, view: View): string {
       reason: gap.reason,
       setting: gap.setting ?? null,
       unchecked: gap.unchecked ?? false,
+      failsRun: gap.failsRun,
     })),
     staleBaseline: result.stale.map((entry) => ({ ...entry, file: pathOf(entry.file) })),
     fixes: result.changes.map(({ file, fixes, diff }) => ({ file: pathOf(file), count: fixes, diff })),

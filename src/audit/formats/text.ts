@@ -55,7 +55,7 @@ function describeGaps(gaps: readonly Gap[], { cwd }: View, { paint, wrap }: Term
   return gaps
     .map(
       (gap) =>
-        `${paint.bold(printable(lineFrom(cwd, gap)))}  ${paint.yellow(gap.unchecked ? 'not checked' : 'gap')}\n${wrap(describeGap(gap), 2)}`,
+        `${paint.bold(printable(lineFrom(cwd, gap)))}  ${(gap.failsRun ? paint.red : paint.yellow)(gap.unchecked ? 'not checked' : 'gap')}\n${wrap(describeGap(gap), 2)}`,
     )
     .join('\n');
 }

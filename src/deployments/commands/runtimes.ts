@@ -4,7 +4,7 @@ import { isKnown } from '../formats/tree.js';
 import { splitWords } from '../formats/words.js';
 import { resolve } from '../paths.js';
 import { packageAt, stringAt } from '../ties/packages.js';
-import { nextEntries, sourceOf } from '../ties/sources.js';
+import { isIgnoredSource, nextEntries, sourceOf } from '../ties/sources.js';
 import {
   foreign,
   inFolder,
@@ -40,6 +40,8 @@ export function startFile(file: string, context: Context): Launch[] {
     const [project, inner] = path.dirname(origin).split('/.next/standalone');
     if (packageAt(survey, project!) && project!.endsWith(inner!)) return startNext(project!, context);
   }
+  const ignored = origins.find((origin) => isIgnoredSource(survey, origin));
+  if (ignored) return started(ignored, context);
   return untied(`no one source file matches ${file}`, context);
 }
 

@@ -44,6 +44,7 @@ class ScriptWalk {
   readonly #code: string;
   #locals: ReadonlyMap<string, string> = new Map();
   #args: readonly string[];
+  isCutShort = false;
   #steps = 0;
 
   constructor(
@@ -166,7 +167,7 @@ class ScriptWalk {
   }
 
   #command(node: Command, position: Position): boolean {
-    if (++this.#steps > MAX_COMMANDS) return true;
+    if (++this.#steps > MAX_COMMANDS) return (this.isCutShort = true);
     const [name, ...args] = commandWords(node, this.#scope);
     // A variable set on one of several possible branches has no one value afterwards.
     const settle = (pairs: [string, string][]): [string, string][] =>
@@ -241,6 +242,7 @@ export function followScript(script: Script, context: Context): Launch[] {
   if (errors?.[0]) return untied(`its shell code cannot be parsed (${errors[0].message})`, context);
   const walk = new ScriptWalk(script, context);
   walk.list(commands, { stay: script.file ? 'script' : 'last-command', isUncertain: false });
+  if (walk.isCutShort) return untied(`its shell code runs more than ${MAX_COMMANDS} commands`, context);
   const own = walk.foreground.filter((launches) => launches.some(({ entry, problem }) => entry ?? problem));
   const outcomes = new Set(own.map((launches) => launches.map(({ entry }) => entry).join()));
   if (outcomes.size > 1) return untied('its script chooses among several programs at run time', context);

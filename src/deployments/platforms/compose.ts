@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { isDevelopmentName } from '../development.js';
 import { commandOf, readGrace, signalNamed, variablesOf } from '../fields.js';
 import { goDuration } from '../formats/durations.js';
 import { merge, Tree, UNKNOWN, type ListMerger } from '../formats/tree.js';
@@ -180,7 +181,8 @@ function replacesBase(survey: Survey, file: string, name: string): boolean {
 }
 
 export const readCompose: Reader = (survey) => {
-  const files = new Set([...survey.find(FILE, SERVICES), ...survey.find(/\.ya?ml$/, BUILT_SERVICE)]);
+  const found = [...survey.find(FILE, SERVICES), ...survey.find(/\.ya?ml$/, BUILT_SERVICE)];
+  const files = new Set(found.filter((file) => !isDevelopmentName(path.basename(file))));
   for (const file of files) for (const included of includedFiles(survey, file)) files.add(included);
   const workloads = new Map<string, Workload>();
   const replaced = new Set<string>();

@@ -1,3 +1,4 @@
+import { isDevelopmentStage } from '../development.js';
 import type { Survey } from '../survey.js';
 import { stageOf } from '../ties/dockerfile.js';
 import type { Reader } from '../workload.js';
@@ -13,7 +14,7 @@ export function dockerfiles(survey: Survey): string[] {
 export const readDocker: Reader = (survey) =>
   dockerfiles(survey).flatMap((dockerfile) => {
     const stage = stageOf(survey, { dockerfile });
-    if (!stage || /^(dev|test)/.test(stage.name ?? '')) return [];
+    if (!stage || isDevelopmentStage(stage.name)) return [];
     return {
       platform: 'Docker',
       name: survey.relative(dockerfile),

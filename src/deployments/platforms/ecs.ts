@@ -1,12 +1,10 @@
 import { commandOf, listedVariables, readGrace } from '../fields.js';
 import { seconds } from '../formats/durations.js';
+import { DATA_FILE } from '../survey.js';
 import type { Reader } from '../workload.js';
 
-/** A task definition may have any name. Translations are left out because there can be thousands. */
-const MAY_DEFINE_TASK = /^(?!.*\/(?:locales?|i18n|l10n|lang(?:uage)?s?|translations?)\/).*\.(?:json|ya?ml)$/i;
-
 export const readEcs: Reader = (survey) =>
-  survey.find(MAY_DEFINE_TASK, /\bcontainerDefinitions["']?\s*:/).flatMap((file) => {
+  survey.find(DATA_FILE, /\bcontainerDefinitions["']?\s*:/).flatMap((file) => {
     const document = survey.document(file);
     return document
       .get('taskDefinition')

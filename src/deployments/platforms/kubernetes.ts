@@ -1,18 +1,16 @@
 import { isInside } from '../../source/paths.js';
 import type { Tree } from '../formats/tree.js';
-import type { Survey } from '../survey.js';
+import { DATA_FILE, type Survey } from '../survey.js';
 import type { Reader } from '../workload.js';
 import { chartFolders } from './helm.js';
 import { kustomizedFiles } from './kustomize.js';
 import { configMapsAmong, HAS_CONTAINERS, resourcesIn, workloadsOf } from './resources.js';
 
-const MANIFEST = /\.ya?ml$|(k8s|kube|deploy|manifest).*\.json$/;
-
 /** The resources of the files that are applied as they are, and not through Helm or Kustomize. */
 function plainResources(survey: Survey, text: RegExp): Tree[] {
   const charts = chartFolders(survey);
   return survey
-    .find(MANIFEST, text)
+    .find(DATA_FILE, text)
     .filter((file) => /\bapiVersion\b/.test(survey.text(file)) && !survey.once(kustomizedFiles).has(file))
     .filter((file) => !charts.some((chart) => isInside(chart, file)))
     .flatMap((file) => resourcesIn(survey, file));

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { isInside } from '../../source/paths.js';
+import { isDevelopmentStage } from '../development.js';
 import { isKnown, UNKNOWN } from '../formats/tree.js';
 import { isHosting } from '../grace.js';
 import { composeBuilds } from '../platforms/compose.js';
@@ -19,9 +20,7 @@ function onlyBuild(builds: readonly Build[]): Build | undefined {
 
 function namedBuilds(survey: Survey): NamedBuild[] {
   const all = [...composeBuilds(survey), ...pipelineBuilds(survey)];
-  return all.filter(
-    ({ build }) => !survey.isForDevelopment(build.dockerfile) && !/^(dev|test)/.test(build.target ?? ''),
-  );
+  return all.filter(({ build }) => !survey.isForDevelopment(build.dockerfile) && !isDevelopmentStage(build.target));
 }
 
 /** The build that the repository declares for an image, in Compose, Skaffold, a workflow or a script. */

@@ -1,7 +1,8 @@
 // Traces a file that is run back through the build to the file that was written.
 import path from 'node:path';
 import { buildOutputOf, type BuildOutput } from '../../source/build-output.js';
-import { isOwnCode, isSource } from '../../source/file-kinds.js';
+import { isFile } from '../../source/disk.js';
+import { isOwnCode, isSource, NEVER_LISTED } from '../../source/file-kinds.js';
 import { isInside } from '../../source/paths.js';
 import { below, resolve } from '../paths.js';
 import type { Survey } from '../survey.js';
@@ -99,6 +100,15 @@ export function sourceOf(survey: Survey, file: string): string | undefined {
     (written && isOwnCode(survey.relative(written)) ? written : swapOutputFolder(survey, target)) ??
     written
   );
+}
+
+/** Whether a script that git ignores is on the disk, and is not what its package builds. */
+export function isIgnoredSource(survey: Survey, file: string): boolean {
+  const [owner] = packagesAround(survey, path.dirname(file));
+  const relative = survey.relative(file);
+  const mayBeBuilt = OUTPUT_FOLDER.test(relative) && stringAt(owner?.json, 'scripts', 'build') !== undefined;
+  const isHidden = relative.split('/').some((name) => NEVER_LISTED.has(name));
+  return isInside(survey.repository.root, file) && isSource(file) && !mayBeBuilt && !isHidden && isFile(file);
 }
 
 /** The files that a Next.js server loads before any page. It has no entry file of the project's own. */

@@ -1,0 +1,30 @@
+import path from 'node:path';
+import { isOwnCode } from '../source/file-kinds.js';
+import { followCommand } from './commands/follow.js';
+import { isDevelopmentName, isTestFolder } from './development.js';
+import type { Survey } from './survey.js';
+import { allPackages, type Package } from './ties/packages.js';
+import { machineSite } from './ties/site.js';
+
+/** A package may have any name, but one that lies within vendored code or among tests is not the project's service. */
+function mayBeService(survey: Survey, { folder }: Package): boolean {
+  const relative = survey.relative(folder);
+  return isOwnCode(`${path.posix.dirname(relative)}/`) && !relative.split('/').some(isTestFolder);
+}
+
+function startedBy(survey: Survey, { folder, json }: Package): string[] {
+  const at = { file: `${folder}/package.json`, line: 1 };
+  const names = Object.keys(json.scripts ?? {}).filter(
+    (name) => /^start(:|$)/.test(name) && !isDevelopmentName(name.replaceAll(':', '-')),
+  );
+  return names.flatMap((command) => {
+    const start = { survey, site: machineSite(survey, at.file), cwd: folder, env: new Map(), chain: [], at, command };
+    return followCommand(['npm', 'run', command], start).flatMap(({ entry }) => entry ?? []);
+  });
+}
+
+/** The source files that the packages' `start` scripts run. */
+export function startScriptEntries(survey: Survey): string[] {
+  const packages = survey.once(allPackages).filter((each) => mayBeService(survey, each));
+  return [...new Set(packages.flatMap((each) => startedBy(survey, each)))];
+}

@@ -2,8 +2,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { format, resolveConfig } from 'prettier';
-import { CATALOGUE } from '../src/libraries/catalogue.js';
-import type { Category } from '../src/libraries/library.js';
+import { CATALOGUE } from '../src/models/libraries/catalogue.js';
+import type { Category } from '../src/models/libraries/library.js';
 
 export const PAGE = fileURLToPath(new URL('../docs/libraries.md', import.meta.url));
 

@@ -1,7 +1,7 @@
-import type { Machine } from '../rehearsal/machine.js';
-import { findWorkers } from '../rehearsal/runs/play.js';
-import { rehearse } from '../rehearsal/runs/rehearse.js';
-import { visibleIntakes } from '../rehearsal/work/intake.js';
+import type { Machine } from '../interpreter/machine.js';
+import { findWorkers } from '../scenarios/play.js';
+import { rehearse } from '../scenarios/rehearse.js';
+import { visibleIntakes } from '../shutdown/work/visible-intakes.js';
 import type { TS } from '../source/compiler.js';
 import type { Content } from '../source/disk.js';
 import type { Gap } from '../source/place.js';
@@ -39,7 +39,7 @@ export function signalled(
   repository: Repository,
   isDeployed = false,
 ): Process {
-  const signals = new Set(machine.signalListeners.map(({ signal }) => signal));
+  const signals = new Set(machine.signals.listeners.map(({ signal }) => signal));
   const all = rehearse(machine, machine.program.settings.signals, sawStartup);
   const handlers = new Map<Handler, Runs>();
   for (const runs of all)
@@ -50,7 +50,7 @@ export function signalled(
     sawStartup,
     handlers,
     signals,
-    reached: machine.reached,
+    reached: machine.signals.reached,
     intakes: all[0]?.intakes ?? intakesWithNoHandler(machine, isDeployed),
     packages: [...machine.singletons.keys()].flatMap((key) =>
       typeof key === 'string' && key.startsWith('module:') ? [key.slice('module:'.length)] : [],

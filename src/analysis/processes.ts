@@ -174,7 +174,7 @@ export class Processes {
   #ifReached(launched: Launch, target: TS.Node): Process | undefined {
     // A hook is reached only when the signal runs it.
     const process =
-      launched.machine.reached.has(target) || ts.isMethodDeclaration(target)
+      launched.machine.signals.reached.has(target) || ts.isMethodDeclaration(target)
         ? signalled(launched, this.project.repository)
         : undefined;
     return process?.reached.has(target) ? process : undefined;

@@ -1,4 +1,4 @@
-import { CATALOGUE } from '../libraries/catalogue.js';
+import { CATALOGUE } from '../models/libraries/catalogue.js';
 import type { Settings } from '../settings/settings.js';
 
 const LISTENS =

@@ -1,15 +1,15 @@
 /** Runs code that no start-up is seen to call, with stand-ins for what a caller would pass. */
-import { callValue, from } from '../rehearsal/evaluate/calls.js';
-import { classDeclaredBy } from '../rehearsal/evaluate/classes.js';
-import { injectedInstance, ofDeclaredType } from '../rehearsal/evaluate/declared-types.js';
-import { loadModule } from '../rehearsal/evaluate/modules.js';
-import { execute } from '../rehearsal/evaluate/statements.js';
-import { evaluate } from '../rehearsal/evaluate/expressions.js';
-import type { Machine } from '../rehearsal/machine.js';
-import { bind } from '../rehearsal/outcome.js';
-import { startAsync } from '../rehearsal/promises.js';
-import { scopeAround, type Scope } from '../rehearsal/scope.js';
-import { Closure, Unknown } from '../rehearsal/values.js';
+import { callValue, from } from '../interpreter/evaluate/calls.js';
+import { classDeclaredBy } from '../interpreter/evaluate/classes.js';
+import { injectedInstance, ofDeclaredType } from '../interpreter/evaluate/declared-types.js';
+import { loadModule } from '../interpreter/evaluate/modules.js';
+import { execute } from '../interpreter/evaluate/statements.js';
+import { evaluate } from '../interpreter/evaluate/expressions.js';
+import type { Machine } from '../interpreter/machine.js';
+import { bind } from '../interpreter/outcome.js';
+import { startAsync } from '../interpreter/evaluate/promises.js';
+import { scopeAround, type Scope } from '../interpreter/scope.js';
+import { Closure, Unknown } from '../interpreter/values.js';
 import { ts, type TS } from '../source/compiler.js';
 import { hasModifier, isFunction, type FunctionNode } from '../source/syntax.js';
 

@@ -1,5 +1,5 @@
 /** Text tests for a framework that calls the methods of the project's classes. */
-import { CATALOGUE } from '../libraries/catalogue.js';
+import { CATALOGUE } from '../models/libraries/catalogue.js';
 import { ts, type TS } from '../source/compiler.js';
 import type { Project } from './project.js';
 

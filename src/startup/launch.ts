@@ -1,16 +1,22 @@
-import { HOST } from '../builtins/host.js';
-import { startProviders } from '../builtins/library/hooks.js';
-import { loadModule } from '../rehearsal/evaluate/modules.js';
-import { LIMITS } from '../rehearsal/limits.js';
-import { Machine } from '../rehearsal/machine.js';
-import { runStartup } from '../rehearsal/runs/before-signal.js';
-import { restoreLastListeners } from '../rehearsal/signals.js';
+import { loadModule } from '../interpreter/evaluate/modules.js';
+import type { Machine } from '../interpreter/machine.js';
+import type { Driver } from '../interpreter/seam.js';
+import { HOST } from '../models/host.js';
+import { startProviders } from '../models/steps/hooks.js';
+import { runStartup } from '../scenarios/before-signal.js';
+import { LIMITS } from '../shutdown/limits.js';
+import { STARTUP } from '../shutdown/notes.js';
+import { OBSERVER } from '../shutdown/observer.js';
+import { phaseOf } from '../shutdown/phases/index.js';
+import { Rehearsal } from '../shutdown/rehearsal.js';
 import { ts, type TS } from '../source/compiler.js';
 import { enclosingFunction, type FunctionNode } from '../source/syntax.js';
 import { forceCall, forceStatement } from './forcing.js';
 import type { Plan } from './plan.js';
 import { programOf } from './program.js';
 import type { Project } from './project.js';
+
+const DRIVER: Driver = { host: HOST, observer: OBSERVER, start: STARTUP, phaseOf };
 
 /** A process that has started and is ready for a signal. */
 export interface Launch {
@@ -25,15 +31,15 @@ export interface Launch {
 /** Starts the program at the plan's entry and then, if given, forces more of it to run. */
 export function launch(project: Project, plan: Plan, force?: (machine: Machine) => void): Launch {
   const files = new Set<string>();
-  const machine = new Machine(programOf(project, plan, files), HOST);
+  const machine = new Rehearsal(programOf(project, plan, files), DRIVER);
   const { entry, preloads, target } = plan;
 
   const isFinished = runStartup(machine, () => {
     for (const file of [...preloads, entry]) loadModule(machine, file);
   });
-  if (force && target && !machine.reached.has(target)) runStartup(machine, () => force(machine));
+  if (force && target && !machine.signals.reached.has(target)) runStartup(machine, () => force(machine));
   runStartup(machine, () => startProviders(machine, false));
-  restoreLastListeners(machine);
+  machine.signals.restoreLastListeners();
   if (force && target)
     machine.gap(
       target,
@@ -74,7 +80,7 @@ export function* forcedLaunches(project: Project, plan: Plan & { readonly target
   for (const node of own) yield force(node);
   yield launch(project, { ...plan, entry }, (machine) => {
     for (const call of project.registrationsIn(entry, plan.settings))
-      if (enclosingFunction(call) === enclosingFunction(target) && !machine.reached.has(call))
+      if (enclosingFunction(call) === enclosingFunction(target) && !machine.signals.reached.has(call))
         forceStatement(machine, call);
   });
 }

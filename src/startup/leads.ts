@@ -1,4 +1,4 @@
-import { LEADS } from '../rehearsal/program.js';
+import { LEADS } from '../shutdown/program.js';
 import { ts, type TS } from '../source/compiler.js';
 import { contains, descendants, enclosingFunction, lastName } from '../source/syntax.js';
 import { nameAround } from './callers.js';

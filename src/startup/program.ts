@@ -1,5 +1,5 @@
-import { stopFunctionsOf } from '../rehearsal/handlers.js';
-import type { Program } from '../rehearsal/program.js';
+import { stopFunctionsOf } from '../shutdown/handlers.js';
+import type { Program } from '../interpreter/program.js';
 import { ts, type TS } from '../source/compiler.js';
 import { memoise, once } from '../source/memoise.js';
 import { parse } from '../source/parse.js';

@@ -1,6 +1,6 @@
 /** Finds, by syntax alone, the code that may register a handler. */
-import { CATALOGUE } from '../libraries/catalogue.js';
-import type { Library } from '../libraries/library.js';
+import { CATALOGUE } from '../models/libraries/catalogue.js';
+import type { Library } from '../models/libraries/library.js';
 import type { Settings } from '../settings/settings.js';
 import { ts, type TS } from '../source/compiler.js';
 import { memoise } from '../source/memoise.js';

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { LIMITS } from '../../src/rehearsal/limits.js';
+import { LIMITS } from '../../src/shutdown/limits.js';
 import { project } from '../audit/project.js';
 
 it('keeps a hook that is registered after start-up has loaded all the files that it may', async () => {

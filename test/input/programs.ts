@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import ts from 'typescript';
-import { CATALOGUE } from '../../src/libraries/catalogue.js';
+import { CATALOGUE } from '../../src/models/libraries/catalogue.js';
 
 const words = (text) => text.trim().split(/\s+/);
 

@@ -1,0 +1,111 @@
+// What an import gives when it is not the project's own code.
+import { isBuiltin } from 'node:module';
+import { callValue } from '../interpreter/evaluate/calls.js';
+import { getProperty } from '../interpreter/evaluate/properties.js';
+import { noteLog } from '../shutdown/logs.js';
+import type { Machine } from '../interpreter/machine.js';
+import { isThrow } from '../interpreter/outcome.js';
+import { Callable, Native, Thing, Unknown, settledUnknown, type Behaviour, type Value } from '../interpreter/values.js';
+import { convict, envalid, milliseconds, schemaLibrary } from './builtins/configuration.js';
+import { emitterClass } from './builtins/events.js';
+import { flowLibrary } from './builtins/flow.js';
+import { libraryModule } from './steps/exports.js';
+import { furnish, inert, namespace } from './builtins/natives.js';
+import { setPrototype, wrapper } from './builtins/objects.js';
+import { callPromisified } from './builtins/promise.js';
+import { TIMER_FUNCTIONS, nextTick, performanceObject, promisedTimeout, timersPromises } from './builtins/timers.js';
+
+const promisify: Behaviour = ({ args: [original] }) => {
+  if (original instanceof Native && original.behaviour === TIMER_FUNCTIONS.setTimeout)
+    return new Native(promisedTimeout);
+  if (!(original instanceof Callable)) return original;
+  return wrapper(original, ({ machine, self, args }) => callPromisified(machine, original, self, args));
+};
+
+const once: Behaviour = ({ args: [original] }) => {
+  const memory = new Thing();
+  return wrapper(original, ({ machine, self, args }) => {
+    if (memory.has('result')) return memory.slots.get('result') as Value;
+    machine.journal.put(memory.slots, 'result', undefined);
+    const result = callValue(machine, original, self, args);
+    if (!isThrow(result)) machine.journal.put(memory.slots, 'result', result as Value);
+    return result;
+  });
+};
+
+/** Local file calls do not block, and their callbacks are called. */
+function fileSystem(): Thing {
+  const call = new Native(({ machine, args }) => {
+    if (args[0] === 1 || args[0] === 2) return noteLog(machine, args.slice(1));
+    const callback = args.at(-1);
+    if (callback instanceof Callable) nextTick({ machine, self: undefined, args: [callback, null, settledUnknown()] });
+    return inert();
+  });
+  const thing = new Thing();
+  thing.inherited = (name) => {
+    if (name === 'default') return thing;
+    return /^(promises|constants|watch\w*)$/.test(name) ? inert() : call;
+  };
+  return thing;
+}
+
+function callable(behaviour: Behaviour): Native {
+  return furnish(new Native(behaviour), {});
+}
+
+const lodash = (): Thing => namespace({ once, noop: () => undefined });
+
+const MODULES: Readonly<Record<string, (machine: Machine) => Value>> = {
+  'node:process': (machine) => machine.host.global(machine, 'process'),
+  'node:console': (machine) => machine.host.global(machine, 'console'),
+  'node:events': () => emitterClass('EventEmitter'),
+  eventemitter2: () => emitterClass('EventEmitter'),
+  eventemitter3: () => emitterClass('EventEmitter'),
+  'node:timers': () => namespace(TIMER_FUNCTIONS, { promises: timersPromises() }),
+  'node:timers/promises': timersPromises,
+  'node:perf_hooks': () => namespace({}, { performance: performanceObject() }),
+  'node:fs': fileSystem,
+  'fs-extra': fileSystem,
+  'node:util': () =>
+    namespace({
+      promisify,
+      inherits: ({ machine, args: [child, parent] }) =>
+        setPrototype(machine, getProperty(machine, child, 'prototype'), getProperty(machine, parent, 'prototype')),
+    }),
+  ms: () => callable(({ args }) => milliseconds(args[0])),
+  zod: schemaLibrary,
+  'zod/v3': schemaLibrary,
+  'zod/v4': schemaLibrary,
+  joi: schemaLibrary,
+  async: flowLibrary,
+  envalid,
+  convict,
+  lodash,
+  'lodash-es': lodash,
+  'es-toolkit': lodash,
+  ...Object.fromEntries(
+    ['once', 'onetime', 'lodash/once', 'lodash/once.js', 'lodash.once'].map((name) => [name, () => callable(once)]),
+  ),
+  debug: () => callable(() => callable(({ machine, args }) => noteLog(machine, args))),
+};
+
+/** Node's modules through which a shutdown can wait for something outside. */
+const MAY_BLOCK = /^node:(stream|dgram|child_process|cluster|worker_threads|inspector)/;
+
+export function canonical(specifier: string): string {
+  // Deno names packages with a scheme and a version.
+  const name = specifier.replace(/^(npm:|jsr:|https:\/\/deno\.land\/x\/)(@?[^@]+)(@[^/]*)?(\/mod\.ts)?/, '$2');
+  return isBuiltin(name) && !name.startsWith('node:') ? `node:${name}` : name;
+}
+
+export function moduleNamed(machine: Machine, specifier: string, from: string): Value {
+  const name = canonical(specifier);
+  return machine.singleton(`module:${name}`, () => {
+    const known = Object.hasOwn(MODULES, name) ? MODULES[name]?.(machine) : libraryModule(machine, name);
+    if (known) return known;
+    if (name.startsWith('node:') && !MAY_BLOCK.test(name)) return inert();
+    // An alias that leads nowhere still names the project's own code.
+    const isAlias = /^([~#$]|@\/|src\/)/.test(name) && machine.program.versionOf(name, from) === undefined;
+    return new Unknown({ isForeign: !isAlias });
+  });
+}

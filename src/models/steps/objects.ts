@@ -1,0 +1,192 @@
+import { isEndEvent, isReadyEvent } from '../../guesses/calls.js';
+import type { Machine } from '../../interpreter/machine.js';
+import { ABSENT, Native, Table, Thing, Unknown, type Invocation, type Value } from '../../interpreter/values.js';
+import { depend } from '../../shutdown/dependencies.js';
+import { runCallback } from '../../shutdown/exit.js';
+import { leadsToHandler } from '../../shutdown/phases/pruning.js';
+import { noteGauge } from '../../shutdown/polling.js';
+import { noteStored } from '../../shutdown/waits.js';
+import { clientOf } from '../../shutdown/work/connections.js';
+import { memoise } from '../../source/memoise.js';
+import type { Site } from '../../source/site.js';
+import type { Handler, Intake, Listener, Resource } from '../../timeline/timeline.js';
+import { EMITTER_METHODS } from '../builtins/emitters.js';
+import { inert } from '../builtins/natives.js';
+import { CATALOGUE } from '../libraries/catalogue.js';
+import type { Call, Kind, KindName, Library, Member, Members, Property } from '../libraries/library.js';
+import { callLibrary, newFrame, startSteps } from './calls.js';
+import { valueOf } from './refs.js';
+
+/** A kind and the library whose names it uses. */
+export interface Layer {
+  readonly library: Library;
+  readonly kind: Kind;
+}
+
+export interface Hook {
+  readonly callback: Value;
+  readonly site: Site;
+  readonly handler: Handler | undefined;
+}
+
+export const LIBRARY_OBJECTS = new WeakMap<Thing, LibraryObject>();
+
+export function libraryOf(specifier: string): Library | undefined {
+  return CATALOGUE.find(({ packages }) => packages.includes(specifier));
+}
+
+export function objectBehind(value: Value): LibraryObject | undefined {
+  return value instanceof Thing ? LIBRARY_OBJECTS.get(value) : undefined;
+}
+
+/** A kind, then each that it extends. */
+export function layersOf(from: Library, name: KindName): Layer[] {
+  const [packageName = '', own] = name.split('#');
+  const library = own === undefined ? from : libraryOf(packageName);
+  const kind = library?.kinds?.[own ?? name];
+  if (!library || !kind) return [];
+  return [{ library, kind }, ...(kind.extends ? layersOf(library, kind.extends) : [])];
+}
+
+function isProperty(member: Member): member is Property {
+  return 'object' in member || 'value' in member || 'clientsOf' in member || 'gauge' in member;
+}
+
+const textOf = memoise((library: Library): string => JSON.stringify(library));
+
+function stopCallOf(layers: readonly Layer[]): string | undefined {
+  // The base kind's own call comes before any that another package adds.
+  const members = layers.toReversed().flatMap(({ kind }) => Object.entries(kind.members ?? {}));
+  return members.find(
+    ([name, member]) => /^\w+$/.test(name) && JSON.stringify(member).includes('{"stop":"this"}'),
+  )?.[0];
+}
+
+/** What a library emits by itself, and start-up has to hear. */
+function isNeededAtStart(machine: Machine, event: string, callback: Value): boolean {
+  return isReadyEvent(event) || (event !== 'error' && leadsToHandler(machine, callback));
+}
+
+/** What the rehearsal keeps about one object of a catalogued library. */
+export class LibraryObject {
+  readonly thing: Thing;
+  readonly site: Site;
+  readonly role: Kind['role'];
+  readonly kept = new Map<string, Value>();
+  readonly hooks = new Map<string, readonly Hook[]>();
+  readonly resource: Resource;
+  closedBy: Listener | undefined;
+  #intake: Intake | undefined;
+
+  /** `host` is the object of a project's class that extends this kind. */
+  constructor(
+    private readonly machine: Machine,
+    readonly layers: readonly Layer[],
+    readonly made: readonly Value[] = [],
+    readonly parent: Value = undefined,
+    host?: Thing,
+  ) {
+    const isCallable = layers.some(({ kind }) => kind.members?.['()']);
+    this.thing =
+      host ??
+      (isCallable ? new Native((invocation) => (this.member('()') as Native).behaviour(invocation)) : new Thing());
+    this.site = machine.site;
+    this.role = layers.find(({ kind }) => kind.role)?.kind.role;
+    this.resource = { site: this.site, users: new Set() };
+    Object.assign(this.thing, {
+      isOpen: true,
+      listeners: this.thing.listeners ?? [],
+      inherited: (name: string) => this.member(name),
+      onListener: (_: Machine, event: string, callback: Value) => this.#onListener(event, callback),
+    });
+    LIBRARY_OBJECTS.set(this.thing, this);
+    if (this.holdsStreams) machine.intakes.setStreams(this.intake, [this.site]);
+  }
+
+  get holdsStreams(): boolean {
+    return this.layers.some(({ kind }) => kind.holdsStreams);
+  }
+
+  get intake(): Intake {
+    const { role, site, layers, machine } = this;
+    const kind = role === 'puller' || role === 'queue' ? role : 'server';
+    this.#intake ??= {
+      kind,
+      site,
+      isScheduler: layers[0]?.library.category === 'scheduler',
+      stopCall: stopCallOf(layers),
+    };
+    if (!machine.intakes.states.has(this.#intake))
+      machine.intakes.add(this.#intake, { thing: this.thing, holdsStreams: this.holdsStreams });
+    return this.#intake;
+  }
+
+  member(name: string): Value | typeof ABSENT {
+    const { job } = this.machine.notes;
+    if (job) this.resource.users.add(job.intake);
+    const layer = this.layers.find(({ kind }) => kind.members && Object.hasOwn(kind.members, name));
+    if (layer) return this.#read(layer.library, layer.kind.members as Members, name);
+    if (name === 'then') return undefined;
+    return (this.role === 'logger' || this.role === 'telemetry') && !EMITTER_METHODS.has(name) ? inert() : ABSENT;
+  }
+
+  /** The project listens for an event. */
+  #onListener(event: string, callback: Value): void {
+    const { machine } = this;
+    const layer = this.layers.find(({ kind }) => kind.onListener && Object.hasOwn(kind.onListener, event));
+    if (layer)
+      startSteps(newFrame(machine, layer.library, this.thing, [callback]), layer.kind.onListener?.[event] ?? []);
+    const { executor } = machine.notes;
+    if (machine.shutdownRun && executor) {
+      machine.intakes.addWaiter(this.intake, executor);
+      for (const [wait, promise] of machine.shutdownRun.waits)
+        if (wait.intake === this.intake) depend(machine, promise, executor);
+    }
+    if (this.layers.some(({ library }) => textOf(library).includes(`"emit":"${event}"`))) return;
+    if (isEndEvent(event)) noteStored(machine, this.thing, callback, 'call');
+    if (!machine.isShuttingDown && isNeededAtStart(machine, event, callback))
+      machine.jobs.soon(() => runCallback(machine, callback, [], this.thing));
+  }
+
+  #read(library: Library, members: Members, name: string): Value {
+    const { machine, thing } = this;
+    const member = members[name] as Member;
+    if (!isProperty(member)) {
+      const calls: readonly Call[] = Array.isArray(member) ? member : [member as Call];
+      const call = (invocation: Invocation): ReturnType<Native['behaviour']> =>
+        callLibrary(library, calls, thing, invocation);
+      const onlyServes = calls.every(
+        ({ steps = [], makes, keeps }) => !makes && !keeps && steps.every((step) => 'serve' in step),
+      );
+      return Object.assign(new Native(call), {
+        ignoresImports: onlyServes,
+        inherited: (key: string) => (/^(bind|call|apply|then)$/.test(key) ? ABSENT : new Unknown({ isForeign: true })),
+      });
+    }
+    if ('gauge' in member) {
+      if (!machine.shutdownRun) return 0;
+      noteGauge(machine, thing, '');
+      return machine.jobs.isBusy ? 1 : 0;
+    }
+    const frame = newFrame(machine, library, thing, []);
+    if ('value' in member) return valueOf(frame, member.value);
+    if ('clientsOf' in member) return this.#clients(objectBehind(valueOf(frame, member.clientsOf)) ?? this);
+    if (!this.kept.has(`.${name}`))
+      machine.journal.put(
+        this.kept,
+        `.${name}`,
+        new LibraryObject(machine, layersOf(library, member.object), [], thing).thing,
+      );
+    return this.kept.get(`.${name}`);
+  }
+
+  #clients({ intake }: LibraryObject): Table {
+    const clients = new Table(true);
+    const isConnected = this.machine.intakes
+      .withAttached(intake)
+      .some((one) => this.machine.intakes.stateOf(one).streams.length > 0);
+    const client = clientOf(intake);
+    if (isConnected) clients.entries = new Map([[client, client]]);
+    return clients;
+  }
+}

@@ -1,0 +1,214 @@
+// Takes the `Step`s in a library's data. `libraries/library.ts` says what each one means.
+import { at } from '../../interpreter/context.js';
+import { awaiting, newPromise, race, settle } from '../../interpreter/evaluate/promises.js';
+import { setProperty, toKey } from '../../interpreter/evaluate/properties.js';
+import { after, bind, each, isThrow, throwing, type Outcome } from '../../interpreter/outcome.js';
+import { isNullish, likely, List, makeError, Native, Thing, Unknown, type Value } from '../../interpreter/values.js';
+import { depend } from '../../shutdown/dependencies.js';
+import { exitProcess } from '../../shutdown/exit.js';
+import { clearTimer, setTimer } from '../../shutdown/timers.js';
+import { outsideWait, type WaitFacts } from '../../shutdown/waits.js';
+import { whenAborted } from '../builtins/abort.js';
+import { emit } from '../builtins/emitters.js';
+import { nextEvent } from '../builtins/events.js';
+import { killedBy } from '../builtins/process.js';
+import { all } from '../builtins/promise.js';
+import { sleep } from '../builtins/timers.js';
+import type { Ref, Step } from '../libraries/library.js';
+import { startSteps, type StepFrame } from './calls.js';
+import { addHook, callHook, runHooks } from './hooks.js';
+import { objectBehind, type LibraryObject } from './objects.js';
+import { holds, valueOf } from './refs.js';
+
+type StepNamed<Name extends string> = Extract<Step, Record<Name, unknown>>;
+
+function serve(frame: StepFrame, { intake }: LibraryObject, work: Ref | undefined): void {
+  const { machine, args } = frame;
+  const callback = optionalValueOf(frame, work);
+  const application = objectBehind(callback);
+
+  const [path] = args;
+  if (application) machine.intakes.attach(intake, application.intake);
+  else if (callback)
+    machine.intakes.serve(intake, {
+      callback,
+      site: machine.site,
+      path: typeof path === 'string' && path.startsWith('/') ? path : undefined,
+    });
+}
+
+function start(frame: StepFrame, object: LibraryObject, work: Ref | undefined): void {
+  const { machine } = frame;
+  object.intake.site = machine.site;
+  machine.intakes.start(object.intake);
+  serve(frame, object, work);
+}
+
+function waitFor({ machine, isAwaited, needsCallback }: StepFrame, facts: Omit<WaitFacts, 'by'>): Outcome {
+  if (!machine.isShuttingDown) return undefined;
+  const promise = outsideWait(machine, { ...facts, by: 'library', isAwaited, needsCallback });
+  for (const waiter of facts.intake ? machine.intakes.stateOf(facts.intake).waiters : [])
+    depend(machine, promise, waiter);
+  return awaiting(machine, promise);
+}
+
+function close(frame: StepFrame, object: LibraryObject, isInstant: boolean): Outcome {
+  const { machine } = frame;
+  const { resource, role, closedBy } = object;
+  const { listener } = machine.notes;
+  if (!listener || closedBy === listener) return undefined;
+  machine.journal.set(object, 'closedBy', listener);
+  if (role === 'resource') machine.run?.note({ kind: 'close', resource });
+  return isInstant ? undefined : waitFor(frame, { kind: 'close', resource });
+}
+
+/** The steps whose first key names the object that they act on. */
+function actOn(frame: StepFrame, step: Step, object: LibraryObject): Outcome<unknown> {
+  const { machine } = frame;
+  if ('start' in step) return start(frame, object, step.work);
+  if ('serve' in step) return serve(frame, object, step.work);
+  if ('stop' in step) return machine.intakes.stop(object.intake);
+  if ('cut' in step) return machine.intakes.cut(object.intake);
+  if ('endStreams' in step) return machine.intakes.endStreams(object.intake);
+  if ('enqueue' in step) return machine.run?.activityOf(machine.notes.job)?.raised.add(object.thing, '');
+  if ('drain' in step)
+    return machine.intakes.isDrained(object.intake) || waitFor(frame, { kind: 'drain', intake: object.intake });
+  if ('close' in step) return close(frame, object, step.instant ?? false);
+  if ('flush' in step) return waitFor(frame, { kind: 'flush' });
+  const server = 'attach' in step ? objectBehind(valueOf(frame, step.to)) : undefined;
+  return server && machine.intakes.attach(server.intake, object.intake);
+}
+
+/** Libraries write "no limit" in several ways. */
+function isLimit(value: Value): boolean {
+  return !isNullish(value) && value !== Infinity && value !== false;
+}
+
+function within(frame: StepFrame, step: StepNamed<'within'>): Outcome<unknown> {
+  const { machine } = frame;
+  const limit = valueOf(frame, step.within);
+  machine.journal.set(frame, 'timedOut', false);
+  if (!machine.isShuttingDown) return runSteps(frame, step.steps);
+  const work = startSteps(frame, step.steps);
+  const deadline = newPromise(machine);
+  const RAN_OUT = new Thing();
+  if (step.signal !== undefined)
+    whenAborted(machine, valueOf(frame, step.signal), (reason) => settle(machine, deadline, throwing(reason)));
+  const isBound = work.state === 'pending' && isLimit(likely(limit));
+  const timer =
+    isBound &&
+    machine.within(at(machine.context, machine.site, !step.projectOwned), () =>
+      setTimer(machine, { delay: limit, fire: () => settle(machine, deadline, RAN_OUT), isSleep: false }),
+    );
+  return after(awaiting(machine, race(machine, [work, deadline])), (ending) => {
+    clearTimer(machine, timer);
+    if (ending !== RAN_OUT) return ending;
+    machine.journal.set(frame, 'timedOut', true);
+    return runSteps(frame, step.atDeadline ?? []);
+  });
+}
+
+function pause({ machine, library }: StepFrame, delay: Value, signal: Value, isProjects = false): Outcome {
+  // A timer helper's delay is the project's own.
+  const context = at(machine.context, machine.site, !isProjects && library.category !== 'timeout');
+  return awaiting(machine, likely(delay) && machine.within(context, () => sleep(machine, delay, undefined, signal)));
+}
+
+function signalsIn(value: Value): string[] {
+  const known = likely(value);
+  if (known instanceof List) return known.items.flatMap(signalsIn);
+  if (typeof known === 'string') return known.split(' ');
+  return known instanceof Unknown ? ['SIGTERM'] : [];
+}
+
+function onSignal(frame: StepFrame, step: StepNamed<'onSignal'>): void {
+  const { machine, library, args } = frame;
+  const guard = { isRunning: false };
+  const listener = new Native(() => {
+    if (guard.isRunning) return;
+    machine.journal.set(guard, 'isRunning', true);
+    startSteps({ ...frame, isAwaited: true }, step.steps);
+  });
+  const handler =
+    step.handler === false || machine.run
+      ? undefined
+      : machine.signals.handlerAt(machine.site.node, valueOf(frame, 'arg:fn') ?? args[0], library.name);
+  machine.signals.noteReached(machine.site.node);
+  for (const signal of new Set(signalsIn(valueOf(frame, step.onSignal))))
+    machine.signals.add(signal, listener, false, handler);
+}
+
+function reraise({ machine }: StepFrame): void {
+  const signal = machine.run?.scenario.signal;
+  const own = machine.signals.listeners.find(({ site }) => site === machine.notes.listener?.registration);
+  if (own) machine.signals.remove(signal, own.callback);
+  const isIgnored =
+    machine.run?.scenario.ignoresRepeat &&
+    machine.signals.listeners.some(({ signal: heard, handler }) => heard === signal && handler && !handler.library);
+  exitProcess(machine, killedBy(signal), 'library', isIgnored);
+}
+
+function optionalValueOf(frame: StepFrame, ref: Ref | undefined): Value {
+  return ref === undefined ? undefined : valueOf(frame, ref);
+}
+
+/** The steps that branch or wait. */
+function runStep(frame: StepFrame, step: Step): Outcome<unknown> {
+  const { machine } = frame;
+  const value = (ref: Ref | undefined): Value => optionalValueOf(frame, ref);
+  machine.step();
+  if ('if' in step) return runSteps(frame, holds(frame, step.if) ? step.then : (step.else ?? []));
+  if ('within' in step) return within(frame, step);
+  if ('await' in step)
+    return machine.within(at(machine.context, machine.site, false), () => awaiting(machine, value(step.await)));
+  if ('until' in step) return awaiting(machine, nextEvent(machine, value(step.until), value(step.event)));
+  if ('sleep' in step) return pause(frame, value(step.sleep), value(step.signal), step.projectOwned);
+  if ('together' in step) {
+    const started = step.together.map((steps) => startSteps(frame, steps));
+    return awaiting(machine, all(machine, started));
+  }
+  if ('detach' in step) return startSteps({ ...frame, isAwaited: false }, step.detach);
+  if ('try' in step)
+    return after(runSteps(frame, step.try), (ending) => (isThrow(ending) ? runSteps(frame, step.catch) : ending));
+  return runAction(frame, step);
+}
+
+/** The steps that call the project, register something or end the call, and those that act on an object. */
+function runAction(frame: StepFrame, step: Step): Outcome<unknown> {
+  const { machine } = frame;
+  const value = (ref: Ref | undefined): Value => optionalValueOf(frame, ref);
+  if ('call' in step)
+    return bind(
+      callHook(frame, value(step.call), step),
+      (given) => step.isResult && machine.journal.set(frame, 'result', { value: given as Value }),
+    );
+  if ('assign' in step) return setProperty(machine, value(step.assign), toKey(value(step.key)), value(step.value));
+  if ('addHook' in step) return addHook(frame, step);
+  if ('hooks' in step) return runHooks(frame, step);
+  if ('onSignal' in step) return onSignal(frame, step);
+  if ('onAbort' in step)
+    return whenAborted(machine, value(step.onAbort), () =>
+      machine.eventLoop.enqueue(machine.context, () => startSteps(frame, step.steps)),
+    );
+  if ('emit' in step) return emit(machine, value(step.on ?? 'this'), step.emit, []);
+  if ('result' in step) return machine.journal.set(frame, 'result', { value: value(step.result) });
+  if ('exit' in step) return exitProcess(machine, value(step.exit), 'library');
+  if ('reraise' in step) return reraise(frame);
+  if ('fail' in step) {
+    machine.shutdownRun?.note({ kind: 'throw', text: step.fail });
+    return throwing(makeError(step.fail));
+  }
+  const [[name, ref]] = Object.entries(step) as [[string, Ref]];
+  const object = objectBehind(value(ref));
+  if (object) return actOn(frame, step, object);
+  // The library was handed something that cannot be seen, and waits for it all the same.
+  machine.shutdownRun?.note({ kind: 'unseen', name, isOpaque: true });
+  return name === 'drain' && waitFor(frame, { kind: 'drain' });
+}
+
+export function runSteps(frame: StepFrame, steps: readonly Step[]): Outcome<undefined> {
+  return bind(
+    each(steps, (step) => runStep(frame, step)),
+    () => undefined,
+  );
+}

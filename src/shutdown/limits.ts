@@ -1,0 +1,25 @@
+/** Limits on one rehearsal. Each is far above what real shutdown code needs; past one, the rest is a named gap. */
+export const LIMITS = {
+  /** Evaluation steps of start-up. After half of them, only calls on the way to a handler are followed. */
+  startupSteps: 400_000,
+  /** Files that start-up loads before it follows only calls on the way to a handler. */
+  startupFiles: 100,
+  /** Evaluation steps of one run of the shutdown. */
+  runSteps: 500_000,
+  /** Evaluation steps of all the runs of one process. */
+  totalSteps: 4_000_000,
+  /** Evaluation steps of one trial request, job or timer tick. */
+  jobSteps: 4_000,
+  /** Turns of a loop inside one request or job. */
+  jobTurns: 4,
+  /** Waits that each get a run in which they are stuck. */
+  stuckWaits: 80,
+  /** Waits in one run. */
+  waits: 2_000,
+  /** Turns of a loop that never waits. */
+  loopTurns: 500,
+  /** Turns of a loop that waits for replies, but never sleeps. */
+  waitingTurns: 20,
+  /** Turns of a polling loop. */
+  pollTurns: 5_000,
+} as const;

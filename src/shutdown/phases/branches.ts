@@ -1,0 +1,190 @@
+/** Guesses about conditions and loops whose values cannot be known. */
+import type { Machine } from '../../interpreter/machine.js';
+import type { Branch, Choice } from '../../interpreter/seam.js';
+import { ts, type TS } from '../../source/compiler.js';
+import { memoise } from '../../source/memoise.js';
+import { contains, dottedName, lastName, runsAny } from '../../source/syntax.js';
+import { LEADS } from '../program.js';
+
+/**
+ * Which way an unknown condition is taken. A `firm` preference overrides a default, and a `weak` one does not.
+ * A `hopeful` one overrides only the default of being unset.
+ * `polling` is for the condition of a loop that waits: `holds` is then what keeps the loop going.
+ */
+export interface BranchPreference {
+  readonly holds: boolean;
+  readonly strength: 'firm' | 'hopeful' | 'weak' | 'polling';
+}
+
+export function isExitCall(node: TS.Node): boolean {
+  return (
+    ts.isCallExpression(node) && /^(process\.(exit|abort)|Deno\.exit|exit|reject)$/.test(dottedName(node.expression))
+  );
+}
+
+/** How a branch ends: by failing, by leaving early, or by going on. */
+const endOf = memoise((branch: TS.Node): 'fails' | 'leaves' | 'goes-on' => {
+  const statements: readonly TS.Node[] = ts.isBlock(branch) ? branch.statements : [branch];
+  const isFailure = (node: TS.Node): boolean =>
+    ts.isThrowStatement(node) || isExitCall((node as TS.ExpressionStatement).expression ?? node) || isExitCall(node);
+  if (statements.some(isFailure)) return 'fails';
+  return statements.some((node) => ts.isReturnStatement(node) || ts.isBreakOrContinueStatement(node))
+    ? 'leaves'
+    : 'goes-on';
+});
+
+export function fails(branch: TS.Node | undefined): boolean {
+  return branch !== undefined && endOf(branch) === 'fails';
+}
+
+/** Whether a branch sets a failing status and leads to no handler, as a start-up that gives up does. */
+export function givesUp({ program }: Machine, branch: TS.Node | undefined): boolean {
+  const setsStatus = (node: TS.Node): boolean =>
+    ts.isExpressionStatement(node) &&
+    ts.isBinaryExpression(node.expression) &&
+    dottedName(node.expression.left) === 'process.exitCode' &&
+    /^[1-9]\d*$/.test(node.expression.right.getText());
+  return (
+    branch !== undefined &&
+    (ts.isBlock(branch) ? branch.statements : [branch]).some(setsStatus) &&
+    !program.leadOf(branch)
+  );
+}
+
+export const mayWaitIn = memoise((node: TS.Node): boolean =>
+  runsAny(node, (inner) => ts.isAwaitExpression(inner) || inner.kind === ts.SyntaxKind.AwaitKeyword),
+);
+
+const endsPolling = memoise((branch: TS.Node): boolean =>
+  runsAny(
+    branch,
+    (node) =>
+      ts.isBreakStatement(node) ||
+      (ts.isCallExpression(node) && /^(clearInterval|resolve|exit)$/.test(lastName(node.expression))),
+  ),
+);
+
+/** A client or exporter that is made only if its address is configured is taken to be made. */
+const makesSomething = memoise((branch: TS.Node): boolean => runsAny(branch, ts.isNewExpression));
+
+const stopsSomething = memoise((branch: TS.Node): boolean =>
+  runsAny(
+    branch,
+    (node) => ts.isCallExpression(node) && /^(stop|close|shutdown|drain)/.test(lastName(node.expression)),
+  ),
+);
+
+const setsTimer = memoise((branch: TS.Node): boolean =>
+  runsAny(branch, (node) => ts.isCallExpression(node) && lastName(node.expression) === 'setTimeout'),
+);
+
+/** Where the code after an `if` statement leads. */
+function leadAfter({ program }: Machine, branch: TS.Node): number {
+  const { statements = [] } = branch.parent.parent as Partial<TS.Block>;
+  const after = [...statements].filter(({ pos }) => pos >= branch.parent.end);
+  return Math.max(LEADS.nowhere, ...after.map((node) => program.leadOf(node)));
+}
+
+function pollingArm(machine: Machine, whenTrue: TS.Node, whenFalse: TS.Node | undefined): BranchPreference | undefined {
+  const { loop } = machine.notes;
+  const leavesLoop =
+    loop && contains(loop.site.node, whenTrue) && (endsPolling(whenTrue) || runsAny(whenTrue, ts.isReturnStatement));
+  const leavesTimer =
+    machine.recorder.cause?.timer.repeats && machine.recorder.cause.tick === machine.run?.tick && endsPolling(whenTrue);
+  if (leavesLoop || leavesTimer || (whenFalse && setsTimer(whenFalse) && endsPolling(whenTrue)))
+    return { holds: false, strength: 'polling' };
+  return whenFalse && setsTimer(whenTrue) && endsPolling(whenFalse) ? { holds: true, strength: 'polling' } : undefined;
+}
+
+/** A shutdown may exit, or throw once its time has run out. Any other failure would be a wrong guess of ours. */
+function mayFail({ recorder: { cause }, context }: Machine, failing: TS.Node | undefined): boolean {
+  return cause !== undefined || context.notes.loop !== undefined || !failing || !runsAny(failing, ts.isThrowStatement);
+}
+
+function goesOn(branch: TS.Node | undefined): boolean {
+  return branch === undefined || endOf(branch) === 'goes-on';
+}
+
+/** The shutdown takes the arm that keeps polling, or that waits. */
+function waitingArm(machine: Machine, whenTrue: TS.Node, whenFalse: TS.Node | undefined): BranchPreference | undefined {
+  const polling = pollingArm(machine, whenTrue, whenFalse);
+  const waits = mayWaitIn(whenTrue);
+  if (polling || fails(whenTrue) || waits === (whenFalse !== undefined && mayWaitIn(whenFalse))) return polling;
+  return { holds: waits, strength: waits && stopsSomething(whenTrue) ? 'hopeful' : 'weak' };
+}
+
+/** Start-up takes the arm that leads to a handler. */
+function leadingArm(machine: Machine, whenTrue: TS.Node, whenFalse: TS.Node | undefined): BranchPreference | undefined {
+  const rest = goesOn(whenTrue) && goesOn(whenFalse) ? LEADS.nowhere : leadAfter(machine, whenTrue);
+  const leadOf = (branch: TS.Node | undefined): number =>
+    Math.max(branch ? machine.program.leadOf(branch) : LEADS.nowhere, goesOn(branch) ? rest : LEADS.nowhere);
+  const [ifTrue, ifFalse] = [leadOf(whenTrue), leadOf(whenFalse)];
+  if (ifTrue === ifFalse) return undefined;
+  return { holds: ifTrue > ifFalse, strength: Math.max(ifTrue, ifFalse) === LEADS.toTarget ? 'firm' : 'weak' };
+}
+
+/** Where its phase has no reason of its own, code does not fail, and goes on. */
+function usualArm({ whenTrue, whenFalse }: Branch): BranchPreference {
+  if (fails(whenTrue) !== fails(whenFalse)) return { holds: fails(whenFalse), strength: 'firm' };
+  return { holds: goesOn(whenTrue) || !goesOn(whenFalse), strength: 'weak' };
+}
+
+function isPaced(loop: TS.IterationStatement): boolean {
+  return mayWaitIn(loop) && !isCountedLoop(loop);
+}
+
+/** A loop takes one turn. */
+export function workPreference(choice: Choice): BranchPreference {
+  return 'loop' in choice
+    ? { holds: choice.turn === 0, strength: isPaced(choice.loop) ? 'weak' : 'firm' }
+    : usualArm(choice);
+}
+
+export function startupPreference(machine: Machine, choice: Choice): BranchPreference {
+  if ('loop' in choice) return workPreference(choice);
+  const { whenTrue, whenFalse } = choice;
+  const isOptionalPart =
+    !fails(whenFalse) && goesOn(whenTrue) && makesSomething(whenTrue) && !(whenFalse && makesSomething(whenFalse));
+  return (
+    leadingArm(machine, whenTrue, whenFalse) ??
+    (isOptionalPart ? { holds: true, strength: 'hopeful' } : usualArm(choice))
+  );
+}
+
+export function shutdownPreference(machine: Machine, choice: Choice): BranchPreference {
+  if ('loop' in choice) return isPaced(choice.loop) ? { holds: true, strength: 'polling' } : workPreference(choice);
+  const { whenTrue, whenFalse } = choice;
+  const waiting = waitingArm(machine, whenTrue, whenFalse);
+  if (waiting) return waiting;
+  const usual = usualArm(choice);
+  return mayFail(machine, usual.holds ? whenFalse : whenTrue) ? { ...usual, strength: 'weak' } : usual;
+}
+
+/** Whether an unknown in a polling loop's condition is the loop's limit, and not a look at the work. */
+export function isAboutTime(condition: TS.Node): boolean {
+  return /now\b|deadline|elapsed|timeout|timedOut|expire|attempt|tries|waited|abort/i.test(condition.getText());
+}
+
+/** `for (let i = 0; i < n; i++)` ends by itself. */
+export function isCountedLoop(node: TS.IterationStatement): boolean {
+  const condition = ts.isForStatement(node) && node.incrementor && node.condition;
+  return Boolean(
+    condition &&
+    ts.isBinaryExpression(condition) &&
+    ts.isIdentifier(condition.left) &&
+    /^[<>]/.test(condition.operatorToken.getText()),
+  );
+}
+
+/** `while (!isReady())` at start-up waits for something that does come. */
+export function awaitsReadiness(node: TS.IterationStatement): boolean {
+  return (
+    (ts.isWhileStatement(node) || ts.isDoStatement(node)) &&
+    /^!.*(ready|connected|initiali[sz]ed|healthy|available)/i.test(node.expression.getText())
+  );
+}
+
+/** Whether a timer's callback decides anything, as one that polls must. One that does not only reports progress. */
+export const decidesAnything = memoise((callback: TS.Node): boolean =>
+  runsAny(callback, (node) => ts.isIfStatement(node) || ts.isConditionalExpression(node)),
+);

@@ -1,0 +1,160 @@
+/** Where start-up and work are left off, as the rest cannot matter to the shutdown. */
+import { asksContainer } from '../../guesses/calls.js';
+import { mayTakePartInShutdown } from '../../guesses/names.js';
+import type { Call, CallSyntax } from '../../interpreter/evaluate/call-syntax.js';
+import { isRequireCall } from '../../interpreter/evaluate/modules.js';
+import { unloadedFileOf } from '../../interpreter/evaluate/variables.js';
+import type { Machine } from '../../interpreter/machine.js';
+import type { Scope } from '../../interpreter/scope.js';
+import { ClassValue, Closure, Native, Unknown, type Value } from '../../interpreter/values.js';
+import { ts, type TS } from '../../source/compiler.js';
+import { memoise } from '../../source/memoise.js';
+import { contains, enclosingFunction, isAddition, isAsync, isFunction, runsAny, unwrap } from '../../source/syntax.js';
+import { LIMITS } from '../limits.js';
+import { LEADS } from '../program.js';
+
+/** Calls, counted from a job's own function, to which its work is followed outside the file where it begins. */
+const JOB_DEPTH = 3;
+/** Calls of the project's functions after which the rest of a job is not followed. */
+const JOB_CALLS = 40;
+/** Calls of one asynchronous function that are followed in start-up, and in one job. */
+const STARTUP_REPEATS = 20;
+const JOB_REPEATS = 3;
+/** Up to this many files, a job may load more. */
+const SMALL_PROGRAM = 8;
+/** Calls within which a function that calls itself is recognised. */
+const RECURSION_REACH = 8;
+/** Wrappers, one inside another, through which a function is recognised. */
+const WRAPPER_DEPTH = 3;
+
+function rootOf(node: TS.Expression): TS.Expression {
+  const inner = unwrap(node);
+  return ts.isPropertyAccessExpression(inner) ? rootOf(inner.expression) : inner;
+}
+
+/** The functions that a wrapper calls and that its maker was given, as `action` in `withSetup(action)`. */
+function wrappedBy({ node, scope }: Closure): Closure[] {
+  const maker = ts.findAncestor(node.parent, isFunction);
+  return (maker?.parameters ?? []).flatMap(({ name }) => {
+    if (!ts.isIdentifier(name)) return [];
+    const given = scope.owner(name.text)?.slots.get(name.text);
+    const callsIt = (inner: TS.Node): boolean =>
+      ts.isCallExpression(inner) && rootOf(inner.expression).getText() === name.text;
+    return given instanceof Closure && runsAny(node, callsIt) ? [given] : [];
+  });
+}
+
+/** Whether start-up has to call a function that it gave away, to get to a handler. */
+export function leadsToHandler({ context, program }: Machine, callback: Value): boolean {
+  const leads = (closure: Closure, depth: number): boolean =>
+    program.leadOf(closure.node) !== LEADS.nowhere ||
+    (depth < WRAPPER_DEPTH && wrappedBy(closure).some((inner) => leads(inner, depth + 1)));
+  return callback instanceof Closure && context.notes.phase === 'startup' && leads(callback, 0);
+}
+
+function leaveUnseen({ notes: { job } }: Machine): false {
+  if (job) job.intake.isWorkSeen = false;
+  return false;
+}
+
+/** As in `register(hook) { hooks.push(hook) }`, which costs nothing, and without which the shutdown would lack a hook. */
+function storesParameter(call: Call): boolean {
+  if (!isAddition(call)) return false;
+  const names = enclosingFunction(call)?.parameters.map(({ name }) => name.getText()) ?? [];
+  return call.arguments.some((argument) =>
+    runsAny(argument, (node) => ts.isIdentifier(node) && names.includes(node.text)),
+  );
+}
+
+/** Whether a call in a job is worth even looking up. */
+export function workResolves({ target, name }: CallSyntax, scope: Scope): boolean {
+  const { machine } = scope;
+  // An admin route or an error path may start the shutdown itself.
+  const mayStop = !machine.run && /^(?!is|get|has)\w*(shut_?down|terminate)/i.test(name);
+  // What the shutdown looks at is loaded by now, so a file that is not cannot concern it.
+  const isFar = machine.notes.job && unloadedFileOf(rootOf(target), scope) && machine.modules.size > SMALL_PROGRAM;
+  return mayStop || isFar ? leaveUnseen(machine) : true;
+}
+
+/** The same for start-up, which near its limits keeps to the way to a handler. */
+export function startupResolves({ node, target }: CallSyntax, scope: Scope): boolean {
+  const { run, startup, allowance, modules, program } = scope.machine;
+  if (run || startup.isOver || (allowance.steps < LIMITS.startupSteps / 2 && modules.size < LIMITS.startupFiles))
+    return true;
+  const source = node.getSourceFile();
+  return (
+    program.leadOf(source) !== LEADS.nowhere ||
+    ((program.isEager(source.fileName) || storesParameter(node)) && !unloadedFileOf(rootOf(target), scope))
+  );
+}
+
+/** Handing an import to code that we do not follow is no reason to load it, and nor is a plugin of mere routes. */
+export function needlessImports(
+  call: CallSyntax,
+  callee: Value,
+  scope: Scope,
+): ((argument: TS.Expression) => boolean) | undefined {
+  const { program } = scope.machine;
+  const isIdle =
+    callee instanceof Unknown
+      ? !(call.arguments.length === 1 && asksContainer(call.name))
+      : callee instanceof Native && callee.ignoresImports;
+  if (!isIdle && !(callee instanceof Native && call.name === 'register')) return undefined;
+  return (argument) => {
+    const file = unloadedFileOf(argument, scope);
+    if ((!file && !(isIdle && isRequireCall(argument))) || program.leadOf(argument)) return false;
+    return isIdle || !mayTakePartInShutdown(program.read(file as string) ?? '');
+  };
+}
+
+/** Code that calls one asynchronous function over and over is retrying, paging or fanning out, and has shown all that it does. */
+export function startupEnters({ run, startup, program }: Machine, callee: Value): boolean {
+  if (run || !(callee instanceof Closure) || !isAsync(callee.node)) return true;
+  const { node } = callee;
+  return (
+    startup.countRepeat(node) <= STARTUP_REPEATS ||
+    program.leadOf(node) !== LEADS.nowhere ||
+    program.isEager(node.getSourceFile().fileName)
+  );
+}
+
+function countRepeat({ notes: { job }, startup, journal }: Machine, node: TS.Node): number {
+  if (!job) return startup.countRepeat(node);
+  const count = (job.repeats.get(node) ?? 0) + 1;
+  journal.put(job.repeats, node, count);
+  return count;
+}
+
+/** Whether a job is followed into one more of the project's functions. */
+export function workEnters(machine: Machine, callee: Value): boolean {
+  const {
+    site,
+    notes: { job },
+  } = machine.context;
+  if (callee instanceof Closure && isAsync(callee.node) && countRepeat(machine, callee.node) > JOB_REPEATS)
+    return false;
+  if (!job || !(callee instanceof Closure || callee instanceof ClassValue)) return true;
+  if (job.calls >= JOB_CALLS) return leaveUnseen(machine);
+  machine.journal.set(job, 'calls', job.calls + 1);
+  if (callee.node.getSourceFile() === job.home) return true;
+  let caller = site;
+  for (let depth = 0; caller && depth < JOB_DEPTH; depth++, caller = caller.caller)
+    if (caller.node.getSourceFile() === job.home) return true;
+  return leaveUnseen(machine);
+}
+
+const mayPoll = memoise((node: TS.Node): boolean => /setTimeout|sleep|delay/.test(node.getText()));
+
+/** A walk over a tree that cannot be seen would never reach its leaves. */
+export function recursOnUnknowns(machine: Machine, callee: Value, args: readonly Value[]): boolean {
+  if (
+    !(callee instanceof Closure) ||
+    !args.some((argument) => argument instanceof Unknown && !argument.facts.likely) ||
+    mayPoll(callee.node)
+  )
+    return false;
+  const { node, caller } = machine.site;
+  for (let site = caller, depth = 0; site && depth < RECURSION_REACH; site = site.caller, depth++)
+    if (site.node === node && contains(callee.node, node)) return true;
+  return false;
+}

@@ -1,0 +1,67 @@
+/** The shutdown path is followed in full. */
+
+import { isLoggingCall, mayBeBoundedByDecorator } from '../../guesses/calls.js';
+import type { CallSyntax } from '../../interpreter/evaluate/call-syntax.js';
+import { from } from '../../interpreter/evaluate/calls.js';
+import { evaluateAll } from '../../interpreter/evaluate/expressions.js';
+import type { Machine } from '../../interpreter/machine.js';
+import { bind, type Abrupt, type Outcome } from '../../interpreter/outcome.js';
+import { Scope } from '../../interpreter/scope.js';
+import { FOLLOW, type Loop, type Phase } from '../../interpreter/seam.js';
+import { PromiseObject, type Closure, type Holder, type Thing, type Value } from '../../interpreter/values.js';
+import { ts, type TS } from '../../source/compiler.js';
+import { LIMITS } from '../limits.js';
+import { noteLog } from '../logs.js';
+import { widenProperty, widenVariable } from '../state/widening.js';
+import { callUnknown } from '../unknown-calls.js';
+import { decide } from './answers.js';
+import { mayWaitIn, shutdownPreference } from './branches.js';
+import { COMMON } from './common.js';
+import { mayNotEnd, takeTurns, whileWaiting } from './loops.js';
+import { recursOnUnknowns } from './pruning.js';
+import { runSkippedCall } from './skipped-calls.js';
+
+/** A logger's own code can be a large part of a program, and only the message matters. */
+function standIn({ node }: CallSyntax, scope: Scope): Outcome | typeof FOLLOW {
+  const { machine } = scope;
+  if (!ts.isCallExpression(node) || !isLoggingCall(node, machine.program.settings)) return FOLLOW;
+  return bind(evaluateAll(node.arguments, scope), (args) => from(machine, node, () => noteLog(machine, args)));
+}
+
+function call(machine: Machine, { node }: Closure, enter: () => Value | Abrupt): Value | Abrupt {
+  const result = enter();
+  if (result instanceof PromiseObject && mayBeBoundedByDecorator(node)) {
+    machine.journal.set(result, 'hasEscaped', true);
+    machine.gap(node, 'A decorator may put a time limit on this method, and decorators are not followed.');
+  }
+  return result;
+}
+
+function loop(machine: Machine, given: Loop): Outcome<undefined> {
+  const { node, over } = given;
+  const limit = mayNotEnd(given) ? LIMITS.waitingTurns : LIMITS.loopTurns;
+  const act = (): Outcome<undefined> => takeTurns(machine, given, { limit, pulls: false });
+  const isForAwait = ts.isForOfStatement(node) && node.awaitModifier !== undefined;
+  const mayPoll = over === 'condition' || (over === 'iterator' && isForAwait);
+  return mayPoll && mayWaitIn(node) ? whileWaiting(machine, node, act) : act();
+}
+
+function read(machine: Machine, holder: Holder, name: string, stored: Value, by: Scope | TS.Node | undefined): Value {
+  if (!by) return stored;
+  const value = runSkippedCall(machine, stored);
+  return by instanceof Scope
+    ? widenVariable(by, holder as Scope, name, value)
+    : widenProperty(machine, holder as Thing, name, value, by);
+}
+
+export const SHUTDOWN_PHASE: Phase = {
+  ...COMMON,
+  standIn,
+  needless: () => undefined,
+  enters: (machine, callee, args) => !recursOnUnknowns(machine, callee, args),
+  call,
+  callUnknown,
+  answer: (machine, question) => decide(machine, question, shutdownPreference(machine, question.choice)),
+  loop,
+  read,
+};

@@ -1,0 +1,31 @@
+/** What the shutdown analysis has to be told about a program, besides its files. */
+
+import type { Settings } from '../settings/settings.js';
+import type { TS } from '../source/compiler.js';
+
+/** Where a piece of start-up leads. Of two branches, the higher is taken. */
+export const LEADS = { nowhere: 0, toHandler: 1, toTarget: 2 } as const;
+
+declare module '../interpreter/program.js' {
+  interface Program {
+    readonly settings: Settings;
+    /** The variables that the deployment sets. */
+    readonly env: ReadonlyMap<string, string>;
+    /** The file and name of each function that starts the shutdown. Before the signal, nothing may call one. */
+    readonly stopFunctions: ReadonlySet<string>;
+    /** The lowest version of a package that the nearest package.json allows. */
+    versionOf(packageName: string, from: string): string | undefined;
+    /** Where running the code leads, as one of `LEADS`. */
+    leadOf(node: TS.Node): number;
+    /** Whether the code after an `await`, or in a `then`, goes on to start intake or register a handler. */
+    startsMoreAfter(node: TS.Node): boolean;
+    /** Whether a function goes on from one of its own statements to start intake. */
+    startsIntakeAfter(node: TS.Node): boolean;
+    /** Where this program's routes keep a response or socket open. */
+    endlessResponses(): readonly TS.Node[];
+    /** The classes of this program that have a method of this name, which a framework calls. */
+    classesWith(method: string): readonly TS.ClassLikeDeclaration[];
+    /** The classes of this program that inherit such a method from a library. */
+    heirs(): readonly TS.ClassLikeDeclaration[];
+  }
+}

@@ -1,0 +1,79 @@
+import type { Journal } from '../interpreter/journal.js';
+import type { PromiseObject, Value } from '../interpreter/values.js';
+import type { TS } from '../source/compiler.js';
+import type { Site } from '../source/site.js';
+
+/** What the shutdown was the first to need of start-up. */
+export interface LateNeeds {
+  /** By file, its top-level names. */
+  readonly names: Map<string, Set<string>>;
+  /** The results of calls that start-up skipped. */
+  readonly results: Set<Value>;
+}
+
+/** How far start-up has got. */
+export class Startup {
+  /** The promises that it has to get past. Some of them only unseen code could settle. */
+  readonly awaits: readonly PromiseObject[] = [];
+  readonly lateNeeds: Readonly<LateNeeds> = { names: new Map(), results: new Set() };
+  #isOver = false;
+  #timer: Site | undefined;
+  #guesses = 0;
+  readonly #repeats = new Map<TS.Node, number>();
+
+  constructor(private readonly journal: Journal) {}
+
+  /** From then on, what is still run of it is what the shutdown needs. */
+  get isOver(): boolean {
+    return this.#isOver;
+  }
+
+  /** Its timer that is firing. */
+  get timer(): Site | undefined {
+    return this.#timer;
+  }
+
+  /** How many conditions have been decided with nothing to go on. */
+  get guesses(): number {
+    return this.#guesses;
+  }
+
+  finish(): void {
+    this.#isOver = true;
+  }
+
+  noteGuess(): void {
+    this.#guesses++;
+  }
+
+  noteAwait(promise: PromiseObject): void {
+    this.journal.append(this as Startup, 'awaits', promise);
+  }
+
+  fireTimer(site: Site | undefined, fire: () => void): void {
+    this.#timer = site;
+    fire();
+    this.#timer = undefined;
+  }
+
+  /** Counts one more run of a function or call outside any job. Returns the count. */
+  countRepeat(node: TS.Node): number {
+    const count = (this.#repeats.get(node) ?? 0) + 1;
+    this.journal.put(this.#repeats, node, count);
+    return count;
+  }
+
+  noteNameNeeded(file: string, name: string): void {
+    const { names } = this.lateNeeds;
+    names.set(file, (names.get(file) ?? new Set<string>()).add(name));
+  }
+
+  noteResultNeeded(result: Value): void {
+    this.lateNeeds.results.add(result);
+  }
+
+  forgetLateNeeds(): void {
+    this.lateNeeds.names.clear();
+    this.lateNeeds.results.clear();
+  }
+}

@@ -1,0 +1,245 @@
+/** What a call does when its code cannot be seen. */
+import {
+  asksContainer,
+  callsBackWhenReady,
+  isEndEvent,
+  isInLoopOverItems,
+  isReadyEvent,
+  isTimeoutLike,
+  isTimeoutOption,
+  listensOnPort,
+  mayExit,
+  mayMatter,
+  purposeOf,
+  takesCompletionCallback,
+  wrapsFunction,
+} from '../guesses/calls.js';
+import { closesStore, isServerName } from '../guesses/names.js';
+import { callValue } from '../interpreter/evaluate/calls.js';
+import { injectedInstance } from '../interpreter/evaluate/declared-types.js';
+import { newPromise, subscribe } from '../interpreter/evaluate/promises.js';
+import { getProperty } from '../interpreter/evaluate/properties.js';
+import type { Machine } from '../interpreter/machine.js';
+import { Abrupt } from '../interpreter/outcome.js';
+import {
+  Callable,
+  ClassValue,
+  Closure,
+  isPrimitive,
+  likely,
+  List,
+  probably,
+  PromiseObject,
+  settledUnknown,
+  Thing,
+  Unknown,
+  type Value,
+} from '../interpreter/values.js';
+import { ts, type TS } from '../source/compiler.js';
+import { memoise } from '../source/memoise.js';
+import { labelOf } from '../source/site.js';
+import { dottedName, lastName } from '../source/syntax.js';
+import type { Intake } from '../timeline/timeline.js';
+import { runCallback } from './exit.js';
+import { noteLog } from './logs.js';
+import { leadsToHandler } from './phases/pruning.js';
+import { cutDrains, noteKill, outsideWait, type WaitFacts } from './waits.js';
+
+interface UnknownCall {
+  readonly node: TS.Node;
+  readonly name: string;
+  readonly method: string;
+  readonly args: readonly Value[];
+  readonly isForeign: boolean;
+}
+
+function isGivenTimeLimit({ node, method, args }: UnknownCall): boolean {
+  const written = ts.isCallExpression(node) ? node.arguments : [];
+  return args.some((argument, index) => {
+    const value = likely(argument);
+    if (typeof value === 'number') return value >= 100;
+    if (value instanceof Thing && !value.prototype)
+      return value.has('aborted') || [...value.slots].some(([name, option]) => isTimeoutOption(method, name, option));
+    const source = written[index];
+    return value instanceof Unknown && source !== undefined && isTimeoutLike(lastName(source).replace(/^signal$/i, ''));
+  });
+}
+
+function unknownArguments(callback: Value): Value[] {
+  const parameters = callback instanceof Closure ? callback.node.parameters : [];
+  return parameters.map(({ name }) =>
+    /^_?(e|err|error)$/.test(name.getText()) ? undefined : new Unknown({ isForeign: true }),
+  );
+}
+
+function callBack(machine: Machine, callback: Value): void {
+  runCallback(machine, callback, unknownArguments(callback));
+}
+
+function beforeSignal(machine: Machine, { method, args, isForeign }: UnknownCall): void {
+  const listens = method === 'on' || method === 'once';
+  const { job, phase, executor } = machine.notes;
+  if (job && !isForeign) job.intake.isWorkSeen = false;
+  for (const callback of args.filter((argument) => argument instanceof Callable)) {
+    // A job's `new Promise((resolve) => client.commit(resolve))` does finish.
+    const endsStep = phase === 'work' && executor !== undefined && !listens && callback === args.at(-1);
+    if (
+      endsStep ||
+      leadsToHandler(machine, callback) ||
+      callsBackWhenReady(method) ||
+      (listens && isReadyEvent(args[0]))
+    )
+      machine.jobs.soon(() => callBack(machine, callback));
+  }
+}
+
+/** Nearly every framework's `listen(port)` starts and returns a server of Node's. */
+function listenAsServer(machine: Machine, args: readonly Value[]): Value | Abrupt {
+  const server = machine.host.instanceOf(machine, 'node:http', 'Server', machine.site.node);
+  return callValue(machine, getProperty(machine, server, 'listen'), server, args);
+}
+
+function waitThenCall(machine: Machine, callback: Value, facts: WaitFacts): Value {
+  subscribe(machine, outsideWait(machine, facts), newPromise(machine), (ending) =>
+    runCallback(machine, callback, ending instanceof Abrupt ? [ending.value] : unknownArguments(callback)),
+  );
+  return settledUnknown();
+}
+
+/** Deals with what the shutdown hands to unseen code. Returns the call's result, if that follows. */
+function duringShutdown(machine: Machine, call: UnknownCall): Value | Abrupt {
+  const { node, name, method, args } = call;
+  const promise = args.find((argument) => argument instanceof PromiseObject);
+  if (promise) {
+    machine.journal.set(promise, 'hasEscaped', true);
+    machine.gap(node, `A promise is handed to \`${labelOf(node)}\`, which cannot be seen.`, 'boundingWrappers');
+    return settledUnknown();
+  }
+  noteKill(machine);
+  // A client that is one of many belongs to one subscriber or tenant.
+  if (closesStore(name) && !isInLoopOverItems(node))
+    machine.run?.note({ kind: 'close', resource: { site: machine.site, users: new Set() } });
+  if (method === 'closeAllConnections') cutDrains(machine, ({ by }) => by === 'unknown');
+  const option = args
+    .flatMap((argument) =>
+      argument instanceof Thing && !argument.prototype
+        ? ['callback', 'done', 'onClose'].map((key) => argument.slots.get(key))
+        : [],
+    )
+    .find((field) => field instanceof Callable);
+  if (option) return waitThenCall(machine, option, { kind: 'call', by: 'unknown', isUncertain: true });
+  const callback = args.findLast((argument) => argument instanceof Callable);
+  const closesServer = method === 'close' && isServerName(name.slice(0, -'.close'.length));
+  if (!callback)
+    return closesServer && !call.isForeign
+      ? outsideWait(machine, { kind: 'drain', by: 'unknown', isAwaited: false, isUncertain: isGivenTimeLimit(call) })
+      : undefined;
+  const listens = /^(on|once|addListener|addEventListener)$/.test(method);
+  if (listens ? isEndEvent(args[0]) : takesCompletionCallback(method)) {
+    return waitThenCall(machine, callback, {
+      kind: closesServer ? 'drain' : 'call',
+      by: 'unknown',
+      isUncertain: isGivenTimeLimit(call),
+    });
+  }
+  if (listens || purposeOf(name) === 'returns-at-once') return undefined;
+  // A wrapper, such as a tracing span or a retry: it runs the function and passes on the result.
+  const result = callValue(machine, callback, undefined, unknownArguments(callback));
+  if (result instanceof PromiseObject && isGivenTimeLimit(call)) machine.journal.set(result, 'hasEscaped', true);
+  return result ?? settledUnknown();
+}
+
+function intakesAmong(machine: Machine, args: readonly Value[]): Intake[] {
+  if (machine.intakes.states.size === 0 || !args.some((argument) => argument instanceof Thing)) return [];
+  const things = args.flatMap((argument) =>
+    argument instanceof Thing ? [argument, ...(argument.isOpen ? [] : argument.slots.values())] : [],
+  );
+  return [...machine.intakes.states]
+    .filter(([, { thing, isStarted }]) => isStarted && things.includes(thing))
+    .map(([intake]) => intake);
+}
+
+/** Whether a watchdog makes a call that is no close, and so may well report the timeout or exit. */
+function isAtDeadline({ recorder: { cause }, run }: Machine, name: string): boolean {
+  if (!cause || cause.tick !== run?.tick || cause.timer.isSleep || cause.timer.polls || cause.timer.repeats)
+    return false;
+  return (
+    purposeOf(name) === 'unknown' &&
+    !/(close|end|stop|destroy|terminate|disconnect|cancel|resolve|reject)\w*$/i.test(name)
+  );
+}
+
+/** Whether unseen code may stop intake, drain it or exit: it is the project's own, or it has been handed the means. */
+function mayDoAnything(machine: Machine, { name, method, args, isForeign }: UnknownCall): boolean {
+  const hasMeans =
+    intakesAmong(machine, args).length > 0 ||
+    args.some((list) => list instanceof List && list.items.some((item) => item instanceof Callable));
+  if (hasMeans || isAtDeadline(machine, name) || machine.site === machine.notes.listener?.registration) return true;
+  return (
+    mayMatter(name) &&
+    (!isForeign ||
+      (takesCompletionCallback(method) && [...machine.intakes.states.values()].some(({ hasEscaped }) => hasEscaped)))
+  );
+}
+
+function noteUnseen(machine: Machine, call: UnknownCall): void {
+  const { node, name } = call;
+  const isOpaque = mayDoAnything(machine, call);
+  const isExit = mayExit(name);
+  machine.run?.note({ kind: 'unseen', name, isOpaque, isOnEach: isInLoopOverItems(node), mayExit: isExit });
+  const endsWaits = isExit && isAtDeadline(machine, name);
+  if (endsWaits) for (const wait of machine.run?.waits.keys() ?? []) wait.isUncertain ||= !wait.end;
+  if (endsWaits || (isExit && !isOpaque))
+    return machine.gap(node, `\`${labelOf(node)}\` cannot be seen, and may end the process.`, 'exitFunctions');
+  // A listener that cannot be seen has had its gap already.
+  if (isOpaque && machine.site !== machine.notes.listener?.registration)
+    machine.gap(node, `\`${labelOf(node)}\` cannot be seen, and may stop intake, drain it or exit.`, 'intakeStops');
+}
+
+/** As in `config.get('timeout', 5000)`. */
+function isSettingWithDefault({ method, args: [key, fallback, ...rest] }: UnknownCall): boolean {
+  return (
+    method.startsWith('get') &&
+    typeof key === 'string' &&
+    rest.length === 0 &&
+    fallback !== undefined &&
+    isPrimitive(likely(fallback))
+  );
+}
+
+const namingOf = memoise((node: TS.Node) => {
+  const name = ts.isCallExpression(node) ? dottedName(node.expression) : '';
+  return { name, method: name.slice(name.lastIndexOf('.') + 1), purpose: purposeOf(name) };
+});
+
+/** A call of something that cannot be seen. */
+export function callUnknown(machine: Machine, callee: Value, args: readonly Value[]): Value | Abrupt {
+  const { site } = machine;
+  const { node } = site;
+  const { name, method, purpose } = namingOf(node);
+  const isForeign = callee instanceof Unknown ? (callee.facts.isForeign ?? false) : !isPrimitive(callee);
+  const call = { node, name, method, args, isForeign };
+  if (purpose === 'logs') return noteLog(machine, args);
+  if (asksContainer(method) && args[0] instanceof ClassValue) return injectedInstance(args[0]);
+  if (args[0] instanceof Callable && wrapsFunction(method)) return args[0];
+  if (purpose === 'measures') machine.shutdownRun?.note({ kind: 'metric' });
+  const neverBlocks = callee instanceof Unknown && callee.facts.neverBlocks;
+  if (machine.isShuttingDown) {
+    if (!neverBlocks) noteUnseen(machine, call);
+    const result = duringShutdown(machine, call);
+    if (result !== undefined) return result;
+  } else {
+    for (const intake of intakesAmong(machine, args)) machine.intakes.noteEscape(intake);
+    if (machine.notes.phase === 'startup' && listensOnPort(node)) return listenAsServer(machine, args);
+    beforeSignal(machine, call);
+  }
+
+  if (isSettingWithDefault(call)) return probably(args[1]);
+  const isSettled = purpose === 'returns-at-once';
+  return new Unknown({
+    isForeign,
+    neverBlocks,
+    isSettled: isSettled || neverBlocks,
+    call: { site, name: method, mayBeBounded: isGivenTimeLimit(call) },
+  });
+}

@@ -1,0 +1,153 @@
+/** The state of each source of work, and what stopping, cutting and draining do to it. */
+import { isHealthServer } from '../../guesses/intakes.js';
+import type { Machine } from '../../interpreter/machine.js';
+import type { PromiseObject, Thing, Value } from '../../interpreter/values.js';
+import type { Site } from '../../source/site.js';
+import type { Intake } from '../../timeline/timeline.js';
+import { cutDrains } from '../waits.js';
+
+/** A function of the project's that a request or job runs. */
+export interface Work {
+  readonly callback: Value;
+  readonly site: Site;
+  /** The path, if it is a route. */
+  readonly path: string | undefined;
+}
+
+export interface IntakeState {
+  readonly isStarted: boolean;
+  readonly isStopped: boolean;
+  /** Its connections are destroyed, or its jobs dropped. */
+  readonly isCut: boolean;
+  /** It has been handed to code that cannot be seen. */
+  readonly hasEscaped: boolean;
+  readonly work: readonly Work[];
+  /** The applications and WebSocket servers that take their connections from it. */
+  readonly attached: readonly Intake[];
+  /** Where it accepts clients that stay connected. */
+  readonly streams: readonly Site[];
+  /** Promises that settle on one of its events. */
+  readonly waiters: readonly PromiseObject[];
+  /** The library's object. */
+  readonly thing: Thing | undefined;
+  /** Its clients stay connected until the code ends them. */
+  readonly holdsStreams: boolean;
+  /** Tells a timer's ticks from the other timers that its jobs set. */
+  readonly timerKey: string | undefined;
+}
+
+export class Intakes {
+  readonly #states = new Map<Intake, IntakeState>();
+
+  constructor(private readonly machine: Machine) {}
+
+  get states(): ReadonlyMap<Intake, IntakeState> {
+    return this.#states;
+  }
+
+  add(intake: Intake, facts: Partial<IntakeState> = {}): IntakeState {
+    const state: IntakeState = {
+      isStarted: false,
+      isStopped: false,
+      isCut: false,
+      hasEscaped: false,
+      work: [],
+      attached: [],
+      streams: [],
+      waiters: [],
+      thing: undefined,
+      holdsStreams: false,
+      timerKey: undefined,
+      ...facts,
+    };
+    this.machine.journal.put(this.#states, intake, state);
+    return state;
+  }
+
+  stateOf(intake: Intake): IntakeState {
+    return this.#states.get(intake) ?? this.add(intake);
+  }
+
+  /** The intake and all that are attached to it. */
+  withAttached(intake: Intake): Intake[] {
+    const all = new Set([intake]);
+    for (const one of all) for (const attached of this.stateOf(one).attached) all.add(attached);
+    return [...all];
+  }
+
+  start(intake: Intake): void {
+    this.takeAsStarted(intake);
+    this.#set(intake, 'isStopped', false);
+  }
+
+  takeAsStarted(intake: Intake): void {
+    this.#set(intake, 'isStarted', true);
+  }
+
+  serve(intake: Intake, work: Work): void {
+    this.machine.journal.append(this.stateOf(intake), 'work', work);
+  }
+
+  attach(host: Intake, guest: Intake): void {
+    this.machine.journal.append(this.stateOf(host), 'attached', guest);
+  }
+
+  addWaiter(intake: Intake, promise: PromiseObject): void {
+    this.machine.journal.append(this.stateOf(intake), 'waiters', promise);
+  }
+
+  addStream(intake: Intake, site: Site): void {
+    this.machine.journal.append(this.stateOf(intake), 'streams', site);
+  }
+
+  setStreams(intake: Intake, streams: readonly Site[]): void {
+    this.#set(intake, 'streams', streams);
+  }
+
+  noteEscape(intake: Intake): void {
+    this.#set(intake, 'hasEscaped', true);
+  }
+
+  stop(intake: Intake): void {
+    const { run, jobs, site } = this.machine;
+    const { isStarted } = this.stateOf(intake);
+    if (!run && isStarted && intake.kind !== 'timer') jobs.noteAttemptToStop(true);
+    this.#set(intake, 'isStopped', true);
+    // Start-up was not seen to start it, so the code that stops it is all that can tell what it is for.
+    if (run && intake.kind === 'server' && !isStarted && isHealthServer(site, [])) intake.isAuxiliary = true;
+    run?.note({ kind: 'stop', intake });
+  }
+
+  endStreams(intake: Intake): void {
+    const run = this.machine.shutdownRun;
+    if (!run) return;
+    for (const one of this.withAttached(intake)) this.setStreams(one, []);
+    run.note({ kind: 'end-streams', intake });
+  }
+
+  /** Destroys an intake's connections or drops its jobs, which ends every drain of it. */
+  cut(intake: Intake): void {
+    const run = this.machine.shutdownRun;
+    if (!run) return;
+    this.#set(intake, 'isCut', true);
+    this.setStreams(intake, []);
+    run.note({ kind: 'cut', intake });
+    cutDrains(this.machine, (wait) => wait.intake === intake);
+  }
+
+  /** Whether the intake, or a server that it is attached to, has been stopped and drained in this run. */
+  isDrained(intake: Intake): boolean {
+    const { run, notes } = this.machine;
+    const { isCut } = this.stateOf(intake);
+    // Each listener is judged by itself, but a server's connections are gone for all of them.
+    const drained = [...(run?.waits.keys() ?? [])].flatMap(({ begin, end, intake: source }) => {
+      const counts = source?.kind === 'server' || (source?.kind === 'puller' && begin.listener === notes.listener);
+      return end?.how === 'finished' && counts ? source : [];
+    });
+    return isCut || drained.some((one) => this.stateOf(one).isStopped && this.withAttached(one).includes(intake));
+  }
+
+  #set<Key extends keyof IntakeState>(intake: Intake, key: Key, value: IntakeState[Key]): void {
+    this.machine.journal.set(this.stateOf(intake), key, value);
+  }
+}

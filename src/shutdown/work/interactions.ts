@@ -1,0 +1,45 @@
+/** Most work in flight never meets the shutdown. Once the first runs have shown which does, the rest is dropped. */
+import type { Holder } from '../../interpreter/values.js';
+import type { Intake } from '../../timeline/timeline.js';
+import { Cells } from '../state/cells.js';
+import type { Job } from './jobs.js';
+
+function cellsOf(all: Map<Intake, Cells>, intake: Intake): Cells {
+  let cells = all.get(intake);
+  if (!cells) all.set(intake, (cells = new Cells()));
+  return cells;
+}
+
+/** Where the work of each intake and the shutdown have met. */
+export class Interactions {
+  readonly #met = new Set<Intake>();
+  readonly #changed = new Map<Intake, Cells>();
+  readonly #read = new Cells();
+  readonly #readByLoop = new Map<Intake, Cells>();
+
+  /** A job has seen something that the shutdown set, or has settled something that it waits for. */
+  note(job: Job | undefined): void {
+    if (job) this.#met.add(job.intake);
+  }
+
+  noteChange(job: Job | undefined, holder: Holder, name: string): void {
+    if (job) cellsOf(this.#changed, job.intake).add(holder, name);
+  }
+
+  noteLoopRead({ intake }: Job, holder: Holder, name: string): void {
+    cellsOf(this.#readByLoop, intake).add(holder, name);
+  }
+
+  /** How many of the cells that the shutdown has written a loop is known to look at. */
+  newsFor(loop: Intake, written: Cells): number {
+    return written.countIn(cellsOf(this.#readByLoop, loop));
+  }
+
+  noteShutdownRead(holder: Holder, name: string): void {
+    this.#read.add(holder, name);
+  }
+
+  isBystander(intake: Intake): boolean {
+    return !this.#met.has(intake) && !this.#changed.get(intake)?.overlaps(this.#read);
+  }
+}

@@ -1,30 +1,37 @@
+import { memoise } from '../src/source/memoise.js';
 import { deadlinesOf, type Deadline } from '../src/timeline/bounds.js';
 import { isSameMessage } from '../src/timeline/messages.js';
-import { eventsOf } from '../src/timeline/shutdown.js';
+import { eventsAt, eventsOf } from '../src/timeline/shutdown.js';
 import type { Event, Timeline } from '../src/timeline/timeline.js';
 import { quote, type Check } from './rule.js';
 
-/** What the deadline branch says that neither a clean run nor the wait itself had said. */
-function tracesOf({ timeline, branch, firing }: Deadline, clean: Timeline): Event[] {
-  const before = eventsOf(timeline, 'log').filter(({ order }) => order < firing.order);
+const timeoutLogsIn = memoise((timeline: Timeline): readonly Event[] =>
+  eventsOf(timeline, 'log').filter(
+    (log) => log.cause && /timed out|deadline (reached|exceeded)|abandon/i.test(log.text),
+  ),
+);
+
+/** Whether an event of the deadline branch says what neither a clean run nor the wait itself had said. */
+function isTrace(event: Event, { timeline, firing }: Deadline, clean: Timeline): boolean {
+  const inClean = eventsAt(clean, event.site.node);
+  if (event.kind === 'uncaught' || (event.kind === 'unseen' && event.isOpaque && inClean.length === 0)) return true;
+  if (event.kind === 'metric') return !inClean.some(({ kind }) => kind === 'metric');
+  if (event.kind !== 'log') return false;
+  const saysTheSame = (other: Event): boolean => other.kind === 'log' && isSameMessage(other, event);
+  const { polls, armed, delayMs } = firing.timer;
+  if (polls && eventsAt(timeline, event.site.node).some((log) => log.order < firing.order && saysTheSame(log)))
+    return false;
+  // A budget that nothing clears runs out in a clean run too.
+  const isOnDeadline = ({ cause }: Event): boolean =>
+    !polls && cause?.timer.armed.site.node === armed.site.node && cause.timer.delayMs === delayMs;
+  return !inClean.some((log) => saysTheSame(log) && !isOnDeadline(log));
+}
+
+/** The first trace of a deadline that passes a test. */
+function traceOf(deadline: Deadline, clean: Timeline, test: (trace: Event) => boolean): Event | undefined {
   // An earlier budget may have said it already, leaving a last watchdog nothing to add.
-  const said = before.filter((log) => log.cause && /timed out|deadline (reached|exceeded)|abandon/i.test(log.text));
-  return [...said, ...branch].filter((event) => {
-    if (
-      event.kind === 'uncaught' ||
-      (event.kind === 'unseen' && event.isOpaque && !clean.events.some(({ site }) => site.node === event.site.node))
-    )
-      return true;
-    if (said.some((log) => log === event)) return true;
-    if (event.kind === 'metric') return !eventsOf(clean, 'metric').some(({ site }) => site.node === event.site.node);
-    if (event.kind !== 'log' || before.some((log) => isSameMessage(log, event) && firing.timer.polls)) return false;
-    // A budget that nothing clears runs out in a clean run too.
-    const isOnDeadline = ({ cause }: Event): boolean =>
-      !firing.timer.polls &&
-      cause?.timer.armed.site.node === firing.timer.armed.site.node &&
-      cause.timer.delayMs === firing.timer.delayMs;
-    return !eventsOf(clean, 'log').some((log) => isSameMessage(log, event) && !isOnDeadline(log));
-  });
+  const said = timeoutLogsIn(deadline.timeline).find((log) => log.order < deadline.firing.order && test(log));
+  return said ?? deadline.branch.find((event) => test(event) && isTrace(event, deadline, clean));
 }
 
 function namesTheWork(trace: Event): boolean {
@@ -45,14 +52,15 @@ export const reportAbandonedWork: Check = {
 
   inShutdown(shutdown, { requireDetails }) {
     for (const deadline of deadlinesOf(shutdown)) {
-      const traces = tracesOf(deadline, shutdown.runs.clean);
-      if (requireDetails ? traces.some(namesTheWork) : traces.length > 0) continue;
+      const { clean } = shutdown.runs;
+      const trace = traceOf(deadline, clean, () => true);
+      if (requireDetails ? traceOf(deadline, clean, namesTheWork) : trace) continue;
       const { wait, firing } = deadline;
       const site =
-        traces[0]?.site ?? (wait.by === 'polling' && firing.timer.polls ? wait.begin.site : firing.timer.armed.site);
+        trace?.site ?? (wait.by === 'polling' && firing.timer.polls ? wait.begin.site : firing.timer.armed.site);
       return [
         {
-          messageId: traces.length > 0 ? 'vague' : 'silent',
+          messageId: trace ? 'vague' : 'silent',
           data: { wait: quote(wait.begin.site) },
           site,
           deadline,

@@ -53,6 +53,7 @@ export class Run {
   readonly events: Event[] = [];
   readonly timers: Timer[] = [];
   readonly waits = new Map<Wait, PromiseObject>();
+  readonly waitsFor = new Map<Intake, readonly Wait[]>();
   readonly occurrences = new Map<string, number>();
   readonly polls = new Map<string, Poll>();
   readonly unhandled: PromiseObject[] = [];

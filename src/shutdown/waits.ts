@@ -57,6 +57,7 @@ export function beginWait(
     ...facts,
   };
   run.waits.set(wait, promise);
+  if (wait.intake) run.waitsFor.set(wait.intake, [...(run.waitsFor.get(wait.intake) ?? []), wait]);
   machine.journal.set(promise, 'wait', wait);
   depend(machine, promise, machine.notes.executor);
   return wait;

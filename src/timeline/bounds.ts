@@ -19,11 +19,11 @@ export interface Deadline extends Trial {
 /** A pause shorter than this gives work no real time to finish. */
 export const BRIEF_MS = 1000;
 
-function keyedTrials(timelines: ReadonlyMap<string, Timeline>): Trial[] {
-  return [...timelines].flatMap(([key, timeline]) =>
+const keyedTrials = memoise((timelines: ReadonlyMap<string, Timeline>): readonly Trial[] =>
+  [...timelines].flatMap(([key, timeline]) =>
     timeline.waits.filter((wait) => wait.key === key).map((wait) => ({ timeline, wait })),
-  );
-}
+  ),
+);
 
 /** Every wait of the process, drains first, each in the run that sticks it. */
 export const trialsOf = memoise(({ stuckWork, stuckJobs, stuck, stuckAlone }: Runs): readonly Trial[] => {
@@ -102,14 +102,25 @@ function deadlineOf(trial: Trial, { clean }: Runs): Deadline | undefined {
   // A timer that ends a clean run too, or a sleep, may be a mere pause before the exit.
   const isSame = (exit: Event): boolean => exit.site.node === bound.site.node && Math.abs(exit.at - bound.at) < 50;
   const cleanExit = bound === wait.left ? undefined : eventsOf(clean, 'exit').find(isSame);
-  const branch = timeline.events.filter(
-    (event) => event.order > firing.order && event.listener === firing.timer.armed.listener,
-  );
+  // A shutdown may have hundreds of deadlines, and most are never asked for their branch.
+  const deadline = {
+    timeline,
+    wait,
+    firing,
+    get branch(): readonly Event[] {
+      return timeline.events.filter(
+        ({ order, listener }) => order > firing.order && listener === firing.timer.armed.listener,
+      );
+    },
+  };
   const looksForced =
-    cleanExit?.status !== 0 && firing.timer.delayMs >= BRIEF_MS && branch.some(({ kind }) => kind === 'log');
+    cleanExit !== undefined &&
+    cleanExit.status !== 0 &&
+    firing.timer.delayMs >= BRIEF_MS &&
+    deadline.branch.some(({ kind }) => kind === 'log');
   if (cleanExit && (firing.timer.isSleep || ((!wait.isAwaited || wait.kind !== 'drain') && !looksForced)))
     return undefined;
-  return { ...trial, firing, branch };
+  return deadline;
 }
 
 /** The same wait, in a run in which no later one keeps the path from its end. */

@@ -1,4 +1,6 @@
 import type { Settings } from '../settings/settings.js';
+import type { TS } from '../source/compiler.js';
+import { memoise, remember } from '../source/memoise.js';
 import type { Line } from '../source/place.js';
 import type { Event, EventOf, Handler, Listener, Runs, Timeline, Wait } from './timeline.js';
 
@@ -20,14 +22,17 @@ export interface Shutdown {
   readonly settings: Settings;
 }
 
+const eventsByKind = memoise(({ events }: Timeline) =>
+  remember((kind: Event['kind']) => events.filter((event) => event.kind === kind)),
+);
+
 export function eventsOf<Kind extends Event['kind']>(
   timeline: Timeline,
   kind: Kind,
   handler?: Handler,
-): EventOf<Kind>[] {
-  return timeline.events.filter(
-    (event): event is EventOf<Kind> => event.kind === kind && (!handler || event.handler === handler),
-  );
+): readonly EventOf<Kind>[] {
+  const all = eventsByKind(timeline)(kind) as EventOf<Kind>[];
+  return handler ? all.filter((event) => event.handler === handler) : all;
 }
 
 /** Whether a wait has neither ended nor been given up on. */
@@ -80,4 +85,19 @@ export function callsUnseen(events: readonly Event[]): boolean {
 /** Whether Node is sure to stay alive while a wait is stuck. A promise does not hold it; a connection or a poll does. */
 export function keepsProcessAlive({ by, kind, intake }: Wait): boolean {
   return by === 'polling' || (by === 'library' && intake?.kind !== 'queue') || (by === 'unknown' && kind === 'drain');
+}
+
+const eventsByNode = memoise(({ events }: Timeline): ReadonlyMap<TS.Node, readonly Event[]> => {
+  const index = new Map<TS.Node, Event[]>();
+  for (const event of events) {
+    const known = index.get(event.site.node);
+    if (known) known.push(event);
+    else index.set(event.site.node, [event]);
+  }
+  return index;
+});
+
+/** What one piece of code did in a run. */
+export function eventsAt(timeline: Timeline, node: TS.Node): readonly Event[] {
+  return eventsByNode(timeline).get(node) ?? [];
 }

@@ -1,3 +1,4 @@
+import { memoise } from '../source/memoise.js';
 import type { Site } from '../source/site.js';
 import { boundOf, isUnbounded, trialsIn, trialsOf } from './bounds.js';
 import { eventsOf, listenerOf, type Shutdown } from './shutdown.js';
@@ -28,14 +29,18 @@ function isAssumed(firing: Firing | undefined): boolean {
   return false;
 }
 
-/** Whether anything waited for a timer, or the process ended by it. */
-function hasEffect(firing: Firing, { events, waits, timers }: Timeline): boolean {
+/** The firings that anything waited for, or that the process ended by. */
+const causesIn = memoise(({ events, waits, timers }: Timeline): ReadonlySet<Firing | undefined> => {
   const moments = [
     ...events.filter((event) => event.kind === 'exit' && event.by !== 'empty-loop'),
     ...waits.flatMap(({ begin, left, end }) => [begin, left, end]),
     ...timers.map(({ armed }) => armed),
   ];
-  return firing.timer.isSleep || firing.timer.polls || moments.some((moment) => moment?.cause === firing);
+  return new Set(moments.map((moment) => moment?.cause));
+});
+
+function hasEffect(firing: Firing, timeline: Timeline): boolean {
+  return firing.timer.isSleep || firing.timer.polls || causesIn(timeline).has(firing);
 }
 
 /** The last thing that a handler does in a run, leaving out what follows a wait that may last for ever. */
@@ -90,7 +95,7 @@ function partsOf(timeline: Timeline, end: number): Span[] {
 }
 
 /** The longest that a handler's sleeps and budgets can take. Undefined if one of their lengths is unknown. */
-export function worstCaseOf(shutdown: Shutdown): WorstCase | undefined {
+export const worstCaseOf = memoise((shutdown: Shutdown): WorstCase | undefined => {
   const { runs } = shutdown;
   const timelines = [runs.clean, runs.stuckWork, runs.stuckJobs ?? runs.slow, runs.slow, ...runs.stuck.values()];
   const endings = timelines.map((timeline) => ({ timeline, ...lastMoment(timeline, shutdown) }));
@@ -99,7 +104,7 @@ export function worstCaseOf(shutdown: Shutdown): WorstCase | undefined {
     roundMs(ending.at) > roundMs(longest.at) ? ending : longest,
   );
   return { ms: roundMs(at), parts: partsOf(timeline, at) };
-}
+});
 
 export function isBounded({ handler, runs }: Shutdown): boolean {
   return !trialsOf(runs).some((trial) => trial.wait.begin.handler === handler && isUnbounded(trial));

@@ -24,6 +24,8 @@ export interface IntakeState {
   readonly work: readonly Work[];
   /** The applications and WebSocket servers that take their connections from it. */
   readonly attached: readonly Intake[];
+  /** The servers that it is attached to. */
+  readonly hosts: readonly Intake[];
   /** Where it accepts clients that stay connected. */
   readonly streams: readonly Site[];
   /** Promises that settle on one of its events. */
@@ -53,6 +55,7 @@ export class Intakes {
       hasEscaped: false,
       work: [],
       attached: [],
+      hosts: [],
       streams: [],
       waiters: [],
       thing: undefined,
@@ -70,9 +73,7 @@ export class Intakes {
 
   /** The intake and all that are attached to it. */
   withAttached(intake: Intake): Intake[] {
-    const all = new Set([intake]);
-    for (const one of all) for (const attached of this.stateOf(one).attached) all.add(attached);
-    return [...all];
+    return this.#reach(intake, 'attached');
   }
 
   start(intake: Intake): void {
@@ -90,6 +91,7 @@ export class Intakes {
 
   attach(host: Intake, guest: Intake): void {
     this.machine.journal.append(this.stateOf(host), 'attached', guest);
+    this.machine.journal.append(this.stateOf(guest), 'hosts', host);
   }
 
   addWaiter(intake: Intake, promise: PromiseObject): void {
@@ -138,13 +140,20 @@ export class Intakes {
   /** Whether the intake, or a server that it is attached to, has been stopped and drained in this run. */
   isDrained(intake: Intake): boolean {
     const { run, notes } = this.machine;
-    const { isCut } = this.stateOf(intake);
     // Each listener is judged by itself, but a server's connections are gone for all of them.
-    const drained = [...(run?.waits.keys() ?? [])].flatMap(({ begin, end, intake: source }) => {
-      const counts = source?.kind === 'server' || (source?.kind === 'puller' && begin.listener === notes.listener);
-      return end?.how === 'finished' && counts ? source : [];
-    });
-    return isCut || drained.some((one) => this.stateOf(one).isStopped && this.withAttached(one).includes(intake));
+    const isOver = (one: Intake): boolean =>
+      one.kind !== 'queue' &&
+      this.stateOf(one).isStopped &&
+      (run?.waitsFor.get(one) ?? []).some(
+        ({ begin, end }) => end?.how === 'finished' && (one.kind === 'server' || begin.listener === notes.listener),
+      );
+    return this.stateOf(intake).isCut || this.#reach(intake, 'hosts').some(isOver);
+  }
+
+  #reach(intake: Intake, way: 'attached' | 'hosts'): Intake[] {
+    const all = new Set([intake]);
+    for (const one of all) for (const next of this.stateOf(one)[way]) all.add(next);
+    return [...all];
   }
 
   #set<Key extends keyof IntakeState>(intake: Intake, key: Key, value: IntakeState[Key]): void {

@@ -2,21 +2,36 @@
 import type { Settings } from '../settings/settings.js';
 import { ts, type TS } from '../source/compiler.js';
 import { memoise } from '../source/memoise.js';
+import { setOf } from '../source/sets.js';
 import type { Site } from '../source/site.js';
-import { contains, dottedName, enclosingFunction, isNamed, lastName, runsAny, unwrap } from '../source/syntax.js';
-import type { Value } from '../interpreter/values.js';
-import { isResourceName } from './names.js';
+import {
+  contains,
+  dottedName,
+  enclosingFunction,
+  isNamed,
+  isPromiseType,
+  lastName,
+  runsAny,
+  unwrap,
+} from '../source/syntax.js';
+import { suggests } from './suggests.js';
 
-const LOG_LEVEL = /^(log|info|warn|warning|error|debug|trace|fatal|verbose|silly|notice|success|crit|critical|http)$/;
+const LOG_LEVELS = setOf(
+  'log info warn warning error debug trace fatal verbose silly notice success crit critical http',
+);
+const INSTANT_METHODS = setOf(
+  'removeListener removeAllListeners removeEventListener off on once emit unref ref abort kill clear toString',
+);
+const READY_EVENTS = setOf('ready connect connected open listening online');
+const END_EVENTS = setOf('close closed end exit finish drain drained idle stopped disconnect disconnected');
 
 export const looksLikeLogging = memoise((call: TS.CallExpression): boolean => {
   const callee = unwrap(call.expression);
-  if (!LOG_LEVEL.test(lastName(callee))) return false;
-  if (ts.isPropertyAccessExpression(callee))
-    return /log|console|pino|winston|consola/i.test(dottedName(callee.expression));
+  if (!LOG_LEVELS.has(lastName(callee))) return false;
+  if (ts.isPropertyAccessExpression(callee)) return suggests('logger', dottedName(callee.expression));
   const [first] = call.arguments;
   return (
-    /^(log|debug)$/.test(lastName(callee)) &&
+    ['log', 'debug'].includes(lastName(callee)) &&
     first !== undefined &&
     (ts.isStringLiteralLike(first) || ts.isTemplateExpression(first))
   );
@@ -28,51 +43,43 @@ export function isLoggingCall(call: TS.CallExpression, settings: Settings): bool
 
 /** What a call of unseen code does, going by its dotted name. */
 export function purposeOf(name: string): 'logs' | 'measures' | 'returns-at-once' | 'unknown' {
-  const [method = '', ...owners] = name.split('.').reverse();
-  if (LOG_LEVEL.test(method) || /^(log|print)([A-Z]|$)/.test(method) || /(stdout|stderr)\.write$/.test(name))
-    return 'logs';
-  if (
-    /^(inc|incr|increment|observe|record\w*|capture\w*|track\w*|count|gauge|histogram|timing|writeReport|report\w*|notify|noticeError)$/.test(
-      method,
-    )
-  )
-    return 'measures';
-  if (method === 'add' && /count|metric/i.test(owners.join())) return 'measures';
-  if (/logg(er|ing)|\blog\b|winston|pino|stdout|stderr/i.test(owners[0] ?? '') || /^flush\w*Log/i.test(method))
-    return 'returns-at-once';
-  return /Sync$|^(remove\w*Listeners?|off|on|once|emit|unref|ref|abort|kill|clear|toString)$/.test(method)
-    ? 'returns-at-once'
-    : 'unknown';
+  const [method = '', owner = ''] = name.split('.').reverse();
+  const isOutput = method === 'write' && (owner === 'stdout' || owner === 'stderr');
+  if (LOG_LEVELS.has(method) || isOutput || suggests('logFunction', method)) return 'logs';
+  if (suggests('measures', method) || (method === 'add' && suggests('counter', name))) return 'measures';
+  const isInstant = INSTANT_METHODS.has(method) || suggests('logger', owner) || suggests('synchronous', method);
+  return isInstant ? 'returns-at-once' : 'unknown';
 }
 
 /** Whether a function of the project's that cannot be seen may stop, drain or exit. One that only reads does not. */
 export function mayMatter(name: string): boolean {
   const [method = '', owner] = name.split('.').reverse();
-  if (owner === undefined) return !/^(get|is|has|to|format|parse)[A-Z]/.test(method);
+  return owner === undefined
+    ? !suggests('onlyReads', method)
+    : !suggests('resource', owner) && suggests('takesPart', method);
+}
+
+/** Whether a call of unseen code closes a database or cache. */
+export function closesStore(name: string): boolean {
+  const [method = '', owner = ''] = name.split('.').reverse();
+  if (method === '$disconnect') return true;
+  if (method === 'quit') return suggests('resource', owner) && !suggests('subscriber', name);
   return (
-    !isResourceName(owner) &&
-    /close|stop|shut|destroy|dispos|drain|terminat|clean|exit|finish|wait|^(end|handler|hook|fn|callback|cb|run|call|apply|execute)$/i.test(
-      method,
-    )
+    ['close', 'end', 'destroy', 'disconnect'].includes(method) &&
+    suggests('store', owner) &&
+    !suggests('subscriber', name)
   );
 }
 
-export function mayExit(name: string): boolean {
-  return /^(die|quit|crash|bail|panic)$|exit\w*$/i.test(name);
+/** Whether a call of unseen code may stop or drain intake. */
+export function mayStopIntake(name: string): boolean {
+  const [method = '', owner = ''] = name.split('.').reverse();
+  return suggests('intake', owner) && suggests('endsSomething', method);
 }
-
-const CLOSES_SLOWLY = /^\$?(close|quit|end|disconnect|shutdown|drain|flush|forceFlush|terminate)/i;
 
 /** Whether a function that unseen code is given is called when a close has finished. */
 export function takesCompletionCallback(method: string): boolean {
-  return CLOSES_SLOWLY.test(method) || /^(stop|destroy|dispose|tryShutdown|graceful\w*)$/.test(method);
-}
-
-/** Whether a function that unseen code is given during start-up is called once that code is ready. */
-export function callsBackWhenReady(method: string): boolean {
-  return /^(listen|ready|after|connect|open|start|init\w*|bindAsync|sync|prepare|load|p?[rR]etry|startActiveSpan)$/.test(
-    method,
-  );
+  return suggests('closes', method) || suggests('stops', method);
 }
 
 /** Whether a call that is given a class returns its instance, as `app.get(Service)` does. */
@@ -80,32 +87,28 @@ export function asksContainer(method: string): boolean {
   return method === 'get' || method === 'resolve';
 }
 
-/** Whether unseen code that is given a function returns one that does the same. */
-export function wrapsFunction(method: string): boolean {
-  return /^(once|onetime|memoi[sz]e|pMemoize)$/.test(method);
-}
-
 /** Whether a call is a `listen(port)`. One that is awaited gives something other than the server. */
 export function listensOnPort(call: TS.Node): boolean {
   if (!ts.isCallExpression(call) || lastName(call.expression) !== 'listen') return false;
   const [first, second] = call.arguments;
   // A wrapper is given the application first.
-  const port = first && /^\w*app$/i.test(first.getText()) ? second : first;
+  const port = first && ts.isIdentifier(first) && suggests('application', first.text) ? second : first;
   if (!port || ts.isFunctionLike(port) || ts.isObjectLiteralExpression(port)) return false;
   // One whose result is dropped may be called on the server itself, which is then of some other kind.
-  const isOnServer = ts.isExpressionStatement(call.parent) && !/app\.listen$/i.test(dottedName(call.expression));
-  return !isOnServer && !ts.isAwaitExpression(call.parent) && /^\d+$|port\b/i.test(port.getText());
-}
-
-export function isReadyEvent(event: Value): boolean {
-  return typeof event === 'string' && /^(ready|connect|connected|open|listening|online)$/.test(event);
-}
-
-export function isEndEvent(event: Value): boolean {
+  const isOnServer =
+    ts.isExpressionStatement(call.parent) &&
+    !suggests('application', dottedName(call.expression).slice(0, -'listen'.length));
   return (
-    typeof event === 'string' &&
-    /^(close|closed|end|exit|finish|drain|drained|idle|stopped|disconnect|disconnected)$/.test(event)
+    !isOnServer && !ts.isAwaitExpression(call.parent) && (ts.isNumericLiteral(port) || suggests('port', port.getText()))
   );
+}
+
+export function isReadyEvent(event: unknown): boolean {
+  return READY_EVENTS.has(event);
+}
+
+export function isEndEvent(event: unknown): boolean {
+  return END_EVENTS.has(event);
 }
 
 /** An unknown that is awaited where it is made is a promise. One that a callback merely returns is often not. */
@@ -121,24 +124,19 @@ export function isLikelyAsync(
     (maker === enclosingFunction(at) || contains(at, call.site.node))
   )
     return true;
-  return CLOSES_SLOWLY.test(call.name) || /^Promise\b/.test(maker?.type?.getText() ?? '');
+  return suggests('closes', call.name) || isPromiseType(maker?.type);
 }
 
-/** Whether the argument of a call of unseen code may be a limit on how long that call takes. */
-export function isTimeoutLike(name: string): boolean {
-  return /timeout|deadline|grace|signal|wait|delay|Ms$/i.test(name);
-}
-
-/** The same, for an option. `wait: true` asks for more waiting, and the delay of a message only puts off its delivery. */
+/** Whether an option may limit how long a call takes. `wait: true` asks for more waiting, and the delay of a message only puts off its delivery. */
 export function isTimeoutOption(method: string, name: string, value: unknown): boolean {
-  const isDeliveryDelay = /^delay/i.test(name) && /^(send|publish|enqueue|add|schedule)/.test(method);
-  return isTimeoutLike(name) && !isDeliveryDelay && !(value === true && /^wait/i.test(name));
+  const isDeliveryDelay = name.toLowerCase().startsWith('delay') && suggests('sendsMessage', method);
+  return suggests('timeLimit', name) && !isDeliveryDelay && !(value === true && name.startsWith('wait'));
 }
 
 export function isInLoopOverItems(call: TS.Node): boolean {
   const isLoop = (node: TS.Node): boolean =>
     ts.isForOfStatement(node) ||
-    (ts.isCallExpression(node) && node !== call && /^(forEach|map)$/.test(lastName(node.expression)));
+    (ts.isCallExpression(node) && node !== call && ['forEach', 'map'].includes(lastName(node.expression)));
   return ts.findAncestor(call, isLoop) !== undefined;
 }
 
@@ -150,17 +148,15 @@ export function sparesBusySockets(destroy: TS.Node): boolean {
   );
   return (
     loop !== undefined &&
-    runsAny(
-      loop,
-      (node) =>
-        ts.isIfStatement(node) && /idle|busy|active|request|flight|_httpMessage/i.test(node.expression.getText()),
-    )
+    runsAny(loop, (node) => ts.isIfStatement(node) && suggests('idleTest', node.expression.getText()))
   );
 }
 
 export function mayBeBoundedByDecorator(method: TS.Node): boolean {
   return (
     ts.isMethodDeclaration(method) &&
-    (ts.getDecorators(method) ?? []).some((decorator) => /time|bound|deadline|limit|\(\d/i.test(decorator.getText()))
+    (ts.getDecorators(method) ?? []).some(
+      (decorator) => suggests('timeLimitDecorator', decorator.getText()) || runsAny(decorator, ts.isNumericLiteral),
+    )
   );
 }

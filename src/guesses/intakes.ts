@@ -11,6 +11,7 @@ import {
   type FunctionNode,
 } from '../source/syntax.js';
 import { looksLikeLogging } from './calls.js';
+import { suggests } from './suggests.js';
 
 /** The names around a call: what its result is called, what it is given, and the function that it is in. */
 function namesAround(node: TS.Node): string {
@@ -24,12 +25,11 @@ function namesAround(node: TS.Node): string {
 
 /** Whether a server only answers probes and scrapes. */
 export function isHealthServer(site: Site, paths: readonly (string | undefined)[]): boolean {
-  const HEALTH = /health|metric|probe|liveness|readiness|readyz|livez|prometheus/i;
   const routes = paths.filter((path) => path !== undefined);
   if (
     routes.length > 0 &&
-    routes.every((path) => HEALTH.test(path) || /^\/(ready|live|ping|status)?$/.test(path)) &&
-    routes.some((path) => HEALTH.test(path))
+    routes.every((path) => suggests('probe', path) || /^\/(ready|live|ping|status)?$/.test(path)) &&
+    routes.some((path) => suggests('probe', path))
   )
     return true;
   const owner = enclosingFunction(site.node);
@@ -38,7 +38,7 @@ export function isHealthServer(site: Site, paths: readonly (string | undefined)[
     : '';
   const file = site.node.getSourceFile().fileName.split('/').at(-1);
   const variable = ts.isVariableDeclaration(site.node.parent) ? site.node.parent.name.getText() : '';
-  return HEALTH.test(`${variable} ${receiver} ${owner ? declaredName(owner) : ''} ${file}`);
+  return suggests('probe', `${variable} ${receiver} ${owner ? declaredName(owner) : ''} ${file}`);
 }
 
 function onlyLogs(timer: TS.Node): boolean {
@@ -64,15 +64,13 @@ function lastsOneJob(timer: TS.Node): boolean {
 /** Whether a timer or loop looks after the process itself, and takes no jobs. */
 export function isHousekeeping(site: Site): boolean {
   if (onlyLogs(site.node) || lastsOneJob(site.node)) return true;
-  return /heartbeat|metric|cache|health|ping|clean|stats?\b|refresh|flush|sweep|prune|purge|monitor|gauge|keep-?alive|renew|expir|evict|memory|reconnect/i.test(
-    namesAround(site.node),
-  );
+  return suggests('housekeeping', namesAround(site.node));
 }
 
 function speaksOfJobs(loop: TS.Node): boolean {
   // The `message` of an error or of a log's fields is no queue's.
   const words = loop.getText().replace(/\bmessage:|\b(e|err|error)\??\.message\b/g, '');
-  return /job|task|queue|message|claim|consum|poll|work/i.test(words);
+  return suggests('jobs', words);
 }
 
 /** Whether a loop takes jobs for as long as the process lives, and is not a retry or a walk over pages. */
@@ -81,18 +79,11 @@ export function pullsForEver({ node }: Site): boolean {
   const mayLeave = runsAny(node, (inner) => ts.isBreakStatement(inner) || ts.isReturnStatement(inner));
   // One that nothing can end, and that speaks of no jobs, keeps something fresh.
   if (!mayLeave && /\((true|;;)\)/.test(head) && !speaksOfJobs(node)) return false;
-  return (
-    !/[<>]|has(More|Next)|cursor|retr(y|ies)|attempt/i.test(head) &&
-    !(
-      mayLeave &&
-      /\.read\(\)|cursor|offset|\bpage\b|hasMore|retr(y|ies)|attempt|LIMIT|batchSize/i.test(node.getText()) &&
-      !/stop|shut|abort|running/i.test(node.getText())
-    )
-  );
+  return !/[<>]/.test(head) && !suggests('pages', head) && !(mayLeave && suggests('batches', node.getText()));
 }
 
 /** Whether a timer is named for taking jobs. Most timers are not, and so are left alone. */
 export function startsJobs(site: Site): boolean {
   const names = namesAround(site.node);
-  return /poll|job|dispatch|claim|consume|worker|task|queue/i.test(names) || /\bprocess[A-Z]/.test(names);
+  return suggests('jobs', names) || /\bprocess[A-Z]/.test(names);
 }

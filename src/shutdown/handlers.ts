@@ -4,10 +4,11 @@ import { Closure, Native, type Value } from '../interpreter/values.js';
 import type { Settings } from '../settings/settings.js';
 import { ts, type TS } from '../source/compiler.js';
 import { declarationsOf } from '../source/declarations.js';
+import { setOf } from '../source/sets.js';
 import { descendants, dottedName, enclosingFunction, isFunction, lastName, unwrap } from '../source/syntax.js';
 
 /** Calls that only pass on the outcome of a listener's work. */
-const CHAINING = /^(then|catch|finally|exit|String)$/;
+const CHAINING = setOf('then catch finally exit String');
 
 /** The project's function behind a callback, through `bind` and the like. */
 export function closureOf(callback: Value): Closure | undefined {
@@ -18,18 +19,19 @@ export function closureOf(callback: Value): Closure | undefined {
 /** Says what a listener runs, so that `shutdown`, `() => shutdown('SIGINT')` and the like come out the same. */
 function describe(listener: TS.Expression, settings: Settings): string {
   const node = unwrap(listener);
-  if (!isFunction(node)) return dottedName(node).replace(/\.bind$/, '');
+  if (!isFunction(node))
+    return dottedName(node).slice(0, dottedName(node).endsWith('.bind') ? -'.bind'.length : undefined);
   const calls = descendants(node)
     .filter(ts.isCallExpression)
     .filter((call) => !isLoggingCall(call, settings));
-  const work = calls.filter((call) => !CHAINING.test(lastName(call.expression)));
+  const work = calls.filter((call) => !CHAINING.has(lastName(call.expression)));
   return (work.length > 0 ? work : calls).map((call) => dottedName(call.expression)).join();
 }
 
 /** Listeners that make the same calls still differ if only one of them passes a callback, and so waits. */
 function callbacksIn(listener: TS.Expression): number {
   const calls = descendants(listener).filter(ts.isCallExpression);
-  return calls.filter((call) => call.arguments.some(isFunction) && !CHAINING.test(lastName(call.expression))).length;
+  return calls.filter((call) => call.arguments.some(isFunction) && !CHAINING.has(lastName(call.expression))).length;
 }
 
 function functionNamed(name: TS.Expression): TS.Expression | undefined {

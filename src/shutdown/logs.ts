@@ -1,11 +1,13 @@
 /** Records the shutdown's messages, each at the call that words it. */
+import { constants } from 'node:os';
+import { suggests } from '../guesses/suggests.js';
+import type { Machine } from '../interpreter/machine.js';
+import { render } from '../interpreter/render.js';
+import { Callable, settledUnknown, type Value } from '../interpreter/values.js';
 import { ts, type TS } from '../source/compiler.js';
 import { memoise } from '../source/memoise.js';
 import type { Site } from '../source/site.js';
 import { descendants, lastName } from '../source/syntax.js';
-import type { Machine } from '../interpreter/machine.js';
-import { render } from '../interpreter/render.js';
-import { Callable, settledUnknown, type Value } from '../interpreter/values.js';
 
 /** The words that are written out in a call's arguments, longest first. */
 const textsIn = memoise((node: TS.Node): string[] => {
@@ -14,7 +16,7 @@ const textsIn = memoise((node: TS.Node): string[] => {
     : [];
   return parts
     .flatMap((part) => (ts.isStringLiteralLike(part) || ts.isTemplateLiteralToken(part) ? part.text.trim() : []))
-    .filter((text) => !/^SIG[A-Z]+$/.test(text))
+    .filter((text) => !(text in constants.signals))
     .sort((first, second) => second.length - first.length);
 });
 
@@ -38,8 +40,7 @@ function givesDetails(call: TS.Node): boolean {
   const isValue = (node: TS.Node): boolean =>
     ts.isIdentifier(node) && !(ts.isPropertyAssignment(node.parent) && node.parent.name === node);
   const isPlain = (node: TS.Node): boolean =>
-    ts.isExpression(node) &&
-    /^[\w.?]*(err\w*|signal|timeout\w*|ms|message|reason|seconds|deadline|grace\w*)$|^e$/i.test(node.getText());
+    (ts.isIdentifier(node) || ts.isPropertyAccessExpression(node)) && suggests('plainDetail', lastName(node));
   const values = ts.isCallExpression(call)
     ? call.arguments.flatMap((argument) => descendants(argument, (node) => !isPlain(node)))
     : [];

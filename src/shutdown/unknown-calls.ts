@@ -1,20 +1,18 @@
 /** What a call does when its code cannot be seen. */
 import {
   asksContainer,
-  callsBackWhenReady,
+  closesStore,
   isEndEvent,
   isInLoopOverItems,
   isReadyEvent,
-  isTimeoutLike,
   isTimeoutOption,
   listensOnPort,
-  mayExit,
   mayMatter,
   purposeOf,
   takesCompletionCallback,
-  wrapsFunction,
 } from '../guesses/calls.js';
-import { closesStore, isServerName } from '../guesses/names.js';
+import { suggests } from '../guesses/suggests.js';
+import { GUESSES } from '../guesses/table.js';
 import { callValue } from '../interpreter/evaluate/calls.js';
 import { injectedInstance } from '../interpreter/evaluate/declared-types.js';
 import { newPromise, subscribe } from '../interpreter/evaluate/promises.js';
@@ -61,14 +59,19 @@ function isGivenTimeLimit({ node, method, args }: UnknownCall): boolean {
     if (value instanceof Thing && !value.prototype)
       return value.has('aborted') || [...value.slots].some(([name, option]) => isTimeoutOption(method, name, option));
     const source = written[index];
-    return value instanceof Unknown && source !== undefined && isTimeoutLike(lastName(source).replace(/^signal$/i, ''));
+    return (
+      value instanceof Unknown &&
+      source !== undefined &&
+      lastName(source) !== 'signal' &&
+      suggests('timeLimit', lastName(source))
+    );
   });
 }
 
 function unknownArguments(callback: Value): Value[] {
   const parameters = callback instanceof Closure ? callback.node.parameters : [];
   return parameters.map(({ name }) =>
-    /^_?(e|err|error)$/.test(name.getText()) ? undefined : new Unknown({ isForeign: true }),
+    suggests('error', name.getText()) ? undefined : new Unknown({ isForeign: true }),
   );
 }
 
@@ -86,7 +89,7 @@ function beforeSignal(machine: Machine, { method, args, isForeign }: UnknownCall
     if (
       endsStep ||
       leadsToHandler(machine, callback) ||
-      callsBackWhenReady(method) ||
+      suggests('callsBackWhenReady', method) ||
       (listens && isReadyEvent(args[0]))
     )
       machine.jobs.soon(() => callBack(machine, callback));
@@ -129,12 +132,12 @@ function duringShutdown(machine: Machine, call: UnknownCall): Value | Abrupt {
     .find((field) => field instanceof Callable);
   if (option) return waitThenCall(machine, option, { kind: 'call', by: 'unknown', isUncertain: true });
   const callback = args.findLast((argument) => argument instanceof Callable);
-  const closesServer = method === 'close' && isServerName(name.slice(0, -'.close'.length));
+  const closesServer = method === 'close' && suggests('server', name.split('.').at(-2) ?? '');
   if (!callback)
     return closesServer && !call.isForeign
       ? outsideWait(machine, { kind: 'drain', by: 'unknown', isAwaited: false, isUncertain: isGivenTimeLimit(call) })
       : undefined;
-  const listens = /^(on|once|addListener|addEventListener)$/.test(method);
+  const listens = ['on', 'once', 'addListener', 'addEventListener'].includes(method);
   if (listens ? isEndEvent(args[0]) : takesCompletionCallback(method)) {
     return waitThenCall(machine, callback, {
       kind: closesServer ? 'drain' : 'call',
@@ -160,21 +163,19 @@ function intakesAmong(machine: Machine, args: readonly Value[]): Intake[] {
 }
 
 /** Whether a watchdog makes a call that is no close, and so may well report the timeout or exit. */
-function isAtDeadline({ recorder: { cause }, run }: Machine, name: string): boolean {
+function isAtDeadline({ recorder: { cause }, run }: Machine, { name, method }: UnknownCall): boolean {
   if (!cause || cause.tick !== run?.tick || cause.timer.isSleep || cause.timer.polls || cause.timer.repeats)
     return false;
-  return (
-    purposeOf(name) === 'unknown' &&
-    !/(close|end|stop|destroy|terminate|disconnect|cancel|resolve|reject)\w*$/i.test(name)
-  );
+  return purposeOf(name) === 'unknown' && !suggests('endsSomething', method) && !suggests('settlesSomething', method);
 }
 
 /** Whether unseen code may stop intake, drain it or exit: it is the project's own, or it has been handed the means. */
-function mayDoAnything(machine: Machine, { name, method, args, isForeign }: UnknownCall): boolean {
+function mayDoAnything(machine: Machine, call: UnknownCall): boolean {
+  const { name, method, args, isForeign } = call;
   const hasMeans =
     intakesAmong(machine, args).length > 0 ||
     args.some((list) => list instanceof List && list.items.some((item) => item instanceof Callable));
-  if (hasMeans || isAtDeadline(machine, name) || machine.site === machine.notes.listener?.registration) return true;
+  if (hasMeans || isAtDeadline(machine, call) || machine.site === machine.notes.listener?.registration) return true;
   return (
     mayMatter(name) &&
     (!isForeign ||
@@ -185,15 +186,15 @@ function mayDoAnything(machine: Machine, { name, method, args, isForeign }: Unkn
 function noteUnseen(machine: Machine, call: UnknownCall): void {
   const { node, name } = call;
   const isOpaque = mayDoAnything(machine, call);
-  const isExit = mayExit(name);
+  const isExit = suggests('exits', name);
   machine.run?.note({ kind: 'unseen', name, isOpaque, isOnEach: isInLoopOverItems(node), mayExit: isExit });
-  const endsWaits = isExit && isAtDeadline(machine, name);
+  const endsWaits = isExit && isAtDeadline(machine, call);
   if (endsWaits) for (const wait of machine.run?.waits.keys() ?? []) wait.isUncertain ||= !wait.end;
   if (endsWaits || (isExit && !isOpaque))
-    return machine.gap(node, `\`${labelOf(node)}\` cannot be seen, and may end the process.`, 'exitFunctions');
+    return machine.gap(node, `\`${labelOf(node)}\` ${GUESSES.exits.gap}.`, 'exitFunctions');
   // A listener that cannot be seen has had its gap already.
   if (isOpaque && machine.site !== machine.notes.listener?.registration)
-    machine.gap(node, `\`${labelOf(node)}\` cannot be seen, and may stop intake, drain it or exit.`, 'intakeStops');
+    machine.gap(node, `\`${labelOf(node)}\` ${GUESSES.takesPart.gap}.`, 'intakeStops');
 }
 
 /** As in `config.get('timeout', 5000)`. */
@@ -221,7 +222,7 @@ export function callUnknown(machine: Machine, callee: Value, args: readonly Valu
   const call = { node, name, method, args, isForeign };
   if (purpose === 'logs') return noteLog(machine, args);
   if (asksContainer(method) && args[0] instanceof ClassValue) return injectedInstance(args[0]);
-  if (args[0] instanceof Callable && wrapsFunction(method)) return args[0];
+  if (args[0] instanceof Callable && suggests('wrapsFunction', method)) return args[0];
   if (purpose === 'measures') machine.shutdownRun?.note({ kind: 'metric' });
   const neverBlocks = callee instanceof Unknown && callee.facts.neverBlocks;
   if (machine.isShuttingDown) {

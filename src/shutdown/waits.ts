@@ -1,5 +1,7 @@
 /** Recognises the points at which the shutdown waits, and ends each as the scenario says. */
 import { isLikelyAsync } from '../guesses/calls.js';
+import { suggests } from '../guesses/suggests.js';
+import { GUESSES } from '../guesses/table.js';
 import { at } from '../interpreter/context.js';
 import { callValue } from '../interpreter/evaluate/calls.js';
 import { newPromise, settle } from '../interpreter/evaluate/promises.js';
@@ -126,11 +128,7 @@ export function promiseOfUnknown(machine: Machine, value: Unknown, isAwaited: bo
   const isOld = machine.isShuttingDown && !isPending && (!call || value.born < (machine.run as Run).born);
   if (isOld || (!isPending && call && !isLikelyAsync(call, machine.site.node, isAwaited))) return undefined;
   if (call?.mayBeBounded && machine.isShuttingDown)
-    machine.gap(
-      call.site.node,
-      `\`${labelOf(call.site.node)}\` is given a time limit that it may or may not honour.`,
-      'boundingWrappers',
-    );
+    machine.gap(call.site.node, `\`${labelOf(call.site.node)}\` ${GUESSES.timeLimit.gap}.`, 'boundingWrappers');
   const facts: WaitFacts = isPending
     ? { kind: 'drain', by: 'promise' }
     : { kind: 'call', by: 'unknown', isUncertain: call?.mayBeBounded ?? false };
@@ -159,9 +157,7 @@ function callbackIn(value: Value): Callable | undefined {
   if (value instanceof Callable) return value instanceof Native && value.settles?.rejects ? undefined : value;
   if (!(value instanceof Thing)) return undefined;
   const fulfils = ([name, field]: [string, Stored]): boolean =>
-    field instanceof Native
-      ? field.settles?.rejects === false
-      : field instanceof Closure && /^(resolve|done|callback|cb)$/.test(name);
+    field instanceof Native ? field.settles?.rejects === false : field instanceof Closure && suggests('resolver', name);
   return [...value.slots].find(fulfils)?.[1] as Callable | undefined;
 }
 

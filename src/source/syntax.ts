@@ -102,3 +102,7 @@ export function declaredName(node: TS.Node): string | undefined {
   if (name && ts.isMemberName(name)) return name.text;
   return ts.isPropertyDeclaration(node.parent) ? declaredName(node.parent) : undefined;
 }
+
+export function isPromiseType(type: TS.TypeNode | undefined): boolean {
+  return /^Promise\b/.test(type?.getText() ?? '');
+}

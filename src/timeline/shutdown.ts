@@ -1,3 +1,4 @@
+import { mayStopIntake } from '../guesses/calls.js';
 import type { Settings } from '../settings/settings.js';
 import type { TS } from '../source/compiler.js';
 import { memoise, remember } from '../source/memoise.js';
@@ -65,15 +66,12 @@ export function failsWhenClean({ handler, runs: { clean } }: Shutdown): boolean 
   return (exit?.status ?? clean.exitCode) === 1 && (hasThrown || clean.exitCode === 1);
 }
 
-const MAY_BE_INTAKE =
-  /(server|app|worker|consumer|service|bot|queue|scheduler|manager|runner|listener)s?\.(close|stop|shutdown|terminate|destroy|disconnect|drain)\w*$/i;
-
 /** Whether the path calls something out of sight that may stop intake, drain it or exit. */
 export function hasBlindSpot(timeline: Timeline): boolean {
   return (
     !timeline.isComplete ||
     timeline.waits.some(({ isUncertain }) => isUncertain) ||
-    eventsOf(timeline, 'unseen').some(({ isOpaque, name }) => isOpaque || MAY_BE_INTAKE.test(name))
+    eventsOf(timeline, 'unseen').some(({ isOpaque, name }) => isOpaque || mayStopIntake(name))
   );
 }
 

@@ -10,7 +10,7 @@ import type { SpentBudget } from '../../timeline/timeline.js';
 import { emit, listen } from './emitters.js';
 import { building, builtinClass } from './natives.js';
 
-export class AbortSignalObject extends Thing {
+class AbortSignalObject extends Thing {
   isAborted = false;
   /** Where it was aborted, unless a timer of the shutdown did that: running out is what a budget is for. */
   spentAt: Site | undefined;

@@ -1,4 +1,5 @@
 import { constants } from 'node:os';
+import { suggests } from '../../guesses/suggests.js';
 import { callValue } from '../../interpreter/evaluate/calls.js';
 import type { Machine } from '../../interpreter/machine.js';
 import {
@@ -35,7 +36,7 @@ function signalNamed(machine: Machine, name: Value): string | undefined {
   if (typeof known === 'string') return known.startsWith('SIG') ? known : undefined;
   // A name that cannot be worked out, in a variable called `signal`, is taken for the usual one.
   const { node } = machine.site;
-  return ts.isCallExpression(node) && /sig/i.test(node.arguments[0]?.getText() ?? '')
+  return ts.isCallExpression(node) && suggests('signalName', node.arguments[0]?.getText() ?? '')
     ? machine.program.settings.signals[0]
     : undefined;
 }
@@ -96,7 +97,7 @@ export function environment(machine: Machine): Thing {
   return machine.singleton('process.env', () => {
     const inherited = (name: string): Value | typeof ABSENT => {
       // A service that is deployed has been told where its databases and brokers are.
-      if (/(URL|URI|DSN|HOSTS?|ENDPOINT|BROKERS|SERVERS|CONNECTION_STRING)$/.test(name))
+      if (suggests('address', name))
         return machine.singleton(`env:${name}`, () => Object.assign(settledUnknown(), { assumed: true }));
       const value = machine.program.env.get(name) ?? (name === 'NODE_ENV' ? 'production' : undefined);
       return name.startsWith('@@') || name === 'then'

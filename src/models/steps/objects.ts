@@ -29,7 +29,7 @@ export interface Hook {
   readonly handler: Handler | undefined;
 }
 
-export const LIBRARY_OBJECTS = new WeakMap<Thing, LibraryObject>();
+const LIBRARY_OBJECTS = new WeakMap<Thing, LibraryObject>();
 
 export function libraryOf(specifier: string): Library | undefined {
   return CATALOGUE.find(({ packages }) => packages.includes(specifier));

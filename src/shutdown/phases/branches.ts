@@ -1,8 +1,10 @@
 /** Guesses about conditions and loops whose values cannot be known. */
+import { suggests } from '../../guesses/suggests.js';
 import type { Machine } from '../../interpreter/machine.js';
 import type { Branch, Choice } from '../../interpreter/seam.js';
 import { ts, type TS } from '../../source/compiler.js';
 import { memoise } from '../../source/memoise.js';
+import { setOf } from '../../source/sets.js';
 import { contains, dottedName, lastName, runsAny } from '../../source/syntax.js';
 import { LEADS } from '../program.js';
 
@@ -16,10 +18,10 @@ export interface BranchPreference {
   readonly strength: 'firm' | 'hopeful' | 'weak' | 'polling';
 }
 
+const EXITS = setOf('process.exit process.abort Deno.exit exit reject');
+
 export function isExitCall(node: TS.Node): boolean {
-  return (
-    ts.isCallExpression(node) && /^(process\.(exit|abort)|Deno\.exit|exit|reject)$/.test(dottedName(node.expression))
-  );
+  return ts.isCallExpression(node) && EXITS.has(dottedName(node.expression));
 }
 
 /** How a branch ends: by failing, by leaving early, or by going on. */
@@ -43,7 +45,7 @@ export function givesUp({ program }: Machine, branch: TS.Node | undefined): bool
     ts.isExpressionStatement(node) &&
     ts.isBinaryExpression(node.expression) &&
     dottedName(node.expression.left) === 'process.exitCode' &&
-    /^[1-9]\d*$/.test(node.expression.right.getText());
+    Number(node.expression.right.getText()) > 0;
   return (
     branch !== undefined &&
     (ts.isBlock(branch) ? branch.statements : [branch]).some(setsStatus) &&
@@ -60,7 +62,7 @@ const endsPolling = memoise((branch: TS.Node): boolean =>
     branch,
     (node) =>
       ts.isBreakStatement(node) ||
-      (ts.isCallExpression(node) && /^(clearInterval|resolve|exit)$/.test(lastName(node.expression))),
+      (ts.isCallExpression(node) && ['clearInterval', 'resolve', 'exit'].includes(lastName(node.expression))),
   ),
 );
 
@@ -68,10 +70,7 @@ const endsPolling = memoise((branch: TS.Node): boolean =>
 const makesSomething = memoise((branch: TS.Node): boolean => runsAny(branch, ts.isNewExpression));
 
 const stopsSomething = memoise((branch: TS.Node): boolean =>
-  runsAny(
-    branch,
-    (node) => ts.isCallExpression(node) && /^(stop|close|shutdown|drain)/.test(lastName(node.expression)),
-  ),
+  runsAny(branch, (node) => ts.isCallExpression(node) && suggests('stopsPart', lastName(node.expression))),
 );
 
 const setsTimer = memoise((branch: TS.Node): boolean =>
@@ -161,9 +160,7 @@ export function shutdownPreference(machine: Machine, choice: Choice): BranchPref
 }
 
 /** Whether an unknown in a polling loop's condition is the loop's limit, and not a look at the work. */
-export function isAboutTime(condition: TS.Node): boolean {
-  return /now\b|deadline|elapsed|timeout|timedOut|expire|attempt|tries|waited|abort/i.test(condition.getText());
-}
+export const isAboutTime = memoise((condition: TS.Node): boolean => suggests('aboutTime', condition.getText()));
 
 /** `for (let i = 0; i < n; i++)` ends by itself. */
 export function isCountedLoop(node: TS.IterationStatement): boolean {
@@ -172,7 +169,7 @@ export function isCountedLoop(node: TS.IterationStatement): boolean {
     condition &&
     ts.isBinaryExpression(condition) &&
     ts.isIdentifier(condition.left) &&
-    /^[<>]/.test(condition.operatorToken.getText()),
+    ['<', '<=', '>', '>='].includes(condition.operatorToken.getText()),
   );
 }
 
@@ -180,7 +177,8 @@ export function isCountedLoop(node: TS.IterationStatement): boolean {
 export function awaitsReadiness(node: TS.IterationStatement): boolean {
   return (
     (ts.isWhileStatement(node) || ts.isDoStatement(node)) &&
-    /^!.*(ready|connected|initiali[sz]ed|healthy|available)/i.test(node.expression.getText())
+    node.expression.getText().startsWith('!') &&
+    suggests('ready', node.expression.getText())
   );
 }
 

@@ -25,7 +25,7 @@ export function startsShutdownEarly({ run, program }: Machine, { node }: Closure
 export function skipEarlyStop({ journal, signals }: Machine, call: TS.Node): Unknown {
   const block = ts.findAncestor(call, ts.isStatement)?.parent;
   const setsStatus = (statement: TS.Node): boolean =>
-    statement.end <= call.pos && /^process\.exitCode\s*=/.test(statement.getText());
+    statement.end <= call.pos && statement.getText().startsWith('process.exitCode');
   if (block && ts.isBlock(block) && block.statements.some(setsStatus))
     journal.put(signals.process.slots, 'exitCode', undefined);
   return new Unknown();

@@ -1,6 +1,6 @@
 /** Where start-up and work are left off, as the rest cannot matter to the shutdown. */
 import { asksContainer } from '../../guesses/calls.js';
-import { mayTakePartInShutdown } from '../../guesses/names.js';
+import { suggests } from '../../guesses/suggests.js';
 import type { Call, CallSyntax } from '../../interpreter/evaluate/call-syntax.js';
 import { isRequireCall } from '../../interpreter/evaluate/modules.js';
 import { unloadedFileOf } from '../../interpreter/evaluate/variables.js';
@@ -9,7 +9,16 @@ import type { Scope } from '../../interpreter/scope.js';
 import { ClassValue, Closure, Native, Unknown, type Value } from '../../interpreter/values.js';
 import { ts, type TS } from '../../source/compiler.js';
 import { memoise } from '../../source/memoise.js';
-import { contains, enclosingFunction, isAddition, isAsync, isFunction, runsAny, unwrap } from '../../source/syntax.js';
+import {
+  contains,
+  enclosingFunction,
+  isAddition,
+  isAsync,
+  isFunction,
+  lastName,
+  runsAny,
+  unwrap,
+} from '../../source/syntax.js';
 import { LIMITS } from '../limits.js';
 import { LEADS } from '../program.js';
 
@@ -66,11 +75,13 @@ function storesParameter(call: Call): boolean {
   );
 }
 
+const mayStartShutdown = memoise((callee: TS.Expression): boolean => suggests('startsShutdown', lastName(callee)));
+
 /** Whether a call in a job is worth even looking up. */
-export function workResolves({ target, name }: CallSyntax, scope: Scope): boolean {
+export function workResolves({ target }: CallSyntax, scope: Scope): boolean {
   const { machine } = scope;
   // An admin route or an error path may start the shutdown itself.
-  const mayStop = !machine.run && /^(?!is|get|has)\w*(shut_?down|terminate)/i.test(name);
+  const mayStop = !machine.run && mayStartShutdown(target);
   // What the shutdown looks at is loaded by now, so a file that is not cannot concern it.
   const isFar = machine.notes.job && unloadedFileOf(rootOf(target), scope) && machine.modules.size > SMALL_PROGRAM;
   return mayStop || isFar ? leaveUnseen(machine) : true;
@@ -103,7 +114,7 @@ export function needlessImports(
   return (argument) => {
     const file = unloadedFileOf(argument, scope);
     if ((!file && !(isIdle && isRequireCall(argument))) || program.leadOf(argument)) return false;
-    return isIdle || !mayTakePartInShutdown(program.read(file as string) ?? '');
+    return isIdle || !suggests('pluginOfShutdown', program.read(file as string) ?? '');
   };
 }
 
@@ -143,7 +154,7 @@ export function workEnters(machine: Machine, callee: Value): boolean {
   return leaveUnseen(machine);
 }
 
-const mayPoll = memoise((node: TS.Node): boolean => /setTimeout|sleep|delay/.test(node.getText()));
+const mayPoll = memoise((node: TS.Node): boolean => suggests('sleeps', node.getText()));
 
 /** A walk over a tree that cannot be seen would never reach its leaves. */
 export function recursOnUnknowns(machine: Machine, callee: Value, args: readonly Value[]): boolean {

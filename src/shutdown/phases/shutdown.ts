@@ -1,6 +1,7 @@
 /** The shutdown path is followed in full. */
 
 import { isLoggingCall, mayBeBoundedByDecorator } from '../../guesses/calls.js';
+import { GUESSES } from '../../guesses/table.js';
 import type { CallSyntax } from '../../interpreter/evaluate/call-syntax.js';
 import { from } from '../../interpreter/evaluate/calls.js';
 import { evaluateAll } from '../../interpreter/evaluate/expressions.js';
@@ -32,7 +33,7 @@ function call(machine: Machine, { node }: Closure, enter: () => Value | Abrupt):
   const result = enter();
   if (result instanceof PromiseObject && mayBeBoundedByDecorator(node)) {
     machine.journal.set(result, 'hasEscaped', true);
-    machine.gap(node, 'A decorator may put a time limit on this method, and decorators are not followed.');
+    machine.gap(node, GUESSES.timeLimitDecorator.gap);
   }
   return result;
 }

@@ -3,7 +3,7 @@
  * So when the shutdown reads state from before the signal, that state is widened by what the file's other functions
  * do to it: an unset variable gets its value, an empty collection an element, and a counter or flag says "busy".
  */
-import { isStartedFlag } from '../../guesses/names.js';
+import { suggests } from '../../guesses/suggests.js';
 import type { Context } from '../../interpreter/context.js';
 import { ofDeclaredType, refineByType } from '../../interpreter/evaluate/declared-types.js';
 import { ownKeys } from '../../interpreter/evaluate/properties.js';
@@ -25,7 +25,7 @@ import {
 } from '../../interpreter/values.js';
 import { ts, type TS } from '../../source/compiler.js';
 import { declarationsOf } from '../../source/declarations.js';
-import { contains, enclosingFunction, isFunction, runsAny, unwrap } from '../../source/syntax.js';
+import { contains, enclosingFunction, isFunction, isPromiseType, runsAny, unwrap } from '../../source/syntax.js';
 import type { Handler } from '../../timeline/timeline.js';
 import { LIMITS } from '../limits.js';
 import { STARTUP, WORK } from '../notes.js';
@@ -144,7 +144,8 @@ function isBusyFlag(cell: Cell): boolean {
 function isRaisedByStart(cell: Cell): boolean {
   const { machine, run, name, writes } = cell;
   const set = writes.sets.find(
-    (one) => setsTrue(one) && isElsewhere(cell, one) && (isStartedFlag(name) || machine.program.startsIntakeAfter(one)),
+    (one) =>
+      setsTrue(one) && isElsewhere(cell, one) && (suggests('started', name) || machine.program.startsIntakeAfter(one)),
   );
   if (set) run.widenedFrom.add(set);
   return set !== undefined;
@@ -152,7 +153,9 @@ function isRaisedByStart(cell: Cell): boolean {
 
 /** Whether a promise is kept for good for what it gives, as in `client ??= connect()`, and so stands for no work. */
 function isMadeOnFirstUse(cell: Cell, set: TS.BinaryExpression): boolean {
-  const givesNothing = /^Promise<(void|unknown|any|never|undefined)\b/.test(cell.declaration?.type?.getText() ?? '');
+  const givesNothing = ['void', 'unknown', 'any', 'never', 'undefined'].some((result) =>
+    cell.declaration?.type?.getText().startsWith(`Promise<${result}`),
+  );
   return set.operatorToken.kind !== ts.SyntaxKind.EqualsToken && !givesNothing && !isPassing(cell, set);
 }
 
@@ -165,7 +168,7 @@ function valueSetBy(cell: Cell, set: TS.BinaryExpression): Value {
 
   const scope = cell.scopeOf(set);
   let typed: Value = value;
-  if (/^Promise\b/.test(declaration?.type?.getText() ?? ''))
+  if (isPromiseType(declaration?.type))
     typed = new Unknown(
       isMadeOnFirstUse(cell, set) ? { isSettled: true, isForeign: value.facts.isForeign } : { isPending: true },
     );

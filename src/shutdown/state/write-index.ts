@@ -17,8 +17,10 @@ export interface Writes {
 
 const REMOVING = new Set(['delete', 'splice', 'shift', 'pop']);
 
+const EMPTY_VALUES = new Set(['false', 'null', 'undefined', '0', 'void 0', "''", '""']);
+
 function isEmptyValue(node: TS.Expression): boolean {
-  return /^(false|null|undefined|0|void 0|''|"")$/.test(node.end - node.pos < 20 ? node.getText() : '');
+  return EMPTY_VALUES.has(node.end - node.pos < 20 ? node.getText() : '');
 }
 
 /** The name of a variable, or of a property after a dot. */

@@ -102,7 +102,7 @@ export function putWorkInFlight(machine: Machine): void {
     const { thing, holdsStreams } = machine.intakes.stateOf(intake);
     const listeners = holdsStreams
       ? []
-      : (thing?.listeners ?? []).filter(({ event }) => /^(secureC|c)onnection$/.test(event));
+      : (thing?.listeners ?? []).filter(({ event }) => event === 'connection' || event === 'secureConnection');
     for (const { callback, context } of listeners)
       tryOut(machine, jobOf(machine, intake, context), () => callValue(machine, callback, thing, [socketOf(intake)]));
     offerUpgrade(machine, intake);

@@ -1,14 +1,15 @@
 /** Pools and clients of the project's own writing. */
+import { suggests } from '../../guesses/suggests.js';
+import type { Machine } from '../../interpreter/machine.js';
+import type { Holder } from '../../interpreter/values.js';
 import { ts } from '../../source/compiler.js';
+import { setOf } from '../../source/sets.js';
 import type { Site } from '../../source/site.js';
 import { lastName } from '../../source/syntax.js';
 import type { Intake, Resource } from '../../timeline/timeline.js';
-import { isResourceName } from '../../guesses/names.js';
-import type { Machine } from '../../interpreter/machine.js';
 import type { Run } from '../run.js';
-import type { Holder } from '../../interpreter/values.js';
 
-const CLOSING = /^(close|end|quit|disconnect|destroy|dispose|release)$/;
+const CLOSING = setOf('close end quit disconnect destroy dispose release');
 
 /** By run, the project's own pools and clients that it has closed, and the flag by which each remembers that. */
 const closedByFlag = new WeakMap<Run, Map<Holder, { readonly name: string; readonly resource: Resource }>>();
@@ -18,7 +19,7 @@ export function noteClosedByFlag(machine: Machine, run: Run, holder: Holder, nam
   const site = machine.context.site as Site | undefined;
   const callee = site && ts.isCallExpression(site.node) && site.node.expression;
   if (!callee || !ts.isPropertyAccessExpression(callee) || holder.born > run.born) return;
-  if (!CLOSING.test(callee.name.text) || !isResourceName(lastName(callee.expression))) return;
+  if (!CLOSING.has(callee.name.text) || !suggests('resource', lastName(callee.expression))) return;
   const closed = closedByFlag.get(run) ?? new Map<Holder, { name: string; resource: Resource }>();
   closedByFlag.set(run, closed);
   if (closed.has(holder)) return;

@@ -1,3 +1,5 @@
+import { suggests } from '../src/guesses/suggests.js';
+import { labelOf } from '../src/source/site.js';
 import { isPrompt, timerBehind, trialsIn, trialsOf, type Trial } from '../src/timeline/bounds.js';
 import { spentBudgetOf } from '../src/timeline/budgets.js';
 import { exitOf, failsWhenClean, waitsOf } from '../src/timeline/shutdown.js';
@@ -25,12 +27,7 @@ function exitOver({ timeline, wait }: Trial): EventOf<'exit'> | undefined {
   )
     return undefined;
   // An unknown call that nobody waits for is not known to be a close.
-  if (
-    wait.kind === 'call' &&
-    !/close|end|quit|flush|stop|shutdown|disconnect|drain|destroy|terminate/i.test(
-      quote(begin.site).replace(/\(.*/, ''),
-    )
-  )
+  if (wait.kind === 'call' && !suggests('endsSomething', labelOf(begin.site.node).split('(')[0] ?? ''))
     return undefined;
   return isPrompt(exit, begin) ? exit : undefined;
 }

@@ -1,18 +1,16 @@
+import { suggests } from '../src/guesses/suggests.js';
 import { isPrompt } from '../src/timeline/bounds.js';
 import { drainsOf, exitOf } from '../src/timeline/shutdown.js';
 import type { Event, Wait } from '../src/timeline/timeline.js';
 import { quote, type Check } from './rule.js';
 
-const MAY_END_CLIENTS =
-  /\b(ws|wss|io|sock\w*|\w*[sS]ocket\w*|client|conn\w*|res|stream\w*|sse\w*|subscriber)\.(close|terminate|end|destroy|disconnect)\w*$/;
-
 function endsClients(event: Event): boolean {
+  if (event.kind !== 'unseen') return event.kind === 'end-streams' || event.kind === 'cut';
+  const [method = '', owner = ''] = event.name.split('.').reverse();
   return (
-    event.kind === 'end-streams' ||
-    event.kind === 'cut' ||
-    (event.kind === 'unseen' &&
-      (MAY_END_CLIENTS.test(event.name) ||
-        ((event.isOpaque || event.isOnEach === true) && /\.(close|destroy|terminate|end)\w*$/.test(event.name))))
+    suggests('endsClient', method) &&
+    owner !== '' &&
+    (event.isOpaque || event.isOnEach === true || suggests('client', owner))
   );
 }
 

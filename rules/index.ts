@@ -14,7 +14,7 @@ import { reportAbandonedWork } from './report-abandoned-work.js';
 import { requireDrain } from './require-drain.js';
 import { requireDrainTimeout } from './require-drain-timeout.js';
 import { stopIntakeFirst } from './stop-intake-first.js';
-import { REMEDIES } from './remedies/index.js';
+import { REMEDIES } from './fixes/index.js';
 import type { Check, Rule } from './rule.js';
 
 const CHECKS: readonly Check[] = [

@@ -2,7 +2,7 @@ import { placeOf } from '../source/site.js';
 import type { Shutdown } from '../timeline/shutdown.js';
 import { isBounded, worstCaseOf } from '../timeline/worst-case.js';
 import type { HandlerSummary } from './report.js';
-import { storiesOf } from './stories.js';
+import { storiesOf } from './explanations.js';
 
 export function summarise(id: string, shutdown: Shutdown, entry: string): HandlerSummary {
   const { handler, grace } = shutdown;

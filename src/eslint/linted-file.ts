@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Rule as ESLintRule } from 'eslint';
+import type { TSESLint } from '@typescript-eslint/utils';
 import type { Options } from '../../rules/rule.js';
 import { isSource } from '../source/file-kinds.js';
 import { once } from '../source/memoise.js';
@@ -9,6 +9,8 @@ import { noteWorkingDirectory, writtenIn } from './cache-key.js';
 import type { Answer } from './engine.js';
 import { ask, goesStraightOn, noteFile } from './long-run.js';
 import { projectsFor } from './projects.js';
+
+export type RuleContext = Readonly<TSESLint.RuleContext<string, [Options?]>>;
 
 /** A linted file that may register a handler. */
 export interface LintedFile {
@@ -22,7 +24,7 @@ export interface LintedFile {
 
 const lintedFiles = new WeakMap<object, LintedFile | undefined>();
 
-function pathOf(context: ESLintRule.RuleContext): string | undefined {
+function pathOf(context: RuleContext): string | undefined {
   // A block cut out of Markdown or a component by a processor is no program of the project.
   if (context.filename !== context.physicalFilename) return undefined;
   // Text from standard input has a name such as "<text>". TypeScript's grammar reads JavaScript too.
@@ -31,7 +33,7 @@ function pathOf(context: ESLintRule.RuleContext): string | undefined {
   return isSource(file) ? file : undefined;
 }
 
-function examine(context: ESLintRule.RuleContext): LintedFile | undefined {
+function examine(context: RuleContext): LintedFile | undefined {
   const file = pathOf(context);
   if (file === undefined) return undefined;
   noteWorkingDirectory(context.cwd);
@@ -45,7 +47,7 @@ function examine(context: ESLintRule.RuleContext): LintedFile | undefined {
 }
 
 /** The same for all the rules. Undefined when the file cannot hold a handler. */
-export function lintedFileOf(context: ESLintRule.RuleContext): LintedFile | undefined {
+export function lintedFileOf(context: RuleContext): LintedFile | undefined {
   const { sourceCode } = context;
   if (!lintedFiles.has(sourceCode)) lintedFiles.set(sourceCode, examine(context));
   return lintedFiles.get(sourceCode);

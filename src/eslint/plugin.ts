@@ -24,7 +24,10 @@ function presetConfig(preset: Preset): Linter.Config {
 
 const plugin: DrainPlugin = {
   meta: { name: manifest.name, version: manifest.version, namespace: NAMESPACE },
-  rules: Object.fromEntries(codeRules.map((rule) => [rule.name, toESLintRule(rule)])),
+  // Users get ESLint's own types, which `defineConfig` demands and which cost them no further package.
+  rules: Object.fromEntries(
+    codeRules.map((rule) => [rule.name, toESLintRule(rule) as unknown as ESLintRule.RuleModule]),
+  ),
   configs: { recommended: presetConfig('recommended'), strict: presetConfig('strict') },
 };
 

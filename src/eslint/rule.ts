@@ -1,17 +1,19 @@
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { Rule as ESLintRule } from 'eslint';
+import type { TSESLint } from '@typescript-eslint/utils';
 import type { Options, Rule } from '../../rules/rule.js';
 import type { Edit, Finding } from '../analysis/report.js';
 import { packagePath } from '../source/package-path.js';
-import { lintedFileOf, type LintedFile } from './linted-file.js';
+import { lintedFileOf, type LintedFile, type RuleContext } from './linted-file.js';
+
+type RuleModule = TSESLint.RuleModule<string, [Options?], { recommended: boolean }>;
 
 const SHARED_MESSAGES = {
   faultElsewhere: '{{message}} The fault is at {{where}}, which this code leads to.',
   notChecked: 'This shutdown code was not checked: {{reason}}',
 };
 
-function toFixer(edits: readonly Edit[]): ESLintRule.ReportFixer {
+function toFixer(edits: readonly Edit[]): TSESLint.ReportFixFunction {
   return () => edits.map(({ start, end, text }) => ({ range: [start, end], text }));
 }
 
@@ -23,7 +25,7 @@ function stretched(edits: readonly Edit[], linted: LintedFile): Edit[] {
   return [...edits, ...outside.map((at) => ({ start: at, end: at, text: '' }))];
 }
 
-function toReport(finding: Finding, linted: LintedFile): ESLintRule.ReportDescriptor | undefined {
+function toReport(finding: Finding, linted: LintedFile): TSESLint.ReportDescriptor<string> | undefined {
   const { file, root } = linted;
   const isHere = finding.place.file === file;
   const place = isHere ? finding.place : finding.trace.findLast((step) => step.place.file === file)?.place;
@@ -44,7 +46,7 @@ function toReport(finding: Finding, linted: LintedFile): ESLintRule.ReportDescri
   };
 }
 
-function check(rule: Rule, context: ESLintRule.RuleContext, linted: LintedFile): void {
+function check(rule: Rule, context: RuleContext, linted: LintedFile): void {
   const { findings, failures } = linted.answer();
   for (const finding of findings.get(rule.name) ?? []) {
     const report = toReport(finding, linted);
@@ -56,7 +58,7 @@ function check(rule: Rule, context: ESLintRule.RuleContext, linted: LintedFile):
     context.report({ messageId: 'notChecked', data: { reason }, loc: { line, column: 0 } });
 }
 
-function optionsMeta(rule: Rule): Pick<ESLintRule.RuleMetaData, 'schema' | 'defaultOptions'> {
+function optionsMeta(rule: Rule): Pick<RuleModule['meta'], 'schema' | 'defaultOptions'> {
   const options = Object.entries(rule.options);
   if (options.length === 0) return { schema: [] };
   const properties = Object.fromEntries(
@@ -68,7 +70,7 @@ function optionsMeta(rule: Rule): Pick<ESLintRule.RuleMetaData, 'schema' | 'defa
   };
 }
 
-export function toESLintRule(rule: Rule): ESLintRule.RuleModule {
+export function toESLintRule(rule: Rule): RuleModule {
   return {
     meta: {
       type: 'problem',
@@ -85,7 +87,7 @@ export function toESLintRule(rule: Rule): ESLintRule.RuleModule {
     },
     create(context) {
       const linted = lintedFileOf(context);
-      linted?.rules.set(rule.name, (context.options[0] ?? {}) as Options);
+      linted?.rules.set(rule.name, context.options[0] ?? {});
       return linted ? { Program: () => check(rule, context, linted) } : {};
     },
   };

@@ -34,6 +34,8 @@ export const GUESSES = {
   stops: { words: '^stop$ ^destroy$ ^dispose$ ^try-shutdown$ ^graceful ^gracefully', errs: 'loud' },
   /** A call that brings something to an end. */
   endsSomething: { words: 'close end quit flush stop shutdown disconnect drain destroy terminate', errs: 'loud' },
+  /** A call that ends a connection. */
+  endsClient: { words: '^close ^destroy ^terminate ^end ^disconnect', errs: 'loud' },
   /** A call that only passes an outcome on. */
   settlesSomething: { words: 'cancel resolve reject', errs: 'loud' },
   /** A function of the project's that may stop intake, drain it or exit. */
@@ -97,6 +99,12 @@ export const GUESSES = {
   sleeps: { words: 'set-timeout sleep delay', errs: 'time' },
 
   // What a value is
+  /** A function that only sleeps. */
+  sleepHelper: { words: '^sleep ^delay ^wait$ ^wait-ms$ ^wait-for$ ^pause set-timeout$', errs: 'loud' },
+  /** Work that waits its turn. */
+  backlog: { words: 'queue queued backlog buffer outbox batch waiting', errs: 'loud' },
+  /** A log that says that something has been closed. */
+  saysClosed: { words: 'closed disconnected ended', errs: 'loud' },
   /** A callback's parameter that holds the error. */
   error: { words: '^e$ ^err$ ^error$', errs: 'loud' },
   /** A value in a log that says nothing of the work. */

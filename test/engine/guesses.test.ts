@@ -4,6 +4,10 @@ import { GUESSES } from '../../src/guesses/table.js';
 
 /** For each row of the table: names that must match, and names that must not. */
 const EXAMPLES = {
+  endsClient: [['close'], ['endpoint']],
+  sleepHelper: [['sleepMs'], ['waitForJobs']],
+  backlog: [['queue.length'], ['dequeued']],
+  saysClosed: [['pool closed'], ['suspended']],
   logger: [
     ['this.logger', 'appLog'],
     ['catalog', 'login'],

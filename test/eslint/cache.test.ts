@@ -3,7 +3,7 @@ import { mkdirSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { GIT, kubernetes, manifest, project } from '../audit/project.js';
-import { IMAGE, onTerm, SERVER, watchdog } from '../remedies/lint.js';
+import { IMAGE, onTerm, SERVER, watchdog } from '../fixes/lint.js';
 
 const CHECKOUT = path.resolve(import.meta.dirname, '../..');
 const IMPORTS = "import { defineConfig } from 'eslint/config';\nimport drain from 'eslint-plugin-drain';\n";

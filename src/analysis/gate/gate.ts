@@ -1,7 +1,7 @@
 /** The one test of whether an edit is safe: the edited programs are rehearsed again, and compared with what they were. */
 import path from 'node:path';
-import { isCertainLimit, timersOf } from '../../../rules/remedies/editing/budget.js';
-import { isInExportingFile } from '../../../rules/remedies/editing/names.js';
+import { isCertainLimit, timersOf } from '../../../rules/fixes/editing/budget.js';
+import { isInExportingFile } from '../../../rules/fixes/editing/names.js';
 import type { Fault, Options, Proposal, Rule } from '../../../rules/rule.js';
 import { RULES } from '../../../rules/index.js';
 import type { Settings } from '../../settings/settings.js';

@@ -1,4 +1,5 @@
 // Recognises calls, and what code does, by syntax alone.
+import { purposeOf } from '../../../src/guesses/calls.js';
 import { ts, type TS } from '../../../src/source/compiler.js';
 import { dottedName, isFunction, runsAny, unwrap, type FunctionNode } from '../../../src/source/syntax.js';
 import type { Handler } from '../../../src/timeline/timeline.js';
@@ -18,7 +19,11 @@ export function exitIn(statement: TS.Node | undefined): TS.CallExpression | unde
 }
 
 export function isLog(node: TS.Node): boolean {
-  return ts.isExpressionStatement(node) && isCallOf(node.expression, /(^|\.)(console|\w*log(ger)?|debug)(\.\w+)?$/i);
+  return (
+    ts.isExpressionStatement(node) &&
+    ts.isCallExpression(node.expression) &&
+    purposeOf(dottedName(node.expression.expression)) === 'logs'
+  );
 }
 
 export function awaits(code: TS.Node): boolean {

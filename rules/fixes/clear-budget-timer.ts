@@ -1,3 +1,4 @@
+import { suggests } from '../../src/guesses/suggests.js';
 import { ts, type TS } from '../../src/source/compiler.js';
 import { declaredName, isFunction } from '../../src/source/syntax.js';
 import { callsUnseen, drainsOf, type Shutdown } from '../../src/timeline/shutdown.js';
@@ -16,7 +17,7 @@ function mayExitUnseen({ runs: { clean } }: Shutdown, { fired }: Timer): boolean
 
 function isSleepHelper(call: TS.Node): boolean {
   const helper = ts.findAncestor(call, (node) => isFunction(node) && declaredName(node) !== undefined);
-  return helper !== undefined && /^(sleep|delay|wait|pause)(ms|for)?$/i.test(declaredName(helper) ?? '');
+  return helper !== undefined && suggests('sleepHelper', declaredName(helper) ?? '');
 }
 
 function unref(call: TS.CallExpression): Edits {

@@ -1,3 +1,4 @@
+import { suggests } from '../../src/guesses/suggests.js';
 import { ts, type TS } from '../../src/source/compiler.js';
 import { contains, descendants, enclosingFunction, isFunction, lastName, runsAny } from '../../src/source/syntax.js';
 import { formatDuration } from '../../src/timeline/messages.js';
@@ -68,7 +69,10 @@ function signalOption(options: TS.Node | undefined): TS.ObjectLiteralElementLike
 /** `sleep(ms, value, { signal })` keeps its delay. Unref'd, it cannot hold the process after a clean drain. */
 function keepSleep(sleep: TS.Node): Change | undefined {
   const options = ts.isCallExpression(sleep) && sleep.arguments.length === 3 ? sleep.arguments[2] : undefined;
-  const option = isCallOf(sleep, /(setTimeout|sleep|delay|wait)\w*$/i) ? signalOption(options) : undefined;
+  const option =
+    ts.isCallExpression(sleep) && suggests('sleepHelper', lastName(sleep.expression))
+      ? signalOption(options)
+      : undefined;
   if (!option || /\bref\b/.test(option.parent.getText())) return undefined;
   return { near: sleep, edits: [replacement(option, 'ref: false')] };
 }

@@ -1,3 +1,4 @@
+import { suggests } from '../../src/guesses/suggests.js';
 import { ts, type TS } from '../../src/source/compiler.js';
 import type { Site } from '../../src/source/site.js';
 import { contains, isAsync } from '../../src/source/syntax.js';
@@ -56,7 +57,7 @@ function afterDrain(close: TS.Node, wait: Wait, drains: readonly Site[], clean: 
   if (!step || holdsDrain(step)) return undefined;
   // A line that reports the close would be left behind, and be untrue there.
   const next = neighbourOf(step, 1);
-  if (next && isLog(next) && /closed|disconnected|ended/i.test(next.getText())) return undefined;
+  if (next && isLog(next) && suggests('saysClosed', next.getText())) return undefined;
   const last = siblingsOf(step).findLast(holdsDrain);
   if (!last || last.pos < step.pos || !passesThrough(wait.begin.site, step.parent)) return undefined;
   if (awaits(last) && !mayLeave(last))

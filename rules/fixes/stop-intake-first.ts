@@ -1,3 +1,4 @@
+import { suggests } from '../../src/guesses/suggests.js';
 import { ts, type TS } from '../../src/source/compiler.js';
 import type { Site } from '../../src/source/site.js';
 import { contains, descendants, enclosingFunction, isFunction } from '../../src/source/syntax.js';
@@ -42,7 +43,7 @@ function isIndependent({ step, anchor }: LateStep, intake: Intake, wait: Wait): 
     .filter(({ text }) => !/^clear[IT]/.test(text));
   if (names.some(({ text }) => mentionsOf(text, step).some(isOvertaken))) return false;
   // The intake may be what works off a backlog, which a wait on anything but running jobs would then never see emptied.
-  const mayBeBacklog = /queue|backlog|buffer|outbox|batch|waiting/i.test(wait.begin.site.node.getText());
+  const mayBeBacklog = suggests('backlog', wait.begin.site.node.getText());
   const between = siblingsOf(anchor).filter((one) => one !== anchor && isOvertaken(one));
   return wait.feeders.includes(intake) && !mayBeBacklog && !mayLeave(anchor) && between.every(isLog);
 }

@@ -1,4 +1,5 @@
 // Edits that await work which was started and left running.
+import { suggests } from '../../../src/guesses/suggests.js';
 import { ts, type TS } from '../../../src/source/compiler.js';
 import type { Edit } from '../../../src/source/edit.js';
 import { enclosingFunction, isAsync, isFunction, lastName, type FunctionNode } from '../../../src/source/syntax.js';
@@ -100,7 +101,7 @@ function awaitCall(call: TS.Node, path: readonly TS.Node[], wait: Wait): Edits {
     return index === 0 && !exits ? awaitClose(call, server.holder) : undefined;
   }
   // A server that cannot be traced may be one of Node's, on which `await` does nothing.
-  if (server && index === 0 && !/app|fastify/i.test(server.holder?.getText() ?? '')) return undefined;
+  if (server && index === 0 && !suggests('application', server.holder?.getText() ?? '')) return undefined;
   const isAwaitable =
     !lacksCallback(wait) && path.slice(0, index + 1).every((step, at) => givesPromise(step, path[at - 1]));
   return isAwaitable && !ts.isAwaitExpression(call.parent) ? [leadWith(call, 'await ')] : undefined;

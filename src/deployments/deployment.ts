@@ -23,8 +23,26 @@ export interface SignalLoss {
   readonly remedy: string;
 }
 
+/** A Kubernetes hook, which runs to its end before the signal is sent. */
+export interface PreStop {
+  readonly at: Line;
+  /** False where the hook begins by signalling the process itself. */
+  readonly delaysSignal: boolean;
+  /** It calls the service or runs a program, either of which may drain it. */
+  readonly mayDrain: boolean;
+}
+
+/** What a platform does about traffic around the signal. */
+export interface Traffic {
+  /** What sends the process requests and learns of the stop only after the signal, such as a Kubernetes Service. */
+  readonly lateRouter?: { readonly kind: string; readonly name: string; readonly at: Line };
+  readonly preStop?: PreStop;
+  /** The platform holds the signal until no request is in flight. */
+  readonly drainsRequests?: boolean;
+}
+
 /** One way in which a platform runs one Node program of the repository. */
-export interface Deployment {
+export interface Deployment extends Traffic {
   readonly platform: string;
   readonly name: string;
   readonly at: Line;
@@ -34,6 +52,10 @@ export interface Deployment {
   readonly preloads: readonly string[];
   /** The signal that Node is sent. Undefined where the platform's choice is not known. */
   readonly signal: string | undefined;
+  /** Who sends it: the platform, or a supervisor that the platform runs. */
+  readonly sender: string;
+  /** Node is a container's process 1, which ignores a signal that it has no listener for. */
+  readonly isProcessOne: boolean;
   /** Undefined where the repository cannot show it. */
   readonly grace: Grace | undefined;
   /** The variables that the deployment sets to a literal value. */

@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Settings } from '../settings/settings.js';
 import { isInside } from '../source/paths.js';
 import { hasEntry, type Launch } from './commands/launch.js';
-import { signalLossOf } from './commands/signal-loss.js';
+import { leavesNodeFirst, signalLossOf } from './commands/signal-loss.js';
 import type { Deployment } from './deployment.js';
 import { isDevelopmentName } from './development.js';
 import { isKnown, UNKNOWN } from './formats/tree.js';
@@ -74,12 +74,15 @@ function deploymentOf({ workload, signal }: Tied, { env, chain, preloads = [] }:
   const supervisors = chain.filter((link) => link.kind === 'supervisor');
   const graces = [workload.grace, ...supervisors.map(({ grace }) => grace)].filter((grace) => grace !== undefined);
   return {
+    ...workload.traffic,
     platform,
     name,
     at,
     entry,
     preloads: preloads.filter((file) => file !== entry),
     signal: supervisors.length > 0 ? supervisors.at(-1)!.signal : signal,
+    sender: supervisors.at(-1)?.name ?? platform,
+    isProcessOne: runs.kind === 'container' && !runs.sharesProcesses && !runs.signalsAll && leavesNodeFirst(chain),
     grace: graces.toSorted((a, b) => a.ms - b.ms)[0],
     env: new Map([...env].filter(([key, value]) => isKnown(key) && isKnown(value))),
     signalLoss: runs.signalsAll ? undefined : signalLossOf(chain, signal),

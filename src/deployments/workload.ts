@@ -1,5 +1,5 @@
 import type { Line } from '../source/place.js';
-import type { Grace } from './deployment.js';
+import type { Grace, Traffic } from './deployment.js';
 import type { Variables } from './formats/words.js';
 import type { Survey } from './survey.js';
 
@@ -28,6 +28,8 @@ export interface Container {
   readonly workdir?: string;
   /** Whether the platform puts an init process in front. */
   readonly init?: boolean;
+  /** Whether it shares its processes with others, so that its first is not process 1. */
+  readonly sharesProcesses?: boolean;
   /** The repository's files and folders that are mounted in. */
   readonly mounts?: readonly string[];
   readonly signalsAll?: boolean;
@@ -52,6 +54,7 @@ export interface Workload {
   /** `image` leaves the choice to the image's STOPSIGNAL. */
   readonly signal: string | undefined;
   readonly env: Variables;
+  readonly traffic?: Traffic;
   readonly runs: Container | Process;
 }
 

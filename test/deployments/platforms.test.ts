@@ -17,6 +17,8 @@ const CASES = [
   ["a probe's grace", { 'k8s/app.yaml': deployment('', 'livenessProbe: { terminationGracePeriodSeconds: 1 }') }, ['Kubernetes server.js SIGTERM 30000 default']],
   ['Pod', { 'pod.yaml': 'apiVersion: v1\nkind: Pod\nspec:\n  terminationGracePeriodSeconds: 7\n  containers: [{ image: orders }]\n' }, ['Kubernetes server.js SIGTERM 7000 pod.yaml:4']],
   ['CronJob', { 'job.yaml': 'apiVersion: batch/v1\nkind: CronJob\nspec: { jobTemplate: { spec: { template: { spec: { containers: [{ image: orders }] } } } } }\n' }, ['Kubernetes server.js SIGTERM 30000 default']],
+  ['a custom kind', { 'job.yaml': 'apiVersion: keda.sh/v1alpha1\nkind: ScaledJob\nspec: { jobTargetRef: { template: { spec: { containers: [{ image: orders }] } } } }\n' }, ['Kubernetes server.js SIGTERM 30000 default']],
+  ['Cloud Run with STOPSIGNAL', { Dockerfile: `${SERVICE.Dockerfile}STOPSIGNAL SIGINT\n`, 'cloudrun.yaml': knative('') }, ['Cloud Run server.js SIGTERM 10000 default']],
   ['Knative', { 'service.yaml': knative('', 'timeoutSeconds: 90') }, ['Knative server.js SIGTERM 60000 service.yaml:7']],
   ['Cloud Run YAML', { 'service.yaml': knative('annotations: { run.googleapis.com/ingress: all }', 'timeoutSeconds: 90') }, ['Cloud Run server.js SIGTERM 10000 default']],
   ['gcloud', { 'ship.sh': 'docker build -t "$IMAGE" .\ngcloud run deploy orders \\\n  --image "$IMAGE"\n' }, ['Cloud Run server.js SIGTERM 10000 default']],

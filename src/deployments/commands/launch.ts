@@ -15,6 +15,7 @@ export type Role =
   | { readonly kind: 'watcher' }
   | {
       readonly kind: 'supervisor';
+      readonly name: string;
       readonly signal: string | undefined;
       readonly grace: Grace | undefined;
       readonly config: string;

@@ -33,6 +33,11 @@ function isReplaced({ shell, stay }: ShellLink): boolean {
   return (stay === 'last-command' && shell !== 'dash') || (stay === 'redirected' && shell === 'ash');
 }
 
+/** Whether Node takes the place of every process in front of it. */
+export function leavesNodeFirst(chain: readonly Link[]): boolean {
+  return chain.every((link) => link.kind === 'shell' && link.shell !== undefined && isReplaced(link));
+}
+
 function isPackageManager({ kind }: Link): boolean {
   return kind === 'npm' || kind === 'npx' || kind === 'pnpm' || kind === 'yarn';
 }

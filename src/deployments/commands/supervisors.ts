@@ -16,9 +16,9 @@ const SUPERVISORD_CONFIGS = [
 
 /** Follows what a supervisor runs from inside another platform, so that both grace periods apply. */
 function supervise(workloads: readonly Workload[], config: string, outer: Context): Launch[] {
-  return workloads.flatMap(({ runs, signal, grace, env }) => {
+  return workloads.flatMap(({ platform, runs, signal, grace, env }) => {
     if (runs.kind !== 'process') return [];
-    const context = withEnv(through(outer, { kind: 'supervisor', signal, grace, config }), env);
+    const context = withEnv(through(outer, { kind: 'supervisor', name: platform, signal, grace, config }), env);
     return context.follow(runs.command.words, inFolder(context, runs.workdir));
   });
 }
@@ -34,7 +34,10 @@ export const pm2: Program = (args, context) => {
     const timeout = options.values('--kill-timeout')[0] ?? env.get('PM2_KILL_TIMEOUT');
     const grace = pm2Grace(survey, new Tree(at, timeout), at);
     const signal = signalNamed(env.get('PM2_KILL_SIGNAL'), 'SIGINT');
-    return context.follow([target, ...rest], through(context, { kind: 'supervisor', signal, grace, config: '' }));
+    return context.follow(
+      [target, ...rest],
+      through(context, { kind: 'supervisor', name: 'PM2', signal, grace, config: '' }),
+    );
   }
   const config = locate(target, context);
   if (!config) return untied(`${target} was not found`, context);

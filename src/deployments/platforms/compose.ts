@@ -119,6 +119,7 @@ function workloadOf(survey: Survey, name: string, service: Tree): Workload {
       args: commandOf(service.get('command')),
       workdir: service.get('working_dir').text,
       init: service.get('init').text === 'true',
+      sharesProcesses: service.get('pid').exists,
       mounts: mountsOf(service),
     },
   };

@@ -6,7 +6,7 @@ import { merge, Tree, UNKNOWN } from '../formats/tree.js';
 import { parseYaml } from '../formats/yaml.js';
 import type { Survey } from '../survey.js';
 import type { Reader, Workload } from '../workload.js';
-import { configMapsAmong, HAS_CONTAINERS, workloadsOf } from './resources.js';
+import { HAS_CONTAINERS, workloadsOf } from './resources.js';
 
 export function chartFolders(survey: Survey): string[] {
   return survey.named(/\/Chart\.yaml$/).map((file) => path.dirname(file));
@@ -66,16 +66,14 @@ function readChart(survey: Survey, chart: string): Workload[] {
       having(pattern)
         .filter((file) => !path.basename(file).startsWith('_'))
         .flatMap(render);
-    let configMaps: Tree[] | undefined;
+    const ofKind = new Map<string, Tree[]>();
     const resources = manifests(
       new RegExp(`${HAS_CONTAINERS.source}|^kind:\\s*(Deployment|StatefulSet|DaemonSet)`, 'm'),
     );
-    return workloadsOf(
-      survey,
-      resources,
-      'Helm',
-      configMapsAmong(() => (configMaps ??= manifests(/^kind:\s*ConfigMap/m))),
-    );
+    return workloadsOf(survey, resources, 'Helm', (kind) => {
+      if (!ofKind.has(kind)) ofKind.set(kind, manifests(new RegExp(`^kind:\\s*${kind}\\b`, 'm')));
+      return ofKind.get(kind)!;
+    });
   });
 }
 

@@ -4,7 +4,8 @@ import type { Tree } from '../formats/tree.js';
 import type { Survey } from '../survey.js';
 import type { Workload } from '../workload.js';
 import { cloudRunGrace } from './cloud-run.js';
-import { containersOf, KUBELET_FLOOR_MS, type ConfigMaps } from './pod.js';
+import type { Neighbours } from './neighbours.js';
+import { containersOf, lessPreStop } from './pod.js';
 
 /** Knative's injected `preStop` hook holds the signal until its proxy has been quiet for this long. */
 const QUIET_MS = 30_000;
@@ -17,17 +18,25 @@ function isForCloudRun(survey: Survey, resource: Tree): boolean {
   );
 }
 
-export function knativeWorkloads(survey: Survey, resource: Tree, configMaps: ConfigMaps): Workload[] {
-  if (!resource.get('apiVersion').text?.startsWith('serving.knative.dev/')) return [];
+export function isKnative(resource: Tree): boolean {
+  return /^(serving\.knative\.dev|run\.googleapis\.com)\//.test(resource.get('apiVersion').text ?? '');
+}
+
+export function knativeWorkloads(survey: Survey, resource: Tree, neighbours: Neighbours): Workload[] {
   const { at } = resource.get('kind');
-  const pod = resource.get('spec', 'template', 'spec');
-  if (isForCloudRun(survey, resource)) return containersOf(resource, pod, 'Cloud Run', cloudRunGrace(at), configMaps);
+  const template = resource.get('spec', 'template');
+  if (isForCloudRun(survey, resource)) {
+    // A job has one more level. Cloud Run sends SIGTERM whatever the image asks for.
+    const pod = template.get('spec', 'template').or(template);
+    const workloads = containersOf(resource, pod, 'Cloud Run', cloudRunGrace(at), neighbours);
+    return workloads.map((workload) => ({ ...workload, signal: 'SIGTERM', traffic: {} }));
+  }
   const whole = readGrace(survey, {
     platform: 'Knative',
-    field: pod.get('timeoutSeconds'),
+    field: template.get('spec', 'timeoutSeconds'),
     parse: seconds,
     fallback: { ms: 300_000, at },
   });
-  const grace = whole && { ...whole, ms: Math.max(whole.ms - QUIET_MS, KUBELET_FLOOR_MS), preStopMs: QUIET_MS };
-  return containersOf(resource, pod, 'Knative', grace, configMaps);
+  const workloads = containersOf(resource, template, 'Knative', lessPreStop(whole, QUIET_MS), neighbours);
+  return workloads.map((workload) => ({ ...workload, traffic: { drainsRequests: true } }));
 }

@@ -4,7 +4,7 @@ import { DATA_FILE, type Survey } from '../survey.js';
 import type { Reader } from '../workload.js';
 import { chartFolders } from './helm.js';
 import { kustomizedFiles } from './kustomize.js';
-import { configMapsAmong, HAS_CONTAINERS, resourcesIn, workloadsOf } from './resources.js';
+import { HAS_CONTAINERS, resourcesIn, workloadsOf } from './resources.js';
 
 /** The resources of the files that are applied as they are, and not through Helm or Kustomize. */
 function plainResources(survey: Survey, text: RegExp): Tree[] {
@@ -16,14 +16,11 @@ function plainResources(survey: Survey, text: RegExp): Tree[] {
     .flatMap((file) => resourcesIn(survey, file));
 }
 
-function configMapResources(survey: Survey): Tree[] {
-  return plainResources(survey, /\bkind["']?\s*:\s*["']?ConfigMap\b/);
+function resourcesOfKind(survey: Survey, kind: string): Tree[] {
+  return plainResources(survey, new RegExp(`\\bkind["']?\\s*:\\s*["']?${kind}\\b`));
 }
 
 export const readKubernetes: Reader = (survey) =>
-  workloadsOf(
-    survey,
-    plainResources(survey, HAS_CONTAINERS),
-    'Kubernetes',
-    configMapsAmong(() => survey.once(configMapResources)),
+  workloadsOf(survey, plainResources(survey, HAS_CONTAINERS), 'Kubernetes', (kind) =>
+    survey.once(resourcesOfKind, kind),
   );

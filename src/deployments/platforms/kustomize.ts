@@ -1,5 +1,5 @@
 import type { Line } from '../../source/place.js';
-import { Tree, UNKNOWN } from '../formats/tree.js';
+import { merge, Tree, UNKNOWN } from '../formats/tree.js';
 import { assignments } from '../formats/words.js';
 import { parseYaml } from '../formats/yaml.js';
 import { beside } from '../paths.js';
@@ -87,6 +87,14 @@ function renameImage(resource: Tree, rule: Tree): Tree {
   );
 }
 
+/** The labels that a kustomization adds to each pod and to the selector of each Service. */
+function addSelectorLabels(resource: Tree, labels: Tree): Tree {
+  const isService = resource.get('kind').text === 'Service' && !resource.get('spec', 'template').exists;
+  if (!labels.exists || !(isService || resource.get('spec', 'template').exists)) return resource;
+  const keys = isService ? ['spec', 'selector'] : ['spec', 'template', 'metadata', 'labels'];
+  return editAt(resource, keys, merge(resource.get(...keys), labels));
+}
+
 /** The resources that a kustomization yields. A component also changes those that it is given. */
 function build(survey: Survey, file: string, given: readonly Tree[], budget: { parts: number }): Tree[] {
   if (--budget.parts < 0) return [];
@@ -107,7 +115,11 @@ function build(survey: Survey, file: string, given: readonly Tree[], budget: { p
     for (const patch of patchDocuments(survey, entry)) resources = applyPatch(resources, patch, entry.get('target'));
   for (const replacement of listed(config, 'replacements'))
     resources = replacement.get('targets').items.reduce(applyReplacement, resources);
-  return resources.map((resource) => listed(config, 'images').reduce(renameImage, resource));
+  const selecting = listed(config, 'labels').filter((each) => each.get('includeSelectors').text === 'true');
+  const labels = [config.get('commonLabels'), ...selecting.map((each) => each.get('pairs'))];
+  return resources
+    .map((resource) => labels.reduce(addSelectorLabels, resource))
+    .map((resource) => listed(config, 'images').reduce(renameImage, resource));
 }
 
 /** Each kustomization that no other builds on is one environment. */

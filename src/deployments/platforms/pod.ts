@@ -4,15 +4,15 @@ import { seconds } from '../formats/durations.js';
 import { UNKNOWN, type Tree } from '../formats/tree.js';
 import type { Survey } from '../survey.js';
 import type { Command, Workload } from '../workload.js';
+import { configMapOf, routerOf, type Neighbours } from './neighbours.js';
+import { preStopOf } from './pre-stop.js';
 
 /** The kubelet always leaves the process this long, however long the `preStop` hook took. */
-export const KUBELET_FLOOR_MS = 2000;
+const KUBELET_FLOOR_MS = 2000;
 
-export type ConfigMaps = (name: string) => Tree | undefined;
-
-function environmentOf(container: Tree, configMaps: ConfigMaps): Map<string, string> {
+function environmentOf(container: Tree, resource: Tree, neighbours: Neighbours): Map<string, string> {
   const dataOf = (reference: Tree): Tree | undefined =>
-    reference.exists ? configMaps(reference.get('name').text ?? '')?.get('data') : undefined;
+    reference.exists ? configMapOf(neighbours, resource, reference.get('name').text ?? '')?.get('data') : undefined;
   const whole = container.get('envFrom').items.flatMap((source) => {
     const data = dataOf(source.get('configMapRef'));
     return data
@@ -27,38 +27,25 @@ function environmentOf(container: Tree, configMaps: ConfigMaps): Map<string, str
   return new Map([...whole, ...single]);
 }
 
-/** The part of a `preStop` hook that is known to take time. Whatever else it does can only shorten the grace further. */
-function preStopMs(container: Tree): number {
-  const hook = container.get('lifecycle', 'preStop');
-  const script = hook.get('exec', 'command').texts.join(' ');
-  const sleeps = /\b(while|until|for|if)\b/.test(script)
-    ? []
-    : [...script.matchAll(/\bsleep\s+([\d.]+)([sm]?)(?![\w.])/g)];
-  const slept = sleeps.reduce(
-    (total, [, amount, unit]) => total + (seconds(amount!) ?? 0) * (unit === 'm' ? 60 : 1),
-    0,
-  );
-  return seconds(hook.get('sleep', 'seconds').text ?? '') ?? slept;
-}
-
-function lessPreStop(grace: Grace | undefined, container: Tree): Grace | undefined {
-  const sleep = preStopMs(container);
+export function lessPreStop(grace: Grace | undefined, sleep = 0): Grace | undefined {
   return grace?.ms && sleep ? { ...grace, ms: Math.max(grace.ms - sleep, KUBELET_FLOOR_MS), preStopMs: sleep } : grace;
 }
 
-/** The workloads of a pod: its containers and its sidecars. */
+/** The workloads of a pod, or of a template for one: its containers and its sidecars. */
 export function containersOf(
   resource: Tree,
-  pod: Tree,
+  template: Tree,
   platform: string,
   grace: Grace | undefined,
-  configMaps: ConfigMaps,
+  neighbours: Neighbours,
 ): Workload[] {
+  const pod = template.get('spec');
   const sidecars = pod.get('initContainers').items.filter((each) => each.get('restartPolicy').text === 'Always');
   return [...pod.get('containers').items, ...sidecars].flatMap((container) => {
     // Without an image this is a patch, which says nothing of the fields that it leaves out.
     if (container.get('image').value === undefined) return [];
-    const env = environmentOf(container, configMaps);
+    const env = environmentOf(container, resource, neighbours);
+    const preStop = preStopOf(container);
     const command = (field: Tree): Command | undefined =>
       field.exists
         ? {
@@ -70,39 +57,42 @@ export function containersOf(
       platform,
       name: resource.get('metadata', 'name').text ?? container.get('name').text ?? platform,
       at: resource.get('kind').at,
-      grace: lessPreStop(grace, container),
-      signal: signalNamed(container.get('lifecycle', 'stopSignal').text, 'image'),
+      grace: lessPreStop(grace, preStop?.ms),
+      signal: preStop?.signal ?? signalNamed(container.get('lifecycle', 'stopSignal').text, 'image'),
       env,
+      traffic: { preStop, lateRouter: routerOf(neighbours, resource, template, container) },
       runs: {
         kind: 'container',
         image: container.get('image').text,
         entrypoint: command(container.get('command')),
         args: command(container.get('args')),
         workdir: container.get('workingDir').text,
+        sharesProcesses: ['shareProcessNamespace', 'hostPID'].some((key) => pod.get(key).text === 'true'),
       },
     };
   });
 }
 
-const POD_PATHS: readonly (readonly [RegExp, readonly string[]])[] = [
-  [/^Pod$/, ['spec']],
-  [/^CronJob$/, ['spec', 'jobTemplate', 'spec', 'template', 'spec']],
-  [
-    /^(Deployment(Config)?|StatefulSet|DaemonSet|ReplicaSet|ReplicationController|Job|Rollout)$/,
-    ['spec', 'template', 'spec'],
-  ],
-];
+/** Kinds that describe pods without running any. */
+const NOT_RUN = /^(CustomResourceDefinition|ConfigMap|PodTemplate|\w*Policy)$/;
 
-export function podWorkloads(survey: Survey, resource: Tree, platform: string, configMaps: ConfigMaps): Workload[] {
-  const [, keys] = POD_PATHS.find(([kind]) => kind.test(resource.get('kind').text ?? '')) ?? [];
-  if (!keys) return [];
-  const pod = resource.get(...keys);
-  const fallback = { ms: 30_000, at: resource.get('kind').at };
-  const grace = readGrace(survey, {
-    platform: 'Kubernetes',
-    field: pod.get('terminationGracePeriodSeconds'),
-    parse: seconds,
-    fallback,
+/** The pod templates of a resource. Custom kinds keep theirs at any depth, but under the name that Kubernetes uses. */
+function templatesIn(tree: Tree): Tree[] {
+  return tree.entries.flatMap(([key, child]) =>
+    /^(pod)?template$/i.test(key) && child.get('spec', 'containers').items.length > 0 ? child : templatesIn(child),
+  );
+}
+
+export function podWorkloads(survey: Survey, resource: Tree, platform: string, neighbours: Neighbours): Workload[] {
+  const { text: kind, at } = resource.get('kind');
+  if (kind === undefined || NOT_RUN.test(kind)) return [];
+  return (kind === 'Pod' ? [resource] : templatesIn(resource.get('spec'))).flatMap((template) => {
+    const grace = readGrace(survey, {
+      platform: 'Kubernetes',
+      field: template.get('spec', 'terminationGracePeriodSeconds'),
+      parse: seconds,
+      fallback: { ms: 30_000, at },
+    });
+    return containersOf(resource, template, platform, grace, neighbours);
   });
-  return containersOf(resource, pod, platform, grace, configMaps);
 }

@@ -9,7 +9,7 @@ import type { Projects } from '../settings/projects.js';
 import { SettingsError } from '../settings/schema.js';
 import type { Settings } from '../settings/settings.js';
 import { isSource } from '../source/file-kinds.js';
-import { filesInside } from '../source/paths.js';
+import { filesInside, isInside } from '../source/paths.js';
 import { Repository } from '../source/repository.js';
 import { projectsFor, type Setup } from './projects.js';
 
@@ -155,9 +155,12 @@ export function handlerFilesIn(setup: Setup, folder: string): { file: string; te
       throw error;
     }
   }
-  return filesInside(folder, repository.files)
-    .filter((file) => isSource(file) && analyser.mayHoldHandler(file, settingsOf(file)))
-    .map((file) => ({ file, text: repository.read(file).text ?? '' }));
+  const mayHoldHandler = (file: string): boolean => analyser.mayHoldHandler(file, settingsOf(file));
+  const listed = filesInside(folder, repository.files).filter((file) => isSource(file) && mayHoldHandler(file));
+  // ESLint does not heed `.gitignore`.
+  const loaded = repository.ignored.length > 0 ? analyser.loadedBesides([], settingsOf, config.settings) : [];
+  const unlisted = loaded.filter((file) => isInside(folder, file) && !repository.has(file) && mayHoldHandler(file));
+  return [...listed, ...unlisted].map((file) => ({ file, text: repository.read(file).text ?? '' }));
 }
 
 /** What other settings could make a finding of: how long a file's shutdowns take, and what of them cannot be seen. */

@@ -88,6 +88,23 @@ describe('eslint --cache', { timeout: 120_000 }, () => {
   });
 
   it.each([
+    ['git ignores', { ...PRESET, '.gitignore': 'app/main.js', 'app/start.js': "import './main.js';\n" }],
+    [
+      "only the config's settings show",
+      {
+        ...configOf("[drain.configs.recommended, { settings: { drain: { registrars: ['onStop'] } } }]"),
+        'app/main.js': `import { onStop } from 'acme';\nimport { stop } from './stop.js';\n${SERVER}
+          onStop(async () => { ${watchdog(8000)}\n await stop(server); process.exit(0); });`,
+      },
+    ],
+  ])('sees a change behind a handler that %s', (_, files) => {
+    const { lint, write } = service(files);
+    expect(lint().rules).toEqual([]);
+    write('app/stop.js', DROPS_WAIT);
+    expect(lint().rules).toEqual(['drain/await-drain']);
+  });
+
+  it.each([
     ['another project', () => project({ 'package.json': '{}' }).root],
     ['no project', () => path.parse(CHECKOUT).root],
   ])('sees a fault through the API, called from %s', (_, elsewhere) => {

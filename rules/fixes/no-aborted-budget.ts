@@ -77,6 +77,10 @@ function keepSleep(sleep: TS.Node): Change | undefined {
   return { near: sleep, edits: [replacement(option, 'ref: false')] };
 }
 
+function isSleep(node: TS.Node): boolean {
+  return ts.isCallExpression(node) && ts.isIdentifier(node.expression) && suggests('sleepHelper', node.expression.text);
+}
+
 /** A clock that is declared at start-up, and read only by the shutdown, is started there instead. */
 function startAtShutdown(path: readonly TS.Node[]): Change | undefined {
   const names = path.flatMap((node) => variablesIn(ts.isIterationStatement(node, false) ? node : statementOf(node)));
@@ -84,7 +88,7 @@ function startAtShutdown(path: readonly TS.Node[]): Change | undefined {
     const value = valueOf(name);
     const declaration = statementOf(value);
     const startsClock = descendants(value, (node) => !isFunction(node) || ts.isNewExpression(node.parent)).some(
-      (node) => isCallOf(node, /^AbortSignal\.timeout$|^(Date|performance)\.now$|^(setTimeout|sleep|delay)$/),
+      (node) => isCallOf(node, /^AbortSignal\.timeout$|^(Date|performance)\.now$/) || isSleep(node),
     );
     const home = enclosingFunction(name);
     if (!startsClock || isFunction(value) || !home || contains(home, value) || !ts.isVariableStatement(declaration))

@@ -73,6 +73,10 @@ export const GUESSES = {
       'shutdown exit cleanup clean-up close closer closeable closable dispose disposer disposable hook hooks handler handlers terminate termination stop',
     errs: 'time',
   },
+  /** A call that signs a client up for events. */
+  subscribes: { words: '^add ^subscribe', errs: 'loud' },
+  /** A file at which a program may start. */
+  entryFile: { words: '^main ^index ^server ^app ^worker ^start ^www ^bootstrap ^entry', errs: 'loud' },
 
   // Time limits
   /** An argument or option that may limit how long a call takes. */

@@ -1,9 +1,9 @@
 import path from 'node:path';
+import { suggests } from '../guesses/suggests.js';
 import { isOneOff, isTooling } from '../source/file-kinds.js';
 import { startsIntake } from './effects.js';
 import type { Project } from './project.js';
 
-const USUAL_NAME = /^(main|index|server|app|worker|start|www|bootstrap|entry)\b/;
 const EXPORTS = /^export\b|\bexports\b/m;
 
 /** What counts against an entry, besides each folder on its path. */
@@ -32,7 +32,7 @@ function rank(project: Project, entry: string, distance: number): number {
   return (
     (isOneOff(relative) ? PENALTY.oneOff : 0) +
     (isStarted ? 0 : PENALTY.notStarted) +
-    (USUAL_NAME.test(stem) ? 0 : PENALTY.unusualName) +
+    (suggests('entryFile', stem) ? 0 : PENALTY.unusualName) +
     relative.split('/').length +
     distance * PENALTY.perImport
   );
@@ -50,7 +50,7 @@ export function entriesOf(project: Project, file: string, folder: string, deploy
   const { importers, sources } = project;
   const isRoot = (ancestor: string): boolean =>
     importers.of(ancestor, folder).length === 0 ||
-    (USUAL_NAME.test(path.posix.basename(ancestor)) && isStartedByScript(project, ancestor));
+    (suggests('entryFile', path.posix.basename(ancestor)) && isStartedByScript(project, ancestor));
   const ranked = [...importers.ancestorsOf(file, folder)]
     .filter(([ancestor]) => sources.isEntry(ancestor) || isRoot(ancestor))
     .map(([entry, distance]) => ({ entry, rank: rank(project, entry, distance) }))

@@ -1,4 +1,5 @@
 /** Finds, by syntax alone, the code that may register a handler. */
+import { suggests } from '../guesses/suggests.js';
 import { CATALOGUE } from '../models/libraries/catalogue.js';
 import type { Library } from '../models/libraries/library.js';
 import type { Settings } from '../settings/settings.js';
@@ -81,12 +82,7 @@ export function findRegistrations(source: TS.SourceFile, settings: Settings): TS
 export const findRegistries = memoise((source: TS.SourceFile): TS.Node[] =>
   descendants(source).filter((node) => {
     const owner = isAddition(node) && enclosingFunction(node);
-    return (
-      owner &&
-      owner.parameters.length > 0 &&
-      /^(on|add|register)\w*(shutdown|exit|cleanup|clos|dispos|hook|handler|terminat|stop)/i.test(
-        declaredName(owner) ?? '',
-      )
-    );
+    const name = owner && owner.parameters.length > 0 && declaredName(owner);
+    return name && suggests('collectsHooks', name) && suggests('shutdownHook', name);
   }),
 );

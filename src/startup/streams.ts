@@ -1,4 +1,5 @@
 /** Finds the routes whose clients stay connected. */
+import { suggests } from '../guesses/suggests.js';
 import { ts, type TS } from '../source/compiler.js';
 import { descendants, enclosingFunction, lastName } from '../source/syntax.js';
 
@@ -6,22 +7,25 @@ export function mayAcceptStreams(text: string): boolean {
   return /text\/event-stream|\.ws\(/.test(text);
 }
 
+function sendsLater(node: TS.Node): boolean {
+  const name = ts.isCallExpression(node) ? lastName(node.expression) : '';
+  return name === 'setInterval' || suggests('subscribes', name);
+}
+
 /** Code that tidies up when the client leaves, after subscribing it to something, does not end the response itself. */
 function keepsOpen(node: TS.Node): boolean {
-  const text = enclosingFunction(node)?.getText() ?? '';
+  const owner = enclosingFunction(node);
+  if (!owner) return false;
+  const text = owner.getText();
   // A relay ends when its source does, unless it expects to be idle for long.
   if (/\.read\(\)|for await|\.pipe(To|Through)?\(/.test(text) && !text.includes('setInterval(')) return false;
-  return (
-    /['"](close|abort)['"]|\bcancel\(/.test(text) && /setInterval\(|\.(add|subscribe)\w*\(|\bsubscribe\w*\(/.test(text)
-  );
+  return /['"](close|abort)['"]|\bcancel\(/.test(text) && descendants(owner).some(sendsLater);
 }
 
 function isEventStreamHeader(node: TS.Node): boolean {
   if (!ts.isStringLiteralLike(node) || !node.text.startsWith('text/event-stream')) return false;
   const { parent } = node;
-  const name = ts.isPropertyAssignment(parent)
-    ? parent.name
-    : ts.isCallExpression(parent) && /^(set\w*|header)$/.test(lastName(parent.expression)) && parent.arguments[0];
+  const name = ts.isPropertyAssignment(parent) ? parent.name : ts.isCallExpression(parent) && parent.arguments[0];
   return Boolean(name && /content-type/i.test(name.getText())) && keepsOpen(node);
 }
 

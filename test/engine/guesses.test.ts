@@ -50,6 +50,14 @@ const EXAMPLES = {
   stopsPart: [['stopWorker'], ['stopped']],
   collectsHooks: [['onShutdown'], ['address']],
   shutdownHook: [['addCleanupHook'], ['addItem']],
+  subscribes: [
+    ['addClient', 'subscribe'],
+    ['address', 'unsubscribe'],
+  ],
+  entryFile: [
+    ['server.prod', 'main'],
+    ['maintenance', 'apple'],
+  ],
   timeLimit: [
     ['drainTimeout', 'graceMs'],
     ['items', 'params'],

@@ -9,10 +9,18 @@ import type { Project } from './project.js';
 
 /** How many callers away from a registration a name is still followed. */
 const MAX_HOPS = 4;
-/** How many imports away from a function its callers are sought. Barrels take up some. */
-const MAX_DISTANCE = 3;
-const MAX_FILES_PER_NAME = 6;
-const MAX_MENTIONS_PER_HOP = 12;
+
+/** How widely the callers of a function are sought. `distance` counts imports, of which barrels take up some. */
+interface Reach {
+  readonly distance: number;
+  readonly files: number;
+  readonly mentions: number;
+}
+
+/** Each direct caller may hand over a hook of its own, so none is left out. */
+const DIRECT: Reach = { distance: Infinity, files: Infinity, mentions: Infinity };
+/** Further out the names are common ones, such as `start`, and start-up comes to most of their calls by itself. */
+const INDIRECT: Reach = { distance: 3, files: 6, mentions: 12 };
 
 /** The name by which the code around a node is called from elsewhere. Undefined if it runs when its file loads. */
 export function nameAround(node: TS.Node): string | undefined {
@@ -49,7 +57,13 @@ function moduleOf({ resolver }: Project, mention: TS.Node): string | undefined {
   return specifier && ts.isStringLiteral(specifier) ? resolver.resolve(specifier.text, source.fileName) : undefined;
 }
 
-function mentionsOf(project: Project, node: TS.Node, folder: string, entry: string | undefined): TS.Node[] {
+function mentionsOf(
+  project: Project,
+  node: TS.Node,
+  folder: string,
+  entry: string | undefined,
+  reach: Reach,
+): TS.Node[] {
   const { repository, importers } = project;
   const name = nameAround(node);
   if (!name) return [];
@@ -57,7 +71,7 @@ function mentionsOf(project: Project, node: TS.Node, folder: string, entry: stri
   let files = 0;
   const ancestors = importers.ancestorsOf(node.getSourceFile().fileName, folder);
   for (const [file, distance] of ancestors) {
-    if (distance > MAX_DISTANCE || files >= MAX_FILES_PER_NAME) break;
+    if (distance > reach.distance || files >= reach.files) break;
     const mayCall =
       mayCallIn(repository.read(file))(name) && (!entry || importers.ancestorsOf(file, folder).has(entry));
     const source = mayCall && parse(repository, file).source;
@@ -69,13 +83,19 @@ function mentionsOf(project: Project, node: TS.Node, folder: string, entry: stri
   return found;
 }
 
+function takesArguments(node: TS.Node): boolean {
+  const owner = enclosingFunction(node);
+  return owner !== undefined && (declaredName(owner) ? owner.parameters.length > 0 : takesArguments(owner));
+}
+
 /** The node, the mentions of the function that holds it, the mentions of theirs, and so on. */
 export function findCallers(project: Project, node: TS.Node, folder: string, entry?: string): TS.Node[] {
   const found = new Set([node]);
   let frontier = [node];
   for (let hop = 0; hop < MAX_HOPS; hop++) {
-    const mentions = new Set(frontier.flatMap((step) => mentionsOf(project, step, folder, entry)));
-    frontier = [...mentions].filter((mention) => !found.has(mention)).slice(0, MAX_MENTIONS_PER_HOP);
+    const reach = hop === 0 && takesArguments(node) ? DIRECT : INDIRECT;
+    const mentions = new Set(frontier.flatMap((step) => mentionsOf(project, step, folder, entry, reach)));
+    frontier = [...mentions].filter((mention) => !found.has(mention)).slice(0, reach.mentions);
     for (const mention of frontier) found.add(mention);
   }
   return [...found];

@@ -4,7 +4,9 @@ import type { Settings } from '../settings/settings.js';
 const LISTENS =
   /process(\s+as\s[^()\n]{1,80})?[\s)!]*\??\.\s*(on|once|addListener|prepend(Once)?Listener)\b|\(\s*process\s*,|addSignalListener/;
 /** A listener on something that only turns out to be the process, such as an injected copy of it. */
-const NAMES_SIGNAL = /\.(on|once)\(\s*['"`]SIG(TERM|INT)/;
+const NAMES_SIGNAL = /\b(on|once)(['"]\])?\(\s*['"`]SIG(TERM|INT)/;
+/** The process under a name of the file's own. */
+const RENAMES_PROCESS = /['"](node:)?process['"]|=\s*process\s*(;|$)/m;
 
 /** A listener for an event that is not written out, such as one from a list in another file. */
 const LISTENS_BY_VARIABLE = /process\.(?:on|once|addListener|prepend(?:Once)?Listener)\(\s*[\w$]/;
@@ -23,6 +25,9 @@ const ANY_STEM = new RegExp(['SIG', 'ignal', LISTENS_BY_VARIABLE.source, ...STEM
 export function mayHoldHandler(text: string, settings: Settings): boolean {
   if (settings.registrars.some((name) => text.includes(name.slice(name.lastIndexOf('.') + 1)))) return true;
   if (!ANY_STEM.test(text)) return false;
-  const listens = (LISTENS.test(text) && /SIG|[sS]ignal/.test(text)) || NAMES_SIGNAL.test(text);
+  const listens =
+    ((LISTENS.test(text) || (RENAMES_PROCESS.test(text) && /\.(on|once)\(/.test(text))) &&
+      /SIG|[sS]ignal/.test(text)) ||
+    NAMES_SIGNAL.test(text);
   return listens || LISTENS_BY_VARIABLE.test(text) || LIBRARY_WORD.test(text);
 }

@@ -4,6 +4,7 @@ import { CATALOGUE } from '../models/libraries/catalogue.js';
 import type { Library } from '../models/libraries/library.js';
 import type { Settings } from '../settings/settings.js';
 import { ts, type TS } from '../source/compiler.js';
+import { declarationsOf } from '../source/declarations.js';
 import { memoise } from '../source/memoise.js';
 import { specifiersIn } from '../source/specifiers.js';
 import {
@@ -25,6 +26,16 @@ const DISTINCTIVE_NAMES = CATALOGUE.flatMap(({ registrars = [], classHooks }) =>
 
 const LISTENING = /^(on|once|addListener|prependListener|prependOnceListener|addSignalListener)$/;
 
+/** Whether a name is declared as `const name = process`, or as an import of that module. */
+function isRenamedProcess(name: TS.Node): boolean {
+  const declaration = ts.isIdentifier(name) && declarationsOf(name.getSourceFile()).get(name.text);
+  if (!declaration) return false;
+  const origin = ts.isVariableDeclaration(declaration)
+    ? declaration.initializer
+    : !ts.isImportSpecifier(declaration) && ts.findAncestor(declaration, ts.isImportDeclaration)?.moduleSpecifier;
+  return origin ? /^(require\()?['"]?(node:)?process['"]?\)?$/.test(origin.getText()) : false;
+}
+
 function listensForSignal(call: TS.CallExpression, settings: Settings): boolean {
   if (!LISTENING.test(lastName(call.expression))) return false;
   const [first, second] = call.arguments;
@@ -32,6 +43,7 @@ function listensForSignal(call: TS.CallExpression, settings: Settings): boolean 
   const event = isEventsOnce ? second : first;
   if (!event) return false;
   if (ts.isStringLiteralLike(event)) return settings.signals.includes(event.text);
+  if (ts.isPropertyAccessExpression(call.expression) && isRenamedProcess(call.expression.expression)) return true;
   return isEventsOnce || /(^|\.)(process|Deno)\.\w+$|^process\./.test(dottedName(call.expression));
 }
 

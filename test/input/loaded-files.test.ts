@@ -109,6 +109,42 @@ it('checks a handler whose signals are named in another file', async () => {
   expect(await faultyFiles(files)).toEqual(['main.js']);
 });
 
+it.each([
+  "import host from 'node:process';\nfor (const name of ['SIGTERM']) host.on(name",
+  "const host = require('process');\nfor (const name of ['SIGTERM']) host.on(name",
+  "const host = process;\nfor (const name of ['SIGTERM']) host.on(name",
+  "process['on']('SIGTERM'",
+])('checks a handler that is registered as %s', async (registration) => {
+  expect(await faultyFiles({ 'main.js': FAULTY.replace("process.on('SIGTERM'", registration) })).toEqual(['main.js']);
+});
+
+describe('the last of many hooks', () => {
+  const REGISTRY = `const hooks = [];
+export function onShutdown(hook) { hooks.push(hook); }
+process.on('SIGTERM', async () => {
+  for (const hook of hooks) await hook();
+  process.exit(0);
+});
+`;
+  const adding = (hook, from = 'hooks') =>
+    `import { onShutdown } from './${from}.js';\nexport const value = 1;\n${hook}`;
+  const HARMLESS = 'onShutdown(() => {});\n';
+  const UNBOUNDED = "import { flush } from 'acme';\nonShutdown(async () => { await flush(); });\n";
+  const numbered = (count, textOf) =>
+    Object.fromEntries(Array.from({ length: count }, (_, index) => [`m${index}.js`, textOf(index)]));
+  const barrel = (index) => `export * from './${index === 0 ? 'hooks' : `m${index - 1}`}.js';`;
+
+  it.each([
+    ['in many files', numbered(20, () => adding(HARMLESS)), 'hooks'],
+    ['in one file', numbered(1, () => adding(HARMLESS.repeat(20))), 'hooks'],
+    ['behind many barrels', { ...numbered(6, barrel), 'first.js': adding(HARMLESS) }, 'm5'],
+  ])('is checked when they are %s', async (_, others, from) => {
+    const files = { ...others, 'z.js': adding(UNBOUNDED, from) };
+    const main = Object.keys(files).map((file, index) => `import { value as v${index} } from './${file}';`);
+    expect(await faultyFiles({ ...files, 'hooks.js': REGISTRY, 'main.js': main.join('\n') })).toEqual(['z.js']);
+  });
+});
+
 it('reads a manifest that git tracks although .gitignore matches it', async () => {
   const { root, json } = project({
     '.gitignore': 'k8s',

@@ -62,6 +62,6 @@ describe('the README', () => {
   });
 });
 
-it.each(['README.md', 'docs/ci.md'])('%s never leaves npx to look for the command in the registry', (page) => {
+it.each(PAGES)('%s never leaves npx to look for the command in the registry', (page) => {
   expect(read(page)).not.toMatch(/(npx|npm exec) [^`\n]*drain/);
 });

@@ -12,7 +12,7 @@ export const read = (file) => readFileSync(path.resolve(ROOT, file), 'utf8');
 
 export const nodesOf = (page) => fromMarkdown(read(page)).children;
 
-const textOf = (node) => node.value ?? node.children.map(textOf).join('');
+const textOf = (node) => node.value ?? (node.children ?? []).map(textOf).join('');
 
 /** A page's parts, each from one heading to the next, with the second-level heading that it is under. */
 export function partsOf(page) {

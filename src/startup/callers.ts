@@ -94,8 +94,12 @@ export function findCallers(project: Project, node: TS.Node, folder: string, ent
   let frontier = [node];
   for (let hop = 0; hop < MAX_HOPS; hop++) {
     const reach = hop === 0 && takesArguments(node) ? DIRECT : INDIRECT;
-    const mentions = new Set(frontier.flatMap((step) => mentionsOf(project, step, folder, entry, reach)));
-    frontier = [...mentions].filter((mention) => !found.has(mention)).slice(0, reach.mentions);
+    const byStep = frontier.map((step) =>
+      mentionsOf(project, step, folder, entry, reach).filter((mention) => !found.has(mention)),
+    );
+    // One function with many callers must not crowd out the only caller of another.
+    const nearest = byStep.flatMap((mentions) => mentions.slice(0, 1));
+    frontier = [...new Set([...[...new Set(byStep.flat())].slice(0, reach.mentions), ...nearest])];
     for (const mention of frontier) found.add(mention);
   }
   return [...found];

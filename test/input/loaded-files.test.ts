@@ -132,6 +132,10 @@ process.on('SIGTERM', async () => {
   const UNBOUNDED = "import { flush } from 'acme';\nonShutdown(async () => { await flush(); });\n";
   const numbered = (count, textOf) =>
     Object.fromEntries(Array.from({ length: count }, (_, index) => [`m${index}.js`, textOf(index)]));
+  function withMain(files) {
+    const imports = Object.keys(files).map((file, index) => `import { value as v${index} } from './${file}';`);
+    return { ...files, 'hooks.js': REGISTRY, 'main.js': imports.join('\n') };
+  }
   const barrel = (index) => `export * from './${index === 0 ? 'hooks' : `m${index - 1}`}.js';`;
 
   it.each([
@@ -140,8 +144,13 @@ process.on('SIGTERM', async () => {
     ['behind many barrels', { ...numbered(6, barrel), 'first.js': adding(HARMLESS) }, 'm5'],
   ])('is checked when they are %s', async (_, others, from) => {
     const files = { ...others, 'z.js': adding(UNBOUNDED, from) };
-    const main = Object.keys(files).map((file, index) => `import { value as v${index} } from './${file}';`);
-    expect(await faultyFiles({ ...files, 'hooks.js': REGISTRY, 'main.js': main.join('\n') })).toEqual(['z.js']);
+    expect(await faultyFiles(withMain(files))).toEqual(['z.js']);
+  });
+
+  it('is checked when each is added by a function that makes an export', async () => {
+    const making = (hook) => adding(`function make() { ${hook} }\nexport const made = make();`);
+    const last = `import { flush } from 'acme';\n${making('onShutdown(async () => { await flush(); });')}`;
+    expect(await faultyFiles(withMain({ ...numbered(20, () => making(HARMLESS)), 'z.js': last }))).toEqual(['z.js']);
   });
 });
 

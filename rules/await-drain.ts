@@ -1,17 +1,11 @@
 import { suggests } from '../src/guesses/suggests.js';
 import { labelOf } from '../src/source/site.js';
-import { isPrompt, timerBehind, trialsIn, trialsOf, type Trial } from '../src/timeline/bounds.js';
+import { isPrompt, timerBehind, trialsOf, type Trial } from '../src/timeline/bounds.js';
 import { spentBudgetOf } from '../src/timeline/budgets.js';
+import { lossesOf } from '../src/timeline/losses.js';
 import { exitOf, failsWhenClean, waitsOf } from '../src/timeline/shutdown.js';
-import type { EventOf, Timeline, Wait } from '../src/timeline/timeline.js';
+import type { EventOf, Wait } from '../src/timeline/timeline.js';
 import { firstFault, quote, type Check, type Fault } from './rule.js';
-
-/** Whether the path waits for the server that this one takes its connections from. */
-function isCoveredByHost({ intake }: Wait, clean: Timeline): boolean {
-  const isHosts = (other: Wait): boolean =>
-    intake !== undefined && other.intake !== intake && other.covers?.includes(intake) === true;
-  return clean.waits.some((other) => isHosts(other) && other.isAwaited);
-}
 
 /** The exit that comes although the wait is neither over nor given up on at a deadline. */
 function exitOver({ timeline, wait }: Trial): EventOf<'exit'> | undefined {
@@ -49,19 +43,22 @@ export const awaitDrain: Check = {
     const { handler, runs } = shutdown;
     if (spentBudgetOf(shutdown) || failsWhenClean(shutdown)) return [];
     const own = waitsOf(runs.clean, handler);
-    // A server's drain does not cover the project's own jobs, which show only once that drain is out of the way.
-    const jobs = runs.stuckJobs
-      ? trialsIn(runs.stuckJobs).filter(
-          ({ wait }) => wait.by === 'promise' && wait.begin.handler !== wait.begin.listener?.handler,
-        )
-      : [];
-    const faults = [...trialsOf(runs), ...jobs].flatMap((trial): Fault[] => {
-      const { wait } = trial;
-      // What only the deadline branch starts is a best effort.
-      const event = !wait.isAtExit && own.some(({ key }) => key === wait.key) && exitOver(trial);
-      if (!event || isCoveredByHost(wait, runs.clean)) return [];
+    const isAccounted = ({ kind, by, intake }: Wait): boolean =>
+      kind === 'drain' &&
+      runs.accounts.length > 0 &&
+      (by !== 'library'
+        ? runs.accounts.every((account) => account.intake.isWorkSeen)
+        : intake?.kind === 'server' || runs.accounts.some((account) => account.intake === intake));
+    const ofWork = lossesOf(shutdown, 'not-awaited').map(({ cause: { wait }, event }) => ({ wait, event }));
+    // What only the deadline branch starts is a best effort.
+    const others = trialsOf(runs)
+      .filter(({ wait }) => !wait.isAtExit && !isAccounted(wait) && own.some(({ key }) => key === wait.key))
+      .map((trial) => ({ wait: trial.wait, event: exitOver(trial) }));
+    const faults = [...ofWork, ...others].flatMap(({ wait, event }): Fault[] => {
       const { site } = wait.begin;
-      return [{ messageId: wait.kind === 'drain' ? 'drain' : 'close', data: { wait: quote(site) }, site, wait, event }];
+      return event && !wait.isAtExit
+        ? [{ messageId: wait.kind === 'drain' ? 'drain' : 'close', data: { wait: quote(site) }, site, wait, event }]
+        : [];
     });
     if (faults.length > 0) return firstFault(faults);
     const wait = own.find(

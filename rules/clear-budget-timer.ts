@@ -1,3 +1,4 @@
+import { keyOf } from '../src/source/site.js';
 import { deadlinesOf } from '../src/timeline/bounds.js';
 import { formatDuration } from '../src/timeline/messages.js';
 import { eventsOf, hasBlindSpot } from '../src/timeline/shutdown.js';
@@ -16,9 +17,9 @@ export const clearBudgetTimer: Check = {
     const { clean } = shutdown.runs;
     if (hasBlindSpot(clean) || eventsOf(clean, 'unseen').some(({ mayExit }) => mayExit)) return [];
     const [exit] = eventsOf(clean, 'exit');
-    const budgets = new Set(deadlinesOf(shutdown).map(({ firing }) => firing.timer.armed.site.node));
+    const budgets = new Set(deadlinesOf(shutdown).map(({ firing }) => keyOf(firing.timer.armed.site, 3)));
     const timer = clean.timers.find(({ armed, fired, holdsProcess, polls }) => {
-      if (!fired || !holdsProcess || polls || armed.handler !== shutdown.handler || !budgets.has(armed.site.node))
+      if (!fired || !holdsProcess || polls || armed.handler !== shutdown.handler || !budgets.has(keyOf(armed.site, 3)))
         return false;
       const isIdle = clean.waits.every(
         ({ begin, end }) => begin.order > fired.order || (end && end.order < fired.order),

@@ -1,20 +1,36 @@
+import { isOnlyUseOfField } from '../src/source/uses.js';
 import { isPrompt } from '../src/timeline/bounds.js';
-import { drainsOf, eventsOf } from '../src/timeline/shutdown.js';
+import { drainsOf, eventsOf, type Shutdown } from '../src/timeline/shutdown.js';
 import type { EventOf, Runs, Timeline, Wait } from '../src/timeline/timeline.js';
+import { endOf } from '../src/timeline/verdicts.js';
 import { firstFault, quote, type Check, type Fault } from './rule.js';
 
 /** Work that is out of sight is taken to use the resource. After a drain only requests still are: they use nearly everything. */
-function mayUse({ intake }: Wait, close: EventOf<'close'>, clean: Timeline): boolean {
-  const { users, isProjects } = close.resource;
-  if (intake?.isAuxiliary) return false;
-  if (intake && users.has(intake)) return true;
-  const followsDrain =
-    intake?.kind !== 'server' &&
-    drainsOf(clean).some(
+function mayUseUnseen({ intake }: Wait, close: EventOf<'close'>, clean: Timeline): boolean {
+  if (intake?.isAuxiliary || intake?.isWorkSeen || isOnlyUseOfField(close.site.node)) return false;
+  return (
+    intake?.kind === 'server' ||
+    !drainsOf(clean).some(
       ({ begin, end, intake: drained }) =>
         begin.listener === close.listener && !drained?.isAuxiliary && end !== undefined && end.order < close.order,
-    );
-  return !followsDrain && ((!intake && users.size > 0) || (!isProjects && !intake?.isWorkSeen));
+    )
+  );
+}
+
+/** The closes that work which was followed ran into, each with the drain that was to wait for that work. */
+function robberiesOf({ handler, runs }: Shutdown): { event: EventOf<'close'>; wait: Wait | undefined }[] {
+  return runs.accounts.flatMap(({ intake, held, setAsideAs }) =>
+    (setAsideAs ? [] : held).flatMap(({ late }) =>
+      eventsOf(late, 'robbed').flatMap(({ resource, order }) => {
+        const event = eventsOf(late, 'close', handler).find((close) => close.resource === resource);
+        if (!event || order > (endOf(late)?.order ?? Infinity)) return [];
+        const pending = drainsOf(late).filter(({ end }) => !end || end.order > event.order);
+        const wait =
+          pending.find((drain) => drain.intake === intake) ?? pending.find((drain) => !drain.intake?.isAuxiliary);
+        return [{ event, wait }];
+      }),
+    ),
+  );
 }
 
 function comesTooSoon(close: EventOf<'close'>, drain: Wait, { stuckWork }: Runs): boolean {
@@ -53,25 +69,30 @@ export const closeResourcesLast: Check = {
       '{{close}} runs before {{wait}} has finished, so at each deploy the work still in flight fails when it next needs it. Close it after the drain.',
   },
 
-  inShutdown({ handler, runs }) {
-    const faults = eventsOf(runs.clean, 'close', handler).flatMap((event): Fault[] => {
-      const wait = drainsOf(runs.clean).find(
-        (drain) =>
-          comesTooSoon(event, drain, runs) &&
-          mayUse(drain, event, runs.clean) &&
-          !isDrainedByHook(event, drain, runs.clean),
-      );
-      if (!wait) return [];
-      return [
-        {
-          messageId: 'tooSoon',
-          data: { close: quote(event.site), wait: nameOf(wait, event) },
-          site: event.site,
-          wait,
-          event,
-        },
-      ];
+  inShutdown(shutdown) {
+    const { handler, runs } = shutdown;
+    const isAllSeen = runs.accounts.length > 0 && runs.accounts.every(({ intake }) => intake.isWorkSeen);
+    const unseen = eventsOf(runs.clean, 'close', handler).map((event) => {
+      const isAtRisk = (drain: Wait): boolean =>
+        (drain.intake !== undefined || !isAllSeen) &&
+        comesTooSoon(event, drain, runs) &&
+        mayUseUnseen(drain, event, runs.clean) &&
+        !isDrainedByHook(event, drain, runs.clean);
+      return { event, wait: drainsOf(runs.clean).find(isAtRisk) };
     });
+    const faults = [...robberiesOf(shutdown), ...unseen].flatMap(({ event, wait }): Fault[] =>
+      wait
+        ? [
+            {
+              messageId: 'tooSoon',
+              data: { close: quote(event.site), wait: nameOf(wait, event) },
+              site: event.site,
+              wait,
+              event,
+            },
+          ]
+        : [],
+    );
     return firstFault(faults);
   },
 };

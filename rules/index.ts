@@ -1,9 +1,11 @@
+import { awaitBackgroundWork } from './await-background-work.js';
 import { awaitDrain } from './await-drain.js';
 import { budgetWithinGrace } from './budget-within-grace.js';
 import { clearBudgetTimer } from './clear-budget-timer.js';
 import { closeResourcesLast } from './close-resources-last.js';
 import { closeStreamsFirst } from './close-streams-first.js';
 import { distinctExitCode } from './distinct-exit-code.js';
+import { REMEDIES } from './fixes/index.js';
 import { forwardStopSignal } from './forward-stop-signal.js';
 import { handleStopSignal } from './handle-stop-signal.js';
 import { noAbortedBudget } from './no-aborted-budget.js';
@@ -11,11 +13,10 @@ import { noCompetingExit } from './no-competing-exit.js';
 import { noFalseSuccess } from './no-false-success.js';
 import { noReentrantShutdown } from './no-reentrant-shutdown.js';
 import { reportAbandonedWork } from './report-abandoned-work.js';
-import { requireDrain } from './require-drain.js';
 import { requireDrainTimeout } from './require-drain-timeout.js';
-import { stopIntakeFirst } from './stop-intake-first.js';
-import { REMEDIES } from './fixes/index.js';
+import { requireDrain } from './require-drain.js';
 import type { Check, Rule } from './rule.js';
+import { stopIntakeFirst } from './stop-intake-first.js';
 
 const CHECKS: readonly Check[] = [
   requireDrainTimeout,
@@ -30,11 +31,17 @@ const CHECKS: readonly Check[] = [
   closeResourcesLast,
   noCompetingExit,
   requireDrain,
+  awaitBackgroundWork,
   closeStreamsFirst,
   noReentrantShutdown,
   handleStopSignal,
   forwardStopSignal,
 ];
+
+/** A finding ends by naming the configuration that it needs, if any. */
+function withCondition(messages: Check['messages']): Check['messages'] {
+  return Object.fromEntries(Object.entries(messages).map(([id, text]) => [id, `${text}{{condition}}`]));
+}
 
 export const RULES: readonly Rule[] = CHECKS.map((check) => {
   const remedy = REMEDIES[check.name];
@@ -42,7 +49,7 @@ export const RULES: readonly Rule[] = CHECKS.map((check) => {
     ...check,
     remedy,
     options: check.options ?? {},
-    messages: { ...check.messages, ...remedy?.messages },
+    messages: { ...(check.inShutdown ? withCondition(check.messages) : check.messages), ...remedy?.messages },
     auditOnly: !check.inShutdown,
     fixable: remedy?.fixable ?? false,
     hasSuggestions: Object.keys(remedy?.messages ?? {}).length > 0,

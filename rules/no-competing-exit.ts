@@ -1,7 +1,13 @@
 import { isPrompt } from '../src/timeline/bounds.js';
+import { lossesOf } from '../src/timeline/losses.js';
 import { drainsOf, exitOf, listenerOf } from '../src/timeline/shutdown.js';
-import type { Handler, Timeline } from '../src/timeline/timeline.js';
+import type { Event, Handler, Timeline, Wait } from '../src/timeline/timeline.js';
 import { quote, type Check, type Fault } from './rule.js';
+
+function faultOf(event: Event, wait: Wait): Fault {
+  const { site } = event;
+  return { messageId: 'competes', data: { exit: quote(site), wait: quote(wait.begin.site, site) }, site, wait, event };
+}
 
 function competingExitIn(timeline: Timeline, handler: Handler): Fault | undefined {
   const listener = listenerOf(timeline, handler);
@@ -24,15 +30,7 @@ function competingExitIn(timeline: Timeline, handler: Handler): Fault | undefine
     const ownExit = exitOf(timeline, begin.listener);
     return !ownExit || !isPrompt(ownExit, begin);
   });
-  return (
-    wait && {
-      messageId: 'competes',
-      data: { exit: quote(event.site), wait: quote(wait.begin.site, event.site) },
-      site: event.site,
-      wait,
-      event,
-    }
-  );
+  return wait && faultOf(event, wait);
 }
 
 export const noCompetingExit: Check = {
@@ -44,11 +42,16 @@ export const noCompetingExit: Check = {
       '{{exit}} ends the process while another listener is still waiting for {{wait}}, so every deploy cuts in-flight work off. Let one listener own the exit.',
   },
 
-  inShutdown({ handler, runs: { stuckWork, stuckJobs, stuck } }) {
+  inShutdown(shutdown) {
+    const {
+      handler,
+      runs: { stuckWork, stuckJobs, stuck },
+    } = shutdown;
+    const ofWork = lossesOf(shutdown, 'competing').map(({ event, cause }) => faultOf(event, cause.wait));
     const timelines = [
       stuckWork,
       ...(stuckJobs && stuckJobs.listeners.length > 1 ? [stuckJobs, ...stuck.values()] : []),
     ];
-    return timelines.flatMap((timeline) => competingExitIn(timeline, handler) ?? []).slice(0, 1);
+    return [...timelines.flatMap((timeline) => competingExitIn(timeline, handler) ?? []), ...ofWork].slice(0, 1);
   },
 };

@@ -1,10 +1,14 @@
+import { split } from 'change-case';
+import { suggests } from '../src/guesses/suggests.js';
+import { ts, type TS } from '../src/source/compiler.js';
 import { nodesOf } from '../src/source/site.js';
-import { contains } from '../src/source/syntax.js';
+import { contains, descendants } from '../src/source/syntax.js';
 import { timerBehind } from '../src/timeline/bounds.js';
 import { spentBudgetOf } from '../src/timeline/budgets.js';
 import { claimsSuccess, isSameMessage } from '../src/timeline/messages.js';
-import { drainsOf, eventsOf, type Shutdown } from '../src/timeline/shutdown.js';
+import { drainsOf, eventsAt, eventsOf, type Shutdown } from '../src/timeline/shutdown.js';
 import type { EventOf, Moment, Timeline, Wait } from '../src/timeline/timeline.js';
+import { heldWorkOf } from '../src/timeline/work.js';
 import { quote, type Check, type Fault } from './rule.js';
 
 type Log = EventOf<'log'>;
@@ -24,7 +28,7 @@ function isLoggedDespite(failure: Moment, claim: Log, { events, waits }: Timelin
 function isOfServerAlongside(failure: Moment, claim: Log, timeline: Timeline): boolean {
   const isItsClose = ({ begin, end }: Wait): boolean =>
     end?.how === 'finished' && begin.order < failure.order && contains(begin.site.node, claim.site.node);
-  return /\bserver\b/i.test(claim.text) && drainsOf(timeline).some(isItsClose);
+  return suggests('namesServer', claim.text) && drainsOf(timeline).some(isItsClose);
 }
 
 /** Whether a claim can be about a drain at all. */
@@ -61,8 +65,23 @@ function troubleWith(drain: Wait, claim: Log, timeline: Timeline): string | unde
   if (ending === end && endsInFull(drain)) return undefined;
   const firing = timerBehind(ending ?? claim, begin);
   if (firing?.timer.byLibrary || (!firing && end?.how === 'cut')) return undefined;
-  if (firing && ending) return 'timedOut';
+  if (firing && ending) return isAboutLaterStep(claim, drain) ? undefined : 'timedOut';
   return isBegunBy(claim, drain) && !drain.intake?.isAuxiliary ? 'stillRunning' : undefined;
+}
+
+/** Whether a claim names what the statement before it has waited for in full, which is not the drain. */
+function isAboutLaterStep({ site, text }: Log, { begin }: Wait): boolean {
+  const statement = ts.findAncestor(site.node, ts.isStatement);
+  const { statements } = (statement?.parent ?? {}) as Partial<TS.Block>;
+  const step = statements?.[statements.indexOf(statement as TS.Statement) - 1];
+  if (!step || !ts.isExpressionStatement(step) || !ts.isAwaitExpression(step.expression)) return false;
+  const names = descendants(step)
+    .filter(ts.isIdentifier)
+    .map((name) => name.text);
+  if (names.includes('race') || [...nodesOf(begin.site)].some((node) => contains(step, node))) return false;
+  const said = new Set(split(text.toLowerCase()));
+  const isSubject = (word: string): boolean => word !== 'all' && !suggests('takesPart', word) && said.has(word);
+  return names.flatMap((name) => split(name)).some((word) => isSubject(word.toLowerCase()));
 }
 
 /** Whether the function that makes a claim began the drain. A part that closes side by side with it speaks only for itself. */
@@ -75,8 +94,13 @@ function falseClaimsIn(timeline: Timeline, { handler, runs, settings }: Shutdown
   // A message that differs from the clean run's carries the outcome.
   const saysTheSame = (log: Log): boolean =>
     cleanLogs.some((other) => isSameMessage(log, other)) || !cleanLogs.some(({ site }) => site.node === log.site.node);
+  // So does one that is made for each step, and left out for the step that did not finish.
+  const countIn = (run: Timeline, { site }: Log): number => eventsAt(run, site.node).length;
   const claims = eventsOf(timeline, 'log', handler).filter(
-    (log) => claimsSuccess(log, settings.successWords) && saysTheSame(log),
+    (log) =>
+      claimsSuccess(log, settings.successWords) &&
+      saysTheSame(log) &&
+      countIn(timeline, log) >= countIn(runs.clean, log),
   );
   return claims.flatMap((claim) => {
     const wait = drainsOf(timeline).find((drain) => troubleWith(drain, claim, timeline));
@@ -112,6 +136,7 @@ export const noFalseSuccess: Check = {
     if (spentBudgetOf(shutdown)) return [];
     const { stuckWork, stuckJobs = stuckWork, stuck, stuckAlone, failed } = shutdown.runs;
     const withStuckDrain = [
+      ...heldWorkOf(shutdown.runs).map((held) => held.stuck),
       stuckWork,
       stuckJobs,
       ...stuckAlone.values(),

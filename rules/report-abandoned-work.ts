@@ -1,3 +1,4 @@
+import { suggests } from '../src/guesses/suggests.js';
 import { memoise } from '../src/source/memoise.js';
 import { deadlinesOf, type Deadline } from '../src/timeline/bounds.js';
 import { isSameMessage } from '../src/timeline/messages.js';
@@ -6,9 +7,7 @@ import type { Event, Timeline } from '../src/timeline/timeline.js';
 import { quote, type Check } from './rule.js';
 
 const timeoutLogsIn = memoise((timeline: Timeline): readonly Event[] =>
-  eventsOf(timeline, 'log').filter(
-    (log) => log.cause && /timed out|deadline (reached|exceeded)|abandon/i.test(log.text),
-  ),
+  eventsOf(timeline, 'log').filter((log) => log.cause && suggests('saysTimedOut', log.text)),
 );
 
 /** Whether an event of the deadline branch says what neither a clean run nor the wait itself had said. */

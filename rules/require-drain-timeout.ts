@@ -1,8 +1,20 @@
-import { isUnbounded, trialsOf } from '../src/timeline/bounds.js';
+import { isUnbounded, trialsIn, trialsOf } from '../src/timeline/bounds.js';
 import { spentBudgetOf } from '../src/timeline/budgets.js';
-import { quote, type Check } from './rule.js';
+import type { Shutdown } from '../src/timeline/shutdown.js';
+import { verdictsOf } from '../src/timeline/verdicts.js';
+import { quote, type Check, type Fault } from './rule.js';
 
 const MAX_NAMED = 3;
+
+/** Nothing waits for the work but the event loop. The fault is the whole process's, so the last listener is told of it. */
+function heldByWork({ handler, runs }: Shutdown): Fault[] {
+  const listener = runs.clean.listeners.findLast((one) => one.handler);
+  const verdict = verdictsOf(runs).find(({ endless }) => endless && !trialsIn(endless.stuck).some(isUnbounded));
+  const work = verdict?.endless?.at;
+  if (listener?.handler !== handler || !work || trialsOf(runs).some(isUnbounded)) return [];
+  const site = listener.registration;
+  return [{ messageId: 'work', data: { intake: quote(verdict.intake.site, site), work: quote(work, site) }, site }];
+}
 
 export const requireDrainTimeout: Check = {
   name: 'require-drain-timeout',
@@ -11,6 +23,7 @@ export const requireDrainTimeout: Check = {
   messages: {
     drain:
       '{{wait}} can wait for ever: one stuck job holds this process until the platform kills it. Bound the wait or arm a watchdog first.{{others}}',
+    work: 'The process is left to end when its work does, so one job of {{intake}} that is stuck at {{work}} holds it until the platform kills it. Arm a watchdog.',
     close:
       '{{wait}} can wait for ever: one peer that does not answer holds this process until the platform kills it. Bound the wait or arm a watchdog first.{{others}}',
   },
@@ -24,8 +37,8 @@ export const requireDrainTimeout: Check = {
       (trial) => trial.wait.begin.handler === shutdown.handler && isUnbounded(trial),
     );
     const waits = trials.map(({ wait }) => wait).filter(({ kind }) => kind === 'drain' || !drainsOnly);
-    const wait = waits.find(({ kind }) => kind === 'drain') ?? waits[0];
-    if (!wait) return [];
+    const wait = waits.find(({ kind, intake }) => kind === 'drain' && !intake?.isAuxiliary) ?? waits[0];
+    if (!wait) return heldByWork(shutdown);
     const site = wait.rejoined ?? wait.begin.site;
     const names = [...new Set(waits.filter((other) => other !== wait).map(({ begin }) => quote(begin.site)))].filter(
       (name) => name !== quote(site),

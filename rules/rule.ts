@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Deployment } from '../src/deployments/index.js';
+import type { Severity } from '../src/settings/schema.js';
 import type { Preset } from '../src/settings/settings.js';
 import type { Fix } from '../src/source/edit.js';
 import type { Line } from '../src/source/place.js';
@@ -54,6 +55,8 @@ export interface Check {
   readonly name: string;
   readonly description: string;
   readonly preset: Preset;
+  /** In `recommended` it is a warning. */
+  readonly isWarning?: boolean;
   readonly messages: Readonly<Record<string, string>>;
   readonly options?: Readonly<Record<string, { readonly description: string; readonly default: boolean }>>;
   readonly inShutdown?: (shutdown: Shutdown, options: Options) => Fault[];
@@ -84,6 +87,13 @@ export interface Rule extends Check {
   readonly fixable: boolean;
   readonly hasSuggestions: boolean;
   readonly remedy: Remedy | undefined;
+}
+
+/** How a preset sets a rule. */
+export function severityIn(preset: Preset, { preset: least, isWarning }: Check): Severity {
+  if (preset === 'strict') return 'error';
+  if (least === 'strict') return 'off';
+  return isWarning ? 'warn' : 'error';
 }
 
 /** The code at a site, as a message quotes it. Its file is named if the report is made in another. */

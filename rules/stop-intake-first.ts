@@ -1,5 +1,7 @@
-import { drainsOf, eventsOf, hasBlindSpot, type Shutdown } from '../src/timeline/shutdown.js';
-import type { Intake, Wait } from '../src/timeline/timeline.js';
+import { handlerOf } from '../src/timeline/losses.js';
+import { drainsOf, eventsOf, type Shutdown } from '../src/timeline/shutdown.js';
+import type { Intake, Runs, Wait } from '../src/timeline/timeline.js';
+import { verdictsOf } from '../src/timeline/verdicts.js';
 import { quote, type Check, type Fault } from './rule.js';
 
 function faultAt(messageId: string, wait: Wait, intake: Intake): Fault {
@@ -19,35 +21,30 @@ function stillFed({ handler, runs }: Shutdown): Fault | undefined {
   return drain && faultAt('stillFed', drain, drain.feeders[0] as Intake);
 }
 
+function unstoppedIn(runs: Runs): Intake[] {
+  return verdictsOf(runs).flatMap(({ intake, stopped }) => (stopped === 'no' ? intake : []));
+}
+
 function pullerLeftRunning({ handler, runs }: Shutdown, mustStopFirst: boolean): Fault | undefined {
   const { clean, intakes } = runs;
   // Closing a health server drains no work. Where nothing else does, the fault is `require-drain`'s.
-  const drain = drainsOf(clean, handler).find(({ intake }) => !intake?.isAuxiliary);
-  // Something that was stopped but never seen to start may be the same object under another name.
-  const stopsStandIn = eventsOf(clean, 'stop').some(
-    ({ intake }) => intake.kind === 'puller' && intake.isAuxiliary === undefined,
+  const drain = drainsOf(clean).find(
+    ({ intake, begin }) => !intake?.isAuxiliary && handlerOf(begin, clean) === handler,
   );
-  if (!drain || !runs.sawStartup || stopsStandIn || hasBlindSpot(clean)) return undefined;
-  const pullers = intakes.filter(({ kind }) => kind !== 'server');
-  const running = pullers.find((puller) => clean.liveIntakes.includes(puller));
+  if (!drain) return undefined;
+  const running = unstoppedIn(runs).find(({ kind }) => kind !== 'server');
   if (running) return faultAt('neverStopped', drain, running);
   const late = eventsOf(clean, 'stop').find(
-    ({ intake, tick }) => tick > drain.begin.tick && intake.kind !== 'loop' && pullers.includes(intake),
+    ({ intake, tick }) =>
+      tick > drain.begin.tick && intake.kind !== 'loop' && intake.kind !== 'server' && intakes.includes(intake),
   );
   return mustStopFirst && late ? faultAt('stoppedLate', drain, late.intake) : undefined;
 }
 
 function swallowed({ handler, runs }: Shutdown): Fault | undefined {
-  const { clean, intakes, sawStartup } = runs;
-  const intake = intakes.find((one) => clean.liveIntakes.includes(one));
-  if (
-    !intake ||
-    !sawStartup ||
-    hasBlindSpot(clean) ||
-    eventsOf(clean, 'exit').length > 0 ||
-    clean.waits.some(({ end }) => !end)
-  )
-    return undefined;
+  const { clean } = runs;
+  const [intake] = unstoppedIn(runs);
+  if (!intake || eventsOf(clean, 'exit').length > 0 || clean.waits.some(({ end }) => !end)) return undefined;
   // The fault is the whole process's, so only the last listener to be registered is told of it.
   const listener = clean.listeners.findLast((one) => one.handler);
   return listener?.handler === handler

@@ -26,7 +26,8 @@ function suggestionOf(rule: Rule, proposal: Proposal): Suggestion {
 }
 
 function inCode(rule: Rule, fault: Fault, handler: string, shutdown: Shutdown, gate: Gate): Finding {
-  const { messageId, data, site } = fault;
+  const { messageId, site } = fault;
+  const data = { ...fault.data, condition: shutdown.condition ? ` This is so where ${shutdown.condition}.` : '' };
   // An edit needs a rehearsal that can be trusted to its end.
   const remedy = failsWhenClean(shutdown) ? undefined : rule.remedy;
   const proposal = remedy?.propose(fault, shutdown);
@@ -36,7 +37,7 @@ function inCode(rule: Rule, fault: Fault, handler: string, shutdown: Shutdown, g
     rule: rule.name,
     messageId,
     data,
-    message: textOf(rule, fault),
+    message: textOf(rule, { messageId, data }),
     place: placeOf(site.node),
     handler,
     trace: traceOf(site, shutdown),

@@ -1,9 +1,10 @@
 /** The gaps that a whole handler leaves. */
-import type { Service } from '../../rules/rule.js';
+import { quote, type Service } from '../../rules/rule.js';
 import { ts, type TS } from '../source/compiler.js';
 import type { Gap, Line } from '../source/place.js';
 import { placeOf } from '../source/site.js';
 import type { Runs } from '../timeline/timeline.js';
+import { verdictsOf } from '../timeline/verdicts.js';
 
 export function lineOf(node: TS.Node): Line {
   const { file, line } = placeOf(node);
@@ -50,4 +51,15 @@ export function cutShort(target: TS.Node, { clean, stuckWork, stuck }: Runs): Ga
   if ([clean, stuckWork, ...stuck.values()].every(({ isComplete }) => isComplete)) return [];
   const reason = 'This handler was not checked in full: its shutdown takes more steps than the limit.';
   return [{ ...lineOf(target), unchecked: true, reason }];
+}
+
+/** A gap for each verdict that is unknown. */
+export function openVerdicts(runs: Runs): Gap[] {
+  return verdictsOf(runs).flatMap(({ intake, doubts }) =>
+    doubts.map(({ site, cause, question, setting }): Gap => {
+      const subject = site === intake.site ? 'it' : quote(intake.site, site);
+      const reason = `${quote(site)} ${cause}, so whether ${subject} is ${question} is unknown.`;
+      return { ...lineOf(site.node), reason, ...(setting && { setting }) };
+    }),
+  );
 }

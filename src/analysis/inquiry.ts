@@ -9,7 +9,7 @@ import type { Gap } from '../source/place.js';
 import type { Focus } from '../source/repository.js';
 import type { Project } from '../startup/project.js';
 import type { Shutdown } from '../timeline/shutdown.js';
-import { cutShort, guarded, lineOf, unheard, unreached } from './gaps.js';
+import { cutShort, guarded, lineOf, openVerdicts, unheard, unreached } from './gaps.js';
 import { graceOf } from './grace.js';
 import type { Process } from './process.js';
 import type { Processes } from './processes.js';
@@ -148,7 +148,7 @@ export class Inquiry {
       for (const process of found ?? []) {
         earlier.add(process);
         this.#meet(process);
-        this.#record(target, process, settings);
+        for (const one of [process, ...process.variants]) this.#record(target, one, settings);
       }
     }
   }
@@ -172,10 +172,16 @@ export class Inquiry {
         .registrationsIn(file, settings)
         .findIndex((node) => handler.registrations.includes(node));
       const id = `${path.posix.relative(root, file)}#${first + 1}`;
-      const key = `${id}@${process.entry}`;
-      this.#gaps.push(...cutShort(target, runs));
+      const { condition } = process;
+      const key = `${id}@${process.entry}?${condition}`;
+      this.#gaps.push(
+        ...cutShort(target, runs),
+        ...openVerdicts(runs).filter(
+          (gap) => !process.gaps.some(({ file, line }) => file === gap.file && line === gap.line),
+        ),
+      );
       if (!this.#shutdowns.has(key))
-        this.#shutdowns.set(key, { id, shutdown: { handler, runs, grace, settings }, process });
+        this.#shutdowns.set(key, { id, shutdown: { handler, runs, grace, settings, condition }, process });
     }
   }
 

@@ -1,12 +1,13 @@
 import type { Machine } from '../interpreter/machine.js';
-import { findWorkers } from '../scenarios/play.js';
+import { accountForWork } from '../scenarios/accounts.js';
 import { rehearse } from '../scenarios/rehearse.js';
-import { visibleIntakes } from '../shutdown/work/visible-intakes.js';
+import { describeConfiguration } from '../shutdown/configurations.js';
 import type { TS } from '../source/compiler.js';
 import type { Content } from '../source/disk.js';
 import type { Gap } from '../source/place.js';
-import type { Repository } from '../source/repository.js';
 import type { Launch } from '../startup/launch.js';
+import { Project } from '../startup/project.js';
+import { variantsOf } from '../startup/variants.js';
 import { eventsOf } from '../timeline/shutdown.js';
 import type { Handler, Intake, Runs } from '../timeline/timeline.js';
 
@@ -23,22 +24,25 @@ export interface Process {
   /** The packages that it imported. */
   readonly packages: readonly string[];
   readonly gaps: readonly Gap[];
+  /** What it assumes of the settings, as a clause. Undefined for the usual configuration. */
+  readonly condition: string | undefined;
+  /** The same program in its other configurations. */
+  readonly variants: readonly Process[];
   /** What it was worked out from. */
   readonly contents: ReadonlyMap<string, Content>;
 }
 
-/** Loops and timers have to be tried out, which only a deployed program with no server or consumer is worth. */
-function intakesWithNoHandler(machine: Machine, isDeployed: boolean): Intake[] {
-  const evident = visibleIntakes(machine, new Map());
-  return evident.length > 0 || !isDeployed ? evident : visibleIntakes(machine, findWorkers(machine));
+/** Work has to be tried out, which only a deployed program is worth. */
+function intakesWithNoHandler(machine: Machine, isDeployed: boolean): readonly Intake[] {
+  return isDeployed ? accountForWork(machine, []).intakes : [];
 }
 
 /** Sends the stop signals to a program that has started, and keeps only what the rules need of it. */
-export function signalled(
-  { machine, entry, sawStartup, files }: Launch,
-  repository: Repository,
-  isDeployed = false,
-): Process {
+export function signalled(launched: Launch, project: Project, isDeployed = false): Process {
+  const { machine, plan, sawStartup, files } = launched;
+  const { entry, configuration } = plan;
+  const isWorthIt = !configuration && (isDeployed || machine.signals.listeners.length > 0);
+  const variants = (isWorthIt ? variantsOf(project, launched) : []).map((one) => signalled(one, project, isDeployed));
   const signals = new Set(machine.signals.listeners.map(({ signal }) => signal));
   const all = rehearse(machine, machine.program.settings.signals, sawStartup);
   const handlers = new Map<Handler, Runs>();
@@ -56,6 +60,11 @@ export function signalled(
       typeof key === 'string' && key.startsWith('module:') ? [key.slice('module:'.length)] : [],
     ),
     gaps: [...machine.gaps.values()],
-    contents: new Map([...files].map((file) => [file, repository.read(file)])),
+    condition: configuration && describeConfiguration(configuration),
+    variants,
+    contents: new Map([
+      ...[...files].map((file) => [file, project.repository.read(file)] as const),
+      ...variants.flatMap(({ contents }) => [...contents]),
+    ]),
   };
 }

@@ -57,7 +57,7 @@ export class Processes {
     return this.#remember(entry, () =>
       signalled(
         launch(this.project, this.#plan(entry, undefined, this.project.packageOf(entry))),
-        this.project.repository,
+        this.project,
         this.#deployed.has(entry),
       ),
     ) as Process;
@@ -175,7 +175,7 @@ export class Processes {
     // A hook is reached only when the signal runs it.
     const process =
       launched.machine.signals.reached.has(target) || ts.isMethodDeclaration(target)
-        ? signalled(launched, this.project.repository)
+        ? signalled(launched, this.project)
         : undefined;
     return process?.reached.has(target) ? process : undefined;
   }

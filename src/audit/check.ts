@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { RULES } from '../../rules/index.js';
-import type { Rule } from '../../rules/rule.js';
+import { severityIn, type Rule } from '../../rules/rule.js';
 import { findingsOf } from '../analysis/findings.js';
 import { gateFor, type Gate } from '../analysis/gate/gate.js';
 import type { Analysis, Finding, Gap, HandlerSummary } from '../analysis/report.js';
@@ -19,8 +19,7 @@ export type OnProgress = (done: number, total: number) => void;
 const MAX_CODE_LENGTH = 120;
 
 function settingOf(rule: Rule, config: Config): RuleSetting {
-  const inPreset = config.preset === 'strict' || rule.preset === 'recommended';
-  const { severity = inPreset ? 'error' : 'off', options = {} } = config.rules[rule.name] ?? {};
+  const { severity = severityIn(config.preset, rule), options = {} } = config.rules[rule.name] ?? {};
   const chosen = Object.entries(rule.options).map(([name, option]) => [name, options[name] ?? option.default] as const);
   return { severity, options: Object.fromEntries(chosen) };
 }

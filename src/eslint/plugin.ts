@@ -1,6 +1,7 @@
 import type { ESLint, Linter, Rule as ESLintRule } from 'eslint';
 import manifest from '../../package.json' with { type: 'json' };
 import { RULES } from '../../rules/index.js';
+import { severityIn } from '../../rules/rule.js';
 import type { Preset } from '../settings/settings.js';
 import { keyCacheBySettings, keyCacheByVersion } from './cache-key.js';
 import { toESLintRule } from './rule.js';
@@ -15,10 +16,10 @@ const NAMESPACE = 'drain';
 const codeRules = RULES.filter((rule) => !rule.auditOnly);
 
 function presetConfig(preset: Preset): Linter.Config {
-  const included = codeRules.filter((rule) => preset === 'strict' || rule.preset === preset);
+  const included = codeRules.filter((rule) => severityIn(preset, rule) !== 'off');
   return {
     name: `${NAMESPACE}/${preset}`,
-    rules: Object.fromEntries(included.map((rule) => [`${NAMESPACE}/${rule.name}`, 'error'])),
+    rules: Object.fromEntries(included.map((rule) => [`${NAMESPACE}/${rule.name}`, severityIn(preset, rule)])),
   };
 }
 

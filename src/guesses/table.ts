@@ -85,6 +85,11 @@ export const GUESSES = {
     errs: 'silent',
     gap: 'is given a time limit that it may or may not honour',
   },
+  /** A number that is a length of time. */
+  duration: {
+    words: 'timeout time-out deadline grace graceful wait delay ms millis seconds time limit budget period duration',
+    errs: 'loud',
+  },
   /** A call whose `delay` only puts off a delivery. */
   sendsMessage: { words: '^send ^publish ^enqueue ^add ^schedule', errs: 'loud' },
   /** A decorator that may put a time limit on its method. */
@@ -104,11 +109,18 @@ export const GUESSES = {
 
   // What a value is
   /** A function that only sleeps. */
-  sleepHelper: { words: '^sleep ^delay ^wait$ ^wait-ms$ ^wait-for$ ^pause set-timeout$', errs: 'loud' },
+  sleepHelper: {
+    words: '^sleep ^delay ^nap ^idle ^backoff ^back-off sleep$ delay$ ^wait$ ^wait-ms$ ^wait-for$ ^pause set-timeout$',
+    errs: 'loud',
+  },
   /** Work that waits its turn. */
   backlog: { words: 'queue queued backlog buffer outbox batch waiting', errs: 'loud' },
   /** A log that says that something has been closed. */
   saysClosed: { words: 'closed disconnected ended', errs: 'loud' },
+  /** A log that says that time has run out. */
+  saysTimedOut: { words: 'timed-out deadline-reached deadline-exceeded abandon abandoned abandoning', errs: 'loud' },
+  /** A log that speaks of a server alone. */
+  namesServer: { words: 'server', errs: 'loud' },
   /** A callback's parameter that holds the error. */
   error: { words: '^e$ ^err$ ^error$', errs: 'loud' },
   /** A value in a log that says nothing of the work. */
@@ -184,27 +196,21 @@ export const GUESSES = {
   probe: {
     words: 'health healthz healthcheck metric metrics probe probes liveness readiness readyz livez prometheus',
     errs: 'silent',
-    gap: 'is taken, by its names, to answer only probes, so its requests need no drain',
+    gap: 'looks as if it only answers probes, but its code does not show that',
   },
   /** A timer or loop that looks after the process itself. */
   housekeeping: {
     words:
       'heartbeat heartbeats metric metrics cache caches health healthcheck ping clean cleanup cleaner stat stats refresh flush sweep sweeper prune purge monitor monitoring gauge gauges keep-alive keepalive renew renewal expire expired expiry expiration evict eviction memory reconnect',
     errs: 'silent',
-    gap: 'is taken, by its names, for housekeeping, so its work needs no drain',
+    gap: 'looks like housekeeping, but its code does not show that a job which is cut off loses nothing',
   },
-  /** A timer or loop that takes jobs. */
-  jobs: {
+  /** An outside call that reports a figure, or renews a lease. */
+  reportsFigure: {
     words:
-      'poll poller polling job jobs dispatch claim consume consumer worker workers work task tasks queue queues message messages',
+      'metric metrics heartbeat heartbeats health healthz ping stats statsd gauge gauges telemetry keep-alive keepalive lease select-1',
     errs: 'loud',
   },
-  /** A loop that ends when its pages or its tries do. */
-  pages: { words: 'has-more has-next cursor retry retries attempt attempts', errs: 'loud' },
-  /** The same, in a loop's body. */
-  batches: {
-    words: 'read cursor offset page has-more retry retries attempt attempts limit batch-size',
-    unless: 'stop stopped stopping shut shutdown shutting abort aborted running',
-    errs: 'loud',
-  },
+  /** An outside call that only reads. */
+  readsOnly: { words: '^get ^find ^list ^read ^load ^fetch ^count ^select ^hgetall ^mget', errs: 'loud' },
 } as const satisfies Record<string, Guess>;

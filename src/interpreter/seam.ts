@@ -67,8 +67,12 @@ export interface Phase {
   readonly throws: boolean;
   /** The result of a call that is not even looked up. */
   standIn(call: CallSyntax, scope: Scope): Outcome | typeof FOLLOW;
-  /** A test for the arguments of a call that need not be evaluated, if there may be any. */
-  needless(call: CallSyntax, callee: Value, scope: Scope): ((argument: TS.Expression) => boolean) | undefined;
+  /** Gives what stands for an argument that need not be evaluated, if a call may have any. */
+  needless(
+    call: CallSyntax,
+    callee: Value,
+    scope: Scope,
+  ): ((argument: TS.Expression) => Unknown | undefined) | undefined;
   /** Whether a call that has been looked up is made. */
   enters(machine: Machine, callee: Value, args: readonly Value[]): boolean;
   /** Calls one of the program's functions, by way of `enter`. */
@@ -77,6 +81,8 @@ export interface Phase {
   answer(machine: Machine, question: Question): boolean;
   /** Which arm is taken, given what the condition came to. */
   branch(machine: Machine, branch: Branch, holds: boolean): boolean;
+  /** Which of a table's entries an unknown key picks, if any is to be tried. */
+  entry(machine: Machine, lookup: TS.Node, entries: readonly Value[]): Value;
   /** The clause that a `switch` on an unknown starts at. Undefined leaves that to the unknown's default. */
   clause(machine: Machine, value: Unknown, clauses: readonly TS.Node[]): number | undefined;
   loop(machine: Machine, loop: Loop): Outcome<undefined>;

@@ -67,6 +67,8 @@ export interface UnknownFacts {
   readonly isText?: boolean;
   /** It is a test of an environment variable that nothing is seen to set, and that a deployment may well set. */
   readonly isSwitchedOff?: boolean;
+  /** The deployment gives it, so its likely value is its value. */
+  readonly isGiven?: boolean;
   /** It comes from a package, or from Node, and not from code of the project's that is out of sight. */
   readonly isForeign?: boolean;
 
@@ -232,8 +234,10 @@ export function likely(value: Value): Value {
   return value instanceof Unknown && value.facts.likely ? value.facts.likely.value : value;
 }
 
-export function probably(value: Value): Unknown {
-  return new Unknown({ likely: { value: likely(value) }, isSettled: true });
+/** `source` is the unknown that it was worked out from. */
+export function probably(value: Value, source?: Value): Unknown {
+  const isGiven = source instanceof Unknown && source.facts.isGiven;
+  return new Unknown({ likely: { value: likely(value) }, isSettled: true, isGiven });
 }
 
 export function settledUnknown(): Unknown {

@@ -23,6 +23,7 @@ import { abortControllerClass, abortSignalClass } from './builtins/abort.js';
 import { declaredCall } from './builtins/declared.js';
 import { EMITTER_METHODS } from './builtins/emitters.js';
 import { emitterClass } from './builtins/events.js';
+import { fetchCall } from './builtins/fetch.js';
 import { arrayClass, LIST_METHODS, UNKNOWN_LIST_METHODS } from './builtins/lists.js';
 import { inert, pure } from './builtins/natives.js';
 import { errorClass, FUNCTION_METHODS, GENERATOR_METHODS, OBJECT_METHODS, objectClass } from './builtins/objects.js';
@@ -90,7 +91,7 @@ const GLOBALS: Readonly<Record<string, (machine: Machine) => Value>> = {
   window: () => undefined,
   Proxy: () => new Native(({ args }) => args[0]),
   structuredClone: () => new Native(({ args }) => args[0]),
-  fetch: () => new Unknown({ isForeign: true }),
+  fetch: () => new Native(fetchCall),
   ...Object.fromEntries(
     Object.entries({ parseInt, parseFloat, isNaN, isFinite }).map(([name, operation]) => [
       name,

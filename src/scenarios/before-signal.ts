@@ -5,6 +5,7 @@ import type { Machine } from '../interpreter/machine.js';
 import { Unknown } from '../interpreter/values.js';
 import { LIMITS } from '../shutdown/limits.js';
 import { STARTUP } from '../shutdown/notes.js';
+import { keepAsIntake, ticksFor } from '../shutdown/timers.js';
 import { tick, tryOut } from '../shutdown/work/deliveries.js';
 import type { Intake } from '../timeline/timeline.js';
 import { untouchedBySignal } from './play.js';
@@ -14,20 +15,23 @@ const MAX_NUDGES = 10;
 
 function fireTimer(machine: Machine, task: Scheduled): void {
   machine.eventLoop.cancel((other) => other === task);
+  if (keepAsIntake(machine, task)) return;
 
   // A timer that would have stopped the process did not fire, or there would be no process to signal.
   machine.startup.fireTimer(task.site, () => tryOut(machine, task.context, task.run, LIMITS.startupSteps, Infinity));
 }
 
 /** Fires start-up's timers, and gives each timer that recurs one tick. */
-function letTimePass(machine: Machine, ticked: Set<Intake>): void {
+function letTimePass(machine: Machine, ticks: Map<Intake, number>): void {
+  const isDue = ({ intake, context }: Scheduled): boolean =>
+    intake !== undefined && (ticks.get(intake) ?? 0) < ticksFor(context, 1);
   for (let count = 0; count < MAX_TIMERS; count++) {
     const timers = machine.eventLoop.scheduled.filter((task) => task.context.notes.phase === 'startup' && !task.intake);
     const [timer] = timers.sort((first, second) => first.due - second.due);
-    const recurring = machine.eventLoop.scheduled.find(({ intake }) => intake && !ticked.has(intake));
+    const recurring = machine.eventLoop.scheduled.find(isDue);
     if (timer) fireTimer(machine, timer);
     else if (recurring?.intake) {
-      ticked.add(recurring.intake);
+      ticks.set(recurring.intake, (ticks.get(recurring.intake) ?? 0) + 1);
       tick(machine, recurring);
     } else return;
   }
@@ -38,17 +42,17 @@ function letTimePass(machine: Machine, ticked: Set<Intake>): void {
  * hold up the rest of start-up, are fulfilled, latest first. Returns false if the steps ran out.
  */
 export function runStartup(machine: Machine, begin: () => void): boolean {
-  const ticked = new Set<Intake>();
+  const ticks = new Map<Intake, number>();
   machine.allowance.reset(Infinity);
   return machine.allowance.withinSteps(LIMITS.startupSteps, () => {
     machine.eventLoop.runTask(STARTUP, begin);
-    letTimePass(machine, ticked);
+    letTimePass(machine, ticks);
     for (let count = 0; count < MAX_NUDGES; count++) {
       const pending = machine.startup.awaits.filter(({ state }) => state === 'pending');
       const awaited = untouchedBySignal(machine, pending).at(-1);
       if (!awaited) return;
       machine.eventLoop.runTask(STARTUP, () => settle(machine, awaited, new Unknown({ isSettled: true })));
-      letTimePass(machine, ticked);
+      letTimePass(machine, ticks);
     }
   });
 }

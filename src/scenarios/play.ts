@@ -1,4 +1,5 @@
 /** One run of the shutdown: the signal, then the virtual event loop until the process ends or nothing more can happen. */
+import type { Context } from '../interpreter/context.js';
 import type { Scheduled } from '../interpreter/event-loop.js';
 import type { Machine } from '../interpreter/machine.js';
 import { nextSerial, type PromiseObject } from '../interpreter/values.js';
@@ -8,9 +9,12 @@ import { shutdownOf, STARTUP } from '../shutdown/notes.js';
 import { endPolling } from '../shutdown/polling.js';
 import type { Activity, Run, Scenario } from '../shutdown/run.js';
 import { Cells } from '../shutdown/state/cells.js';
-import { outsideWait } from '../shutdown/waits.js';
+import { TimerHandle } from '../shutdown/timers.js';
+import { endFreedWaits, hangsOnOtherWait, outsideWait } from '../shutdown/waits.js';
 import { probe } from '../shutdown/work/deliveries.js';
 import { wakeRestingLoops } from '../shutdown/work/pulling-loops.js';
+import { nudge } from '../shutdown/work/sources.js';
+import { BRIEF_MS } from '../timeline/bounds.js';
 import { isOpen } from '../timeline/shutdown.js';
 import type { Intake, Timeline, Wait } from '../timeline/timeline.js';
 import { concludeWaits } from './wait-results.js';
@@ -36,8 +40,7 @@ function takesWork(machine: Machine, intake: Intake, activity: Activity | undefi
 function inspectDrains(machine: Machine, run: Run, drains: readonly Wait[]): void {
   for (const drain of drains) {
     if (drain.intake?.kind !== 'server') continue;
-    drain.covers = machine.intakes.withAttached(drain.intake);
-    drain.streams = drain.covers.flatMap((one) => machine.intakes.stateOf(one).streams);
+    drain.streams = machine.intakes.withAttached(drain.intake).flatMap((one) => machine.intakes.stateOf(one).streams);
   }
   // A drain of a server or consumer that has been stopped cannot be fed.
   const feedable = drains.filter(
@@ -65,14 +68,27 @@ function runTick(machine: Machine, run: Run, act: () => void, context = STARTUP)
   for (const promise of run.unhandled.splice(0))
     if (!promise.isHandled) machine.eventLoop.runTask(promise.context, () => crash(machine, promise.value, true));
   if (run.writeCount !== writeCount) machine.eventLoop.runTask(context, () => wakeRestingLoops(machine));
+  if (machine.jobs.piece) endFreedWaits(machine, run, machine.jobs.piece);
   if (!run.scenario.probes || run.haveAllExited) return;
   const drains = [...run.waits.keys()].filter((wait) => wait.begin.tick === run.tick && wait.kind === 'drain');
   if (drains.length > 0) inspectDrains(machine, run, drains);
 }
 
-function dueOf(run: Run, task: Scheduled): number {
-  if (task.intake || task.context.notes.phase === 'startup') return Infinity;
-  return task.context.notes.phase === 'work' ? (run.scenario.workEndsAt ?? 0) + task.due : task.due;
+function dueOf(machine: Machine, run: Run, task: Scheduled): number {
+  const { phase } = task.context.notes;
+  const { workEndsAt = 0, held } = run.scenario;
+  if (task.intake || phase === 'startup') return Infinity;
+  if (phase === 'shutdown') return task.due;
+  const { piece } = machine.jobs;
+  if (!piece) return workEndsAt + task.due;
+  if (task === held) return workEndsAt;
+  const isTimer = task.wait !== undefined && task.wait.kind !== 'call' && piece.owns(task.context);
+  if (!isTimer) return task.due;
+  if (!machine.eventLoop.scheduled.includes(held as Scheduled)) return piece.next === task ? task.due : Infinity;
+  // Beside a call that never ends, a timer may be its time limit.
+  return workEndsAt === Infinity && held?.wait?.kind === 'call'
+    ? task.due + (task.wait?.delayMs ?? Infinity)
+    : Infinity;
 }
 
 function isListening(machine: Machine): boolean {
@@ -81,28 +97,83 @@ function isListening(machine: Machine): boolean {
   );
 }
 
-function nextTask(machine: Machine, run: Run): Scheduled | undefined {
-  const tasks = machine.eventLoop.scheduled.filter(
-    (task) => dueOf(run, task) < Infinity && !run.hasExited(task.context.notes.listener),
+/** Whether a loop or timer that brings work goes on, and so keeps the process alive as a listening server does. */
+function isPulling({ jobs, eventLoop }: Machine): boolean {
+  const isHolding = ({ owner }: Scheduled): boolean => owner instanceof TimerHandle && owner.isHolding;
+  return [...jobs.restingLoops, ...eventLoop.scheduled.filter(isHolding)].some(
+    ({ intake }) => intake?.isAuxiliary === false,
   );
-  const isAlive =
-    tasks.some(({ timer }) => timer?.holdsProcess ?? true) ||
-    (machine.jobs.isBusy && run.scenario.workEndsAt !== undefined) ||
-    [...run.waits.keys()].some(isOpen) ||
-    isListening(machine);
-  return isAlive
-    ? tasks.reduce<Scheduled | undefined>(
-        (first, task) => (first && dueOf(run, first) <= dueOf(run, task) ? first : task),
-        undefined,
-      )
-    : undefined;
+}
+
+function nextTask(machine: Machine, run: Run): Scheduled | undefined {
+  let first: { readonly task: Scheduled; readonly due: number } | undefined;
+  let isAlive = false;
+  for (const task of machine.eventLoop.scheduled) {
+    const due = run.hasExited(task.context.notes.listener) ? Infinity : dueOf(machine, run, task);
+    if (due === Infinity) continue;
+    isAlive ||= task.timer?.holdsProcess ?? true;
+    if (!first || due < first.due) first = { task, due };
+  }
+  return isAlive || isKeptAlive(machine, run) ? first?.task : undefined;
+}
+
+function isKeptAlive(machine: Machine, run: Run): boolean {
+  const isWorking = machine.jobs.piece
+    ? machine.eventLoop.scheduled.includes(run.scenario.held as Scheduled)
+    : machine.jobs.isBusy && run.scenario.workEndsAt !== undefined;
+  return isWorking || [...run.waits.keys()].some(isOpen) || isListening(machine) || isPulling(machine);
+}
+
+/** How often the loops and timers that rest are let go on, in a run that would otherwise stand still. */
+const MAX_NUDGES = 6;
+
+/**
+ * Once the held wait has ended, a drain may need the process's own loops and timers to work off a queue, or a promise that
+ * only unseen code settles. Returns whether there was anything to try.
+ */
+function unstall(machine: Machine, run: Run, next: Scheduled | undefined, nudges: number): boolean {
+  const { jobs, eventLoop, intakes } = machine;
+  const isWorking = eventLoop.scheduled.some((task) => task.context.notes.phase === 'work' && !task.intake);
+  if (
+    !jobs.piece ||
+    isWorking ||
+    (next && !next.timer) ||
+    (next?.timer?.isSleep && !next.timer.polls && next.due - eventLoop.now < BRIEF_MS)
+  )
+    return false;
+  if (nudges < MAX_NUDGES && (jobs.piece.unfinished ?? [...run.waits.keys()].some(isOwnOpenDrain))) {
+    const act = (context: Context, turn: () => void): void => runTick(machine, run, turn, context);
+    for (const intake of [...intakes.states.keys()])
+      if (intake !== jobs.piece.intake || intake.kind === 'timer') nudge(machine, intake, act);
+    return true;
+  }
+  const [wait, end] = [...run.unsettled].find(([one, _]) => isOpen(one) && isHoldingUp(run, one)) ?? [];
+  if (!wait || !end) return false;
+  run.unsettled.delete(wait);
+  run.forced ??= wait;
+  runTick(machine, run, end, (run.waits.get(wait) as PromiseObject).context);
+  return true;
+}
+
+function isOwnOpenDrain(wait: Wait): boolean {
+  return wait.kind === 'drain' && wait.by !== 'library' && isOpen(wait);
+}
+
+/** Whether the promise for a wait is still needed. Work may have called what the wait only stands for. */
+function isHoldingUp(run: Run, wait: Wait): boolean {
+  const promise = run.waits.get(wait) as PromiseObject;
+  if ([...run.leftCallbacks.values()].includes(wait)) return true;
+  return (
+    (promise.dependencies ?? []).some(({ dependant }) => dependant.state === 'pending') &&
+    !hangsOnOtherWait(run, promise)
+  );
 }
 
 function runScheduled(machine: Machine, run: Run, task: Scheduled): void {
   const { timer, pollKey } = task;
   machine.allowance.charge(STEPS_PER_TICK);
+  machine.eventLoop.setClock(Math.max(machine.eventLoop.now, dueOf(machine, run, task)));
   machine.eventLoop.cancel((other) => other === task);
-  machine.eventLoop.setClock(Math.max(machine.eventLoop.now, dueOf(run, task)));
   machine.recorder.setCause(
     timer ? (timer.fired = { timer, order: nextSerial(), at: machine.eventLoop.now, tick: run.tick + 1 }) : task.cause,
   );
@@ -124,11 +195,17 @@ function runToEnd(machine: Machine, run: Run): void {
   runTick(machine, run, () => begin(machine, run));
   if (run.scenario.repeatsSignal && run.exited.size === 0)
     runTick(machine, run, () => machine.signals.deliver(run, true));
-  const isOver = (): boolean => run.isStale || run.haveAllExited;
-  for (let task = nextTask(machine, run); task && !isOver(); task = nextTask(machine, run))
-    runScheduled(machine, run, task);
+  for (let nudges = 0; !run.isStale && !run.haveAllExited;) {
+    const task = nextTask(machine, run);
+    if (unstall(machine, run, task, nudges)) nudges++;
+    else if (task) runScheduled(machine, run, task);
+    else break;
+  }
   const [first] = run.listeners;
-  if (!first || run.exited.size > 0 || isListening(machine) || [...run.waits.keys()].some(isOpen)) return;
+  const isHeld = machine.jobs.piece
+    ? isKeptAlive(machine, run)
+    : isListening(machine) || isPulling(machine) || [...run.waits.keys()].some(isOpen);
+  if (!first || run.exited.size > 0 || isHeld) return;
   runTick(machine, run, () => exitProcess(machine, undefined, 'empty-loop'), shutdownOf(first, first.registration));
 }
 
@@ -145,20 +222,21 @@ function rewind(machine: Machine, mark: number): void {
 }
 
 /** Runs the shutdown once, and puts the machine back as it was at the signal. */
-export function play(machine: Machine, scenario: Scenario): Timeline {
+export function play(machine: Machine, scenario: Scenario, atEnd?: () => void): Timeline {
   const mark = machine.journal.mark();
   const run = machine.recorder.begin(scenario);
   if (scenario.dropsBystanders) dropBystanders(machine);
   const isFinished = machine.allowance.withinSteps(LIMITS.runSteps, () => runToEnd(machine, run));
   concludeWaits(machine, run);
-  const activities = scenario.probes && isFinished ? probe(machine, run) : undefined;
+  atEnd?.();
+  const activities = (scenario.probes ?? scenario.probesAtEnd) && isFinished ? probe(machine, run) : undefined;
   const liveIntakes = [...machine.intakes.states.keys()].filter((intake) =>
     takesWork(machine, intake, activities?.get(intake)),
   );
   const exitCode = exitStatusOf(machine, undefined);
   rewind(machine, mark);
-  if (run.isStale) return play(machine, scenario);
-  const { listeners, events, timers, hasAssumedTime } = run;
+  if (run.isStale) return play(machine, scenario, atEnd);
+  const { listeners, events, timers, hasAssumedTime, forced } = run;
   return {
     listeners,
     events,
@@ -167,29 +245,22 @@ export function play(machine: Machine, scenario: Scenario): Timeline {
     liveIntakes,
     exitCode,
     hasAssumedTime,
+    forced,
     isComplete: isFinished && run.isComplete,
   };
 }
 
-/** Those of start-up's promises that a stop signal does not settle, while work is in flight. */
+/** Those of start-up's promises that a stop signal does not settle, whether or not the work in flight ends. */
 export function untouchedBySignal(machine: Machine, promises: readonly PromiseObject[]): readonly PromiseObject[] {
   const signal = machine.signals.firstHeard(machine.program.settings.signals);
   if (!signal || promises.length === 0) return promises;
-  const mark = machine.journal.mark();
-  const run = machine.recorder.begin({ signal, workEndsAt: Infinity });
-  machine.allowance.withinSteps(LIMITS.jobSteps, () => runToEnd(machine, run));
-  const untouched = promises.filter(({ state }) => state === 'pending');
-  rewind(machine, mark);
-  return untouched;
-}
-
-/** The loops and timers that take work while nothing has told them to stop. */
-export function findWorkers(machine: Machine): ReadonlyMap<Intake, Activity> {
-  if (![...machine.intakes.states.values()].some(({ thing }) => !thing)) return new Map();
-  const run = machine.recorder.begin({ signal: '' });
-  const activities = probe(machine, run);
-  machine.recorder.end();
-  return new Map(
-    [...activities].filter(([intake, activity]) => activity.didWork && takesWork(machine, intake, activity)),
-  );
+  return [Infinity, 0].reduce((untouched, workEndsAt) => {
+    if (untouched.length === 0) return untouched;
+    const mark = machine.journal.mark();
+    const run = machine.recorder.begin({ signal, workEndsAt });
+    machine.allowance.withinSteps(LIMITS.jobSteps, () => runToEnd(machine, run));
+    const pending = untouched.filter(({ state }) => state === 'pending');
+    rewind(machine, mark);
+    return pending;
+  }, promises);
 }

@@ -1,22 +1,24 @@
 /** Takes a process that has started through its shutdown: puts work in flight, then sends each signal. */
 import type { Machine } from '../interpreter/machine.js';
 import { putWorkInFlight } from '../shutdown/work/deliveries.js';
-import { visibleIntakes } from '../shutdown/work/visible-intakes.js';
-import type { Intake, Runs } from '../timeline/timeline.js';
+import { eventsOf } from '../timeline/shutdown.js';
+import type { Intake, Runs, Timeline } from '../timeline/timeline.js';
+import { accountForWork, type Accounting } from './accounts.js';
 import { keepLateLoads } from './late-loads.js';
-import { findWorkers, play } from './play.js';
-import { playScenarios } from './scenarios.js';
+import { play } from './play.js';
+import { ignoresRepeat, playRepeated, playScenarios } from './scenarios.js';
 
 /** A first run, which shows what of start-up the shutdown needs. */
-function warmUp(machine: Machine, signal: string): void {
-  const { events } = play(machine, { signal });
+function warmUp(machine: Machine, signal: string): Timeline {
+  const first = play(machine, { signal });
   keepLateLoads(machine);
   // A server that the shutdown closes is listening, even if start-up was not followed that far.
-  for (const event of events) {
+  for (const event of first.events) {
     if (event.kind !== 'stop' || event.intake.kind !== 'server') continue;
     const state = machine.intakes.states.get(event.intake);
     if (state && !state.holdsStreams) machine.intakes.takeAsStarted(event.intake);
   }
+  return first;
 }
 
 /** With one server that takes requests, the routes that keep clients connected are its routes. */
@@ -32,25 +34,40 @@ function addEndlessResponses(machine: Machine, intakes: readonly Intake[]): void
     );
 }
 
-/** Sends each stop signal to a process that has started, under every scenario. */
-export function rehearse(machine: Machine, signals: readonly string[], sawStartup: boolean): Runs[] {
-  machine.startup.finish();
-  machine.allowance.reset(Infinity);
-  const first = machine.signals.firstHeard(signals);
-  if (!first) return [];
-  warmUp(machine, first);
-  putWorkInFlight(machine);
-  const intakes = visibleIntakes(machine, findWorkers(machine));
-  addEndlessResponses(machine, intakes);
-  const all: Runs[] = [];
+/** One signal for each set of listeners: a second that the same ones hear would show nothing new. */
+function distinctSignals({ signals }: Machine, all: readonly string[]): string[] {
   const heard = new Set<unknown>();
-  for (const signal of signals) {
-    const owners = machine.signals.listeners
+  return all.filter((signal) => {
+    const owners = signals.listeners
       .filter((listener) => listener.signal === signal)
       .map(({ handler, site }) => handler ?? site.node);
-    if (owners.every((owner) => heard.has(owner))) continue;
+    const isNew = owners.some((owner) => !heard.has(owner));
     for (const owner of owners) heard.add(owner);
-    all.push({ ...playScenarios(machine, signal), intakes, sawStartup });
-  }
-  return all;
+    return isNew;
+  });
+}
+
+function accountingFor(machine: Machine, signal: string, first: Timeline): Accounting {
+  const isReraised = eventsOf(first, 'exit').some(({ by }) => by === 'library');
+  const base = { signal, ignoresRepeat: isReraised && ignoresRepeat(playRepeated(machine, { signal })) };
+  return { base, accounts: [], stuck: new Map(first.waits.map(({ key }) => [key, undefined])) };
+}
+
+/** Sends each stop signal to a process that has started, under every scenario. */
+export function rehearse(machine: Machine, signals: readonly string[], sawStartup: boolean): Runs[] {
+  machine.startup.finish(sawStartup);
+  machine.allowance.reset(Infinity);
+  const accountings = distinctSignals(machine, signals).map((signal) =>
+    accountingFor(machine, signal, warmUp(machine, signal)),
+  );
+  if (accountings.length === 0) return [];
+  const { intakes, idleLoops } = accountForWork(machine, accountings);
+  putWorkInFlight(machine);
+  addEndlessResponses(machine, intakes);
+  return accountings.map(({ base, accounts, stuck: afterWork }) => {
+    const runs = playScenarios(machine, base.signal);
+    const stuck = new Map(runs.stuck);
+    for (const [key, timeline] of afterWork) if (timeline && !stuck.has(key)) stuck.set(key, timeline);
+    return { ...runs, stuck, accounts, intakes, idleLoops, sawStartup };
+  });
 }

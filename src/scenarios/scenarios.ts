@@ -148,18 +148,25 @@ function stickAlone(machine: Machine, base: Scenario, clean: Timeline, stuckWork
 }
 
 /** Whether a second signal makes the project's listeners do no more than log. */
-function ignoresRepeat({ events, timers, isComplete }: Timeline): boolean {
+export function ignoresRepeat({ events, timers, isComplete }: Timeline): boolean {
   const isRepeat = ({ listener }: Moment): boolean =>
     Boolean(listener?.isRepeat && listener.handler && !listener.handler.library);
   const acts = events.filter(({ kind }) => kind !== 'enter' && kind !== 'log');
   return isComplete && !acts.some(isRepeat) && !timers.some(({ armed }) => isRepeat(armed));
 }
 
+export function playRepeated(machine: Machine, base: Scenario): Timeline {
+  return play(machine, { ...base, workEndsAt: SECOND_SIGNAL_WORK_MS, repeatsSignal: true });
+}
+
 function playCleanAndStuck(machine: Machine, base: Scenario): [clean: Timeline, stuckWork: Timeline] {
   return [play(machine, { ...base, probes: true }), play(machine, { ...base, workEndsAt: Infinity, probes: true })];
 }
 
-export function playScenarios(machine: Machine, signal: string): Omit<Runs, 'intakes' | 'sawStartup'> {
+export function playScenarios(
+  machine: Machine,
+  signal: string,
+): Omit<Runs, 'intakes' | 'accounts' | 'idleLoops' | 'sawStartup'> {
   let [clean, stuckWork] = playCleanAndStuck(machine, { signal });
   // The other runs would only go past the same limit.
   if (!clean.isComplete)
@@ -179,7 +186,7 @@ export function playScenarios(machine: Machine, signal: string): Omit<Runs, 'int
 
   keepLateLoads(machine);
   const base: Scenario = { signal, woken, dropsBystanders: true };
-  const repeated = play(machine, { ...base, workEndsAt: SECOND_SIGNAL_WORK_MS, repeatsSignal: true });
+  const repeated = playRepeated(machine, base);
   const stuck = stickEachWait(machine, { ...base, ignoresRepeat: ignoresRepeat(repeated) }, clean, stuckWork);
   const drains = drainsOf(clean).filter((wait) => wait.isAwaited && stuck.has(wait.key));
   const failed = new Map(drains.map(({ key }) => [key, play(machine, { ...base, fails: key })]));

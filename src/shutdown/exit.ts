@@ -57,7 +57,7 @@ export function exitProcess(machine: Machine, code: Value, by: EventOf<'exit'>['
         machine.within(noting(at(machine.context, context.site), { atExit: true }), () =>
           callValue(machine, callback, undefined, [status]),
         );
-  run.note({ kind: 'exit', status, by, isIgnored });
+  run.note({ kind: 'exit', status, by, isIgnored, unfinished: machine.jobs.piece?.unfinished });
   run.exited.add(listener);
   throw EXIT;
 }

@@ -10,6 +10,15 @@ export const LIMITS = {
   totalSteps: 4_000_000,
   /** Evaluation steps of one trial request, job or timer tick. */
   jobSteps: 4_000,
+  /** Evaluation steps, and new files, of one step of a piece of work that is followed to its end. */
+  pieceSteps: 12_000,
+  pieceFiles: 6,
+  /** Evaluation steps for following the work of one intake. */
+  intakeSteps: 60_000,
+  /** Routes, handlers and pieces of middleware that are followed for one intake. */
+  handlers: 25,
+  /** Paths through one route or handler. */
+  paths: 16,
   /** Turns of a loop inside one request or job. */
   jobTurns: 4,
   /** Waits that each get a run in which they are stuck. */

@@ -7,6 +7,7 @@ import type { TS } from '../source/compiler.js';
 import type { Site } from '../source/site.js';
 import type { Firing, Handler, Intake, Listener, Moment, Timer, Wait } from '../timeline/timeline.js';
 import type { Job } from './work/jobs.js';
+import type { WorkWait } from './work/piece.js';
 
 declare module '../interpreter/context.js' {
   interface Notes {
@@ -35,6 +36,8 @@ declare module '../interpreter/event-loop.js' {
     /** Set for a timer of start-up. */
     readonly site?: Site;
     readonly pollKey?: string;
+    /** Set for the end of a wait of work. */
+    readonly wait?: WorkWait;
   }
 }
 
@@ -49,6 +52,11 @@ declare module '../interpreter/values.js' {
     wait?: Wait;
     /** It was handed to code that cannot be seen. */
     hasEscaped?: boolean;
+  }
+
+  interface Thing {
+    /** For a library's consumer: does what the library does as each job ends. */
+    onFinish?: () => void;
   }
 
   interface Unknown {

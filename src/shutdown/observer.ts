@@ -8,6 +8,7 @@ import type { PromiseObject } from '../interpreter/values.js';
 import { ts } from '../source/compiler.js';
 import { depend } from './dependencies.js';
 import { noteComparison } from './polling.js';
+import type { Run } from './run.js';
 import { noteCollectionChange, noteWrite } from './state/reads-and-writes.js';
 import { joinBackground } from './waits.js';
 
@@ -20,6 +21,16 @@ function subscribed(machine: Machine, source: PromiseObject, dependant: PromiseO
   depend(machine, source, notes.executor);
 }
 
+/** A piece of work has called the resolver that the shutdown left for it. */
+function endWaitsFor(run: Run, promise: PromiseObject): void {
+  for (const wait of run.unsettled.keys())
+    if (
+      !run.waits.get(wait)?.isHandled &&
+      run.waits.get(wait)?.dependencies?.some(({ dependant }) => dependant === promise)
+    )
+      wait.end ??= run.ending('finished');
+}
+
 function settled(machine: Machine, promise: PromiseObject): void {
   const { journal, run, startup } = machine;
   if (run) journal.set(promise, 'settled', run.moment());
@@ -27,6 +38,7 @@ function settled(machine: Machine, promise: PromiseObject): void {
   if (!run || run.probe) return;
   const hasFailed = promise.state === 'rejected';
   if (promise.wait) promise.wait.end ??= run.ending(hasFailed ? 'failed' : 'finished');
+  if (machine.jobs.piece && !machine.isShuttingDown) endWaitsFor(run, promise);
   if (promise.wait || promise.reactions.some(({ context }) => context.notes.phase !== 'work'))
     machine.jobs.interactions.note(machine.notes.job);
   if (hasFailed && machine.isShuttingDown) run.unhandled.push(promise);
@@ -38,6 +50,7 @@ function noteNeeded({ run, startup }: Machine, { node }: Scope, name: string): v
 
 function saw(machine: Machine, notice: Notice): void {
   if (notice.kind === 'needed') return noteNeeded(machine, notice.scope, notice.name);
+  if (notice.kind === 'throw') machine.jobs.runningPiece?.noteThrow();
   const run = machine.shutdownRun;
   if (!run) return;
   if (notice.kind === 'compared') noteComparison(machine, run, notice.node, notice.distance);

@@ -2,6 +2,7 @@
 
 import type { Settings } from '../settings/settings.js';
 import type { TS } from '../source/compiler.js';
+import type { Configuration } from './configurations.js';
 
 /** Where a piece of start-up leads. Of two branches, the higher is taken. */
 export const LEADS = { nowhere: 0, toHandler: 1, toTarget: 2 } as const;
@@ -11,6 +12,8 @@ declare module '../interpreter/program.js' {
     readonly settings: Settings;
     /** The variables that the deployment sets. */
     readonly env: ReadonlyMap<string, string>;
+    /** What is assumed of the values that nothing gives. */
+    readonly configuration: Configuration;
     /** The file and name of each function that starts the shutdown. Before the signal, nothing may call one. */
     readonly stopFunctions: ReadonlySet<string>;
     /** The lowest version of a package that the nearest package.json allows. */
@@ -21,6 +24,10 @@ declare module '../interpreter/program.js' {
     startsMoreAfter(node: TS.Node): boolean;
     /** Whether a function goes on from one of its own statements to start intake. */
     startsIntakeAfter(node: TS.Node): boolean;
+    /** Whether code is in a method that nothing in this program names, and that no framework would call. */
+    isDead(node: TS.Node): boolean;
+    /** Whether running the code may start intake, going by its text and that of what it calls. */
+    mayStartIntake(node: TS.Node): boolean;
     /** Where this program's routes keep a response or socket open. */
     endlessResponses(): readonly TS.Node[];
     /** The classes of this program that have a method of this name, which a framework calls. */

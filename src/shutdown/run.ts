@@ -1,5 +1,6 @@
+import type { Scheduled } from '../interpreter/event-loop.js';
 import type { Machine } from '../interpreter/machine.js';
-import { nextSerial, type Holder, type PromiseObject } from '../interpreter/values.js';
+import { Closure, nextSerial, type Holder, type PromiseObject } from '../interpreter/values.js';
 import type { TS } from '../source/compiler.js';
 import type { Site } from '../source/site.js';
 import type { Event, Happening, Intake, Listener, Moment, Timer, Wait } from '../timeline/timeline.js';
@@ -21,10 +22,14 @@ export interface Scenario {
   readonly ignoresRepeat?: boolean;
   /** Whether to find out which intakes are still live. */
   readonly probes?: boolean;
+  /** The same, for the end of the run alone. */
+  readonly probesAtEnd?: boolean;
   /** Whether to leave out the work that has never met the shutdown. */
   readonly dropsBystanders?: boolean;
   /** Code that a listener wakes, and so in effect waits for. */
   readonly woken?: readonly { readonly registration: Site; readonly site: Site }[];
+  /** The wait of the piece of work that is followed, which ends at `workEndsAt`. */
+  readonly held?: Scheduled;
 }
 
 /** What the jobs of one intake did while it was being probed. */
@@ -83,6 +88,11 @@ export class Run {
   sawBusy = { serial: 0, tick: -1 };
   readClock = false;
   probe: Probe | undefined;
+  /** The waits for a promise that may be settled out of sight. */
+  readonly unsettled = new Map<Wait, () => void>();
+  forced: Wait | undefined;
+  /** The functions that the shutdown has left for work to call, each with the wait that this is. */
+  readonly leftCallbacks = new Map<Closure, Wait>();
 
   constructor(
     private readonly machine: Machine,

@@ -82,7 +82,7 @@ export class Signals {
       run.listeners.push(listener);
       machine.eventLoop.enqueue(shutdownOf(listener, site), () => {
         run.note({ kind: 'enter' });
-        runCallback(machine, callback, [signal]);
+        runCallback(machine, callback, [signal], this.process);
       });
     }
   }

@@ -2,6 +2,7 @@ import type { Journal } from '../interpreter/journal.js';
 import type { PromiseObject, Value } from '../interpreter/values.js';
 import type { TS } from '../source/compiler.js';
 import type { Site } from '../source/site.js';
+import type { Alternative } from './configurations.js';
 
 /** What the shutdown was the first to need of start-up. */
 export interface LateNeeds {
@@ -16,7 +17,10 @@ export class Startup {
   /** The promises that it has to get past. Some of them only unseen code could settle. */
   readonly awaits: readonly PromiseObject[] = [];
   readonly lateNeeds: Readonly<LateNeeds> = { names: new Map(), results: new Set() };
+  /** The ways that it did not go, by what each assumes. */
+  readonly alternatives = new Map<string, Alternative>();
   #isOver = false;
+  #isWhole = false;
   #timer: Site | undefined;
   #guesses = 0;
   readonly #repeats = new Map<TS.Node, number>();
@@ -38,8 +42,18 @@ export class Startup {
     return this.#guesses;
   }
 
-  finish(): void {
+  /** Whether it was followed from the program's real entry to its end. */
+  get isWhole(): boolean {
+    return this.#isWhole;
+  }
+
+  finish(isWhole: boolean): void {
     this.#isOver = true;
+    this.#isWhole = isWhole;
+  }
+
+  noteAlternative(alternative: Alternative): void {
+    this.alternatives.set(`${alternative.subject}${alternative.isNot ? '!' : ''}=${alternative.value}`, alternative);
   }
 
   noteGuess(): void {

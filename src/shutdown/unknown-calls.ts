@@ -10,6 +10,7 @@ import {
   mayMatter,
   purposeOf,
   takesCompletionCallback,
+  writesToOutput,
 } from '../guesses/calls.js';
 import { suggests } from '../guesses/suggests.js';
 import { GUESSES } from '../guesses/table.js';
@@ -22,7 +23,6 @@ import { Abrupt } from '../interpreter/outcome.js';
 import {
   Callable,
   ClassValue,
-  Closure,
   isPrimitive,
   likely,
   List,
@@ -42,6 +42,7 @@ import { runCallback } from './exit.js';
 import { noteLog } from './logs.js';
 import { leadsToHandler } from './phases/pruning.js';
 import { cutDrains, noteKill, outsideWait, type WaitFacts } from './waits.js';
+import { handToUnseen, unknownArguments } from './work/unknown-calls.js';
 
 interface UnknownCall {
   readonly node: TS.Node;
@@ -55,34 +56,24 @@ function isGivenTimeLimit({ node, method, args }: UnknownCall): boolean {
   const written = ts.isCallExpression(node) ? node.arguments : [];
   return args.some((argument, index) => {
     const value = likely(argument);
-    if (typeof value === 'number') return value >= 100;
+    const source = written[index];
+    // A number that has a name of its own is a time limit only if the name says so.
+    const name = source ? lastName(source) : '';
+    if (typeof value === 'number') return value >= 100 && (name === '' || suggests('duration', name));
     if (value instanceof Thing && !value.prototype)
       return value.has('aborted') || [...value.slots].some(([name, option]) => isTimeoutOption(method, name, option));
-    const source = written[index];
-    return (
-      value instanceof Unknown &&
-      source !== undefined &&
-      lastName(source) !== 'signal' &&
-      suggests('timeLimit', lastName(source))
-    );
+    return value instanceof Unknown && name !== 'signal' && suggests('timeLimit', name);
   });
-}
-
-function unknownArguments(callback: Value): Value[] {
-  const parameters = callback instanceof Closure ? callback.node.parameters : [];
-  return parameters.map(({ name }) =>
-    suggests('error', name.getText()) ? undefined : new Unknown({ isForeign: true }),
-  );
 }
 
 function callBack(machine: Machine, callback: Value): void {
   runCallback(machine, callback, unknownArguments(callback));
 }
 
-function beforeSignal(machine: Machine, { method, args, isForeign }: UnknownCall): void {
+function beforeSignal(machine: Machine, { method, args }: UnknownCall): undefined {
   const listens = method === 'on' || method === 'once';
-  const { job, phase, executor } = machine.notes;
-  if (job && !isForeign) job.intake.isWorkSeen = false;
+  const { phase, executor } = machine.notes;
+
   for (const callback of args.filter((argument) => argument instanceof Callable)) {
     // A job's `new Promise((resolve) => client.commit(resolve))` does finish.
     const endsStep = phase === 'work' && executor !== undefined && !listens && callback === args.at(-1);
@@ -109,6 +100,14 @@ function waitThenCall(machine: Machine, callback: Value, facts: WaitFacts): Valu
   return settledUnknown();
 }
 
+/** A call that never blocks is no wait, though it may report back. */
+function callBackAtOnce(machine: Machine, call: UnknownCall): Value | Abrupt {
+  const callback = call.args.findLast((argument) => argument instanceof Callable);
+  if (!callback || !takesCompletionCallback(call.method)) return duringShutdown(machine, call);
+  machine.jobs.soon(() => callBack(machine, callback));
+  return settledUnknown();
+}
+
 /** Deals with what the shutdown hands to unseen code. Returns the call's result, if that follows. */
 function duringShutdown(machine: Machine, call: UnknownCall): Value | Abrupt {
   const { node, name, method, args } = call;
@@ -121,7 +120,7 @@ function duringShutdown(machine: Machine, call: UnknownCall): Value | Abrupt {
   noteKill(machine);
   // A client that is one of many belongs to one subscriber or tenant.
   if (closesStore(name) && !isInLoopOverItems(node))
-    machine.run?.note({ kind: 'close', resource: { site: machine.site, users: new Set() } });
+    machine.run?.note({ kind: 'close', resource: { site: machine.site } });
   if (method === 'closeAllConnections') cutDrains(machine, ({ by }) => by === 'unknown');
   const option = args
     .flatMap((argument) =>
@@ -221,18 +220,22 @@ export function callUnknown(machine: Machine, callee: Value, args: readonly Valu
   const isForeign = callee instanceof Unknown ? (callee.facts.isForeign ?? false) : !isPrimitive(callee);
   const call = { node, name, method, args, isForeign };
   if (purpose === 'logs') return noteLog(machine, args);
+  if (writesToOutput(node)) return noteLog(machine, args.slice(1));
   if (asksContainer(method) && args[0] instanceof ClassValue) return injectedInstance(args[0]);
   if (args[0] instanceof Callable && suggests('wrapsFunction', method)) return args[0];
   if (purpose === 'measures') machine.shutdownRun?.note({ kind: 'metric' });
   const neverBlocks = callee instanceof Unknown && callee.facts.neverBlocks;
   if (machine.isShuttingDown) {
     if (!neverBlocks) noteUnseen(machine, call);
-    const result = duringShutdown(machine, call);
+    const result = neverBlocks ? callBackAtOnce(machine, call) : duringShutdown(machine, call);
     if (result !== undefined) return result;
   } else {
     for (const intake of intakesAmong(machine, args)) machine.intakes.noteEscape(intake);
     if (machine.notes.phase === 'startup' && listensOnPort(node)) return listenAsServer(machine, args);
-    beforeSignal(machine, call);
+    const piece = machine.jobs.runningPiece;
+    if (!isForeign) piece?.noteUnseen();
+    const result = piece ? handToUnseen(machine, method, args) : beforeSignal(machine, call);
+    if (result !== undefined) return result;
   }
 
   if (isSettingWithDefault(call)) return probably(args[1]);

@@ -1,40 +1,28 @@
 /** Recognises the points at which the shutdown waits, and ends each as the scenario says. */
 import { isLikelyAsync } from '../guesses/calls.js';
-import { suggests } from '../guesses/suggests.js';
 import { GUESSES } from '../guesses/table.js';
-import { at } from '../interpreter/context.js';
-import { callValue } from '../interpreter/evaluate/calls.js';
 import { newPromise, settle } from '../interpreter/evaluate/promises.js';
 import { OUT_OF_STEPS } from '../interpreter/halt.js';
 import type { Machine } from '../interpreter/machine.js';
 import { throwing } from '../interpreter/outcome.js';
-import {
-  Callable,
-  Closure,
-  makeError,
-  Native,
-  Thing,
-  Unknown,
-  type Holder,
-  type PromiseObject,
-  type Stored,
-  type Value,
-} from '../interpreter/values.js';
+import { makeError, Unknown, type PromiseObject, type Value } from '../interpreter/values.js';
 import { ts } from '../source/compiler.js';
-import { keyOf, labelOf, type Site } from '../source/site.js';
+import { keyOf, labelOf } from '../source/site.js';
 import { lastName } from '../source/syntax.js';
+import { isOpen } from '../timeline/shutdown.js';
 import type { Wait } from '../timeline/timeline.js';
 import { depend } from './dependencies.js';
 import { LIMITS } from './limits.js';
 import type { Run } from './run.js';
 import { WORK_MS } from './work/jobs.js';
+import type { Piece } from './work/piece.js';
 
 export type WaitFacts = Pick<Wait, 'kind' | 'by' | 'intake' | 'resource' | 'needsCallback'> &
   Partial<Pick<Wait, 'isAwaited' | 'isUncertain'>>;
 
 /** How long a close or flush takes when it finishes promptly. A drain takes longer, so that work ends before it does. */
 const CLOSE_MS = 1;
-const DRAIN_MS = WORK_MS + 1;
+export const DRAIN_MS = WORK_MS + 1;
 
 /** Records that the path waits until `promise` settles. */
 export function beginWait(
@@ -65,34 +53,53 @@ export function beginWait(
   return wait;
 }
 
-function later(machine: Machine, due: number, owner: object, run: () => void): void {
+export function later(machine: Machine, due: number, owner: object, run: () => void): void {
   if (due < Infinity)
     machine.eventLoop.schedule({ context: machine.context, run, due, cause: machine.recorder.cause, owner });
 }
 
-function workEnd(machine: Machine, run: Run): number {
+export function workEnd(machine: Machine, run: Run): number {
   return Math.max(machine.eventLoop.now, run.scenario.workEndsAt ?? 0);
 }
 
-/** A promise for something outside the process. The scenario says when it settles. */
-export function outsideWait(machine: Machine, facts: WaitFacts, value?: Value, site?: Site): PromiseObject {
+/** A promise for an outside call of start-up or work. */
+export function outsideCall(machine: Machine, value: Value, site = machine.site, text?: string): PromiseObject {
   const promise = newPromise(machine);
+  const activity = machine.run?.activityOf(machine.notes.job);
+  if (activity) activity.didWork = true;
+  machine.jobs.soon(() => settle(machine, promise, value), { kind: 'call', site, text });
+  return promise;
+}
+
+/** A promise for something outside the process. The scenario says when it settles. */
+export function outsideWait(machine: Machine, facts: WaitFacts, value?: Value, site = machine.site): PromiseObject {
   const run = machine.shutdownRun;
-  if (!run) {
-    const activity = machine.run?.activityOf(machine.notes.job);
-    if (activity) activity.didWork = true;
-    machine.jobs.soon(() => settle(machine, promise, value));
-    return promise;
-  }
+  if (!run) return outsideCall(machine, value, site);
+  const promise = newPromise(machine);
   const { key } = beginWait(machine, run, promise, facts, site);
   const { durations, fails } = run.scenario;
-  const prompt = facts.kind === 'drain' ? workEnd(machine, run) + DRAIN_MS : machine.eventLoop.now + CLOSE_MS;
+  const { piece } = machine.jobs;
+  if (facts.kind !== 'drain') piece?.noteCall({ kind: 'call', site });
+  // Such a wait ends when the library lets go of the piece.
+  if (piece?.holdsUp(facts) && !durations?.has(key)) return promise;
+  const prompt = facts.kind === 'drain' && !piece ? workEnd(machine, run) + DRAIN_MS : machine.eventLoop.now + CLOSE_MS;
   const duration = durations?.get(key);
   const ending = key === fails ? throwing(makeError('the drain failed')) : value;
   later(machine, duration === undefined ? prompt : machine.eventLoop.now + duration, promise, () =>
     settle(machine, promise, ending),
   );
   return promise;
+}
+
+/** Ends the libraries' waits that no longer wait for the piece of work. */
+export function endFreedWaits(machine: Machine, run: Run, piece: Piece): void {
+  for (const [wait, promise] of run.waits) {
+    if (wait.end || wait.by !== 'library' || piece.holdsUp(wait) || run.scenario.durations?.has(wait.key)) continue;
+    if (machine.eventLoop.scheduled.some(({ owner }) => owner === promise)) continue;
+    machine.within(promise.context, () =>
+      later(machine, machine.eventLoop.now + CLOSE_MS, promise, () => settle(machine, promise, undefined)),
+    );
+  }
 }
 
 /** Ends the drains whose connections have been destroyed. */
@@ -146,40 +153,19 @@ export function promiseOfUnknown(machine: Machine, value: Unknown, isAwaited: bo
 export function joinBackground(machine: Machine, promise: PromiseObject): void {
   const run = machine.run as Run;
   if (promise.wait || promise.context.notes.phase === 'shutdown') return;
-  const { key } = beginWait(machine, run, promise, { kind: 'drain', by: 'promise' });
-  const duration = run.scenario.durations?.get(key);
+  const wait = beginWait(machine, run, promise, { kind: 'drain', by: 'promise' });
+  const duration = run.scenario.durations?.get(wait.key);
   const due = duration === undefined ? workEnd(machine, run) + 5 * DRAIN_MS : machine.eventLoop.now + duration;
   // What settles it may be out of sight, yet work that finishes does settle it.
-  later(machine, due, promise, () => settle(machine, promise, new Unknown({ isSettled: true })));
+  const end = (): void => settle(machine, promise, new Unknown({ isSettled: true }));
+  if (machine.jobs.piece) run.unsettled.set(wait, end);
+  else later(machine, due, promise, () => hangsOnOtherWait(run, promise) || end());
 }
 
-function callbackIn(value: Value): Callable | undefined {
-  if (value instanceof Callable) return value instanceof Native && value.settles?.rejects ? undefined : value;
-  if (!(value instanceof Thing)) return undefined;
-  const fulfils = ([name, field]: [string, Stored]): boolean =>
-    field instanceof Native ? field.settles?.rejects === false : field instanceof Closure && suggests('resolver', name);
-  return [...value.slots].find(fulfils)?.[1] as Callable | undefined;
-}
-
-/**
- * The shutdown stores a value in `holder`. If that leaves a promise's resolver where only work will find it,
- * as `new Promise((resolve) => this.waiters.push(resolve))` does, the promise is a drain.
- */
-export function noteStored(machine: Machine, holder: Holder, value: Value, kind: Wait['kind'] = 'drain'): void {
-  const run = machine.shutdownRun;
-  const callback = run && holder.born < run.born && callbackIn(value);
-  if (!callback) return;
-  const promise = (callback instanceof Native && callback.settles?.promise) || machine.notes.executor;
-  if (promise?.state !== 'pending' || promise.wait || promise.born < run.born || callback.born < promise.born) return;
-
-  const called = newPromise(machine);
-  const wait = beginWait(machine, run, called, { kind, by: 'promise' }, promise.context.site);
-  depend(machine, called, promise);
-  const prompt = (kind === 'drain' ? workEnd(machine, run) : machine.eventLoop.now) + 2 * DRAIN_MS;
-  const duration = run.scenario.durations?.get(wait.key);
-  later(machine, duration === undefined ? prompt : machine.eventLoop.now + duration, called, () => {
-    settle(machine, called, undefined);
-    if (promise.state === 'pending')
-      machine.within(at(machine.context, wait.begin.site), () => callValue(machine, callback, undefined, []));
-  });
+/** Whether a promise is seen to hang on one of the shutdown's own waits, which is then what it is stuck at. */
+export function hangsOnOtherWait(run: Run, promise: PromiseObject): boolean {
+  const reached = new Set([...run.waits].flatMap(([wait, own]) => (isOpen(wait) && own !== promise ? own : [])));
+  for (const source of reached)
+    for (const { dependant } of source.dependencies ?? []) if (dependant.state === 'pending') reached.add(dependant);
+  return reached.has(promise);
 }

@@ -21,7 +21,8 @@ const DRIVER: Driver = { host: HOST, observer: OBSERVER, start: STARTUP, phaseOf
 /** A process that has started and is ready for a signal. */
 export interface Launch {
   readonly machine: Machine;
-  readonly entry: string;
+  readonly plan: Plan;
+  readonly force: ((machine: Machine) => void) | undefined;
   /** False if its handlers had to be reached by force. */
   readonly sawStartup: boolean;
   /** The files that it has read so far. */
@@ -51,7 +52,7 @@ export function launch(project: Project, plan: Plan, force?: (machine: Machine) 
       line: 1,
       reason: 'Start-up is too large to follow in full, so some servers and consumers may not have been seen.',
     });
-  return { machine, entry, sawStartup: isFinished && !force, files };
+  return { machine, plan, force, sawStartup: isFinished && !force, files };
 }
 
 function enclosingFunctions(node: TS.Node): FunctionNode[] {

@@ -1,4 +1,5 @@
 import type { Settings } from '../settings/settings.js';
+import type { Configuration } from '../shutdown/configurations.js';
 import type { TS } from '../source/compiler.js';
 
 /** What to start, and what its start-up has to reach. */
@@ -12,4 +13,6 @@ export interface Plan {
   readonly folder: string;
   readonly settings: Settings;
   readonly env: ReadonlyMap<string, string>;
+  /** Without one, each setting has its default. */
+  readonly configuration?: Configuration;
 }

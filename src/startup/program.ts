@@ -1,10 +1,11 @@
 import { stopFunctionsOf } from '../shutdown/handlers.js';
 import type { Program } from '../interpreter/program.js';
 import { ts, type TS } from '../source/compiler.js';
-import { memoise, once } from '../source/memoise.js';
+import { memoise, once, remember } from '../source/memoise.js';
 import { parse } from '../source/parse.js';
 import { declaredName } from '../source/syntax.js';
-import { fileHasEffects, initialiserHasEffects, startsIntakeAfter } from './effects.js';
+import { namesMember, plainMethodAround } from './dead-methods.js';
+import { fileHasEffects, initialiserHasEffects, mayStartIntake, startsIntakeAfter } from './effects.js';
 import { mayExportFrom } from './exports.js';
 import { findHeirs, mayHoldClassHook } from './frameworks.js';
 import { Leads } from './leads.js';
@@ -19,6 +20,7 @@ export function programOf(project: Project, plan: Plan, read: Set<string>): Prog
   const home = project.packageOf(entry);
   const isLoaded = (file: string): boolean =>
     [entry, ...preloads].some((root) => importers.ancestorsOf(file, home).has(root));
+  const isInReach = (file: string): boolean => read.has(file) || project.packageOf(file) === home;
   const registrations = project
     .candidatesIn(home, settings)
     .filter(isLoaded)
@@ -38,9 +40,20 @@ export function programOf(project: Project, plan: Plan, read: Set<string>): Prog
   );
   const leads = new Leads(project, plan, calls);
 
+  const isNamed = remember((name: string): boolean =>
+    project.sources
+      .in(repository.root)
+      .some((file) => isInReach(file) && namesMember(repository.peek(file).text ?? '', name)),
+  );
+
   function noted(file: string): string {
     read.add(file);
     return file;
+  }
+
+  function parseImport(specifier: string, from: string): TS.SourceFile | undefined {
+    const file = resolver.resolve(specifier, from);
+    return typeof file === 'string' ? parse(repository, noted(file)).source : undefined;
   }
 
   return {
@@ -59,6 +72,12 @@ export function programOf(project: Project, plan: Plan, read: Set<string>): Prog
       initializer.getSourceFile().fileName === entry || leads.areIn(initializer) || initialiserHasEffects(initializer),
     startsMoreAfter: memoise((node: TS.Node) => leads.followAwait(node)),
     startsIntakeAfter,
+    isDead: (node) => {
+      const name = plainMethodAround(node);
+      return name !== undefined && !isNamed(name);
+    },
+    mayStartIntake: memoise((node: TS.Node) => mayStartIntake(node, parseImport)),
+    configuration: plan.configuration ?? new Map(),
     leadOf: memoise((node: TS.Node) => leads.leadOf(node)),
     classesWith: (method) =>
       hooksIn()

@@ -2,6 +2,7 @@
 import { memoise } from '../source/memoise.js';
 import { drainsOf, eventsOf, exitOf, listenerOf, type Shutdown } from './shutdown.js';
 import type { Event, EventOf, Firing, Moment, Runs, Timeline, Wait } from './timeline.js';
+import { heldUpIn, heldWorkOf } from './work.js';
 
 /** A wait, in a run in which what it waits for never finishes. */
 export interface Trial {
@@ -25,20 +26,37 @@ const keyedTrials = memoise((timelines: ReadonlyMap<string, Timeline>): readonly
   ),
 );
 
-/** Every wait of the process, drains first, each in the run that sticks it. */
-export const trialsOf = memoise(({ stuckWork, stuckJobs, stuck, stuckAlone }: Runs): readonly Trial[] => {
+/** Whether followed work says all there is to say of a drain, so that the run with made-up work is not needed. */
+function isExplained({ by, kind, begin }: Wait, runs: Runs): boolean {
+  if (kind !== 'drain' || by === 'library' || by === 'unknown' || !runs.sawStartup) return false;
+  const held = heldWorkOf(runs);
+  // A loop that only sleeps between its turns ends within one of them.
+  if (by === 'woken') return runs.idleLoops.some(({ site }) => site.node === begin.site.node);
+  const isHeldUp = held.some(({ stuck }) => heldUpIn(stuck).some((wait) => wait.begin.site.node === begin.site.node));
+  return isHeldUp && runs.accounts.every(({ intake }) => intake.isWorkSeen);
+}
+
+/** Every wait of the process, drains first, each in a run that sticks it: with work that was followed, where there is some. */
+export const trialsOf = memoise((runs: Runs): readonly Trial[] => {
+  const { stuckWork, stuckJobs, stuck, stuckAlone } = runs;
   const drainsIn = (timeline: Timeline | undefined): Trial[] =>
     timeline ? drainsOf(timeline).map((wait) => ({ timeline, wait })) : [];
+  const madeUp = [...drainsIn(stuckWork), ...keyedTrials(stuck), ...drainsIn(stuckJobs), ...keyedTrials(stuckAlone)];
+  const followed = heldWorkOf(runs)
+    .flatMap((held) => trialsIn(held.stuck))
+    .filter(({ wait }) => wait.kind === 'drain');
   const byKey = new Map<string, Trial>();
-  for (const trial of [
-    ...drainsIn(stuckWork),
-    ...keyedTrials(stuck),
-    ...drainsIn(stuckJobs),
-    ...keyedTrials(stuckAlone),
-  ])
-    if (!byKey.has(trial.wait.key)) byKey.set(trial.wait.key, trial);
+  for (const trial of madeUp) if (!byKey.has(trial.wait.key)) byKey.set(trial.wait.key, trial);
+  const isReplaced = new Set(
+    [...byKey.values()].filter(({ wait }) => isExplained(wait, runs) || wait.end?.how === 'finished'),
+  );
+  for (const trial of followed) {
+    const known = byKey.get(trial.wait.key);
+    if (!known || isReplaced.has(known) || (isUnbounded(trial) && !isUnbounded(known)))
+      byKey.set(trial.wait.key, trial);
+  }
   return [...byKey.values()].filter(
-    ({ timeline, wait: { end } }) => timeline.isComplete && (!end || end.how === 'cut'),
+    (trial) => !isReplaced.has(trial) && trial.timeline.isComplete && (!trial.wait.end || trial.wait.end.how === 'cut'),
   );
 });
 
@@ -130,14 +148,16 @@ function followedToEnd(trial: Trial, { stuckAlone }: Runs): Trial {
   return keyedTrials(stuckAlone).find(isFollowed) ?? trial;
 }
 
-/** A handler's deadlines. Where it drains, only those that bound a drain count. */
+/** A handler's deadlines. Where it drains, those that bound a drain count or, failing them, its watchdogs. */
 export function deadlinesOf({ handler, runs }: Shutdown): Deadline[] {
   const all = trialsOf(runs)
     .flatMap((trial) => deadlineOf(followedToEnd(trial, runs), runs) ?? [])
     .filter(({ firing }) => firing.timer.armed.handler === handler);
   const ofDrains = all.filter(({ wait }) => wait.kind === 'drain');
-  const drains = ofDrains.length > 0 || drainsOf(runs.stuckWork, handler).length > 0;
-  return drains ? ofDrains : all;
+  if (ofDrains.length > 0) return ofDrains;
+  const isWatchdog = ({ branch, firing }: Deadline): boolean =>
+    branch.some(({ kind, tick }) => kind === 'exit' && tick === firing.tick) && !firing.timer.isSleep;
+  return drainsOf(runs.stuckWork, handler).length > 0 ? all.filter(isWatchdog) : all;
 }
 
 /** The status with which a handler's run ends. Undefined if that is unknown, or for a library to say. */

@@ -21,6 +21,8 @@ export interface Shutdown {
   readonly runs: Runs;
   readonly grace: GraceSource | undefined;
   readonly settings: Settings;
+  /** What is assumed of the service's own settings, as a clause. Undefined for its usual configuration. */
+  readonly condition: string | undefined;
 }
 
 const eventsByKind = memoise(({ events }: Timeline) =>

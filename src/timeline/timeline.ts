@@ -1,5 +1,6 @@
 import type { TS } from '../source/compiler.js';
 import type { Site } from '../source/site.js';
+import type { Account, Unfinished } from './work.js';
 
 /** Code that runs because the process was told to stop. Registrations that run the same function are one handler. */
 export interface Handler {
@@ -33,13 +34,14 @@ export interface Intake {
   isWorkSeen?: boolean;
   /** It only answers probes, or looks after the process. */
   isAuxiliary?: boolean;
+  /** Start-up was not seen to start it. It may be another intake under a second name. */
+  isAssumed?: boolean;
 }
 
 /** A pool, client or channel that work may depend on. */
 export interface Resource {
   readonly site: Site;
-  /** The intakes whose work has been seen to use it. */
-  readonly users: Set<Intake>;
+
   /** It is of the project's own writing, and is known for a resource only by work that uses it once it is closed. */
   readonly isProjects?: boolean;
 }
@@ -111,8 +113,6 @@ export interface Wait {
   feeders: readonly Intake[];
   /** The long-lived clients that were still connected when the drain began. */
   streams: readonly Site[];
-  /** The intakes whose connections a server's drain waits for: its own, and those of what is attached to it. */
-  covers?: readonly Intake[];
 }
 
 /** How a budget that was spent before its wait began behaves. */
@@ -131,7 +131,12 @@ export type Happening =
       readonly isOnEach?: boolean;
       readonly mayExit?: boolean;
     }
-  | { readonly kind: 'stop' | 'cut' | 'end-streams'; readonly intake: Intake }
+  | { readonly kind: 'stop' | 'end-streams'; readonly intake: Intake }
+  | { readonly kind: 'cut'; readonly intake: Intake; readonly unfinished?: Unfinished }
+  /** The shutdown aborts an outside call of work that was already in hand. */
+  | { readonly kind: 'cancel'; readonly unfinished: Unfinished }
+  /** Held work needs what the shutdown has closed. */
+  | { readonly kind: 'robbed'; readonly resource: Resource }
   | { readonly kind: 'close'; readonly resource: Resource }
   | { readonly kind: 'throw' | 'uncaught'; readonly text: string }
   | { readonly kind: 'caught' }
@@ -149,6 +154,8 @@ export type Happening =
       readonly by: 'project' | 'library' | 'crash' | 'empty-loop';
       /** It only raises the signal again, for a listener that hears it and carries on. */
       readonly isIgnored: boolean;
+      /** In a run with held work, what is left of that work. */
+      readonly unfinished?: Unfinished;
     };
 
 export type Event = Moment & Happening;
@@ -166,6 +173,8 @@ export interface Timeline {
   readonly exitCode: number | undefined;
   /** A polling loop gave up at a time that could not be worked out. */
   readonly hasAssumedTime: boolean;
+  /** With the held work done, the run went on only because a promise that nothing was seen to settle was settled for it. */
+  readonly forced?: Wait;
   /** False if a limit ended the run early. Nothing may be concluded from what it lacks. */
   readonly isComplete: boolean;
 }
@@ -175,6 +184,9 @@ export interface Runs {
   readonly signal: string;
   /** The intakes that start-up visibly began, without health servers and housekeeping timers. */
   readonly intakes: readonly Intake[];
+  readonly accounts: readonly Account[];
+  /** The loops whose turns wait for nothing but a sleep. */
+  readonly idleLoops: readonly Intake[];
   /** False if the handlers had to be reached without the program's real start-up. */
   readonly sawStartup: boolean;
   /** Every wait finishes promptly. */

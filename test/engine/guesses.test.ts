@@ -94,9 +94,11 @@ const EXAMPLES = {
     ['healthcareApi', 'biometrics'],
   ],
   housekeeping: [['sendHeartbeat()'], ['while (!stopping)', 'shipping']],
-  jobs: [['pollOutbox()'], ['network', 'pollen']],
-  pages: [['while (hasMore)'], ['while (running)']],
-  batches: [['offset += 100'], ['ready', 'pager']],
+  reportsFigure: [['POST /metrics/push'], ['POST /biometrics']],
+  readsOnly: [
+    ['GET', 'findMany'],
+    ['POST', 'listen'],
+  ],
 };
 
 it.each(Object.keys(GUESSES))('%s matches whole words', (meaning) => {

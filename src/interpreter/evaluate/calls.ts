@@ -97,9 +97,9 @@ export function from<Result>(machine: Machine, node: TS.Node, act: () => Result)
 function argumentsOf(call: CallSyntax, callee: Value, scope: Scope): Outcome<Value[]> {
   if (call.form === 'tagged')
     return bind(evaluate((call.node as TS.TaggedTemplateExpression).template, scope), (text) => [new List([text])]);
-  const isNeedless = !call.spreads && scope.machine.phase.needless(call, callee, scope);
-  if (!isNeedless) return evaluateAll(call.arguments, scope);
-  return collect(call.arguments, (argument) => (isNeedless(argument) ? new Unknown() : evaluate(argument, scope)));
+  const standInFor = !call.spreads && scope.machine.phase.needless(call, callee, scope);
+  if (!standInFor) return evaluateAll(call.arguments, scope);
+  return collect(call.arguments, (argument) => standInFor(argument) ?? evaluate(argument, scope));
 }
 
 function invoke(call: CallSyntax, callee: Value, self: Value, scope: Scope): Outcome {

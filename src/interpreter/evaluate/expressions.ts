@@ -2,6 +2,7 @@ import { ts, type TS } from '../../source/compiler.js';
 import { enclosingFunction, isAsync, unwrap, type FunctionNode } from '../../source/syntax.js';
 import { at } from '../context.js';
 import { SIZE_LIMITS } from '../limits.js';
+import type { Machine } from '../machine.js';
 import { Abrupt, after, bind, collect, each, isControl, suspend, type Outcome } from '../outcome.js';
 import type { Scope } from '../scope.js';
 import {
@@ -25,7 +26,7 @@ import { cursorOver, itemsOf, walk } from './iteration.js';
 import { isRequireCall } from './modules.js';
 import { evaluateBinary, evaluateUnary, joinText, typeOf } from './operators.js';
 import { awaiting } from './promises.js';
-import { copyProperties, deleteProperty, getProperty, inheritedProperty, toKey } from './properties.js';
+import { copyProperties, deleteProperty, getProperty, inheritedProperty, ownKeys, toKey } from './properties.js';
 import { readVariable, unloadedFileOf, valueNow } from './variables.js';
 
 type Access = TS.PropertyAccessExpression | TS.ElementAccessExpression;
@@ -52,6 +53,29 @@ export function endChain(node: TS.Expression, outcome: Outcome): Outcome {
   return goesOn ? outcome : after(outcome, (ending) => (ending === SKIP ? undefined : ending));
 }
 
+/** Whether a key is known only in part. */
+function isVague(key: string): boolean {
+  return key.includes('…');
+}
+
+function entryByUnknownKey(machine: Machine, node: Access, table: Value, key: string | undefined): Value {
+  if (!(table instanceof Thing) || table instanceof List || (key !== undefined && (!isVague(key) || table.has(key))))
+    return undefined;
+  // What was stored under a key that could not be known is what such a key finds.
+  const stored =
+    key === undefined
+      ? table.slots.get(ownKeys(table).findLast((name) => name.startsWith('@unknown')) ?? '')
+      : undefined;
+  if (stored instanceof Thing) return stored;
+  return machine.phase.entry(
+    machine,
+    node,
+    ownKeys(table)
+      .map((name) => table.slots.get(name))
+      .filter((entry) => entry instanceof Thing),
+  );
+}
+
 /** Reads the member of `receiver` that an access names. */
 export function readMember(node: Access, receiver: Value, scope: Scope): Outcome {
   if (node.questionDotToken && isNullish(receiver)) return SKIP;
@@ -60,7 +84,7 @@ export function readMember(node: Access, receiver: Value, scope: Scope): Outcome
   return bind(keyOfAccess(node, scope), (key) =>
     node.expression.kind === ts.SyntaxKind.SuperKeyword && key !== undefined
       ? inheritedProperty(scope, key)
-      : getProperty(scope.machine, receiver, key, node),
+      : (entryByUnknownKey(scope.machine, node, receiver, key) ?? getProperty(scope.machine, receiver, key, node)),
   );
 }
 

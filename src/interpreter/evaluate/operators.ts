@@ -68,7 +68,7 @@ function areEqual(left: Value, right: Value, isStrict: boolean): Value {
     const [unknown, other] = (left instanceof Unknown ? [left, right] : [right, left]) as [Unknown, Value];
     if (unknown.facts.isText && likely(unknown) === undefined && (other === 'true' || other === '1'))
       return new Unknown({ likely: { value: false }, isSettled: true, isSwitchedOff: true });
-    if (unknown.facts.likely) return probably(areEqual(likely(unknown), other, isStrict));
+    if (unknown.facts.likely) return probably(areEqual(likely(unknown), other, isStrict), unknown);
     if (!isNullish(other)) return settledUnknown();
     return unknown.assumed ? false : probably(false);
   }
@@ -78,7 +78,7 @@ function areEqual(left: Value, right: Value, isStrict: boolean): Value {
 export function negate(value: Value): Value {
   const truth = truthOf(value);
   if (truth !== undefined) return !truth;
-  return likely(value) === value ? settledUnknown() : probably(!likely(value));
+  return likely(value) === value ? settledUnknown() : probably(!likely(value), value);
 }
 
 function isInstance(scope: Scope, value: Value, type: Value): Value {
@@ -136,7 +136,8 @@ function evaluateLogical(
     return bind(evaluate(node.right, scope), (right) => {
       if (right instanceof Thing)
         return operator === '&&' || hasDefault || !isEmptyStandIn(right) ? store(right) : left;
-      if (!hasDefault && operator !== '&&' && isNullish(right)) return left;
+      // Nor does a fallback to nothing or to zero.
+      if (!hasDefault && operator !== '&&' && (isNullish(right) || right === 0)) return left;
       return store(isPrimitive(right) ? probably(right) : right);
     });
   });

@@ -1,12 +1,14 @@
+import type { Context } from '../../interpreter/context.js';
 import { itemsOf } from '../../interpreter/evaluate/iteration.js';
 import { getProperty, setProperty } from '../../interpreter/evaluate/properties.js';
 import type { Machine } from '../../interpreter/machine.js';
 import { throwing } from '../../interpreter/outcome.js';
 import { ABSENT, Accessor, makeError, Native, record, Thing, type Value } from '../../interpreter/values.js';
+import { shutdownOf } from '../../shutdown/notes.js';
 import { setTimer } from '../../shutdown/timers.js';
 import { cutDrains } from '../../shutdown/waits.js';
 import type { Site } from '../../source/site.js';
-import type { SpentBudget } from '../../timeline/timeline.js';
+import type { SpentBudget, Listener } from '../../timeline/timeline.js';
 import { emit, listen } from './emitters.js';
 import { building, builtinClass } from './natives.js';
 
@@ -14,6 +16,8 @@ class AbortSignalObject extends Thing {
   isAborted = false;
   /** Where it was aborted, unless a timer of the shutdown did that: running out is what a budget is for. */
   spentAt: Site | undefined;
+  /** The listener that aborted it then. */
+  abortedBy: Listener | undefined;
   /** Whether its clock started at start-up. */
   startedEarly = false;
   /** The tick in which code last asked whether it is aborted. */
@@ -62,6 +66,7 @@ function abort(machine: Machine, signal: AbortSignalObject, reason: Value, sourc
   const abortedAt = ranOut ? undefined : (machine.startup.timer ?? machine.site);
   journal.set(signal, 'isAborted', true);
   journal.set(signal, 'spentAt', source ? source.spentAt : abortedAt);
+  journal.set(signal, 'abortedBy', source ? source.abortedBy : machine.notes.listener);
   journal.set(signal, 'startedEarly', source ? source.startedEarly : machine.startup.timer !== undefined);
   setProperty(machine, signal, '@@aborted', true);
   setProperty(machine, signal, 'reason', reason ?? makeError('This operation was aborted', 'AbortError', 'ABORT_ERR'));
@@ -77,6 +82,12 @@ export function whenAborted(machine: Machine, signal: Value, act: (reason: Value
   const fire = (): undefined => void act(makeError('The operation was aborted', 'AbortError', 'ABORT_ERR'));
   if (getProperty(machine, signal, 'aborted')) fire();
   else listen(machine, signal, 'abort', new Native(fire), true);
+}
+
+/** The place on the shutdown path that aborted a signal, unless a deadline did. */
+export function cancellationOf(signal: Value): Context | undefined {
+  if (!(signal instanceof AbortSignalObject)) return undefined;
+  return signal.abortedBy && signal.spentAt && shutdownOf(signal.abortedBy, signal.spentAt);
 }
 
 function anyOf(machine: Machine, sources: readonly Value[]): AbortSignalObject {

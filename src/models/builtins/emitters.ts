@@ -7,7 +7,7 @@ import type { Machine } from '../../interpreter/machine.js';
 import { bind, each, type Abrupt } from '../../interpreter/outcome.js';
 import { likely, List, Thing, type Behaviour, type EventListener, type Value } from '../../interpreter/values.js';
 import { runCallback } from '../../shutdown/exit.js';
-import { noteStored } from '../../shutdown/waits.js';
+import { noteStored } from '../../shutdown/left-callbacks.js';
 import { natives } from './natives.js';
 
 function listenersFor(emitter: Value, event: Value): EventListener[] {

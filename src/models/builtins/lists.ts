@@ -34,12 +34,19 @@ function flatten(items: readonly Value[]): List {
 }
 
 /** A method that calls back for each item, and makes its result from the answers. */
-function visiting(conclude: (answers: Value[], items: readonly Value[]) => Value): Behaviour {
+function visiting(conclude: (answers: Value[], items: readonly Value[], machine: Machine) => Value): Behaviour {
   return ({ machine, self, args: [callback, receiver] }) => {
     const items = itemsOf(machine, self);
     const answers = collect(items, (item, index) => callValue(machine, callback, receiver, [item, index, self]));
-    return bind(answers, (all) => conclude(all, items)) as Value | Abrupt;
+    return bind(answers, (all) => conclude(all, items, machine)) as Value | Abrupt;
   };
+}
+
+/** Where several items may be the one, the phase picks. */
+function findAmong(answers: Value[], items: readonly Value[], machine: Machine): Value {
+  const found = items.filter((_, index) => passes(answers[index]));
+  const isOpen = found.length > 1 && answers.find(passes) instanceof Unknown;
+  return (isOpen ? machine.phase.entry(machine, machine.site.node, found) : undefined) ?? found[0];
 }
 
 function reducing(isReversed: boolean): Behaviour {
@@ -108,7 +115,7 @@ const numbers = (args: readonly Value[]): [number, number] =>
 
 export const LIST_METHODS = natives({
   ...VISITORS,
-  find: visiting((answers, items) => items[answers.findIndex(passes)]),
+  find: visiting(findAmong),
   findLast: visiting((answers, items) => items[answers.findLastIndex(passes)]),
   findIndex: visiting((answers) => answers.findIndex(passes)),
   some: visiting((answers) => (anyUnknown(answers) ? settledUnknown() : answers.some(passes))),

@@ -102,7 +102,10 @@ export function environment(machine: Machine): Thing {
       const value = machine.program.env.get(name) ?? (name === 'NODE_ENV' ? 'production' : undefined);
       return name.startsWith('@@') || name === 'then'
         ? ABSENT
-        : machine.singleton(`env:${name}`, () => new Unknown({ likely: { value }, isSettled: true, isText: true }));
+        : machine.singleton(
+            `env:${name}`,
+            () => new Unknown({ likely: { value }, isSettled: true, isText: true, isGiven: value !== undefined }),
+          );
     };
     return Object.assign(new Thing(), { inherited });
   });
@@ -119,6 +122,10 @@ function output(): Thing {
 }
 
 export function processObject(machine: Machine): Thing {
+  machine.signals.process.inherited = (name) =>
+    name in process
+      ? ABSENT
+      : machine.singleton(`process.${name}`, () => new Unknown({ isForeign: true, neverBlocks: true }));
   return furnish(
     machine.signals.process,
     {

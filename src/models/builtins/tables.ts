@@ -43,9 +43,11 @@ function holds(machine: Machine, table: Table, key: Value): Value {
 }
 
 export const TABLE_METHODS = natives({
-  get: method(({ entries }, [key]) =>
-    entries.has(keyFor(key)) || !(key instanceof Unknown) ? entries.get(keyFor(key)) : [...entries.values()][0],
-  ),
+  get: method(({ entries }, [key], machine) => {
+    if (entries.has(keyFor(key)) || !(key instanceof Unknown)) return entries.get(keyFor(key));
+    const values = [...entries.values()];
+    return machine.phase.entry(machine, machine.site.node, values) ?? values[0];
+  }),
   has: method((table, [key], machine) => holds(machine, table, keyFor(key))),
   set: method((table, [key, value], machine) => store(machine, table, key, value)),
   add: method((table, [value], machine) => store(machine, table, value, value)),

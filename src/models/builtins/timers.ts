@@ -39,6 +39,7 @@ function setting(repeats: boolean): Behaviour {
     return setTimer(machine, {
       delay,
       fire,
+      callback,
       isSleep,
       repeats,
       mayPoll: isSleep || !repeats || (closure !== undefined && decidesAnything(closure.node)),
@@ -79,8 +80,10 @@ export const TIMER_FUNCTIONS: Behaviours = {
 };
 
 function holding(holdsProcess: boolean): Behaviour {
-  return ({ self }) => {
-    if (self instanceof TimerHandle && self.timer) self.timer.holdsProcess = holdsProcess;
+  return ({ machine, self }) => {
+    if (!(self instanceof TimerHandle)) return self;
+    machine.journal.set(self, 'isHolding', holdsProcess);
+    if (self.timer) self.timer.holdsProcess = holdsProcess;
     return self;
   };
 }
@@ -88,7 +91,7 @@ function holding(holdsProcess: boolean): Behaviour {
 export const TIMER_METHODS = natives({
   ref: holding(true),
   unref: holding(false),
-  hasRef: ({ self }) => (self as TimerHandle).timer?.holdsProcess ?? true,
+  hasRef: ({ self }) => (self as TimerHandle).isHolding,
   close: ({ machine, self }) => clearTimer(machine, self),
   '@@dispose': ({ machine, self }) => clearTimer(machine, self),
   refresh: ({ machine, self }) => {

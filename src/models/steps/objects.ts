@@ -3,9 +3,9 @@ import type { Machine } from '../../interpreter/machine.js';
 import { ABSENT, Native, Table, Thing, Unknown, type Invocation, type Value } from '../../interpreter/values.js';
 import { depend } from '../../shutdown/dependencies.js';
 import { runCallback } from '../../shutdown/exit.js';
+import { noteStored } from '../../shutdown/left-callbacks.js';
 import { leadsToHandler } from '../../shutdown/phases/pruning.js';
 import { noteGauge } from '../../shutdown/polling.js';
-import { noteStored } from '../../shutdown/waits.js';
 import { clientOf } from '../../shutdown/work/connections.js';
 import { memoise } from '../../source/memoise.js';
 import type { Site } from '../../source/site.js';
@@ -92,11 +92,12 @@ export class LibraryObject {
       (isCallable ? new Native((invocation) => (this.member('()') as Native).behaviour(invocation)) : new Thing());
     this.site = machine.site;
     this.role = layers.find(({ kind }) => kind.role)?.kind.role;
-    this.resource = { site: this.site, users: new Set() };
+    this.resource = { site: this.site };
     Object.assign(this.thing, {
       isOpen: true,
       listeners: this.thing.listeners ?? [],
       inherited: (name: string) => this.member(name),
+      onFinish: () => this.#useGiven(),
       onListener: (_: Machine, event: string, callback: Value) => this.#onListener(event, callback),
     });
     LIBRARY_OBJECTS.set(this.thing, this);
@@ -121,13 +122,27 @@ export class LibraryObject {
     return this.#intake;
   }
 
+  noteUse(): void {
+    const { jobs, run } = this.machine;
+    if (this.role !== 'resource' || this.machine.notes.phase !== 'work') return;
+    jobs.piece?.noteResource(this.resource);
+    if (jobs.runningPiece && this.closedBy) run?.note({ kind: 'robbed', resource: this.resource });
+  }
+
   member(name: string): Value | typeof ABSENT {
-    const { job } = this.machine.notes;
-    if (job) this.resource.users.add(job.intake);
+    this.noteUse();
     const layer = this.layers.find(({ kind }) => kind.members && Object.hasOwn(kind.members, name));
     if (layer) return this.#read(layer.library, layer.kind.members as Members, name);
     if (name === 'then') return undefined;
     return (this.role === 'logger' || this.role === 'telemetry') && !EMITTER_METHODS.has(name) ? inert() : ABSENT;
+  }
+
+  /** A consumer acknowledges each job through the connection that it was made with. */
+  #useGiven(): void {
+    const given = this.made.flatMap((value) =>
+      value instanceof Thing && !objectBehind(value) ? [...value.slots.values()] : [value],
+    );
+    for (const value of given) if (value instanceof Thing) objectBehind(value)?.noteUse();
   }
 
   /** The project listens for an event. */
@@ -166,7 +181,9 @@ export class LibraryObject {
     if ('gauge' in member) {
       if (!machine.shutdownRun) return 0;
       noteGauge(machine, thing, '');
-      return machine.jobs.isBusy ? 1 : 0;
+      const { piece, isBusy } = machine.jobs;
+      const owners = [this, objectBehind(this.parent)];
+      return isBusy && (!piece || owners.some((one) => one && piece.isCoveredBy(one.intake))) ? 1 : 0;
     }
     const frame = newFrame(machine, library, thing, []);
     if ('value' in member) return valueOf(frame, member.value);

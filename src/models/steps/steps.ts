@@ -3,11 +3,21 @@ import { at } from '../../interpreter/context.js';
 import { awaiting, newPromise, race, settle } from '../../interpreter/evaluate/promises.js';
 import { setProperty, toKey } from '../../interpreter/evaluate/properties.js';
 import { after, bind, each, isThrow, throwing, type Outcome } from '../../interpreter/outcome.js';
-import { isNullish, likely, List, makeError, Native, Thing, Unknown, type Value } from '../../interpreter/values.js';
+import {
+  Closure,
+  isNullish,
+  likely,
+  List,
+  makeError,
+  Native,
+  Thing,
+  Unknown,
+  type Value,
+} from '../../interpreter/values.js';
 import { depend } from '../../shutdown/dependencies.js';
 import { exitProcess } from '../../shutdown/exit.js';
 import { clearTimer, setTimer } from '../../shutdown/timers.js';
-import { outsideWait, type WaitFacts } from '../../shutdown/waits.js';
+import { outsideCall, outsideWait, type WaitFacts } from '../../shutdown/waits.js';
 import { whenAborted } from '../builtins/abort.js';
 import { emit } from '../builtins/emitters.js';
 import { nextEvent } from '../builtins/events.js';
@@ -32,6 +42,7 @@ function serve(frame: StepFrame, { intake }: LibraryObject, work: Ref | undefine
   else if (callback)
     machine.intakes.serve(intake, {
       callback,
+      before: args.filter((argument) => argument instanceof Closure && argument !== callback),
       site: machine.site,
       path: typeof path === 'string' && path.startsWith('/') ? path : undefined,
     });
@@ -45,7 +56,10 @@ function start(frame: StepFrame, object: LibraryObject, work: Ref | undefined): 
 }
 
 function waitFor({ machine, isAwaited, needsCallback }: StepFrame, facts: Omit<WaitFacts, 'by'>): Outcome {
-  if (!machine.isShuttingDown) return undefined;
+  if (!machine.isShuttingDown)
+    return facts.kind === 'flush' && machine.jobs.runningPiece
+      ? awaiting(machine, outsideCall(machine, undefined))
+      : undefined;
   const promise = outsideWait(machine, { ...facts, by: 'library', isAwaited, needsCallback });
   for (const waiter of facts.intake ? machine.intakes.stateOf(facts.intake).waiters : [])
     depend(machine, promise, waiter);
@@ -59,6 +73,9 @@ function close(frame: StepFrame, object: LibraryObject, isInstant: boolean): Out
   if (!listener || closedBy === listener) return undefined;
   machine.journal.set(object, 'closedBy', listener);
   if (role === 'resource') machine.run?.note({ kind: 'close', resource });
+  // Whatever the library has in hand may be at any of its steps.
+  const { piece } = machine.jobs;
+  if (piece?.isInHand && piece.resources.includes(resource)) machine.run?.note({ kind: 'robbed', resource });
   return isInstant ? undefined : waitFor(frame, { kind: 'close', resource });
 }
 
@@ -70,6 +87,7 @@ function actOn(frame: StepFrame, step: Step, object: LibraryObject): Outcome<unk
   if ('stop' in step) return machine.intakes.stop(object.intake);
   if ('cut' in step) return machine.intakes.cut(object.intake);
   if ('endStreams' in step) return machine.intakes.endStreams(object.intake);
+  if ('enqueue' in step) machine.jobs.runningPiece?.noteQueue(object.intake);
   if ('enqueue' in step) return machine.run?.activityOf(machine.notes.job)?.raised.add(object.thing, '');
   if ('drain' in step)
     return machine.intakes.isDrained(object.intake) || waitFor(frame, { kind: 'drain', intake: object.intake });

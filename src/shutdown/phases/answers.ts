@@ -5,6 +5,7 @@ import type { Machine } from '../../interpreter/machine.js';
 import type { Question } from '../../interpreter/seam.js';
 import { likely } from '../../interpreter/values.js';
 import type { TS } from '../../source/compiler.js';
+import { assumedTruth } from '../configurations.js';
 import { noteGauge } from '../polling.js';
 import type { Run } from '../run.js';
 import { isAboutTime, type BranchPreference } from './branches.js';
@@ -26,6 +27,8 @@ export function decide(
   { value, node, isNegated }: Question,
   { holds, strength }: BranchPreference,
 ): boolean {
+  const assumed = assumedTruth(machine, node);
+  if (assumed !== undefined) return assume(machine, value, assumed);
   const preferred = holds !== isNegated;
   const hasDefault = likely(value) !== value;
   if (strength === 'polling' && !hasDefault) return keepsPolling(machine, machine.run as Run, node) === preferred;

@@ -100,7 +100,7 @@ function mayFail({ recorder: { cause }, context }: Machine, failing: TS.Node | u
   return cause !== undefined || context.notes.loop !== undefined || !failing || !runsAny(failing, ts.isThrowStatement);
 }
 
-function goesOn(branch: TS.Node | undefined): boolean {
+export function goesOn(branch: TS.Node | undefined): boolean {
   return branch === undefined || endOf(branch) === 'goes-on';
 }
 
@@ -108,6 +108,8 @@ function goesOn(branch: TS.Node | undefined): boolean {
 function waitingArm(machine: Machine, whenTrue: TS.Node, whenFalse: TS.Node | undefined): BranchPreference | undefined {
   const polling = pollingArm(machine, whenTrue, whenFalse);
   const waits = mayWaitIn(whenTrue);
+  if (!polling && fails(whenFalse) && stopsSomething(whenTrue) && !stopsSomething(whenFalse as TS.Node))
+    return { holds: true, strength: 'hopeful' };
   if (polling || fails(whenTrue) || waits === (whenFalse !== undefined && mayWaitIn(whenFalse))) return polling;
   return { holds: waits, strength: waits && stopsSomething(whenTrue) ? 'hopeful' : 'weak' };
 }

@@ -8,6 +8,7 @@ import { throwing, type Abrupt } from '../../interpreter/outcome.js';
 import { FOLLOW, type Phase } from '../../interpreter/seam.js';
 import { backdated, likely, makeError, settledUnknown, type Unknown, type Value } from '../../interpreter/values.js';
 import { ts, type TS } from '../../source/compiler.js';
+import { assumedClause } from '../configurations.js';
 import { noting, STARTUP } from '../notes.js';
 import { LEADS } from '../program.js';
 import { promiseOfUnknown } from '../waits.js';
@@ -23,9 +24,11 @@ export function runAsStartup(machine: Machine, act: () => void, context: Context
   stack.unwindTo(depth);
 }
 
-/** A `switch` goes the way that leads to a handler. */
-function clause({ program }: Machine, value: Unknown, clauses: readonly TS.Node[]): number | undefined {
-  const leads = clauses.map((one) => program.leadOf(one));
+/** A `switch` goes the way that the configuration says, or else the way that leads to a handler. */
+function clause(machine: Machine, value: Unknown, clauses: readonly TS.Node[]): number | undefined {
+  const assumed = assumedClause(machine, value, clauses);
+  if (assumed !== undefined) return assumed;
+  const leads = clauses.map((one) => machine.program.leadOf(one));
   const strongest = Math.max(...leads);
   return strongest === LEADS.nowhere && value !== likely(value) ? undefined : leads.indexOf(strongest);
 }
@@ -55,6 +58,7 @@ function mayRun({ run }: Machine, { notes }: Context): boolean {
 export const COMMON = {
   throws: true,
   branch: (_machine, _branch, holds) => holds,
+  entry: () => undefined,
   clause,
   nextItem,
   readOfNothing,

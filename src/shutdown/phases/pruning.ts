@@ -29,6 +29,9 @@ const JOB_CALLS = 40;
 /** Calls of one asynchronous function that are followed in start-up, and in one job. */
 const STARTUP_REPEATS = 20;
 const JOB_REPEATS = 3;
+const PIECE_REPEATS = 10;
+/** Up to this many files, a piece of work is followed wherever it goes. */
+const FOLLOWED_PROGRAM = 24;
 /** Up to this many files, a job may load more. */
 const SMALL_PROGRAM = 8;
 /** Calls within which a function that calls itself is recognised. */
@@ -61,8 +64,8 @@ export function leadsToHandler({ context, program }: Machine, callback: Value): 
   return callback instanceof Closure && context.notes.phase === 'startup' && leads(callback, 0);
 }
 
-function leaveUnseen({ notes: { job } }: Machine): false {
-  if (job) job.intake.isWorkSeen = false;
+function leaveUnseen({ jobs }: Machine): false {
+  jobs.runningPiece?.noteUnseen();
   return false;
 }
 
@@ -83,15 +86,19 @@ export function workResolves({ target }: CallSyntax, scope: Scope): boolean {
   // An admin route or an error path may start the shutdown itself.
   const mayStop = !machine.run && mayStartShutdown(target);
   // What the shutdown looks at is loaded by now, so a file that is not cannot concern it.
-  const isFar = machine.notes.job && unloadedFileOf(rootOf(target), scope) && machine.modules.size > SMALL_PROGRAM;
+  const isFar =
+    machine.notes.job &&
+    unloadedFileOf(rootOf(target), scope) &&
+    machine.modules.size > (machine.jobs.piece ? FOLLOWED_PROGRAM : SMALL_PROGRAM);
   return mayStop || isFar ? leaveUnseen(machine) : true;
 }
 
 /** The same for start-up, which near its limits keeps to the way to a handler. */
 export function startupResolves({ node, target }: CallSyntax, scope: Scope): boolean {
   const { run, startup, allowance, modules, program } = scope.machine;
-  if (run || startup.isOver || (allowance.steps < LIMITS.startupSteps / 2 && modules.size < LIMITS.startupFiles))
-    return true;
+  if (run || startup.isOver) return true;
+  const hasSteps = allowance.steps < LIMITS.startupSteps / 2;
+  if (hasSteps && (modules.size < LIMITS.startupFiles || !unloadedFileOf(rootOf(target), scope))) return true;
   const source = node.getSourceFile();
   return (
     program.leadOf(source) !== LEADS.nowhere ||
@@ -104,7 +111,7 @@ export function needlessImports(
   call: CallSyntax,
   callee: Value,
   scope: Scope,
-): ((argument: TS.Expression) => boolean) | undefined {
+): ((argument: TS.Expression) => Unknown | undefined) | undefined {
   const { program } = scope.machine;
   const isIdle =
     callee instanceof Unknown
@@ -113,8 +120,9 @@ export function needlessImports(
   if (!isIdle && !(callee instanceof Native && call.name === 'register')) return undefined;
   return (argument) => {
     const file = unloadedFileOf(argument, scope);
-    if ((!file && !(isIdle && isRequireCall(argument))) || program.leadOf(argument)) return false;
-    return isIdle || !suggests('pluginOfShutdown', program.read(file as string) ?? '');
+    if ((!file && !(isIdle && isRequireCall(argument))) || program.leadOf(argument)) return undefined;
+    const isNeedless = isIdle || !suggests('pluginOfShutdown', program.read(file as string) ?? '');
+    return isNeedless ? new Unknown({ skipped: { node: argument, scope } }) : undefined;
   };
 }
 
@@ -142,9 +150,10 @@ export function workEnters(machine: Machine, callee: Value): boolean {
     site,
     notes: { job },
   } = machine.context;
-  if (callee instanceof Closure && isAsync(callee.node) && countRepeat(machine, callee.node) > JOB_REPEATS)
-    return false;
+  const repeats = machine.jobs.piece ? PIECE_REPEATS : JOB_REPEATS;
+  if (callee instanceof Closure && isAsync(callee.node) && countRepeat(machine, callee.node) > repeats) return false;
   if (!job || !(callee instanceof Closure || callee instanceof ClassValue)) return true;
+  if (machine.jobs.piece && machine.modules.size <= FOLLOWED_PROGRAM) return true;
   if (job.calls >= JOB_CALLS) return leaveUnseen(machine);
   machine.journal.set(job, 'calls', job.calls + 1);
   if (callee.node.getSourceFile() === job.home) return true;

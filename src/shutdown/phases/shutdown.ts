@@ -8,15 +8,18 @@ import { evaluateAll } from '../../interpreter/evaluate/expressions.js';
 import type { Machine } from '../../interpreter/machine.js';
 import { bind, type Abrupt, type Outcome } from '../../interpreter/outcome.js';
 import { Scope } from '../../interpreter/scope.js';
-import { FOLLOW, type Loop, type Phase } from '../../interpreter/seam.js';
+import { FOLLOW, type Loop, type Phase, type Question } from '../../interpreter/seam.js';
 import { PromiseObject, type Closure, type Holder, type Thing, type Value } from '../../interpreter/values.js';
 import { ts, type TS } from '../../source/compiler.js';
+import { labelOf } from '../../source/site.js';
+import { runsAny } from '../../source/syntax.js';
+import { callLeft } from '../left-callbacks.js';
 import { LIMITS } from '../limits.js';
 import { noteLog } from '../logs.js';
 import { widenProperty, widenVariable } from '../state/widening.js';
 import { callUnknown } from '../unknown-calls.js';
 import { decide } from './answers.js';
-import { mayWaitIn, shutdownPreference } from './branches.js';
+import { fails, isExitCall, mayWaitIn, shutdownPreference } from './branches.js';
 import { COMMON } from './common.js';
 import { mayNotEnd, takeTurns, whileWaiting } from './loops.js';
 import { recursOnUnknowns } from './pruning.js';
@@ -29,13 +32,28 @@ function standIn({ node }: CallSyntax, scope: Scope): Outcome | typeof FOLLOW {
   return bind(evaluateAll(node.arguments, scope), (args) => from(machine, node, () => noteLog(machine, args)));
 }
 
-function call(machine: Machine, { node }: Closure, enter: () => Value | Abrupt): Value | Abrupt {
-  const result = enter();
+function call(machine: Machine, closure: Closure, enter: () => Value | Abrupt): Value | Abrupt {
+  const { node } = closure;
+  const result = callLeft(machine, closure, enter);
   if (result instanceof PromiseObject && mayBeBoundedByDecorator(node)) {
     machine.journal.set(result, 'hasEscaped', true);
     machine.gap(node, GUESSES.timeLimitDecorator.gap);
   }
   return result;
+}
+
+/** The arm that drains is checked. If a variable that nothing is seen to set could make it exit at once, that is a gap. */
+function answer(machine: Machine, question: Question): boolean {
+  const { value, node, choice, isNegated } = question;
+  const holds = decide(machine, question, shutdownPreference(machine, choice));
+  const other = 'loop' in choice ? undefined : choice[holds === isNegated ? 'whenTrue' : 'whenFalse'];
+  const isSwitch = !value.facts.isGiven && !machine.recorder.cause && node.getText().includes('process.env');
+  if (isSwitch && other && fails(other) && runsAny(other, isExitCall) && !machine.run?.waits.size)
+    machine.gap(
+      node,
+      `\`${labelOf(node)}\` can make the process exit without its drain, and no deployment is seen to set it.`,
+    );
+  return holds;
 }
 
 function loop(machine: Machine, given: Loop): Outcome<undefined> {
@@ -62,7 +80,7 @@ export const SHUTDOWN_PHASE: Phase = {
   enters: (machine, callee, args) => !recursOnUnknowns(machine, callee, args),
   call,
   callUnknown,
-  answer: (machine, question) => decide(machine, question, shutdownPreference(machine, question.choice)),
+  answer,
   loop,
   read,
 };

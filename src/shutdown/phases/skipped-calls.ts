@@ -17,10 +17,10 @@ export function skipped(call: TS.Expression, scope: Scope): Unknown {
 }
 
 /** The value itself or, for the result of a skipped call, what that call gives. */
-export function runSkippedCall(machine: Machine, value: Value): Value {
+export function loadSkipped(machine: Machine, value: Value): Value {
   if (!(value instanceof Unknown) || !value.facts.skipped) return value;
   const { node, scope } = value.facts.skipped;
-  machine.startup.noteResultNeeded(value);
+
   return machine.singleton(`skipped:${value.born}`, () => {
     let result: Value = value;
     machine.allowance.withinFiles(FILES, () =>
@@ -28,4 +28,10 @@ export function runSkippedCall(machine: Machine, value: Value): Value {
     );
     return result instanceof Unknown && !result.facts.isForeign ? value : result;
   });
+}
+
+/** The same for the shutdown, each of whose runs would need it again. */
+export function runSkippedCall(machine: Machine, value: Value): Value {
+  if (value instanceof Unknown && value.facts.skipped) machine.startup.noteResultNeeded(value);
+  return loadSkipped(machine, value);
 }

@@ -4,11 +4,12 @@ import type { CallSyntax } from '../../interpreter/evaluate/call-syntax.js';
 import type { Machine } from '../../interpreter/machine.js';
 import type { Abrupt, Outcome } from '../../interpreter/outcome.js';
 import type { Scope } from '../../interpreter/scope.js';
-import { FOLLOW, type Branch, type Loop, type Phase } from '../../interpreter/seam.js';
+import { FOLLOW, type Branch, type Loop, type Phase, type Question } from '../../interpreter/seam.js';
 import { settledUnknown, type Closure, type Value } from '../../interpreter/values.js';
 import { ts, type TS } from '../../source/compiler.js';
 import { memoise } from '../../source/memoise.js';
 import { runsAny } from '../../source/syntax.js';
+import { assumedEntry, noteOtherArm } from '../configurations.js';
 import { LIMITS } from '../limits.js';
 import { STARTUP } from '../notes.js';
 import { callUnknown } from '../unknown-calls.js';
@@ -35,6 +36,13 @@ function call(machine: Machine, closure: Closure, enter: () => Value | Abrupt): 
   const result = enter();
   // A test that rests on a guess is no surer than the guess, and its caller may know better which way to lean.
   return typeof result === 'boolean' && machine.startup.guesses > guesses ? settledUnknown() : result;
+}
+
+function answer(machine: Machine, question: Question): boolean {
+  const isOpen = question.value.assumed === undefined;
+  const holds = decide(machine, question, startupPreference(machine, question.choice));
+  if (isOpen) noteOtherArm(machine, question, holds);
+  return holds;
 }
 
 /** A check of the configuration passes, whatever we made of the values. */
@@ -66,7 +74,8 @@ export const STARTUP_PHASE: Phase = {
   enters: (machine, callee, args) => startupEnters(machine, callee) && !recursOnUnknowns(machine, callee, args),
   call,
   callUnknown,
-  answer: (machine, question) => decide(machine, question, startupPreference(machine, question.choice)),
+  answer,
+  entry: assumedEntry,
   branch,
   loop,
   read: (_machine, _holder, _name, stored) => stored,

@@ -1,15 +1,18 @@
 /** A request or job is followed as far as it can matter to the shutdown. */
 
 import type { CallSyntax } from '../../interpreter/evaluate/call-syntax.js';
+import { assume } from '../../interpreter/evaluate/conditions.js';
 import type { Machine } from '../../interpreter/machine.js';
 import type { Scope } from '../../interpreter/scope.js';
-import { FOLLOW, type Phase } from '../../interpreter/seam.js';
+import { FOLLOW, type Phase, type Question } from '../../interpreter/seam.js';
 import { Unknown, type Holder, type Value } from '../../interpreter/values.js';
+import type { TS } from '../../source/compiler.js';
+import { callLeft } from '../left-callbacks.js';
 import { LIMITS } from '../limits.js';
 import { noteRead } from '../state/reads-and-writes.js';
 import { callUnknown } from '../unknown-calls.js';
 import { decide } from './answers.js';
-import { workPreference } from './branches.js';
+import { fails, workPreference } from './branches.js';
 import { COMMON, standInBeforeShutdown } from './common.js';
 import { skipEarlyStop, startsShutdownEarly } from './early-stops.js';
 import { takeTurns } from './loops.js';
@@ -25,15 +28,42 @@ function read(machine: Machine, holder: Holder, name: string, stored: Value): Va
   return stored;
 }
 
+/** Either arm may run, so each is a path of the piece that is followed, unless it only fails. */
+function answer(machine: Machine, question: Question): boolean {
+  const { value, node, choice } = question;
+  const choices = value.assumed === undefined ? machine.jobs.runningPiece?.choices : undefined;
+  const usual = decide(machine, question, workPreference(choice));
+  if (!choices || 'loop' in choice || fails(choice.whenTrue) || fails(choice.whenFalse)) return usual;
+  return assume(machine, value, choices.pick(node, 2, Number(usual)) === 1);
+}
+
+function entry({ jobs }: Machine, lookup: TS.Node, entries: readonly Value[]): Value {
+  return entries.length > 0 && jobs.runningPiece
+    ? entries[jobs.runningPiece.choices.pick(lookup, entries.length, 0)]
+    : undefined;
+}
+
+function clause(machine: Machine, value: Unknown, clauses: readonly TS.Node[]): number | undefined {
+  const [first] = clauses;
+  return (
+    (first && machine.jobs.runningPiece?.choices.pick(first, clauses.length, 0)) ??
+    COMMON.clause(machine, value, clauses)
+  );
+}
+
 export const WORK_PHASE: Phase = {
   ...COMMON,
   standIn,
   needless: needlessImports,
   enters: (machine, callee, args) => workEnters(machine, callee) && !recursOnUnknowns(machine, callee, args),
   call: (machine, closure, enter) =>
-    startsShutdownEarly(machine, closure) ? skipEarlyStop(machine, machine.site.node) : enter(),
+    startsShutdownEarly(machine, closure)
+      ? skipEarlyStop(machine, machine.site.node)
+      : callLeft(machine, closure, enter),
   callUnknown,
-  answer: (machine, question) => decide(machine, question, workPreference(question.choice)),
+  answer,
+  entry,
+  clause,
   loop: (machine, loop) => takeTurns(machine, loop, { limit: LIMITS.jobTurns, pulls: true, isLimitTotal: true }),
   read,
 };

@@ -2,7 +2,7 @@
 import type { Machine } from '../../interpreter/machine.js';
 import { Callable, List, Table, type Holder, type Stored, type Value } from '../../interpreter/values.js';
 import type { TS } from '../../source/compiler.js';
-import { noteStored } from '../waits.js';
+import { noteStored } from '../left-callbacks.js';
 import { noteClosedByFlag, noteUse } from '../work/resources.js';
 
 /** Work has read a variable or property. */
@@ -63,6 +63,7 @@ export function noteWrite(
   assignment: TS.Node | undefined,
 ): void {
   if (machine.notes.phase === 'startup') return;
+  machine.jobs.piece?.noteWrite(holder, holder.slots.get(name), value);
   noteChange(machine, holder, name, isRise(holder.slots.get(name), value));
   const run = machine.shutdownRun;
   if (!run) return;
@@ -80,6 +81,8 @@ export function noteCollectionChange(
   collection: List | Table,
   added?: { readonly value: Value },
 ): void {
+  machine.jobs.piece?.noteChange(collection, added !== undefined);
   noteChange(machine, collection, '', added !== undefined);
+  if (added && machine.jobs.runningPiece) machine.jobs.interactions.noteFilled(collection);
   if (added) noteStored(machine, collection, added.value);
 }

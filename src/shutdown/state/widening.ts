@@ -56,8 +56,17 @@ function isInListener(write: TS.Node, { registrations }: Handler): boolean {
 /** Whether a write is in code that is neither running now nor known to be the shutdown's. */
 function isElsewhere({ machine, reader }: Cell, write: TS.Node): boolean {
   if (machine.recorder.isShutdownAssignment(write) || (reader && contains(reader, write))) return false;
+
   return !machine.signals.listeners.some(
     ({ handler }) => handler && handler.library === undefined && isInListener(write, handler),
+  );
+}
+
+/** Start-up that was followed in full has not run a method that nothing calls. */
+function mayHaveRun(cell: Cell, write: TS.Node): boolean {
+  const { startup, program } = cell.machine;
+  return (
+    enclosingFunction(write) !== undefined && isElsewhere(cell, write) && !(startup.isWhole && program.isDead(write))
   );
 }
 
@@ -89,29 +98,33 @@ function addElement(cell: Cell, collection: List | Table, addition: TS.CallExpre
   if (isGauge && (element instanceof Unknown || element instanceof PromiseObject))
     fill(machine, collection, [new Unknown({ isPending: true })]);
   else if (element instanceof Unknown && !element.facts.call && !element.facts.isForeign)
-    noteUnseenElements(cell, addition);
+    noteUnseenElements(cell, collection, addition);
   else fill(machine, collection, [element]);
 }
 
 function widenCollection(cell: Cell, collection: List | Table): void {
   const { machine, run, writes } = cell;
   if (collection.born > run.born || run.written.has(collection, '')) return;
-  const addition = writes.additions.find((call) => enclosingFunction(call) && isElsewhere(cell, call));
+  const addition = writes.additions.find((call) => mayHaveRun(cell, call));
   const isGauge = addition !== undefined && writes.removals.some((removal) => isElsewhere(cell, removal));
   const isUsedByWork = isChangedByWork(collection, '');
   if (isGauge || isUsedByWork) noteGauge(machine, collection, '');
+  if ((isGauge || isUsedByWork) && machine.jobs.piece) return;
   if (isGauge && !machine.jobs.isBusy && isPolling(machine)) return fill(machine, collection, []);
   const needsElement = membersOf(collection).length === 0 && !collection.has('@@widened');
   if (addition && needsElement && (machine.jobs.isBusy || !isUsedByWork))
     addElement(cell, collection, addition, isGauge);
 }
 
-function noteUnseenElements({ machine, run, name }: Cell, addition: TS.Node): void {
+function noteUnseenElements({ machine, run, name }: Cell, collection: Holder, addition: TS.Node): void {
+  if (machine.jobs.interactions.isFilledByWork(collection)) return;
   run.note({ kind: 'unseen', name, isOpaque: true });
-  machine.gap(
-    addition,
-    `Nothing is seen to add to \`${name}\` before the signal, so the shutdown was checked with it empty.`,
-  );
+  // Until all work has been followed, some may yet turn out to fill it.
+  if (run.scenario.probes)
+    machine.gap(
+      addition,
+      `Nothing is seen to add to \`${name}\` before the signal, so the shutdown was checked with it empty.`,
+    );
 }
 
 function setsTrue({ right }: TS.BinaryExpression): boolean {
@@ -178,10 +191,14 @@ function valueSetBy(cell: Cell, set: TS.BinaryExpression): Value {
   return typed;
 }
 
+function looksBusy({ jobs }: Machine): boolean {
+  return !jobs.piece && jobs.isBusy;
+}
+
 function widenUnset(cell: Cell, value: null | undefined): Value {
   const { machine, run, holder, name, writes } = cell;
-  const set = writes.sets.find((candidate) => enclosingFunction(candidate) && isElsewhere(cell, candidate));
-  if (!set || (!machine.jobs.isBusy && (isChangedByWork(holder, name) || isPassing(cell, set)))) return value;
+  const set = writes.sets.find((candidate) => mayHaveRun(cell, candidate));
+  if (!set || (!looksBusy(machine) && (isChangedByWork(holder, name) || isPassing(cell, set)))) return value;
 
   run.widenedFrom.add(set);
   const widened = valueSetBy(cell, set);
@@ -221,8 +238,18 @@ function widenTally(cell: Cell, tally: Thing): void {
   }
 }
 
+/** A piece of work that is followed really raises its counters and flags, so they are left as they are. */
+function widenBesidePiece(cell: Cell, value: Value): Value {
+  if (value instanceof List || value instanceof Table) widenCollection(cell, value);
+  else if (isNullish(value)) return widenUnset(cell, value);
+  return value === false && !isChangedByWork(cell.holder, cell.name) && !isBusyFlag(cell)
+    ? isRaisedByStart(cell)
+    : value;
+}
+
 function widen(cell: Cell, value: Value): Value {
   const { machine, run, holder, name } = cell;
+  if (machine.jobs.piece) return widenBesidePiece(cell, value);
   if (value instanceof List || value instanceof Table) widenCollection(cell, value);
   else if (isTally(value)) widenTally(cell, value);
   else if (typeof value === 'number' && countsWork(cell)) {
@@ -241,10 +268,21 @@ function widen(cell: Cell, value: Value): Value {
   return value;
 }
 
+/** The shutdown may keep a collection that work fills in a variable of its own. */
+function readByOtherName(machine: Machine, collection: List | Table): void {
+  const isMadeUp = membersOf(collection).some((member) => member instanceof Unknown && member.facts.isPending);
+  if (isMadeUp || isChangedByWork(collection, '')) noteGauge(machine, collection, '');
+  if (isMadeUp && !machine.jobs.isBusy && isPolling(machine)) fill(machine, collection, []);
+}
+
 /** The run, if the shutdown is reading something that may need widening. */
 function runFor(machine: Machine, holder: Holder, name: string, value: Value): Run | undefined {
   const run = machine.run as Run;
-  if (holder.born > run.born || value instanceof Callable) return undefined;
+  if (value instanceof Callable) return undefined;
+  if (holder.born > run.born) {
+    if ((value instanceof List || value instanceof Table) && value.born < run.born) readByOtherName(machine, value);
+    return undefined;
+  }
   machine.jobs.interactions.noteShutdownRead(holder, name);
   if (value instanceof List || value instanceof Table) machine.jobs.interactions.noteShutdownRead(value, '');
   if (run.written.has(holder, name)) return undefined;

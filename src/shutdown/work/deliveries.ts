@@ -36,7 +36,7 @@ export function tryOut(
   return isKept;
 }
 
-function jobOf(machine: Machine, intake: Intake, { site, notes }: Context): Context {
+export function jobOf(machine: Machine, intake: Intake, { site, notes }: Context): Context {
   return noting(at(WORK, site), { timers: notes.timers, job: machine.jobs.start(intake, site) });
 }
 
@@ -49,15 +49,11 @@ function argumentsFor(machine: Machine, intake: Intake, owner: Intake): Value[] 
 function deliver(machine: Machine, intake: Intake, wanted: (work: Work) => boolean): void {
   for (const owner of machine.intakes.withAttached(intake)) {
     const work = machine.intakes.stateOf(owner).work.filter(wanted);
-    work.forEach(({ callback, site }, index) => {
-      if (callback instanceof Unknown && callback.facts.isForeign) return;
-      const call = (): unknown => callValue(machine, callback, undefined, argumentsFor(machine, intake, owner));
-      const isSeen =
-        index < WORK_PER_INTAKE &&
-        callback instanceof Callable &&
-        tryOut(machine, jobOf(machine, intake, at(STARTUP, site)), call);
-      intake.isWorkSeen = isSeen && intake.isWorkSeen !== false;
-    });
+    for (const { before, callback, site } of work.slice(0, WORK_PER_INTAKE)) {
+      const args = argumentsFor(machine, intake, owner);
+      for (const handler of [...before, callback].filter((one) => one instanceof Callable))
+        tryOut(machine, jobOf(machine, intake, at(STARTUP, site)), () => callValue(machine, handler, undefined, args));
+    }
   }
 }
 
@@ -96,15 +92,20 @@ function offerUpgrade(machine: Machine, intake: Intake): void {
   }
 }
 
+/** Lets a server's own listeners see a new connection. */
+export function connect(machine: Machine, intake: Intake): void {
+  const { thing, holdsStreams } = machine.intakes.stateOf(intake);
+  const listeners = holdsStreams
+    ? []
+    : (thing?.listeners ?? []).filter(({ event }) => event === 'connection' || event === 'secureConnection');
+  for (const { callback, context } of listeners)
+    tryOut(machine, jobOf(machine, intake, context), () => callValue(machine, callback, thing, [socketOf(intake)]));
+}
+
 /** Puts one connection, request or job in flight on every server and consumer. */
 export function putWorkInFlight(machine: Machine): void {
   for (const intake of openIntakes(machine)) {
-    const { thing, holdsStreams } = machine.intakes.stateOf(intake);
-    const listeners = holdsStreams
-      ? []
-      : (thing?.listeners ?? []).filter(({ event }) => event === 'connection' || event === 'secureConnection');
-    for (const { callback, context } of listeners)
-      tryOut(machine, jobOf(machine, intake, context), () => callValue(machine, callback, thing, [socketOf(intake)]));
+    connect(machine, intake);
     offerUpgrade(machine, intake);
     deliver(machine, intake, () => true);
   }

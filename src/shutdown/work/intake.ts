@@ -1,5 +1,5 @@
 /** The state of each source of work, and what stopping, cutting and draining do to it. */
-import { isHealthServer } from '../../guesses/intakes.js';
+import { isNamedForProbes } from '../../guesses/intakes.js';
 import type { Machine } from '../../interpreter/machine.js';
 import type { PromiseObject, Thing, Value } from '../../interpreter/values.js';
 import type { Site } from '../../source/site.js';
@@ -9,6 +9,8 @@ import { cutDrains } from '../waits.js';
 /** A function of the project's that a request or job runs. */
 export interface Work {
   readonly callback: Value;
+  /** The middleware that was given along with it. */
+  readonly before: readonly Value[];
   readonly site: Site;
   /** The path, if it is a route. */
   readonly path: string | undefined;
@@ -77,11 +79,12 @@ export class Intakes {
   }
 
   start(intake: Intake): void {
-    this.takeAsStarted(intake);
+    this.#set(intake, 'isStarted', true);
     this.#set(intake, 'isStopped', false);
   }
 
   takeAsStarted(intake: Intake): void {
+    intake.isAssumed ||= !this.stateOf(intake).isStarted;
     this.#set(intake, 'isStarted', true);
   }
 
@@ -116,7 +119,7 @@ export class Intakes {
     if (!run && isStarted && intake.kind !== 'timer') jobs.noteAttemptToStop(true);
     this.#set(intake, 'isStopped', true);
     // Start-up was not seen to start it, so the code that stops it is all that can tell what it is for.
-    if (run && intake.kind === 'server' && !isStarted && isHealthServer(site, [])) intake.isAuxiliary = true;
+    if (run && intake.kind === 'server' && !isStarted && isNamedForProbes(site)) intake.isAuxiliary = true;
     run?.note({ kind: 'stop', intake });
   }
 
@@ -133,7 +136,10 @@ export class Intakes {
     if (!run) return;
     this.#set(intake, 'isCut', true);
     this.setStreams(intake, []);
-    run.note({ kind: 'cut', intake });
+    const { piece } = this.machine.jobs;
+    const isHit = piece?.isCoveredBy(intake);
+    run.note({ kind: 'cut', intake, unfinished: isHit ? piece?.unfinished : undefined });
+    if (isHit) piece?.setInHand(false);
     cutDrains(this.machine, (wait) => wait.intake === intake);
   }
 

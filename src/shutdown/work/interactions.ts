@@ -15,6 +15,7 @@ export class Interactions {
   readonly #met = new Set<Intake>();
   readonly #changed = new Map<Intake, Cells>();
   readonly #read = new Cells();
+  readonly #filled = new Set<Holder>();
   readonly #readByLoop = new Map<Intake, Cells>();
 
   /** A job has seen something that the shutdown set, or has settled something that it waits for. */
@@ -24,6 +25,14 @@ export class Interactions {
 
   noteChange(job: Job | undefined, holder: Holder, name: string): void {
     if (job) cellsOf(this.#changed, job.intake).add(holder, name);
+  }
+
+  noteFilled(collection: Holder): void {
+    this.#filled.add(collection);
+  }
+
+  isFilledByWork(collection: Holder): boolean {
+    return this.#filled.has(collection);
   }
 
   noteLoopRead({ intake }: Job, holder: Holder, name: string): void {

@@ -1,0 +1,155 @@
+/** Accounts for the work of each intake: starts some, and holds it at each of its waits while the signal comes. */
+
+import type { Machine } from '../interpreter/machine.js';
+import { Choices, type Path } from '../shutdown/choices.js';
+import { LIMITS } from '../shutdown/limits.js';
+import type { Scenario } from '../shutdown/run.js';
+import { Piece } from '../shutdown/work/piece.js';
+import { sourcesOf, type Source } from '../shutdown/work/sources.js';
+import type { TS } from '../source/compiler.js';
+import { keyOf } from '../source/site.js';
+import type { Intake, Runs, Timeline } from '../timeline/timeline.js';
+import { startsOwnJobs, type Account, type HeldWork } from '../timeline/work.js';
+import { finishOtherWork, follow, type Course, type Stop } from './following.js';
+import { hold, stickNewWaits } from './holding.js';
+import { isHousekeepingCall, purposeOfJob, purposeOfServer, type Purpose } from './housekeeping.js';
+
+/** What one signal does to the work of a process. */
+export interface Accounting {
+  readonly base: Scenario;
+  readonly accounts: Account[];
+  /** By key, the waits that have been seen, with a run in which each of the new ones is stuck. */
+  readonly stuck: Map<string, Timeline | undefined>;
+}
+
+/** Follows the work of one intake. */
+class Inquiry {
+  readonly #held = new Map<Accounting, HeldWork[]>();
+  readonly #tried = new Set<string>();
+  readonly #stepLimit: number;
+  #purpose: Purpose;
+  #hasHeld = false;
+  #hasCalls = false;
+  /** Whether the library's own drain was seen to wait for a piece, as it then does for every piece that it has in hand. */
+  #isLibraryDrained = false;
+
+  constructor(
+    private readonly machine: Machine,
+    private readonly intake: Intake,
+    private readonly accountings: readonly Accounting[],
+  ) {
+    this.#stepLimit = machine.allowance.steps + LIMITS.intakeSteps;
+    this.#purpose = intake.kind === 'server' ? purposeOfServer(machine, intake) : 'work';
+    if (startsOwnJobs(intake)) this.#purpose = 'housekeeping';
+  }
+
+  /** Returns what the intake is for, and whether its work makes any outside call. */
+  run(): { readonly purpose: Purpose; readonly hasCalls: boolean } {
+    const { machine, intake } = this;
+    if (intake.kind === 'server' && this.#purpose === 'housekeeping')
+      return { purpose: this.#purpose, hasCalls: false };
+    const sources = sourcesOf(machine, intake);
+    const own = sources.filter(({ isStandIn }) => !isStandIn);
+    const pending = own
+      .slice(0, LIMITS.handlers)
+      .map((source) => ({ source, path: new Map() as Path, forks: new Set<TS.Node>() }));
+    intake.isWorkSeen = own.length === pending.length;
+    for (const { source, path, forks } of pending) {
+      if (machine.allowance.steps > this.#stepLimit) {
+        intake.isWorkSeen = false;
+        break;
+      }
+      const { choices } = this.#follow(source, path);
+      for (const fork of choices.forks.filter(({ node }) => !forks.has(node) && forks.size < LIMITS.paths)) {
+        forks.add(fork.node);
+        pending.push(...choices.turningsAt(fork).map((turning) => ({ source, path: turning, forks })));
+      }
+    }
+    const standIn = sources.find(({ isStandIn }) => isStandIn);
+    if (standIn && (!this.#hasHeld || !standIn.isAllSeen)) this.#follow(standIn, new Map());
+    return { purpose: this.#purpose, hasCalls: this.#hasCalls };
+  }
+
+  heldFor(accounting: Accounting): readonly HeldWork[] {
+    return this.#held.get(accounting) ?? [];
+  }
+
+  #follow({ begin, isStandIn }: Source, path: Path): Piece {
+    const { machine, intake } = this;
+    const piece = new Piece(machine, intake, new Choices(path));
+    machine.jobs.follow(piece, () => {
+      begin(piece);
+      const course = follow(machine, piece, (stop) => {
+        // A response that takes no time to make is no work, but for the stand-in's.
+        if (!this.#isWork(piece, stop.course, isStandIn) || (!stop.site && !isStandIn)) return;
+        if (piece.isInHand || !isHousekeepingCall(stop.task?.wait)) this.#hold(piece, stop);
+      });
+      this.#hasCalls ||= course.calls.length > 0 || piece.isPartlyUnseen;
+    });
+    if (piece.isPartlyUnseen) intake.isWorkSeen = false;
+    return piece;
+  }
+
+  #isWork(piece: Piece, course: Course, isStandIn: boolean): boolean {
+    if (!startsOwnJobs(this.intake)) return true;
+    const purpose = purposeOfJob(piece, isStandIn ? { ...course, hasWork: true } : course);
+    if (purpose !== 'housekeeping' && this.#purpose !== 'work') this.#purpose = purpose;
+    return purpose !== 'housekeeping';
+  }
+
+  /** Stops with the same key would end the same way. */
+  #keyOf(piece: Piece, { site, course }: Stop): string {
+    if (!piece.isInHand || !this.#isLibraryDrained) return `${piece.isInHand}:${keyOf(site, 4)}`;
+    const toCome = [...course.background, ...course.resources.map((resource) => resource.site)];
+    return toCome.map((one) => keyOf(one, 1)).join();
+  }
+
+  #hold(piece: Piece, stop: Stop): void {
+    const { machine } = this;
+    const key = this.#keyOf(piece, stop);
+    if (this.#tried.has(key) || (this.#tried.size > 0 && machine.allowance.steps > this.#stepLimit)) return;
+    this.#hasHeld ||= piece.isInHand || this.intake.kind !== 'server';
+    for (const accounting of this.accountings) {
+      const held = hold(machine, piece, stop, accounting.base);
+      stickNewWaits(machine, held, stop, accounting.base, accounting.stuck);
+      this.#held.set(accounting, [...this.heldFor(accounting), held]);
+      this.#isLibraryDrained ||=
+        piece.isInHand && held.stuck.waits.some(({ by, end }) => by === 'library' && end?.how !== 'finished');
+    }
+    this.#tried.add(key).add(this.#keyOf(piece, stop));
+  }
+}
+
+/** Adds to each accounting, and returns the intakes that bring work. */
+export function accountForWork(
+  machine: Machine,
+  accountings: readonly Accounting[],
+): Pick<Runs, 'intakes' | 'idleLoops'> {
+  const started = [...machine.intakes.states].flatMap(([intake, { isStarted, isStopped }]) =>
+    isStarted && !isStopped && intake.kind !== 'queue' ? intake : [],
+  );
+  const mark = machine.journal.mark();
+  finishOtherWork(machine);
+  const results = started.map((intake) => {
+    const inquiry = new Inquiry(machine, intake, accountings);
+    return { intake, inquiry, ...inquiry.run() };
+  });
+  machine.journal.undoTo(mark);
+  const hasWork = results.some(({ purpose }) => purpose === 'work');
+  for (const { intake, inquiry, purpose, hasCalls } of results) {
+    const isNamed = purpose === 'named' && (hasWork || intake.kind !== 'server');
+    intake.isAuxiliary = purpose === 'housekeeping' || isNamed;
+    if (purpose === 'housekeeping' || (isNamed && !hasCalls)) continue;
+    const setAsideAs = intake.kind === 'server' ? 'probe' : 'housekeeping';
+    for (const accounting of accountings)
+      accounting.accounts.push({
+        intake,
+        held: inquiry.heldFor(accounting),
+        setAsideAs: isNamed ? setAsideAs : undefined,
+      });
+  }
+  const idle = results.filter(
+    ({ intake, purpose, hasCalls }) => intake.kind === 'loop' && purpose === 'housekeeping' && !hasCalls,
+  );
+  return { intakes: started.filter(({ isAuxiliary }) => !isAuxiliary), idleLoops: idle.map(({ intake }) => intake) };
+}

@@ -1,0 +1,58 @@
+/** Sends the signal while a piece of work is held at one of its waits. */
+
+import type { Machine } from '../interpreter/machine.js';
+import { LIMITS } from '../shutdown/limits.js';
+import type { Scenario } from '../shutdown/run.js';
+import { HELD_WORK_MS } from '../shutdown/work/jobs.js';
+import type { Piece } from '../shutdown/work/piece.js';
+import type { Event, Timeline } from '../timeline/timeline.js';
+import { heldUpIn, isOwnPuller, type HeldWork } from '../timeline/work.js';
+import type { Stop } from './following.js';
+import { play } from './play.js';
+
+/** How long after the shutdown has got as far as it can the held wait ends. */
+const LATE_MS = 3 * HELD_WORK_MS;
+
+/** A flag of the project's own closes a resource only if the work that sees it then fails, or leaves out a call. */
+function withRealRobberies(late: Timeline, isHarmed: boolean): Timeline {
+  const isReal = (event: Event): boolean => event.kind !== 'robbed' || !event.resource.isProjects || isHarmed;
+  return late.events.every(isReal) ? late : { ...late, events: late.events.filter(isReal) };
+}
+
+export function hold(machine: Machine, piece: Piece, { task, site, course }: Stop, base: Scenario): HeldWork {
+  const scenario = { ...base, held: task };
+  const stuck = play(machine, { ...scenario, workEndsAt: task ? Infinity : 0 });
+  let isHarmed = false;
+  const compare = (): void => {
+    const skipsCall = course.calls.some((call) => !piece.calls.some((made) => made.site.node === call.site.node));
+    isHarmed = (piece.hasThrown && !course.hasThrown) || (skipsCall && piece.intake.kind === 'server');
+  };
+  // If it ended any earlier, a pause for the load balancer would let all of the work finish.
+  const releasedAt = (heldUpIn(stuck)[0]?.begin.at ?? 0) + LATE_MS;
+  const late = play(
+    machine,
+    { ...scenario, workEndsAt: task ? releasedAt : 0, probesAtEnd: isOwnPuller(piece.intake) },
+    compare,
+  );
+  return {
+    at: site,
+    isCall: task?.wait?.kind === 'call',
+    stuck,
+    late: withRealRobberies(late, isHarmed),
+    isPartlyUnseen: piece.isPartlyUnseen,
+  };
+}
+
+/** For each close or flush that only real work leads to, such as of a buffer that it fills, a run in which that never ends. */
+export function stickNewWaits(
+  machine: Machine,
+  { late }: HeldWork,
+  { task }: Stop,
+  base: Scenario,
+  known: Map<string, Timeline | undefined>,
+): void {
+  for (const { key, kind, isAtExit } of late.waits) {
+    if (kind === 'drain' || isAtExit || known.has(key) || known.size >= LIMITS.stuckWaits) continue;
+    known.set(key, play(machine, { ...base, held: task, workEndsAt: LATE_MS, durations: new Map([[key, Infinity]]) }));
+  }
+}

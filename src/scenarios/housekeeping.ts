@@ -1,0 +1,102 @@
+/** Tells the intakes that bring work from those that only look after the process, by what their work does. */
+
+import { isInLoopOverItems } from '../guesses/calls.js';
+import { areProbePaths, isNamedForProbes, namesAround } from '../guesses/intakes.js';
+import { suggests } from '../guesses/suggests.js';
+import type { Machine } from '../interpreter/machine.js';
+import { Closure, Unknown } from '../interpreter/values.js';
+import type { Fork } from '../shutdown/choices.js';
+import { closureOf } from '../shutdown/handlers.js';
+import type { Work } from '../shutdown/work/intake.js';
+import type { Piece, WorkWait } from '../shutdown/work/piece.js';
+import { ts, type TS } from '../source/compiler.js';
+import { nodesOf } from '../source/site.js';
+import { descendants, dottedName, runsAny } from '../source/syntax.js';
+import type { Intake } from '../timeline/timeline.js';
+import type { Course } from './following.js';
+
+/** `named` is for one that only its names speak for, which settles nothing. */
+export type Purpose = 'work' | 'housekeeping' | 'named';
+
+function describe({ site, text }: WorkWait): string {
+  return `${ts.isCallExpression(site.node) ? dottedName(site.node.expression) : ''} ${text ?? ''}`;
+}
+
+/** Whether a call is made for each item of a list, within the job. */
+function isForEachItem({ site }: WorkWait, { site: start }: Intake): boolean {
+  const outside = new Set(nodesOf(start));
+  return [...nodesOf(site)].some(
+    (node) => !outside.has(node) && isInLoopOverItems(node) && !isInLoopOverItems(start.node),
+  );
+}
+
+function isRead(call: WorkWait): boolean {
+  return suggests('readsOnly', call.text?.split(' ')[0] ?? describe(call).split('.').at(-1) ?? '');
+}
+
+function isResultUsed({ site: { node } }: WorkWait): boolean {
+  return ts.isAwaitExpression(node.parent) && !ts.isExpressionStatement(node.parent.parent);
+}
+
+/** Whether a loop ends once its own calls bring nothing more, as one that pages through a table does. */
+function endsWithItsData({ site: { node } }: Intake, forks: readonly Fork[]): boolean {
+  const condition = ts.isForStatement(node) ? node.condition : (node as TS.WhileStatement).expression;
+  const leaves = (inner: TS.Node): boolean => ts.isBreakStatement(inner) || ts.isReturnStatement(inner);
+  const decidesEnd = (fork: Fork): boolean => {
+    const choice = ts.findAncestor(fork.node, ts.isIfStatement);
+    return (
+      choice !== undefined &&
+      ts.findAncestor(choice, (outer) => ts.isIterationStatement(outer, false)) === node &&
+      runsAny(choice, leaves)
+    );
+  };
+  return (!condition || condition.kind === ts.SyntaxKind.TrueKeyword) && forks.some(decidesEnd);
+}
+
+/** What one turn of a loop, tick of a timer or scheduled job is for. */
+export function purposeOfJob({ intake, choices, isPartlyUnseen }: Piece, course: Course): Purpose {
+  const { calls, hasWork } = course;
+  if (!hasWork || (intake.kind === 'loop' && endsWithItsData(intake, choices.forks))) return 'housekeeping';
+  if (calls.length > 0 && calls.every((call) => suggests('reportsFigure', describe(call)))) return 'housekeeping';
+  const isPerItem = calls.slice(1).some((call) => isForEachItem(call, intake));
+  const onlyReads = calls.length > 0 && !isPartlyUnseen && calls.every(isRead);
+  if (onlyReads && course.hasStoredUnknown && !isPerItem) return 'housekeeping';
+  if (onlyReads && calls.length === 1 && calls.every(isResultUsed)) return 'named';
+  return !isPerItem && suggests('housekeeping', namesAround(intake.site.node)) ? 'named' : 'work';
+}
+
+/** Whether work that goes on after its response only reports a figure. */
+export function isHousekeepingCall(wait: WorkWait | undefined): boolean {
+  return wait?.kind === 'call' && suggests('reportsFigure', describe(wait));
+}
+
+/** The paths that a server is seen to answer. */
+function pathsOf(work: readonly Work[]): string[] {
+  const routed = work.flatMap(({ path, callback }) =>
+    path && !(callback instanceof Closure) ? `${path}/*` : (path ?? []),
+  );
+  const pathless = work.filter(({ path }) => path === undefined).map(({ callback }) => callback);
+  const own = pathless.filter((callback) => callback instanceof Closure);
+  // A router that cannot be seen, or more middleware than a probe needs, stands for routes of its own.
+  if (
+    own.length > 1 ||
+    pathless.some((callback) => callback instanceof Unknown && !callback.facts.isForeign && !callback.facts.isSettled)
+  )
+    return ['/*'];
+  return routed;
+}
+
+/** The paths that a server's handlers compare. Others may be answered too. */
+function mentionedPathsOf(work: readonly Work[]): string[] {
+  const handlers = work.flatMap(({ callback }) => closureOf(callback)?.node ?? []);
+  const texts = handlers.length > 1 ? [] : handlers.flatMap((node) => descendants(node).filter(ts.isStringLiteralLike));
+  return texts.map(({ text }) => text).filter((text) => text.startsWith('/'));
+}
+
+export function purposeOfServer({ intakes }: Machine, server: Intake): Purpose {
+  const work = intakes.withAttached(server).flatMap((one) => intakes.stateOf(one).work);
+  if (areProbePaths(pathsOf(work))) return 'housekeeping';
+  const signs = [isNamedForProbes(server.site), areProbePaths(mentionedPathsOf(work))];
+  if (signs.every(Boolean)) return 'housekeeping';
+  return signs.some(Boolean) ? 'named' : 'work';
+}

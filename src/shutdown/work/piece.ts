@@ -1,0 +1,221 @@
+import type { Context } from '../../interpreter/context.js';
+import type { Scheduled } from '../../interpreter/event-loop.js';
+import type { Machine } from '../../interpreter/machine.js';
+import {
+  List,
+  membersOf,
+  nextSerial,
+  Table,
+  Thing,
+  Unknown,
+  type Holder,
+  type Stored,
+  type Value,
+} from '../../interpreter/values.js';
+import type { TS } from '../../source/compiler.js';
+import type { Site } from '../../source/site.js';
+import type { Intake, Resource, Wait } from '../../timeline/timeline.js';
+import type { Unfinished } from '../../timeline/work.js';
+import type { Choices } from '../choices.js';
+import type { Job } from './jobs.js';
+
+/** A wait of work: on something outside, on a timer, or for a response to be sent. */
+export interface WorkWait {
+  readonly kind: 'call' | 'timer' | 'sleep' | 'response';
+  readonly site: Site;
+  /** For a call: what is called, and what it is told first. */
+  readonly text?: string;
+  /** For a call: the pool or client that it goes through. */
+  readonly resource?: Resource;
+  /** For a timer: its delay, which orders it among the others. */
+  readonly delayMs?: number;
+  /** For a timer: a promise hangs on it. */
+  readonly isAwaited?: boolean;
+}
+
+/** Something that work has left for other work to pick up. */
+interface Queued {
+  readonly collection: List | Table;
+  readonly site: Site;
+  /** How many outside calls had been made when it was picked up. */
+  readonly takenAfter?: number;
+}
+
+/** One request, message, turn or tick that is followed to its end, with all the work that it leads to. */
+export class Piece {
+  readonly jobs: readonly Job[] = [];
+  /** Whether the intake's library still counts it as in flight. */
+  readonly isInHand: boolean = false;
+  /** Its outside calls so far, and the shutdown's. */
+  readonly calls: readonly WorkWait[] = [];
+  readonly queued: readonly Queued[] = [];
+  /** The libraries' queues that it has been put on. */
+  readonly queues: readonly Intake[] = [];
+  /** The pools and clients that it has used. */
+  readonly resources: readonly Resource[] = [];
+  /** The one that it has used since its last call. */
+  readonly lastUsed: Resource | undefined;
+  readonly hasThrown: boolean = false;
+  readonly hasStoredUnknown: boolean = false;
+  /** The timers whose passing is part of the work. Any other is a pause or a time limit. */
+  readonly #workTimers = new Set<TS.Node>();
+  /** The collections from which other work is seen to send on what this work adds. */
+  readonly #consumed = new Set<TS.Node>();
+  readonly #born = nextSerial();
+  #isPartlyUnseen = false;
+
+  constructor(
+    private readonly machine: Machine,
+    readonly intake: Intake,
+    readonly choices: Choices,
+  ) {}
+
+  get isPartlyUnseen(): boolean {
+    return this.#isPartlyUnseen;
+  }
+
+  /** Whether the running code is part of it. */
+  get isRunning(): boolean {
+    return this.owns(this.machine.context);
+  }
+
+  get tasks(): Scheduled[] {
+    return this.machine.eventLoop.scheduled.filter((task) => !task.intake && this.owns(task.context));
+  }
+
+  /** The task that goes next. Calls end before any timer beside them, which may be their time limit. */
+  get next(): Scheduled | undefined {
+    const rank = ({ wait }: Scheduled): number => {
+      if (!wait || wait.kind === 'call') return wait ? -1 : -2;
+      return wait.delayMs ?? Infinity;
+    };
+    return this.tasks.reduce<Scheduled | undefined>(
+      (first, task) => (first && rank(first) <= rank(task) ? first : task),
+      undefined,
+    );
+  }
+
+  get waiting(): Queued[] {
+    return this.queued.filter(
+      ({ collection, takenAfter }) => takenAfter === undefined && membersOf(collection).length > 0,
+    );
+  }
+
+  /** What would be lost if the process ended now. */
+  get unfinished(): Unfinished | undefined {
+    const wait = this.tasks.find((task) => task.wait && this.isWork(task.wait))?.wait;
+    if (this.isInHand) return { at: wait?.site, isBackground: false };
+    const isUnsent = (one: Queued): boolean =>
+      this.#consumed.has(one.site.node) && (this.waiting.includes(one) || one.takenAfter === this.calls.length);
+    const at = (wait ?? this.queued.find(isUnsent))?.site;
+    return at && { at, isBackground: true };
+  }
+
+  owns({ notes: { job } }: Context): boolean {
+    return job !== undefined && this.jobs.includes(job);
+  }
+
+  isWork({ kind, site }: WorkWait): boolean {
+    return kind === 'call' || this.#workTimers.has(site.node);
+  }
+
+  /** Whether a library's wait lasts as long as it does. A pool or client finishes its running calls before it closes. */
+  holdsUp({ kind, intake, resource }: Pick<Wait, 'kind' | 'intake' | 'resource'>): boolean {
+    return kind === 'drain'
+      ? this.isCoveredBy(intake)
+      : resource !== undefined && this.tasks.some(({ wait }) => wait?.resource === resource);
+  }
+
+  /** Whether a library's drain of an intake waits for it. */
+  isCoveredBy(drained: Intake | undefined): boolean {
+    if (!drained) return false;
+    if (this.queues.includes(drained)) return this.unfinished !== undefined;
+    const { intakes } = this.machine;
+    const sharesServer = intakes.withAttached(this.intake).includes(drained) && !intakes.stateOf(drained).holdsStreams;
+    return this.isInHand && (sharesServer || intakes.withAttached(drained).includes(this.intake));
+  }
+
+  adopt(job: Job | undefined): void {
+    if (job && !this.jobs.includes(job)) this.#append('jobs', job);
+  }
+
+  setInHand(isInHand: boolean): void {
+    this.#set('isInHand', isInHand);
+  }
+
+  noteCall(call: WorkWait): WorkWait {
+    const through = { ...call, resource: this.lastUsed };
+    this.#append('calls', through);
+    this.#set('lastUsed', undefined);
+    return through;
+  }
+
+  noteQueue(queue: Intake): void {
+    this.#append('queues', queue);
+  }
+
+  noteResource(resource: Resource): void {
+    this.#set('lastUsed', resource);
+    if (this.isRunning && !this.resources.includes(resource)) this.#append('resources', resource);
+  }
+
+  noteThrow(): void {
+    this.#set('hasThrown', true);
+  }
+
+  noteUnseen(): void {
+    this.#isPartlyUnseen = true;
+  }
+
+  noteWorkTimer({ site }: WorkWait): void {
+    this.#workTimers.add(site.node);
+  }
+
+  /** Everything that it has queued and that has since been sent on would be lost if it stayed in the queue. */
+  noteConsumed(): void {
+    for (const { site, takenAfter } of this.queued)
+      if (takenAfter !== undefined && takenAfter < this.calls.length) this.#consumed.add(site.node);
+  }
+
+  isConsumed({ site }: Queued): boolean {
+    return this.#consumed.has(site.node);
+  }
+
+  /** Any code is about to store a value. A collection that is swapped for a new one has been picked up. */
+  noteWrite(holder: Holder, before: Stored, value: Value): void {
+    if (before instanceof List || before instanceof Table) this.#noteTaken(before);
+    if (
+      this.isRunning &&
+      holder.born < this.#born &&
+      (value instanceof Unknown || (value instanceof Thing && value.isOpen))
+    )
+      this.#set('hasStoredUnknown', true);
+  }
+
+  /** Any code is about to change a collection. */
+  noteChange(collection: List | Table, grows: boolean): void {
+    if (!grows) return this.#noteTaken(collection);
+    const isKnown = this.waiting.some((one) => one.collection === collection);
+    const outlivesWork = collection.born < this.#born;
+    if (this.isRunning && outlivesWork && !isKnown) this.#append('queued', { collection, site: this.machine.site });
+  }
+
+  #noteTaken(collection: List | Table): void {
+    const taken = this.waiting.find((one) => one.collection === collection);
+    if (!taken) return;
+    const takenAfter = this.calls.length;
+    this.#set(
+      'queued',
+      this.queued.map((one) => (one === taken ? { ...one, takenAfter } : one)),
+    );
+    this.adopt(this.machine.notes.job);
+  }
+
+  #set<Key extends keyof Piece>(key: Key, value: Piece[Key]): void {
+    this.machine.journal.set(this as Piece, key, value);
+  }
+
+  #append<Key extends 'jobs' | 'calls' | 'queued' | 'queues' | 'resources'>(key: Key, item: Piece[Key][number]): void {
+    this.machine.journal.append(this as Piece, key, item);
+  }
+}

@@ -1,0 +1,55 @@
+/** Starts a program again in each of its other configurations. */
+
+import { Machine } from '../interpreter/machine.js';
+import { describeConfiguration, type Alternative, type Assumption } from '../shutdown/configurations.js';
+import { keyOf } from '../source/site.js';
+import { launch, type Launch } from './launch.js';
+import type { Project } from './project.js';
+
+/** Each takes every way that is left and that it can, so a few cover many switches. */
+const MAX_VARIANTS = 6;
+
+/** The sources of work and the listeners that start-up has made. */
+function shapeOf({ intakes, signals }: Machine): string[] {
+  const started = [...intakes.states].flatMap(([{ site }, { isStarted }]) => (isStarted ? site : []));
+  return [...started, ...signals.listeners.map(({ site }) => site)].map((site) => keyOf(site, 2));
+}
+
+function alternativesOf({ startup, intakes }: Machine): [string, Alternative][] {
+  const hasIntake = [...intakes.states.values()].some(({ isStarted }) => isStarted);
+  return [...startup.alternatives].filter(([, { onlyGoesOn }]) => !onlyGoesOn || !hasIntake);
+}
+
+/** The starts that show something which `usual` does not. Call it before `usual` is signalled. */
+export function variantsOf(project: Project, usual: Launch): Launch[] {
+  const { plan, force } = usual;
+  // An alternative is reached only under the assumptions of the start that met it.
+  const pending = new Map(alternativesOf(usual.machine).map(([key, way]) => [key, [way] as readonly Assumption[]]));
+  const met = new Set(pending.keys());
+  const known = new Set(shapeOf(usual.machine));
+  const variants: Launch[] = [];
+  for (let count = 0; pending.size > 0 && count < MAX_VARIANTS; count++) {
+    const configuration = new Map<string, Assumption>();
+    for (const [key, ways] of pending) {
+      if (ways.some((way) => (configuration.get(way.subject) ?? way) !== way)) continue;
+      for (const way of ways) configuration.set(way.subject, way);
+      pending.delete(key);
+    }
+    const variant = launch(project, { ...plan, configuration }, force);
+    const shape = shapeOf(variant.machine);
+    const picksEntry = [...configuration.values()].some(({ isEntry }) => isEntry);
+    if (picksEntry || shape.some((part) => !known.has(part))) variants.push(variant);
+    for (const part of shape) known.add(part);
+    for (const [key, way] of alternativesOf(variant.machine))
+      if (!met.has(key) && !configuration.has(way.subject)) pending.set(key, [...configuration.values(), way]);
+    for (const key of pending.keys()) met.add(key);
+  }
+  const [left] = [...pending.values()].flatMap((ways) => ways.slice(-1).filter(({ isEntry }) => !isEntry));
+  if (left)
+    usual.machine.addGap({
+      file: plan.entry,
+      line: 1,
+      reason: `This program has too many configurations to check them all, such as where ${describeConfiguration(new Map([[left.subject, left]]))}. Set such variables in its deployment.`,
+    });
+  return variants;
+}

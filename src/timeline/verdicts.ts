@@ -1,0 +1,226 @@
+/** For each intake: is it stopped, is its work drained, and is that wait bounded? */
+
+import { mayStopIntake } from '../guesses/calls.js';
+import { GUESSES } from '../guesses/table.js';
+import { memoise } from '../source/memoise.js';
+import type { Site } from '../source/site.js';
+import { BRIEF_MS, isPrompt, isUnbounded, trialsIn } from './bounds.js';
+import { drainsOf, eventsOf } from './shutdown.js';
+import type { Event, EventOf, Intake, Runs, Timeline, Wait } from './timeline.js';
+import { heldUpIn, isOwnPuller, SAME_MS, type Account, type HeldWork, type Unfinished } from './work.js';
+
+export type Answer = 'yes' | 'no' | 'unknown';
+
+/** Work that does not get to finish. */
+export interface Loss {
+  readonly intake: Intake;
+  readonly held: HeldWork;
+  readonly timeline: Timeline;
+  /** The exit, or the call that cuts or cancels it. */
+  readonly event: Event;
+  readonly unfinished: Unfinished;
+}
+
+/** What keeps an answer open. */
+export interface Doubt {
+  readonly site: Site;
+  /** A clause whose subject is the code at `site`. */
+  readonly cause: string;
+  readonly setting?: string;
+}
+
+export interface Verdict {
+  readonly intake: Intake;
+  readonly stopped: Answer;
+  readonly drained: Answer;
+  readonly bounded: Answer;
+  readonly losses: readonly Loss[];
+  /** A run in which stuck work holds the process for ever. */
+  readonly endless: HeldWork | undefined;
+  readonly doubts: readonly (Doubt & { readonly question: 'stopped' | 'drained' })[];
+}
+
+/** The first exit, which is the end of every listener. */
+export function endOf(timeline: Timeline): EventOf<'exit'> | undefined {
+  return eventsOf(timeline, 'exit').find(({ isIgnored }) => !isIgnored);
+}
+
+/** Whether the exit comes when a fixed time is up, however long the work takes. A drain that has a second or more is bounded by it. */
+function isFixedPause({ stuck, late }: HeldWork): boolean {
+  const [ifStuck, ifLate] = [endOf(stuck), endOf(late)];
+  if (!ifStuck || !ifLate?.cause || ifLate.by === 'empty-loop' || Math.abs(ifStuck.at - ifLate.at) > SAME_MS)
+    return false;
+  const isBound = heldUpIn(stuck).some(
+    (wait) => wait.kind === 'drain' && (wait.isAwaited || ifStuck.at - wait.begin.at >= BRIEF_MS),
+  );
+  return !isBound && (ifLate.cause.timer.isSleep || ifLate.status === 0);
+}
+
+/** Whether something is done because the time for a drain has run out. */
+function isAtDeadline(event: Event, timeline: Timeline): boolean {
+  return drainsOf(timeline).some(
+    ({ isAwaited, begin, end, left }) =>
+      isAwaited &&
+      (!end || end.order > event.order || end.how === 'cut') &&
+      begin.order < event.order &&
+      !isPrompt(left ?? event, begin),
+  );
+}
+
+function lossOf(intake: Intake, held: HeldWork): Loss | undefined {
+  return lossIn(held.late, intake, held) ?? (isFixedPause(held) ? lossIn(held.stuck, intake, held) : undefined);
+}
+
+function lossIn(timeline: Timeline, intake: Intake, held: HeldWork): Loss | undefined {
+  const exit = endOf(timeline);
+  for (const event of timeline.events) {
+    const unfinished = 'unfinished' in event && event.order <= (exit?.order ?? Infinity) && event.unfinished;
+    if (!unfinished) continue;
+    return (event === exit && exit.by === 'crash') || isAtDeadline(event, timeline)
+      ? undefined
+      : { intake, held, timeline, event, unfinished };
+  }
+  return undefined;
+}
+
+/** The project's own drains that only widening shows: no work that was followed holds them up. */
+const unexplainedDrainsOf = memoise(({ stuckWork, accounts }: Runs): readonly Wait[] => {
+  const heldUp = accounts
+    .flatMap(({ held }) => held)
+    .flatMap(({ stuck }) => heldUpIn(stuck).map(({ begin }) => begin.site.node));
+  return drainsOf(stuckWork).filter(
+    ({ by, begin, isAwaited }) => by !== 'library' && by !== 'woken' && isAwaited && !heldUp.includes(begin.site.node),
+  );
+});
+
+/** Unseen code that the shutdown runs and that can reach the intake. */
+function unseenCallsOf({ events }: Timeline, intake: Intake): EventOf<'unseen'>[] {
+  return events
+    .filter((event) => event.kind === 'unseen')
+    .filter(({ isOpaque, name }) => isOpaque || (!isOwnPuller(intake) && mayStopIntake(name)));
+}
+
+function doubtAbout({ site, isOpaque }: EventOf<'unseen'>): Doubt {
+  return { site, cause: (isOpaque ? GUESSES.takesPart : GUESSES.intake).gap, setting: 'intakeStops' };
+}
+
+/** A second object of the same kind is stopped, which start-up was not seen to start. */
+function twinOf(timeline: Timeline, intake: Intake): Doubt | undefined {
+  const stops = eventsOf(timeline, 'stop');
+  const isTwin = ({ intake: other }: EventOf<'stop'>): boolean =>
+    other.kind === intake.kind && !isOwnPuller(other) && (other.isAssumed ?? other.isAuxiliary === undefined);
+  const twin = stops.some((stop) => stop.intake === intake) ? undefined : stops.find(isTwin);
+  return (
+    twin && {
+      site: twin.site,
+      cause: 'stops something that start-up was not seen to start, which may be the same intake',
+    }
+  );
+}
+
+/** Only unseen code that is waited for can drain anything. */
+function doubtOfLoss({ intake, held, event, timeline: late }: Loss, runs: Runs): Doubt | undefined {
+  if (event.kind !== 'exit') return undefined;
+  const { isPartlyUnseen } = held;
+  const isWaitedFor = (call: Event): boolean =>
+    call.order < event.order &&
+    late.waits.some(
+      ({ begin, end }) => begin.site.node === call.site.node && end !== undefined && end.order < event.order,
+    );
+  const call = unseenCallsOf(late, intake).find((one) => isWaitedFor(one) || one.site === one.listener?.registration);
+  if (call) return doubtAbout(call);
+  const uncertain = late.waits.find(({ isUncertain, kind, end }) => isUncertain && kind === 'drain' && !end);
+  if (uncertain)
+    return { site: uncertain.begin.site, cause: 'is handed to code that cannot be seen', setting: 'boundingWrappers' };
+  const [drain] = isPartlyUnseen ? unexplainedDrainsOf(runs) : [];
+  return drain
+    ? {
+        site: drain.begin.site,
+        cause: 'waits for something that the work, as far as it can be followed, does not touch',
+      }
+    : twinOf(late, intake);
+}
+
+function doubtOfRun({ at, stuck, late }: HeldWork, intake: Intake): Doubt | undefined {
+  if (!stuck.isComplete || !late.isComplete)
+    return { site: at ?? intake.site, cause: 'takes too many steps to be followed through the shutdown' };
+  const stalled =
+    late.forced ??
+    drainsOf(late).find(
+      ({ begin, left, end, isAwaited }) =>
+        isAwaited && ((left ?? end ?? endOf(late))?.at ?? Infinity) - begin.at >= BRIEF_MS,
+    );
+  return stalled && { site: stalled.begin.site, cause: 'is not seen to end, though the work is not stuck' };
+}
+
+/** Unseen code that runs only once the drain is over has not stopped the intake in time. */
+function doubtOfStop({ clean, sawStartup }: Runs, intake: Intake): Doubt | undefined {
+  const drained = drainsOf(clean).findLast(({ end }) => end)?.end?.order ?? Infinity;
+  const call = unseenCallsOf(clean, intake).find(({ order }) => order < drained);
+  if (call) return doubtAbout(call);
+  return sawStartup ? twinOf(clean, intake) : { site: intake.site, cause: 'was reached without the whole of start-up' };
+}
+
+function answer(isFaulty: boolean, isDoubtful: boolean): Answer {
+  if (isFaulty) return 'no';
+  return isDoubtful ? 'unknown' : 'yes';
+}
+
+function isEndless({ isCall, stuck, late }: HeldWork): boolean {
+  const isUncertain = stuck.waits.some((wait) => wait.isUncertain && !wait.end);
+  return (
+    stuck.isComplete &&
+    !endOf(stuck) &&
+    !isUncertain &&
+    (trialsIn(stuck).some(isUnbounded) || (isCall && endOf(late) !== undefined))
+  );
+}
+
+function verdictOf({ intake, held, setAsideAs }: Account, runs: Runs): Verdict {
+  const all = held.flatMap((one) => (one.late.isComplete && lossOf(intake, one)) || []);
+  const isLive = [runs.clean, ...held.map(({ late }) => late)].some(({ liveIntakes }) => liveIntakes.includes(intake));
+  if (setAsideAs) {
+    const doubts =
+      all.length > 0 ? [{ site: intake.site, cause: GUESSES[setAsideAs].gap, question: 'drained' as const }] : [];
+    const unsure = answer(false, doubts.length > 0);
+    return {
+      intake,
+      stopped: isLive ? unsure : 'yes',
+      drained: unsure,
+      bounded: 'yes',
+      losses: [],
+      endless: undefined,
+      doubts,
+    };
+  }
+  const losses = all.filter((loss) => !doubtOfLoss(loss, runs));
+  const ofDrain = [...all.map((loss) => doubtOfLoss(loss, runs)), ...held.map((one) => doubtOfRun(one, intake))].find(
+    Boolean,
+  );
+  // An exit at once stops everything, and a server that is not drained has had its verdict.
+  const goesOn =
+    isLive &&
+    (!endOf(runs.clean) ||
+      (intake.kind !== 'server' && drainsOf(runs.clean).some((drain) => !drain.intake?.isAuxiliary)));
+  const ofStop = goesOn ? doubtOfStop(runs, intake) : undefined;
+  const endless = held.find(isEndless);
+  const isUnsure = held.some(
+    ({ stuck }) => !stuck.isComplete || (!endOf(stuck) && stuck.waits.some((wait) => wait.isUncertain && !wait.end)),
+  );
+  return {
+    intake,
+    stopped: answer(goesOn && !ofStop, goesOn),
+    drained: answer(losses.length > 0, ofDrain !== undefined),
+    bounded: answer(endless !== undefined, isUnsure),
+    losses,
+    endless,
+    doubts: [
+      ...(ofDrain && losses.length === 0 && (!goesOn || ofStop) ? [{ ...ofDrain, question: 'drained' as const }] : []),
+      ...(ofStop ? [{ ...ofStop, question: 'stopped' as const }] : []),
+    ],
+  };
+}
+
+export const verdictsOf = memoise((runs: Runs): readonly Verdict[] =>
+  runs.accounts.map((account) => verdictOf(account, runs)),
+);

@@ -1,0 +1,58 @@
+/** What became of each intake's work when the signal came in the middle of it. */
+
+import type { Site } from '../source/site.js';
+import type { Intake, Runs, Timeline, Wait } from './timeline.js';
+
+/** A piece of work that was held at one of its waits, and the two runs that followed. */
+export interface HeldWork {
+  /** The wait. Undefined for a stand-in, which only the intake's library holds. */
+  readonly at: Site | undefined;
+  /** It is an outside call, which can really last for ever, and holds the process while it does. */
+  readonly isCall: boolean;
+  /** The wait never ends, unless the work itself has set a limit on it. */
+  readonly stuck: Timeline;
+  /** The wait ends soon after the shutdown has got as far as it can without it. */
+  readonly late: Timeline;
+  /** Some of the code that the work runs could not be followed. */
+  readonly isPartlyUnseen: boolean;
+}
+
+/** What was tried of one intake's work. */
+export interface Account {
+  readonly intake: Intake;
+  readonly held: readonly HeldWork[];
+  /** The guess from a name that would make it no intake at all. */
+  readonly setAsideAs: 'housekeeping' | 'probe' | undefined;
+}
+
+/** Work that the end of the process, or of its connection, came too soon for. */
+export interface Unfinished {
+  /** Where it waited, or was put in a queue. */
+  readonly at: Site | undefined;
+  /** No library held it: it had been answered or acknowledged, or was the project's own from the start. */
+  readonly isBackground: boolean;
+}
+
+/** Whether an intake is a loop or timer of the project's own, which no library stands behind. */
+export function isOwnPuller({ kind }: Intake): boolean {
+  return kind === 'loop' || kind === 'timer';
+}
+
+/** Whether an intake starts jobs by the clock or by asking, and is handed none. */
+export function startsOwnJobs(intake: Intake): boolean {
+  return isOwnPuller(intake) || intake.isScheduler === true;
+}
+
+/** The work that was held, of the intakes that count. */
+export function heldWorkOf({ accounts }: Runs): HeldWork[] {
+  return accounts.flatMap(({ held, setAsideAs }) => (setAsideAs ? [] : held));
+}
+
+/** Two moments that are closer than this are the same, whatever the work did in between. */
+export const SAME_MS = 25;
+
+/** The waits that last longer than they would if nothing held them up. */
+export function heldUpIn({ waits, events }: Timeline): Wait[] {
+  const exit = events.find(({ kind }) => kind === 'exit');
+  return waits.filter(({ begin, end, left }) => ((left ?? end ?? exit)?.at ?? Infinity) > begin.at + SAME_MS);
+}

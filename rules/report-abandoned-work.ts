@@ -3,7 +3,8 @@ import { memoise } from '../src/source/memoise.js';
 import { deadlinesOf, type Deadline } from '../src/timeline/bounds.js';
 import { isSameMessage } from '../src/timeline/messages.js';
 import { eventsAt, eventsOf } from '../src/timeline/shutdown.js';
-import type { Event, Timeline } from '../src/timeline/timeline.js';
+import type { Event, Timeline, Runs } from '../src/timeline/timeline.js';
+import { heldWorkOf } from '../src/timeline/work.js';
 import { quote, type Check } from './rule.js';
 
 const timeoutLogsIn = memoise((timeline: Timeline): readonly Event[] =>
@@ -33,6 +34,13 @@ function traceOf(deadline: Deadline, clean: Timeline, test: (trace: Event) => bo
   return said ?? deadline.branch.find((event) => test(event) && isTrace(event, deadline, clean));
 }
 
+/** Whether the deadline cancels work that then reports its own failure. */
+function isToldByWork({ firing }: Deadline, runs: Runs): boolean {
+  const isTold = ({ cause, tick }: Event): boolean =>
+    cause?.timer.armed.site.node === firing.timer.armed.site.node && tick === cause.tick;
+  return heldWorkOf(runs).some(({ stuck }) => eventsOf(stuck, 'work-log').some(isTold));
+}
+
 function namesTheWork(trace: Event): boolean {
   return trace.kind !== 'log' || trace.isDetailed;
 }
@@ -54,6 +62,7 @@ export const reportAbandonedWork: Check = {
       const { clean } = shutdown.runs;
       const trace = traceOf(deadline, clean, () => true);
       if (requireDetails ? traceOf(deadline, clean, namesTheWork) : trace) continue;
+      if (isToldByWork(deadline, shutdown.runs)) continue;
       const { wait, firing } = deadline;
       const site =
         trace?.site ?? (wait.by === 'polling' && firing.timer.polls ? wait.begin.site : firing.timer.armed.site);

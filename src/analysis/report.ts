@@ -2,6 +2,8 @@ import type { Service } from '../../rules/rule.js';
 import type { Edit, Fix } from '../source/edit.js';
 import type { Gap, Line, Place } from '../source/place.js';
 import type { GraceSource, Shutdown } from '../timeline/shutdown.js';
+import type { Intake } from '../timeline/timeline.js';
+import type { Verdict } from '../timeline/verdicts.js';
 
 export interface Suggestion {
   readonly messageId: string;
@@ -58,7 +60,15 @@ export interface Story {
   readonly outcome: Outcome;
 }
 
+/** The three answers for one source of work. */
+export interface IntakeSummary extends Pick<Verdict, 'stopped' | 'drained' | 'bounded'> {
+  readonly kind: Intake['kind'];
+  readonly label: string;
+  readonly at: Place;
+}
+
 export interface HandlerSummary {
+  readonly intakes: readonly IntakeSummary[];
   /** Stable across edits that only move lines. */
   readonly id: string;
   readonly registrations: readonly Place[];

@@ -1,5 +1,6 @@
-import { placeOf } from '../source/site.js';
+import { labelOf, placeOf } from '../source/site.js';
 import type { Shutdown } from '../timeline/shutdown.js';
+import { verdictsOf } from '../timeline/verdicts.js';
 import { isBounded, worstCaseOf } from '../timeline/worst-case.js';
 import type { HandlerSummary } from './report.js';
 import { storiesOf } from './explanations.js';
@@ -16,6 +17,14 @@ export function summarise(id: string, shutdown: Shutdown, entry: string): Handle
     signals: [...handler.signals].sort(),
     worstCaseMs: worstCaseOf(shutdown)?.ms,
     bounded: isBounded(shutdown),
+    intakes: verdictsOf(shutdown.runs).map(({ intake, stopped, drained, bounded }) => ({
+      kind: intake.kind,
+      label: labelOf(intake.site.node),
+      at: placeOf(intake.site.node),
+      stopped,
+      drained,
+      bounded,
+    })),
     outcomes: { clean: stories.clean.outcome, stuck: stories.stuck.outcome },
   };
 }

@@ -160,11 +160,3 @@ export function mayBeBoundedByDecorator(method: TS.Node): boolean {
     )
   );
 }
-
-/** As in `writeSync(process.stderr.fd, text)`. */
-export const writesToOutput = memoise(
-  (call: TS.Node): boolean =>
-    ts.isCallExpression(call) &&
-    lastName(call.expression) === 'writeSync' &&
-    /^([12]|process\.std(out|err)\.fd)$/.test(call.arguments[0]?.getText() ?? ''),
-);

@@ -10,7 +10,7 @@ import type { TS } from '../source/compiler.js';
 import { keyOf } from '../source/site.js';
 import type { Intake, Runs, Timeline } from '../timeline/timeline.js';
 import { startsOwnJobs, type Account, type HeldWork } from '../timeline/work.js';
-import { finishOtherWork, follow, type Course, type Stop } from './following.js';
+import { crowd, finishOtherWork, follow, type Course, type Stop } from './following.js';
 import { hold, stickNewWaits } from './holding.js';
 import { isHousekeepingCall, purposeOfJob, purposeOfServer, type Purpose } from './housekeeping.js';
 
@@ -82,7 +82,10 @@ class Inquiry {
       const course = follow(machine, piece, (stop) => {
         // A response that takes no time to make is no work, but for the stand-in's.
         if (!this.#isWork(piece, stop.course, isStandIn) || (!stop.site && !isStandIn)) return;
-        if (piece.isInHand || !isHousekeepingCall(stop.task?.wait)) this.#hold(piece, stop);
+        if (!piece.isInHand && isHousekeepingCall(stop.task?.wait)) return;
+        this.#hold(piece, stop);
+        if (stop.task && piece.isPickedUp && !piece.isInHand && !startsOwnJobs(intake))
+          crowd(machine, piece, stop.task, begin, () => this.#hold(piece, stop));
       });
       this.#hasCalls ||= course.calls.length > 0 || piece.isPartlyUnseen;
     });
@@ -99,7 +102,8 @@ class Inquiry {
 
   /** Stops with the same key would end the same way. */
   #keyOf(piece: Piece, { site, course }: Stop): string {
-    if (!piece.isInHand || !this.#isLibraryDrained) return `${piece.isInHand}:${keyOf(site, 4)}`;
+    if (!piece.isInHand || !this.#isLibraryDrained)
+      return `${piece.isInHand}:${piece.waiting.length}:${keyOf(site, 4)}`;
     const toCome = [...course.background, ...course.resources.map((resource) => resource.site)];
     return toCome.map((one) => keyOf(one, 1)).join();
   }

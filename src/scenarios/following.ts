@@ -6,7 +6,7 @@ import type { Machine } from '../interpreter/machine.js';
 import { LIMITS } from '../shutdown/limits.js';
 import { tryOut } from '../shutdown/work/deliveries.js';
 import type { Piece, WorkWait } from '../shutdown/work/piece.js';
-import { nudge, stepOf } from '../shutdown/work/sources.js';
+import { nudge, stepOf, type Source } from '../shutdown/work/sources.js';
 import { ts, type TS } from '../source/compiler.js';
 import { nodesOf, type Site } from '../source/site.js';
 import { declaredName, isFunction } from '../source/syntax.js';
@@ -133,4 +133,27 @@ export function follow(machine: Machine, piece: Piece, visit: (stop: Stop) => vo
     return course;
   }
   return from(0);
+}
+
+/**
+ * While a batch is being sent, lets a second request or message go as far as it can.
+ * Calls `visit` if that leaves something in the queue, and then undoes it.
+ */
+export function crowd(
+  machine: Machine,
+  piece: Piece,
+  held: Scheduled,
+  begin: Source['begin'],
+  visit: () => void,
+): void {
+  const mark = machine.journal.mark();
+  piece.expectJob();
+  begin(piece);
+  for (let step = 0; step < MAX_STEPS && piece.isInHand; step++) {
+    finishOtherWork(machine);
+    const task = piece.nextBut(held);
+    if (task) take(machine, piece, task);
+  }
+  if (!piece.isInHand && piece.waiting.length > 0 && piece.tasks.includes(held)) visit();
+  machine.journal.undoTo(mark);
 }

@@ -18,6 +18,8 @@ import type { Course } from './following.js';
 /** `named` is for one that only its names speak for, which settles nothing. */
 export type Purpose = 'work' | 'housekeeping' | 'named';
 
+const ADDRESS_DEPTH = 3;
+
 function describe({ site, text }: WorkWait): string {
   return `${ts.isCallExpression(site.node) ? dottedName(site.node.expression) : ''} ${text ?? ''}`;
 }
@@ -28,6 +30,15 @@ function isForEachItem({ site }: WorkWait, { site: start }: Intake): boolean {
   return [...nodesOf(site)].some(
     (node) => !outside.has(node) && isInLoopOverItems(node) && !isInLoopOverItems(start.node),
   );
+}
+
+/** The address may be written where a helper is called, and reach the call itself by way of an object. */
+function reportsFigure(call: WorkWait): boolean {
+  const written = [...nodesOf(call.site)]
+    .slice(1, ADDRESS_DEPTH)
+    .flatMap((node) => (ts.isCallExpression(node) ? node.arguments.slice(0, 1) : []))
+    .filter(ts.isStringLiteralLike);
+  return suggests('reportsFigure', [describe(call), ...written.map(({ text }) => text)].join(' '));
 }
 
 function isRead(call: WorkWait): boolean {
@@ -57,7 +68,7 @@ function endsWithItsData({ site: { node } }: Intake, forks: readonly Fork[]): bo
 export function purposeOfJob({ intake, choices, isPartlyUnseen }: Piece, course: Course): Purpose {
   const { calls, hasWork } = course;
   if (!hasWork || (intake.kind === 'loop' && endsWithItsData(intake, choices.forks))) return 'housekeeping';
-  if (calls.length > 0 && calls.every((call) => suggests('reportsFigure', describe(call)))) return 'housekeeping';
+  if (calls.length > 0 && calls.every(reportsFigure)) return 'housekeeping';
   const isPerItem = calls.slice(1).some((call) => isForEachItem(call, intake));
   const onlyReads = calls.length > 0 && !isPartlyUnseen && calls.every(isRead);
   if (onlyReads && course.hasStoredUnknown && !isPerItem) return 'housekeeping';
@@ -67,7 +78,7 @@ export function purposeOfJob({ intake, choices, isPartlyUnseen }: Piece, course:
 
 /** Whether work that goes on after its response only reports a figure. */
 export function isHousekeepingCall(wait: WorkWait | undefined): boolean {
-  return wait?.kind === 'call' && suggests('reportsFigure', describe(wait));
+  return wait?.kind === 'call' && reportsFigure(wait);
 }
 
 /** The paths that a server is seen to answer. */

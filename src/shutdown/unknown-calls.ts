@@ -10,7 +10,6 @@ import {
   mayMatter,
   purposeOf,
   takesCompletionCallback,
-  writesToOutput,
 } from '../guesses/calls.js';
 import { suggests } from '../guesses/suggests.js';
 import { GUESSES } from '../guesses/table.js';
@@ -220,7 +219,7 @@ export function callUnknown(machine: Machine, callee: Value, args: readonly Valu
   const isForeign = callee instanceof Unknown ? (callee.facts.isForeign ?? false) : !isPrimitive(callee);
   const call = { node, name, method, args, isForeign };
   if (purpose === 'logs') return noteLog(machine, args);
-  if (writesToOutput(node)) return noteLog(machine, args.slice(1));
+
   if (asksContainer(method) && args[0] instanceof ClassValue) return injectedInstance(args[0]);
   if (args[0] instanceof Callable && suggests('wrapsFunction', method)) return args[0];
   if (purpose === 'measures') machine.shutdownRun?.note({ kind: 'metric' });

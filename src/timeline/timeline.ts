@@ -121,6 +121,8 @@ export type SpentBudget = 'ends-at-once' | 'never-fires' | 'started-early';
 export type Happening =
   | { readonly kind: 'log'; readonly text: string; readonly level: string; readonly isDetailed: boolean }
   | { readonly kind: 'metric' }
+  /** Work logs something because a timer of the shutdown has fired, as it does when it is cancelled. */
+  | { readonly kind: 'work-log' }
   /** A listener or hook is called. */
   | { readonly kind: 'enter' }
   /** A call of code that cannot be seen. `isOpaque` marks the project's own, which may do anything. */

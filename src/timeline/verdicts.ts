@@ -56,6 +56,12 @@ function isFixedPause({ stuck, late }: HeldWork): boolean {
   return !isBound && (ifLate.cause.timer.isSleep || ifLate.status === 0);
 }
 
+/** Whether the path exits with no timer of its own behind that, and sooner than any time limit of the work's would allow. */
+function leavesAtOnce(timeline: Timeline): boolean {
+  const exit = endOf(timeline);
+  return exit !== undefined && exit.by !== 'empty-loop' && !exit.cause && exit.at < BRIEF_MS;
+}
+
 /** Whether something is done because the time for a drain has run out. */
 function isAtDeadline(event: Event, timeline: Timeline): boolean {
   return drainsOf(timeline).some(
@@ -68,7 +74,10 @@ function isAtDeadline(event: Event, timeline: Timeline): boolean {
 }
 
 function lossOf(intake: Intake, held: HeldWork): Loss | undefined {
-  return lossIn(held.late, intake, held) ?? (isFixedPause(held) ? lossIn(held.stuck, intake, held) : undefined);
+  return (
+    lossIn(held.late, intake, held) ??
+    (isFixedPause(held) || leavesAtOnce(held.stuck) ? lossIn(held.stuck, intake, held) : undefined)
+  );
 }
 
 function lossIn(timeline: Timeline, intake: Intake, held: HeldWork): Loss | undefined {
@@ -200,6 +209,7 @@ function verdictOf({ intake, held, setAsideAs }: Account, runs: Runs): Verdict {
   // An exit at once stops everything, and a server that is not drained has had its verdict.
   const goesOn =
     isLive &&
+    endOf(runs.clean)?.by !== 'empty-loop' &&
     (!endOf(runs.clean) ||
       (intake.kind !== 'server' && drainsOf(runs.clean).some((drain) => !drain.intake?.isAuxiliary)));
   const ofStop = goesOn ? doubtOfStop(runs, intake) : undefined;

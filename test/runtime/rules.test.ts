@@ -14,7 +14,7 @@ interface Proof {
   readonly faulty: (stop: Stop) => boolean;
   /** More than the symptom's absence: a remedy that crashed the program would have that too. */
   readonly cured: (stop: Stop) => boolean;
-  readonly remedy: 'fix' | 'suggestion';
+  readonly remedy?: 'fix' | 'suggestion';
 }
 
 const says = (stop: Stop, text: string) => stop.output.includes(text);
@@ -122,6 +122,13 @@ const PROOFS: Proof[] = [
     remedy: 'suggestion',
   },
   {
+    rule: 'await-background-work',
+    symptom: 'work that a request left behind is lost',
+    scenario: { work: 'clean' },
+    faulty: (stop) => stop.status === 0 && !says(stop, 'job finished'),
+    cured: finishesJob,
+  },
+  {
     rule: 'close-streams-first',
     symptom: 'one idle subscriber uses up the budget',
     scenario: { work: 'stuck', client: 'eventStream' },
@@ -159,7 +166,7 @@ describe.concurrent.each(PROOFS)('$rule', ({ rule, symptom, scenario, faulty, cu
     expect(await rulesIn(program('corrected'))).toEqual([]);
   });
 
-  it(`is cured by our ${remedy}`, UNDER_LOAD, async ({ expect, onTestFinished }) => {
+  it.runIf(remedy)(`is cured by our ${remedy}`, UNDER_LOAD, async ({ expect, onTestFinished }) => {
     const copy = await scratchFolder({ onTestFinished });
     await cp(program('faulty'), copy, { recursive: true });
     if (remedy === 'fix') await audit(copy, '--fix', '--budget', `${BUDGET_MS}ms`);

@@ -32,6 +32,7 @@ export function formatJson(result: AuditResult, view: View): string {
     bounded: handler.bounded,
     grace: grace ? { ms: grace.ms, source: grace.source, at: grace.at ? lineOf(grace.at) : null } : null,
     outcomes: handler.outcomes,
+    intakes: handler.intakes.map(({ at, ...intake }) => ({ ...intake, ...lineOf(at) })),
     ...(view.explain && { timelines: { clean: storyOf(stories.clean), stuck: storyOf(stories.stuck) } }),
   });
 

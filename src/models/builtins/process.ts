@@ -111,14 +111,17 @@ export function environment(machine: Machine): Thing {
   });
 }
 
-function output(): Thing {
-  return namespace({
-    write: ({ machine, args }) => {
-      noteLog(machine, args);
-      const callback = args.find((argument) => argument instanceof Callable);
-      return callback ? nextTick({ machine, self: undefined, args: [callback] }) : true;
+function output(fd: number): Thing {
+  return namespace(
+    {
+      write: ({ machine, args }) => {
+        noteLog(machine, args);
+        const callback = args.find((argument) => argument instanceof Callable);
+        return callback ? nextTick({ machine, self: undefined, args: [callback] }) : true;
+      },
     },
-  });
+    { fd },
+  );
 }
 
 export function processObject(machine: Machine): Thing {
@@ -153,8 +156,8 @@ export function processObject(machine: Machine): Thing {
       exitCode: undefined,
       platform: probably('linux'),
       env: environment(machine),
-      stdout: output(),
-      stderr: output(),
+      stdout: output(1),
+      stderr: output(2),
       hrtime: hrtime(),
       argv: inert(),
     },

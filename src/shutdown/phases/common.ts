@@ -73,6 +73,9 @@ export const COMMON = {
 /** What start-up and work put in place of a log, which matters only in a shutdown, and of a call that would begin one. */
 export function standInBeforeShutdown({ node, target }: CallSyntax, machine: Machine): Value | typeof FOLLOW {
   if (ts.isNewExpression(node)) return FOLLOW;
-  if (ts.isCallExpression(node) && isLoggingCall(node, machine.program.settings)) return settledUnknown();
+  if (ts.isCallExpression(node) && isLoggingCall(node, machine.program.settings)) {
+    if (machine.recorder.cause) machine.run?.note({ kind: 'work-log' });
+    return settledUnknown();
+  }
   return namesStopFunction(machine, target) ? skipEarlyStop(machine, node) : FOLLOW;
 }

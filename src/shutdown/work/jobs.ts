@@ -71,7 +71,7 @@ export class Jobs {
   start(intake: Intake, site: Site | undefined): Job {
     const home = (site ?? intake.site).node.getSourceFile();
     const job = { intake, born: nextSerial(), calls: 0, repeats: new Map(), home };
-    if (this.#piece?.intake === intake && this.#piece.jobs.length === 0) this.#piece.adopt(job);
+    if (this.#piece?.intake === intake) this.#piece.offer(job);
     return job;
   }
 

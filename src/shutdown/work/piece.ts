@@ -44,6 +44,7 @@ interface Queued {
 /** One request, message, turn or tick that is followed to its end, with all the work that it leads to. */
 export class Piece {
   readonly jobs: readonly Job[] = [];
+  readonly expectsJob: boolean = true;
   /** Whether the intake's library still counts it as in flight. */
   readonly isInHand: boolean = false;
   /** Its outside calls so far, and the shutdown's. */
@@ -85,14 +86,22 @@ export class Piece {
 
   /** The task that goes next. Calls end before any timer beside them, which may be their time limit. */
   get next(): Scheduled | undefined {
+    return this.nextBut(undefined);
+  }
+
+  /** Whether other work has picked up something that it queued. */
+  get isPickedUp(): boolean {
+    return this.queued.some(({ takenAfter }) => takenAfter !== undefined);
+  }
+
+  nextBut(held: Scheduled | undefined): Scheduled | undefined {
     const rank = ({ wait }: Scheduled): number => {
       if (!wait || wait.kind === 'call') return wait ? -1 : -2;
       return wait.delayMs ?? Infinity;
     };
-    return this.tasks.reduce<Scheduled | undefined>(
-      (first, task) => (first && rank(first) <= rank(task) ? first : task),
-      undefined,
-    );
+    return this.tasks
+      .filter((task) => task !== held)
+      .reduce<Scheduled | undefined>((first, task) => (first && rank(first) <= rank(task) ? first : task), undefined);
   }
 
   get waiting(): Queued[] {
@@ -137,6 +146,17 @@ export class Piece {
 
   adopt(job: Job | undefined): void {
     if (job && !this.jobs.includes(job)) this.#append('jobs', job);
+  }
+
+  /** A job of its intake begins. It is the piece's own if one is expected. */
+  offer(job: Job): void {
+    if (!this.expectsJob) return;
+    this.#set('expectsJob', false);
+    this.adopt(job);
+  }
+
+  expectJob(): void {
+    this.#set('expectsJob', true);
   }
 
   setInHand(isInHand: boolean): void {

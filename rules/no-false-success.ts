@@ -136,11 +136,11 @@ export const noFalseSuccess: Check = {
     if (spentBudgetOf(shutdown)) return [];
     const { stuckWork, stuckJobs = stuckWork, stuck, stuckAlone, failed } = shutdown.runs;
     const withStuckDrain = [
-      ...heldWorkOf(shutdown.runs).map((held) => held.stuck),
       stuckWork,
       stuckJobs,
       ...stuckAlone.values(),
       ...[...stuck].filter(([key]) => failed.has(key)).map(([, timeline]) => timeline),
+      ...heldWorkOf(shutdown.runs).map((held) => held.stuck),
     ];
     const ofFailures = [...failed.values()]
       .flatMap((timeline) => falseClaimsIn(timeline, shutdown))

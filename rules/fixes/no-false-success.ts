@@ -2,6 +2,7 @@ import { ts, type TS } from '../../src/source/compiler.js';
 import { contains, descendants, enclosingFunction, runsAny, unwrap } from '../../src/source/syntax.js';
 import { eventsOf, waitsOf } from '../../src/timeline/shutdown.js';
 import type { Handler, Runs, Timeline, Wait } from '../../src/timeline/timeline.js';
+import { heldWorkOf } from '../../src/timeline/work.js';
 import type { Proposal, Remedy } from '../rule.js';
 import { awaits, exitIn, isCallOf, mayLeave, standsAlone } from './editing/calls.js';
 import {
@@ -203,7 +204,11 @@ export const noFalseSuccess: Remedy = {
 
   propose({ site, wait, event, messageId, data }, shutdown) {
     const { clean, stuckWork, failed } = shutdown.runs;
-    const bad = event && [stuckWork, ...failed.values()].find(({ events }) => events.includes(event));
+    const bad =
+      event &&
+      [stuckWork, ...failed.values(), ...heldWorkOf(shutdown.runs).map(({ stuck }) => stuck)].find(({ events }) =>
+        events.includes(event),
+      );
     if (!wait || !bad) return undefined;
     if (messageId === 'stillRunning') {
       const isAfter = (call: TS.Node): boolean =>

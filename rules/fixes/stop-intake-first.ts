@@ -24,7 +24,9 @@ function stopsOf(intake: Intake, wait: Wait, { handler, runs }: Shutdown): TS.No
     const name = holder?.getText();
     const stops = [`clearInterval(${name})`, `${name}.${holder && stopCallOf(intake, holder)}()`];
     const nodes = name ? descendants(enclosingFunction(call) ?? call.getSourceFile()) : [];
-    return nodes.filter((node) => ts.isCallExpression(node) && stops.includes(node.getText()));
+    return nodes.filter(
+      (node) => ts.isCallExpression(node) && !ts.isCallExpression(node.parent.parent) && stops.includes(node.getText()),
+    );
   });
   return [...seen.flatMap(({ site }) => pathOf(site, handler)), ...written];
 }

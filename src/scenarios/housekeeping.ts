@@ -61,7 +61,19 @@ function endsWithItsData({ site: { node } }: Intake, forks: readonly Fork[]): bo
       runsAny(choice, leaves)
     );
   };
-  return (!condition || condition.kind === ts.SyntaxKind.TrueKeyword) && forks.some(decidesEnd);
+  const tested = condition
+    ? descendants(condition)
+        .filter(ts.isIdentifier)
+        .map(({ text }) => text)
+    : [];
+  const isSetByTurn = (inner: TS.Node): boolean =>
+    ts.isBinaryExpression(inner) &&
+    inner.operatorToken.kind === ts.SyntaxKind.EqualsToken &&
+    !ts.isToken(inner.right) &&
+    tested.includes(inner.left.getText());
+  if (condition && condition.kind !== ts.SyntaxKind.TrueKeyword)
+    return runsAny((node as TS.IterationStatement).statement, isSetByTurn);
+  return forks.some(decidesEnd);
 }
 
 /** What one turn of a loop, tick of a timer or scheduled job is for. */

@@ -29,7 +29,7 @@ export interface Alternative extends Assumption {
 }
 
 function subjectOf(node: TS.Node): string {
-  return node.getText().replace(/\s+|^this\./g, '');
+  return node.getText().replace('this.', '');
 }
 
 function literalOf(node: TS.Expression): string {
@@ -39,7 +39,7 @@ function literalOf(node: TS.Expression): string {
 /** What it takes for a test to hold. */
 function assumptionFor(test: TS.Node, holds: boolean): Assumption {
   const operator = ts.isBinaryExpression(test) ? test.operatorToken.getText() : '';
-  if (!ts.isBinaryExpression(test) || !/^[!=]==?$/.test(operator))
+  if (!ts.isBinaryExpression(test) || !['==', '===', '!=', '!=='].includes(operator))
     return { subject: subjectOf(test), value: 'true', isNot: !holds };
   const [subject, value] = ts.isLiteralExpression(test.left) ? [test.right, test.left] : [test.left, test.right];
   return { subject: subjectOf(subject), value: literalOf(value), isNot: operator.startsWith('!') === holds };
@@ -109,7 +109,7 @@ export function describeConfiguration(configuration: Configuration): string {
   const phrases = [...configuration.values()].map(({ subject, value, isNot }) => {
     const state = value === 'true' ? 'set' : value;
     return `\`${subject
-      .replace(/^process\.env\./, '')
+      .replace('process.env.', '')
       .replaceAll('`', "'")
       .slice(0, MAX_SUBJECT)}\` is ${isNot ? 'not ' : ''}${state}`;
   });

@@ -16,14 +16,13 @@ process.on('SIGTERM', () => {
 `;
 
 /** Two handlers whose faults read alike. */
-export const FAULTY_TWICE = `${FAULTY}function serveAdmin() {
-  const server = http.createServer((request, response) => response.end()).listen(8081);
+export const FAULTY_TWICE = `${FAULTY}function watchTerminal() {
   process.on('SIGINT', () => {
     process.stdin.pause();
     server.close(() => process.exit(130));
   });
 }
-serveAdmin();
+watchTerminal();
 `;
 
 export const CORRECT = FAULTY.replace(

@@ -40,7 +40,7 @@ it.each([
       const server = http.createServer((request, response) => response.end()).listen(8080);
       ${onStop('kit.fence(); server.close(() => process.exit(0));')}`,
     without: ['require-drain-timeout', 'stop-intake-first'],
-    with: ['require-drain-timeout'],
+    with: ['require-drain', 'require-drain-timeout'],
   },
   {
     settings: { loggers: ['say'] },

@@ -5,7 +5,7 @@ it('finds the one unbounded wait behind hundreds of bounded hooks', async () => 
   const hooks = Array.from(
     { length: 300 },
     (_, index) => `const worker${index} = new Worker('queue${index}', async () => {});
-hooks.push(() => Promise.race([worker${index}.close(), sleep(10).then(() => console.error('timed out'))]));`,
+hooks.push(() => Promise.race([worker${index}.close(), sleep(1000).then(() => console.error('timed out'))]));`,
   );
   const { findings } = await project({
     'main.mjs': `import { Worker } from 'bullmq';

@@ -14,11 +14,14 @@ const BUDGET = { settings: { drain: { budget: '10s' } } };
 afterEach(() => vi.restoreAllMocks());
 
 describe('presets', () => {
-  it('hold the code rules as errors, and never the deployment checks', () => {
+  it('hold the code rules, and never the deployment checks', () => {
     const named = (rules) => Object.fromEntries(rules.map(({ name }) => [`drain/${name}`, 'error']));
     const codeRules = RULES.filter((rule) => !rule.auditOnly);
     expect(drain.configs.strict.rules).toEqual(named(codeRules));
-    expect(drain.configs.recommended.rules).toEqual(named(codeRules.filter((rule) => rule.preset === 'recommended')));
+    expect(drain.configs.recommended.rules).toEqual({
+      ...named(codeRules.filter((rule) => rule.preset === 'recommended')),
+      'drain/await-background-work': 'warn',
+    });
     expect(drain.configs.recommended.rules).not.toHaveProperty('drain/distinct-exit-code');
     expect(drain.rules).not.toHaveProperty('forward-stop-signal');
   });

@@ -25,7 +25,7 @@ const INSTANT_METHODS = setOf(
 const READY_EVENTS = setOf('ready connect connected open listening online');
 const END_EVENTS = setOf('close closed end exit finish drain drained idle stopped disconnect disconnected');
 
-export const looksLikeLogging = memoise((call: TS.CallExpression): boolean => {
+const looksLikeLogging = memoise((call: TS.CallExpression): boolean => {
   const callee = unwrap(call.expression);
   if (!LOG_LEVELS.has(lastName(callee))) return false;
   if (ts.isPropertyAccessExpression(callee)) return suggests('logger', dottedName(callee.expression));

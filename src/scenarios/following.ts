@@ -58,6 +58,10 @@ export function finishOtherWork(machine: Machine): void {
   eventLoop.cancel(isOthers);
 }
 
+function isTimer({ kind }: WorkWait): boolean {
+  return kind === 'timer' || kind === 'sleep';
+}
+
 /** Whether a timer is a sleep between two turns of a loop, or one that is named as a sleep. */
 function isPause({ site }: WorkWait, { kind, site: start }: Intake): boolean {
   const outside = new Set(nodesOf(start));
@@ -109,26 +113,36 @@ export function follow(machine: Machine, piece: Piece, visit: (stop: Stop) => vo
     return course;
   }
 
+  /** Notes a wait that the piece is about to pass. Returns whether it is a timer that may stand for work. */
+  function noteWait(task: Scheduled, wait: WorkWait): boolean {
+    const isCandidate = isTimer(wait) && !outlived.has(task.owner) && mayBeWork(wait, piece);
+    hasWork ||= isCandidate;
+    for (const other of piece.tasks) if (other !== task && other.owner) outlived.add(other.owner);
+    if (!piece.isInHand && (isCandidate || wait.kind === 'call')) background.push(wait.site);
+    return isCandidate;
+  }
+
+  /** A timer that leads to an outside call, as one that gathers a batch does, holds work back. */
+  function holdsBack(wait: WorkWait, course: Course): boolean {
+    const { calls, intake } = piece;
+    return isTimer(wait) && course.calls.length > calls.length && (calls.length > 0 || !isOwnPuller(intake));
+  }
+
   function from(step: number): Course {
     finishOtherWork(machine);
     const task = piece.next;
     if (step >= MAX_STEPS) return courseSoFar();
     if (!task) return fromQueue(step);
     const { wait } = task;
-    const { isInHand, calls } = piece;
-    const isTimer = wait?.kind === 'timer' || wait?.kind === 'sleep';
-    const isCandidate = isTimer && !outlived.has(task.owner) && mayBeWork(wait, piece);
-    hasWork ||= isCandidate;
-    if (wait) for (const other of piece.tasks) if (other !== task && other.owner) outlived.add(other.owner);
-    if (wait && !isInHand && (isCandidate || wait.kind === 'call')) background.push(wait.site);
+    const isCandidate = wait !== undefined && noteWait(task, wait);
     const mark = journal.mark();
     take(machine, piece, task);
     const course = from(step + 1);
     journal.undoTo(mark);
-    // A timer that leads to an outside call, as one that gathers a batch does, holds work back.
-    const holdsBack = isTimer && course.calls.length > calls.length && (calls.length > 0 || !isOwnPuller(piece.intake));
-    if (wait && (holdsBack || (isCandidate && (isInHand || course.calls.length === 0)))) piece.noteWorkTimer(wait);
-    if (wait && (wait.kind === 'response' ? isInHand : piece.isWork(wait)))
+    if (!wait) return course;
+    if (holdsBack(wait, course) || (isCandidate && (piece.isInHand || course.calls.length === 0)))
+      piece.noteWorkTimer(wait);
+    if (wait.kind === 'response' ? piece.isInHand : piece.isWork(wait))
       visit({ task, site: wait.kind === 'response' ? undefined : wait.site, course });
     return course;
   }

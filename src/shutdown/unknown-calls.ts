@@ -211,6 +211,21 @@ const namingOf = memoise((node: TS.Node) => {
   return { name, method: name.slice(name.lastIndexOf('.') + 1), purpose: purposeOf(name) };
 });
 
+function callInShutdown(machine: Machine, call: UnknownCall, neverBlocks: boolean | undefined): Value | Abrupt {
+  if (neverBlocks) return callBackAtOnce(machine, call);
+  noteUnseen(machine, call);
+  return duringShutdown(machine, call);
+}
+
+function callBeforeShutdown(machine: Machine, call: UnknownCall): Value | Abrupt {
+  const { node, method, args, isForeign } = call;
+  for (const intake of intakesAmong(machine, args)) machine.intakes.noteEscape(intake);
+  if (machine.notes.phase === 'startup' && listensOnPort(node)) return listenAsServer(machine, args);
+  const piece = machine.jobs.runningPiece;
+  if (!isForeign) piece?.noteUnseen();
+  return piece ? handToUnseen(machine, method, args) : beforeSignal(machine, call);
+}
+
 /** A call of something that cannot be seen. */
 export function callUnknown(machine: Machine, callee: Value, args: readonly Value[]): Value | Abrupt {
   const { site } = machine;
@@ -224,18 +239,10 @@ export function callUnknown(machine: Machine, callee: Value, args: readonly Valu
   if (args[0] instanceof Callable && suggests('wrapsFunction', method)) return args[0];
   if (purpose === 'measures') machine.shutdownRun?.note({ kind: 'metric' });
   const neverBlocks = callee instanceof Unknown && callee.facts.neverBlocks;
-  if (machine.isShuttingDown) {
-    if (!neverBlocks) noteUnseen(machine, call);
-    const result = neverBlocks ? callBackAtOnce(machine, call) : duringShutdown(machine, call);
-    if (result !== undefined) return result;
-  } else {
-    for (const intake of intakesAmong(machine, args)) machine.intakes.noteEscape(intake);
-    if (machine.notes.phase === 'startup' && listensOnPort(node)) return listenAsServer(machine, args);
-    const piece = machine.jobs.runningPiece;
-    if (!isForeign) piece?.noteUnseen();
-    const result = piece ? handToUnseen(machine, method, args) : beforeSignal(machine, call);
-    if (result !== undefined) return result;
-  }
+  const result = machine.isShuttingDown
+    ? callInShutdown(machine, call, neverBlocks)
+    : callBeforeShutdown(machine, call);
+  if (result !== undefined) return result;
 
   if (isSettingWithDefault(call)) return probably(args[1]);
   const isSettled = purpose === 'returns-at-once';

@@ -82,11 +82,13 @@ export function isAddition(node: TS.Node): node is TS.CallExpression {
 
 /** The names of an expression joined by dots, without arguments: `this.db.close` for `this.db()?.close`. */
 export function dottedName(node: TS.Expression): string {
-  const inner = unwrap(node);
-  if (ts.isPropertyAccessExpression(inner)) return `${dottedName(inner.expression)}.${inner.name.text}`;
-  if (ts.isCallExpression(inner) || ts.isNewExpression(inner) || ts.isElementAccessExpression(inner))
-    return dottedName(inner.expression);
-  return inner.kind === ts.SyntaxKind.ThisKeyword ? 'this' : lastName(inner);
+  const names: string[] = [];
+  // A loop, as a chain of calls may be longer than the stack is deep.
+  for (let inner = unwrap(node); ; inner = unwrap(inner.expression)) {
+    if (ts.isPropertyAccessExpression(inner)) names.push(inner.name.text);
+    else if (!ts.isCallExpression(inner) && !ts.isNewExpression(inner) && !ts.isElementAccessExpression(inner))
+      return [inner.kind === ts.SyntaxKind.ThisKeyword ? 'this' : lastName(inner), ...names.reverse()].join('.');
+  }
 }
 
 /** Whether a call's name ends with a name from the settings: `lifecycle.onStop` matches `onStop`. */

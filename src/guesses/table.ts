@@ -137,6 +137,11 @@ export const GUESSES = {
     words: 'url$ uri$ dsn$ host$ hosts$ pghost$ endpoint$ brokers$ servers$ connection-string$',
     errs: 'loud',
   },
+  /** A value that configures the program, and is not data that it works on. */
+  setting: {
+    words: 'env argv args cluster config conf cfg settings options opts flags features role mode enabled',
+    errs: 'time',
+  },
   /** A port number. */
   port: { words: 'port', errs: 'loud' },
   /** An application of a web framework. */

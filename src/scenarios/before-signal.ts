@@ -35,6 +35,9 @@ function letTimePass(machine: Machine, ticks: Map<Intake, number>): void {
       tick(machine, recurring);
     } else return;
   }
+  const left = machine.eventLoop.scheduled.find(({ site, intake }) => site && !intake)?.site;
+  if (left)
+    machine.gap(left.node, `Start-up sets more than ${MAX_TIMERS} timers, and what this one starts was not seen.`);
 }
 
 /**

@@ -10,8 +10,9 @@ import { closureOf } from '../shutdown/handlers.js';
 import type { Work } from '../shutdown/work/intake.js';
 import type { Piece, WorkWait } from '../shutdown/work/piece.js';
 import { ts, type TS } from '../source/compiler.js';
+import { declarationsOf } from '../source/declarations.js';
 import { nodesOf } from '../source/site.js';
-import { descendants, dottedName, runsAny } from '../source/syntax.js';
+import { contains, descendants, dottedName, enclosingFunction, runsAny } from '../source/syntax.js';
 import type { Intake } from '../timeline/timeline.js';
 import type { Course } from './following.js';
 
@@ -49,6 +50,28 @@ function isResultUsed({ site: { node } }: WorkWait): boolean {
   return ts.isAwaitExpression(node.parent) && !ts.isExpressionStatement(node.parent.parent);
 }
 
+function writtenName(node: TS.Node): string | undefined {
+  if (ts.isPostfixUnaryExpression(node)) return node.operand.getText();
+  const { FirstAssignment, LastAssignment } = ts.SyntaxKind;
+  const assigns =
+    ts.isBinaryExpression(node) &&
+    node.operatorToken.kind >= FirstAssignment &&
+    node.operatorToken.kind <= LastAssignment;
+  return assigns ? node.left.getText() : undefined;
+}
+
+/** Whether a loop's condition tests a variable that its own turns write, and nothing else does: a cursor or a count of tries. */
+function isEndedByItself(loop: TS.Node, condition: TS.Node): boolean {
+  return descendants(condition)
+    .filter(ts.isIdentifier)
+    .some(({ text }) => {
+      const scope = ts.findAncestor(loop, (outer) => declarationsOf(outer).has(text));
+      const writes = scope ? descendants(scope).filter((node) => writtenName(node) === text) : [];
+      const isInTurn = (write: TS.Node): boolean => contains(loop, write) && !contains(condition, write);
+      return writes.some(isInTurn) && writes.every((write) => enclosingFunction(write) === enclosingFunction(loop));
+    });
+}
+
 /** Whether a loop ends once its own calls bring nothing more, as one that pages through a table does. */
 function endsWithItsData({ site: { node } }: Intake, forks: readonly Fork[]): boolean {
   const condition = ts.isForStatement(node) ? node.condition : (node as TS.WhileStatement).expression;
@@ -61,18 +84,7 @@ function endsWithItsData({ site: { node } }: Intake, forks: readonly Fork[]): bo
       runsAny(choice, leaves)
     );
   };
-  const tested = condition
-    ? descendants(condition)
-        .filter(ts.isIdentifier)
-        .map(({ text }) => text)
-    : [];
-  const isSetByTurn = (inner: TS.Node): boolean =>
-    ts.isBinaryExpression(inner) &&
-    inner.operatorToken.kind === ts.SyntaxKind.EqualsToken &&
-    !ts.isToken(inner.right) &&
-    tested.includes(inner.left.getText());
-  if (condition && condition.kind !== ts.SyntaxKind.TrueKeyword)
-    return runsAny((node as TS.IterationStatement).statement, isSetByTurn);
+  if (condition && condition.kind !== ts.SyntaxKind.TrueKeyword) return isEndedByItself(node, condition);
   return forks.some(decidesEnd);
 }
 

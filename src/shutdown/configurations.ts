@@ -1,8 +1,9 @@
 /** A setting that nothing gives may switch a role, a driver or a feature on. Each such way to start is a configuration. */
 
+import { suggests } from '../guesses/suggests.js';
 import { Machine } from '../interpreter/machine.js';
 import type { Question } from '../interpreter/seam.js';
-import { Callable, Unknown, type Value } from '../interpreter/values.js';
+import { ClassValue, Unknown, type Value } from '../interpreter/values.js';
 import { ts, type TS } from '../source/compiler.js';
 import { fails, givesUp, goesOn } from './phases/branches.js';
 
@@ -55,8 +56,11 @@ export function assumedTruth({ program: { configuration } }: Machine, test: TS.N
   return (isSet || (known.value === asked.value && !known.isNot)) !== Boolean(asked.isNot);
 }
 
-function isOpenQuestion({ run, startup }: Machine, value: Unknown): boolean {
-  return !run && !startup.isOver && !value.facts.isGiven;
+/** Whether start-up tests a setting that nothing gives, and not the data that it works on. */
+function isOpenSetting({ run, startup }: Machine, { facts }: Unknown, test: TS.Node): boolean {
+  return (
+    !run && !startup.isOver && !facts.isGiven && (facts.likely !== undefined || suggests('setting', test.getText()))
+  );
 }
 
 /** The code that runs only if a branch goes one way: that arm and, where the other leaves, the rest of the block. */
@@ -68,7 +72,7 @@ function codeAfter(arm: TS.Node | undefined, other: TS.Node | undefined): TS.Nod
 
 /** Start-up has answered a question one way. Notes the other, if it may lead to intake. */
 export function noteOtherArm(machine: Machine, { value, node, choice, isNegated }: Question, answer: boolean): void {
-  if ('loop' in choice || !isOpenQuestion(machine, value)) return;
+  if ('loop' in choice || !isOpenSetting(machine, value, node)) return;
   const [taken, other] =
     answer !== isNegated ? [choice.whenTrue, choice.whenFalse] : [choice.whenFalse, choice.whenTrue];
   if (fails(other) || givesUp(machine, other)) return;
@@ -86,20 +90,22 @@ export function assumedClause(machine: Machine, value: Unknown, clauses: readonl
   const known = machine.program.configuration.get(subject);
   if (known && !known.isNot)
     return values.includes(known.value) ? values.indexOf(known.value) : values.indexOf('anything else');
-  if (machine.notes.phase === 'startup' && isOpenQuestion(machine, value))
+  if (machine.notes.phase === 'startup' && isOpenSetting(machine, value, choice.expression))
     for (const [index, clause] of clauses.entries())
       if (machine.program.mayStartIntake(clause))
         machine.startup.noteAlternative({ subject, value: values[index] as string, onlyGoesOn: false });
   return undefined;
 }
 
-/** Which of some classes or functions start-up picks by a name that it cannot know, as it does for a driver. */
+/** Which of some classes, or of their names, start-up picks by a name that it cannot know, as it does for a driver. */
 export function assumedEntry(machine: Machine, lookup: TS.Node, entries: readonly Value[]): Value {
   const subject = subjectOf(lookup);
   const names = entries.map((entry, index) => (typeof entry === 'string' ? `'${entry}'` : `entry ${index + 1}`));
   const known = machine.program.configuration.get(subject);
   if (known) return entries[names.indexOf(known.value)];
-  if (!machine.run && entries.every((entry) => typeof entry === 'string' || entry instanceof Callable))
+  const isDriver = (entry: Value): boolean =>
+    ts.isCallExpression(lookup) ? typeof entry === 'string' : entry instanceof ClassValue;
+  if (!machine.run && entries.length > 1 && entries.every(isDriver))
     for (const value of names) machine.startup.noteAlternative({ subject, value, isEntry: true, onlyGoesOn: false });
   return undefined;
 }

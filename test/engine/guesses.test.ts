@@ -65,6 +65,7 @@ const EXAMPLES = {
   duration: [['graceMs'], ['GOING_AWAY']],
   saysTimedOut: [['Drain timed out'], ['timed output']],
   namesServer: [['HTTP server closed'], ['observer closed']],
+  setting: [['config.isWorker'], ['job.name', 'envelope']],
   sendsMessage: [['sendMessage'], ['address']],
   timeLimitDecorator: [['@Timeout()'], ['@Runtime()']],
   aboutTime: [['Date.now() < end'], ['entries.length', 'known']],

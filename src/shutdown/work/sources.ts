@@ -39,6 +39,8 @@ export interface Source {
 
 /** Routers and handlers that start-up had no reason to load, and that are loaded now for each intake. */
 const LATE_HANDLERS = 6;
+/** Orders a task after every timer. */
+const LAST_MS = Number.MAX_SAFE_INTEGER;
 
 /** Runs one step of a piece. What goes past the allowance is unseen. */
 export function stepOf(machine: Machine, piece: Piece, context: Context, act: () => void): void {
@@ -66,8 +68,8 @@ function whenSettled(machine: Machine, result: Value | Abrupt, act: (value: Valu
   );
 }
 
-function callHandler(machine: Machine, handler: Value, exchange: Exchange): Value | Abrupt {
-  const next = new Native(() => exchange.sent);
+function callHandler(machine: Machine, handler: Value, exchange: Exchange, goOn?: () => void): Value | Abrupt {
+  const next = new Native(() => (goOn?.(), exchange.sent));
   const [, second, ...rest] = closureOf(handler)?.node.parameters ?? [];
   // Koa and Hono give a context and `next`.
   const takesContext = rest.length === 0 && second?.name.getText() === 'next';
@@ -88,8 +90,37 @@ function request(machine: Machine, piece: Piece, middleware: readonly Value[], r
   if (!made) return;
   // An error handler takes four arguments.
   const isOnTheWay = (handler: Value): boolean => (closureOf(handler)?.node.parameters.length ?? Infinity) < 4;
-  for (const handler of middleware.filter(isOnTheWay).slice(0, LIMITS.handlers))
-    stepOf(machine, piece, context, () => callHandler(machine, handler, made));
+  pass(machine, piece, context, made, middleware.filter(isOnTheWay).slice(0, LIMITS.handlers), () =>
+    route(machine, piece, context, made, routes),
+  );
+}
+
+/** Runs each piece of middleware once the one before has called `next`, or has nothing left to do. */
+function pass(
+  machine: Machine,
+  piece: Piece,
+  context: Context,
+  exchange: Exchange,
+  [handler, ...rest]: readonly Value[],
+  then: () => void,
+): void {
+  if (!handler) return then();
+  const turn = { isOver: false };
+  const goOn = (): void => {
+    if (turn.isOver) return;
+    machine.journal.set(turn, 'isOver', true);
+    machine.eventLoop.cancel(({ run }) => run === goOn);
+    pass(machine, piece, context, exchange, rest, then);
+  };
+  const { length } = piece.tasks;
+  // The next one is a step of its own, so that one which is too long does not undo the others.
+  stepOf(machine, piece, context, () => callHandler(machine, handler, exchange, () => machine.jobs.soon(goOn)));
+  if (piece.tasks.length === length) goOn();
+  else
+    machine.within(context, () => machine.jobs.soon(goOn, { kind: 'response', site: machine.site, delayMs: LAST_MS }));
+}
+
+function route(machine: Machine, piece: Piece, context: Context, made: Exchange, routes: readonly Work[]): void {
   if (routes.length > 0) made.route();
   for (const { callback, site } of routes)
     stepOf(machine, piece, at(context, site), () =>

@@ -124,7 +124,8 @@ export class Processes {
   /** The program at an entry, steered towards the target if its own course does not reach it. */
   #startedAt(entry: string, target: TS.Node, folder: string): Process | undefined {
     const plain = this.at(entry);
-    if (plain.reached.has(target)) return plain;
+    const reaching = [plain, ...plain.variants].find(({ reached }) => reached.has(target));
+    if (reaching) return reaching;
     const steered = (): Process | undefined =>
       this.#ifReached(launch(this.project, this.#plan(entry, target, folder)), target);
     return ts.isMethodDeclaration(target) ? undefined : this.#remember(`${entry}>${keyOf(target)}`, steered);

@@ -124,22 +124,41 @@ class Inquiry {
   }
 }
 
-/** Adds to each accounting, and returns the intakes that bring work. */
+/** What a process is for comes first, as the steps may not do for all of its intakes. */
+function rankOf({ kind, site }: Intake, checked: ReadonlySet<string>): number {
+  return (checked.has(keyOf(site, 2)) ? 3 : 0) + (kind === 'server' ? 0 : 1) + (kind === 'timer' ? 1 : 0);
+}
+
+/**
+ * Adds to each accounting, and returns the intakes that bring work.
+ * `checked` has the keys of the intakes that another configuration of the program has.
+ */
 export function accountForWork(
   machine: Machine,
   accountings: readonly Accounting[],
+  checked: ReadonlySet<string> = new Set(),
 ): Pick<Runs, 'intakes' | 'idleLoops'> {
   const started = [...machine.intakes.states].flatMap(([intake, { isStarted, isStopped }]) =>
     isStarted && !isStopped && intake.kind !== 'queue' ? intake : [],
   );
+  const stepLimit = machine.allowance.steps + (checked.size > 0 ? LIMITS.accountSteps / 4 : LIMITS.accountSteps);
   const mark = machine.journal.mark();
   finishOtherWork(machine);
-  const results = started.map((intake) => {
+  const ranked = started.toSorted((first, second) => rankOf(first, checked) - rankOf(second, checked));
+  const results = ranked.flatMap((intake) => {
+    if (machine.allowance.steps > stepLimit) return [];
     const inquiry = new Inquiry(machine, intake, accountings);
     return { intake, inquiry, ...inquiry.run() };
   });
+  const left = ranked.slice(results.length).filter(({ site }) => !checked.has(keyOf(site, 2)));
+  if (left[0] && accountings.length > 0)
+    machine.gap(
+      left[0].site.node,
+      `The service has too much work to follow it all, so whether this intake and ${left.length - 1} more are drained is unknown.`,
+    );
   machine.journal.undoTo(mark);
   const hasWork = results.some(({ purpose }) => purpose === 'work');
+  results.sort((first, second) => started.indexOf(first.intake) - started.indexOf(second.intake));
   for (const { intake, inquiry, purpose, hasCalls } of results) {
     const isNamed = purpose === 'named' && (hasWork || intake.kind !== 'server');
     intake.isAuxiliary = purpose === 'housekeeping' || isNamed;

@@ -54,14 +54,19 @@ function accountingFor(machine: Machine, signal: string, first: Timeline): Accou
 }
 
 /** Sends each stop signal to a process that has started, under every scenario. */
-export function rehearse(machine: Machine, signals: readonly string[], sawStartup: boolean): Runs[] {
+export function rehearse(
+  machine: Machine,
+  signals: readonly string[],
+  sawStartup: boolean,
+  checked?: ReadonlySet<string>,
+): Runs[] {
   machine.startup.finish(sawStartup);
   machine.allowance.reset(Infinity);
   const accountings = distinctSignals(machine, signals).map((signal) =>
     accountingFor(machine, signal, warmUp(machine, signal)),
   );
   if (accountings.length === 0) return [];
-  const { intakes, idleLoops } = accountForWork(machine, accountings);
+  const { intakes, idleLoops } = accountForWork(machine, accountings, checked);
   putWorkInFlight(machine);
   addEndlessResponses(machine, intakes);
   return accountings.map(({ base, accounts, stuck: afterWork }) => {

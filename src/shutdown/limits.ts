@@ -15,6 +15,8 @@ export const LIMITS = {
   pieceFiles: 6,
   /** Evaluation steps for following the work of one intake. */
   intakeSteps: 60_000,
+  /** The same for all the intakes of a process. */
+  accountSteps: 500_000,
   /** Routes, handlers and pieces of middleware that are followed for one intake. */
   handlers: 25,
   /** Paths through one route or handler. */

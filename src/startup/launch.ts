@@ -25,6 +25,8 @@ export interface Launch {
   readonly force: ((machine: Machine) => void) | undefined;
   /** False if its handlers had to be reached by force. */
   readonly sawStartup: boolean;
+  /** For a further configuration: the keys of what the ones before it have started. */
+  readonly checked?: ReadonlySet<string>;
   /** The files that it has read so far. */
   readonly files: ReadonlySet<string>;
 }

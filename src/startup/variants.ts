@@ -38,7 +38,7 @@ export function variantsOf(project: Project, usual: Launch): Launch[] {
     const variant = launch(project, { ...plan, configuration }, force);
     const shape = shapeOf(variant.machine);
     const picksEntry = [...configuration.values()].some(({ isEntry }) => isEntry);
-    if (picksEntry || shape.some((part) => !known.has(part))) variants.push(variant);
+    if (picksEntry || shape.some((part) => !known.has(part))) variants.push({ ...variant, checked: new Set(known) });
     for (const part of shape) known.add(part);
     for (const [key, way] of alternativesOf(variant.machine))
       if (!met.has(key) && !configuration.has(way.subject)) pending.set(key, [...configuration.values(), way]);

@@ -2,10 +2,17 @@
 
 import { SIZE_LIMITS } from '../limits.js';
 import type { Machine } from '../machine.js';
-import { List, type Table, type Value } from '../values.js';
+import { List, Thing, type Table, type Value } from '../values.js';
+
+/** Plain data that does not fit is of no account, but an object or function may have been a hook. */
+function noteDropped(machine: Machine, value: Value): void {
+  if (value instanceof Thing)
+    machine.gap(machine.site.node, `Only the first ${SIZE_LIMITS.collectionSize} items that are added here are kept.`);
+}
 
 export function setItems(machine: Machine, list: List, items: readonly Value[]): void {
   const grows = items.length > list.items.length;
+  if (items.length > SIZE_LIMITS.collectionSize) noteDropped(machine, items.at(-1));
   machine.observer.changes(machine, list, grows ? { value: items.at(-1) } : undefined);
   machine.journal.set(
     list,
@@ -18,6 +25,7 @@ export function setEntry(machine: Machine, table: Table, key: Value, value: Valu
   machine.observer.changes(machine, table, { value });
   if (table.entries.size < SIZE_LIMITS.collectionSize)
     machine.journal.set(table, 'entries', new Map(table.entries).set(key, value));
+  else noteDropped(machine, value);
 }
 
 export function keepEntries(machine: Machine, collection: Table | List, keeps: (key: Value) => boolean): void {

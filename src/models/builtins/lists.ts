@@ -152,19 +152,19 @@ export const LIST_METHODS = natives({
 });
 
 /** Start-up makes a few workers or slots where the code asks for a number that cannot be known, or for very many. */
-function blanks(length: Value): Value[] {
-  const MAX_BLANKS = 16;
+function blanks(machine: Machine, length: Value): Value[] {
+  const limit = machine.isShuttingDown ? SIZE_LIMITS.collectionSize : 16;
   const known = likely(length);
-  return Array.from({ length: typeof known === 'number' ? Math.min(known, MAX_BLANKS) : 1 });
+  return Array.from({ length: typeof known === 'number' ? Math.min(known, limit) : 1 });
 }
 
 function listFrom(machine: Machine, source: Value): readonly Value[] {
   const isArrayLike = source instanceof Thing && source.has('length');
-  return isArrayLike ? blanks(getProperty(machine, source, 'length')) : itemsOf(machine, source);
+  return isArrayLike ? blanks(machine, getProperty(machine, source, 'length')) : itemsOf(machine, source);
 }
 
 export function arrayClass(): Native {
-  return builtinClass('Array', ({ args }) => new List(args.length === 1 ? blanks(args[0]) : args), {
+  return builtinClass('Array', ({ machine, args }) => new List(args.length === 1 ? blanks(machine, args[0]) : args), {
     isArray: ({ args: [value] }) =>
       value instanceof Unknown && likely(value) === value ? settledUnknown() : likely(value) instanceof List,
     of: ({ args }) => new List(args),

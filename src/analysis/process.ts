@@ -41,7 +41,7 @@ function intakesWithNoHandler(machine: Machine, isDeployed: boolean): readonly I
 export function signalled(launched: Launch, project: Project, isDeployed = false): Process {
   const { machine, plan, sawStartup, files } = launched;
   const { entry, configuration } = plan;
-  const isWorthIt = !configuration && !plan.target && (isDeployed || machine.signals.listeners.length > 0);
+  const isWorthIt = !configuration && (isDeployed || machine.signals.listeners.length > 0);
   const variants = (isWorthIt ? variantsOf(project, launched) : []).map((one) => signalled(one, project, isDeployed));
   const signals = new Set(machine.signals.listeners.map(({ signal }) => signal));
   const all = rehearse(machine, machine.program.settings.signals, sawStartup, launched.checked);

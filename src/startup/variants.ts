@@ -15,16 +15,19 @@ function shapeOf({ intakes, signals }: Machine): string[] {
   return [...started, ...signals.listeners.map(({ site }) => site)].map((site) => keyOf(site, 2));
 }
 
-function alternativesOf({ startup, intakes }: Machine): [string, Alternative][] {
+/** A start that is steered to a handler has had its arms chosen for it, which leaves only its drivers open. */
+function alternativesOf({ machine: { startup, intakes }, plan }: Launch): [string, Alternative][] {
   const hasIntake = [...intakes.states.values()].some(({ isStarted }) => isStarted);
-  return [...startup.alternatives].filter(([, { onlyGoesOn }]) => !onlyGoesOn || !hasIntake);
+  return [...startup.alternatives].filter(([, { onlyGoesOn, isEntry }]) =>
+    plan.target ? isEntry : !onlyGoesOn || !hasIntake,
+  );
 }
 
 /** The starts that show something which `usual` does not. Call it before `usual` is signalled. */
 export function variantsOf(project: Project, usual: Launch): Launch[] {
   const { plan, force } = usual;
   // An alternative is reached only under the assumptions of the start that met it.
-  const pending = new Map(alternativesOf(usual.machine).map(([key, way]) => [key, [way] as readonly Assumption[]]));
+  const pending = new Map(alternativesOf(usual).map(([key, way]) => [key, [way] as readonly Assumption[]]));
   const met = new Set(pending.keys());
   const known = new Set(shapeOf(usual.machine));
   const variants: Launch[] = [];
@@ -40,7 +43,7 @@ export function variantsOf(project: Project, usual: Launch): Launch[] {
     const picksEntry = [...configuration.values()].some(({ isEntry }) => isEntry);
     if (picksEntry || shape.some((part) => !known.has(part))) variants.push({ ...variant, checked: new Set(known) });
     for (const part of shape) known.add(part);
-    for (const [key, way] of alternativesOf(variant.machine))
+    for (const [key, way] of alternativesOf(variant))
       if (!met.has(key) && !configuration.has(way.subject)) pending.set(key, [...configuration.values(), way]);
     for (const key of pending.keys()) met.add(key);
   }

@@ -169,6 +169,7 @@ export class Processes {
       folder,
       settings: this.settings,
       env: envOf(deployments),
+      isProcessOne: deployments.length > 0 && deployments.every(({ isProcessOne }) => isProcessOne),
     };
   }
 

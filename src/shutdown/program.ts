@@ -12,11 +12,13 @@ declare module '../interpreter/program.js' {
     readonly settings: Settings;
     /** The variables that the deployment sets. */
     readonly env: ReadonlyMap<string, string>;
+    /** Node is process 1 wherever it is deployed, so a signal that it has no listener for does not end it. */
+    readonly isProcessOne: boolean;
     /** What is assumed of the values that nothing gives. */
     readonly configuration: Configuration;
     /** The file and name of each function that starts the shutdown. Before the signal, nothing may call one. */
     readonly stopFunctions: ReadonlySet<string>;
-    /** The lowest version of a package that the nearest package.json allows. */
+    /** The release of a package that is locked or installed, or else the lowest that package.json allows. */
     versionOf(packageName: string, from: string): string | undefined;
     /** Where running the code leads, as one of `LEADS`. */
     leadOf(node: TS.Node): number;

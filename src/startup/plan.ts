@@ -13,6 +13,7 @@ export interface Plan {
   readonly folder: string;
   readonly settings: Settings;
   readonly env: ReadonlyMap<string, string>;
+  readonly isProcessOne: boolean;
   /** Without one, each setting has its default. */
   readonly configuration?: Configuration;
 }

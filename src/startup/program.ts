@@ -60,6 +60,7 @@ export function programOf(project: Project, plan: Plan, read: Set<string>): Prog
     entry,
     settings,
     env,
+    isProcessOne: plan.isProcessOne,
     stopFunctions: new Set((target ? [...calls, target] : calls).flatMap((call) => stopFunctionsOf(call, settings))),
     read: (file) => repository.read(noted(file)).text,
     parse: (file) => parse(repository, noted(file)),

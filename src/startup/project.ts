@@ -1,6 +1,4 @@
 import path from 'node:path';
-import minVersion from 'semver/ranges/min-version.js';
-import validRange from 'semver/ranges/valid.js';
 import type { Settings } from '../settings/settings.js';
 import type { TS } from '../source/compiler.js';
 import { Importers } from '../source/importers.js';
@@ -10,6 +8,7 @@ import { isInside } from '../source/paths.js';
 import type { Repository } from '../source/repository.js';
 import { Resolver } from '../source/resolver.js';
 import { Sources } from '../source/sources.js';
+import { versionOf } from '../source/versions.js';
 import { findCallers } from './callers.js';
 import { findRegistrations } from './registrations.js';
 import { scanOf, type Scan } from './scan.js';
@@ -69,14 +68,7 @@ export class Project {
   }
 
   versionOf(packageName: string, from: string): string | undefined {
-    for (const { json } of this.repository.packagesOf(from)) {
-      const groups = [json.dependencies, json.devDependencies, json.peerDependencies] as (
-        Record<string, unknown> | undefined
-      )[];
-      const range = groups.map((group) => group?.[packageName]).find((value) => typeof value === 'string');
-      if (range) return validRange(range) && range !== '*' ? minVersion(range)?.version : undefined;
-    }
-    return undefined;
+    return versionOf(this.repository, packageName, from);
   }
 
   /** Reads a file once, for the text test and for its imports. `fromDisk` spares the reading. */

@@ -144,7 +144,7 @@ export type Condition =
   | { readonly falsy: Ref }
   | { readonly equals: readonly [Ref, Ref] }
   | { readonly typeOf: Ref; readonly is: 'number' | 'string' | 'function' | 'object' | 'undefined' }
-  /** A semver range, tested on the lowest version that the user's package.json allows. False if it names none. */
+  /** A semver range, tested on the release that the user's program runs with. False if nothing names one. */
   | { readonly version: string }
   /** The object has been told to stop or close before. */
   | { readonly stopped: Ref }

@@ -100,7 +100,8 @@ function* releasesOf(repository: Repository, name: string, range: string, home: 
   for (const folder of folders)
     for (const [file, reader] of Object.entries(LOCK_FILES))
       yield lookUp(repository, `${folder}/${file}`, reader, { name, range, folder: path.posix.relative(folder, home) });
-  for (const folder of folders) yield tableOf(repository.readJson(`${folder}/node_modules/${name}/package.json`)).version;
+  for (const folder of folders)
+    yield tableOf(repository.readJson(`${folder}/node_modules/${name}/package.json`)).version;
 }
 
 /** The release in the lock file, or else the installed one, or else the lowest that package.json allows. */

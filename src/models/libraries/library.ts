@@ -146,6 +146,8 @@ export type Condition =
   | { readonly typeOf: Ref; readonly is: 'number' | 'string' | 'function' | 'object' | 'undefined' }
   /** A semver range, tested on the release that the user's program runs with. False if nothing names one. */
   | { readonly version: string }
+  /** Node is process 1 wherever it is deployed, so a signal that it has no listener for does not end it. */
+  | { readonly processOne: true }
   /** The object has been told to stop or close before. */
   | { readonly stopped: Ref }
   | { readonly all: readonly Condition[] }

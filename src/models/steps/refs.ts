@@ -108,6 +108,7 @@ export function holds(frame: StepFrame, condition: Condition): boolean {
   }
   if ('all' in condition) return condition.all.every((part) => holds(frame, part));
   if ('any' in condition) return condition.any.some((part) => holds(frame, part));
+  if ('processOne' in condition) return machine.program.isProcessOne;
   if ('stopped' in condition) {
     const object = objectBehind(valueOf(frame, condition.stopped));
     return object !== undefined && (object.closedBy !== undefined || machine.intakes.stateOf(object.intake).isStopped);

@@ -8,9 +8,15 @@ export const forwardStopSignal: Check = {
     deaf: '`{{command}}` keeps the stop signal from Node: {{cause}}. Each deploy waits out the grace period and then kills the work in flight. {{remedy}}',
     lost: '`{{command}}` keeps the stop signal from Node: {{cause}}. Each deploy kills the work in flight before any handler runs. {{remedy}}',
     cut: '`{{command}}` does not wait for Node to finish: {{cause}}. Each deploy cuts the shutdown short. {{remedy}}',
+    twice:
+      '`{{command}}` sends Node the stop signal twice: {{cause}}. The second ends the process in the middle of its drain. {{remedy}}',
   },
 
-  inService({ deployment: { signalLoss }, intakes, signals }) {
+  inService({ deployment: { signalLoss, signalRepeat }, intakes, signals, diesOfSecondSignal }) {
+    if (!signalLoss && signalRepeat?.isCertain && diesOfSecondSignal) {
+      const { at, command, cause, remedy } = signalRepeat;
+      return [{ messageId: 'twice', data: { command, cause, remedy }, at }];
+    }
     // A migration or other one-off job has nothing to drain.
     if (!signalLoss || (intakes.length === 0 && signals.size === 0)) return [];
     const { outcome, at, command, cause, remedy } = signalLoss;

@@ -46,6 +46,10 @@ export interface Service {
   readonly signals: ReadonlySet<string>;
   /** Code that start-up was not seen to reach, or a package that we do not know, may listen for more. */
   readonly mayListenUnseen: boolean;
+  /** The workers of its cluster listen for its signal, but the primary does not. */
+  readonly onlyWorkersListen: boolean;
+  /** A second signal ends it during its drain. */
+  readonly diesOfSecondSignal: boolean;
   /** It has framework hooks that no signal runs. */
   readonly hasIdleHooks: boolean;
 }

@@ -9,8 +9,10 @@ import type { Gap } from '../source/place.js';
 import type { Focus } from '../source/repository.js';
 import type { Project } from '../startup/project.js';
 import type { Shutdown } from '../timeline/shutdown.js';
+import { environmentsOf, runBy, variablesClause } from './environments.js';
 import { cutShort, guarded, lineOf, openVerdicts, unheard, unreached } from './gaps.js';
 import { graceOf } from './grace.js';
+import { asDeployed, doubtsAbout, stopTimeOf } from './platform.js';
 import type { Process } from './process.js';
 import type { Processes } from './processes.js';
 import type { Analysis } from './report.js';
@@ -24,6 +26,13 @@ export type SettingsFor = (file: string) => Settings;
 export interface Knowledge {
   readonly deployments: Deployments;
   readonly processes: Processes;
+}
+
+/** The deployments of a program, and those of them that run it with one set of variables. */
+interface Placing {
+  readonly all: readonly Deployment[];
+  readonly running: readonly Deployment[];
+  readonly isUsual: boolean;
 }
 
 /** The work for one request: finds the programs behind the handlers of some files, and gathers what they leave. */
@@ -148,7 +157,10 @@ export class Inquiry {
       for (const process of found ?? []) {
         earlier.add(process);
         this.#meet(process);
-        for (const one of [process, ...process.variants]) this.#record(target, one, settings);
+        const all = this.know(settings).deployments.all.filter(({ entry }) => entry === process.entry);
+        for (const [run, running] of environmentsOf(process, all))
+          for (const one of [run, ...run.variants])
+            this.#record(target, one, settings, { all, running, isUsual: run === process });
       }
     }
   }
@@ -159,23 +171,26 @@ export class Inquiry {
     return isWanted(target) || this.project.callersOf(target, this.project.repository.root).some(isWanted);
   }
 
-  #record(target: TS.Node, process: Process, settings: Settings): void {
+  #record(target: TS.Node, process: Process, settings: Settings, { all, running, isUsual }: Placing): void {
     const { root } = this.project.repository;
     const { file } = lineOf(target);
-    const running = this.know(settings).deployments.all.filter(({ entry }) => entry === process.entry);
     // A service's own grace period holds for a handler that it takes from another package.
     const own = this.settingsFor(process.entry);
-    const grace = graceOf(running, own.graceMs === undefined ? settings : own, root);
-    for (const [handler, runs] of process.handlers) {
+    const timeOf = (entry: string): number => stopTimeOf(this.#processAt(entry), settings);
+    const grace = graceOf(running, { all, settings: own.graceMs === undefined ? settings : own, root, timeOf });
+    const condition =
+      [!isUsual && variablesClause(running, root), process.condition].filter(Boolean).join(' and ') || undefined;
+    for (const [handler, rehearsed] of process.handlers) {
       if (!handler.registrations.includes(target)) continue;
+      const runs = asDeployed(rehearsed, running, root);
       const first = this.project
         .registrationsIn(file, settings)
         .findIndex((node) => handler.registrations.includes(node));
       const id = `${path.posix.relative(root, file)}#${first + 1}`;
-      const { condition } = process;
       const key = `${id}@${process.entry}?${condition}`;
       this.#gaps.push(
         ...cutShort(target, runs),
+        ...running.flatMap((deployment) => doubtsAbout(deployment, runs)),
         ...openVerdicts(runs).filter(
           (gap) => !process.gaps.some(({ file, line }) => file === gap.file && line === gap.line),
         ),
@@ -201,7 +216,12 @@ export class Inquiry {
   #serviceOf(deployment: Deployment, gaps: Gap[]): Service | undefined {
     const { entry } = deployment;
     return guarded({ file: entry, line: 1 }, gaps, () => {
-      const service = serviceOf(this.project, deployment, this.#processAt(entry), this.settingsFor(entry));
+      const service = serviceOf(
+        this.project,
+        deployment,
+        runBy(deployment, this.#processAt(entry)),
+        this.settingsFor(entry),
+      );
       const gap = unheard(service);
       if (gap && !gaps.some(({ file, reason }) => file === gap.file && reason === gap.reason)) gaps.push(gap);
       return service;

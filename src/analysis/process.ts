@@ -5,7 +5,8 @@ import { describeConfiguration } from '../shutdown/configurations.js';
 import type { TS } from '../source/compiler.js';
 import type { Content } from '../source/disk.js';
 import type { Gap } from '../source/place.js';
-import type { Launch } from '../startup/launch.js';
+import { launch, type Launch } from '../startup/launch.js';
+import type { Plan } from '../startup/plan.js';
 import { Project } from '../startup/project.js';
 import { variantsOf } from '../startup/variants.js';
 import { eventsOf } from '../timeline/shutdown.js';
@@ -28,6 +29,9 @@ export interface Process {
   readonly condition: string | undefined;
   /** The same program in its other configurations. */
   readonly variants: readonly Process[];
+  readonly variables: Plan['env'];
+  /** Rehearses it with other variables or assumptions. */
+  readonly again: (changes: Partial<Pick<Plan, 'env' | 'configuration'>>) => Process;
   /** What it was worked out from. */
   readonly contents: ReadonlyMap<string, Content>;
 }
@@ -35,6 +39,11 @@ export interface Process {
 /** Work has to be tried out, which only a deployed program is worth. */
 function intakesWithNoHandler(machine: Machine, isDeployed: boolean): readonly Intake[] {
   return isDeployed ? accountForWork(machine, []).intakes : [];
+}
+
+/** It is made apart, so that it does not keep the machine alive. */
+function rehearser({ plan, force }: Launch, project: Project, isDeployed: boolean): Process['again'] {
+  return (changes) => signalled(launch(project, { ...plan, ...changes }, force), project, isDeployed);
 }
 
 /** Sends the stop signals to a program that has started, and keeps only what the rules need of it. */
@@ -62,6 +71,8 @@ export function signalled(launched: Launch, project: Project, isDeployed = false
     gaps: [...machine.gaps.values()],
     condition: configuration && describeConfiguration(configuration),
     variants,
+    variables: plan.env,
+    again: rehearser(launched, project, isDeployed),
     contents: new Map([
       ...[...files].map((file) => [file, project.repository.read(file)] as const),
       ...variants.flatMap(({ contents }) => [...contents]),

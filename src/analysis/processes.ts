@@ -8,15 +8,10 @@ import { enablesHooks, importsFramework, makesApplication } from '../startup/fra
 import { forcedLaunches, launch, type Launch } from '../startup/launch.js';
 import type { Plan } from '../startup/plan.js';
 import type { Project } from '../startup/project.js';
+import { strictestFirst, Variables } from './environments.js';
 import { signalled, type Process } from './process.js';
 
-/** A variable counts only where every deployment that sets it agrees. */
-function envOf(deployments: readonly Deployment[]): Map<string, string> {
-  const entries = deployments.flatMap(({ env }) => [...env]);
-  return new Map(entries.filter(([name, value]) => deployments.every(({ env }) => (env.get(name) ?? value) === value)));
-}
-
-/** Likewise, a file counts only where every deployment preloads it. */
+/** A file counts only where every deployment preloads it. */
 function preloadsOf(deployments: readonly Deployment[]): string[] {
   return deployments[0]?.preloads.filter((file) => deployments.every(({ preloads }) => preloads.includes(file))) ?? [];
 }
@@ -168,7 +163,7 @@ export class Processes {
       target,
       folder,
       settings: this.settings,
-      env: envOf(deployments),
+      env: new Variables(strictestFirst(deployments)[0]?.env),
       isProcessOne: deployments.length > 0 && deployments.every(({ isProcessOne }) => isProcessOne),
     };
   }

@@ -4,6 +4,8 @@ import type { Settings } from '../settings/settings.js';
 import { ts, type TS } from '../source/compiler.js';
 import { enablesHooks } from '../startup/frameworks.js';
 import type { Project } from '../startup/project.js';
+import { diesOfSecondSignal } from '../timeline/second-signal.js';
+import { primaryOf } from './cluster.js';
 import type { Process } from './process.js';
 
 /** Packages whose names say that they may listen for a signal. */
@@ -20,26 +22,32 @@ export function serviceOf(project: Project, deployment: Deployment, process: Pro
     (PRELOADED.test(file) && project.packageOf(file) === project.packageOf(entry)) ||
     importers.ancestorsOf(file, project.packageOf(file)).has(entry) ||
     importers.ancestorsOf(file, repository.root).has(entry);
-  const isListening = process.signals.has(signal);
-  const files =
-    isListening || process.intakes.length === 0 ? [] : project.candidatesIn(undefined, settings).filter(isLoaded);
+  // PM2 runs the primary itself.
+  const primary = deployment.sender === 'PM2' ? undefined : primaryOf(process);
+  const { signals, handlers } = primary ?? process;
+  const members = primary ? [process, ...process.variants] : [process];
+  const intakes = members.flatMap((member) => member.intakes);
+  const isListening = signals.has(signal);
+  const files = isListening || intakes.length === 0 ? [] : project.candidatesIn(undefined, settings).filter(isLoaded);
   const registrations = files.flatMap((file) => project.registrationsIn(file, settings));
   const mayBeFor = (text: string): boolean => text.includes(signal) || !/SIG[A-Z]+/.test(text);
   const isUnreached = registrations.some(
     (node) =>
       !ts.isMethodDeclaration(node) &&
-      !process.reached.has(node) &&
+      !members.some(({ reached }) => reached.has(node)) &&
       mayBeFor((node as TS.CallExpression).arguments?.[0]?.getText() ?? ''),
   );
   return {
     deployment,
-    intakes: process.intakes,
-    signals: process.signals,
+    intakes: intakes.filter(({ kind }) => kind !== 'server' || !deployment.drainsRequests),
+    signals,
+    onlyWorkersListen: !isListening && members.some((member) => member.signals.has(signal)),
     mayListenUnseen:
       !process.sawStartup ||
       isUnreached ||
       (process.signals.size === 0 && files.some((file) => enablesHooks(project, file))) ||
       process.packages.some((name) => MAY_LISTEN.test(name)),
+    diesOfSecondSignal: [...handlers.values()].some((runs) => runs.signal === signal && diesOfSecondSignal(runs)),
     hasIdleHooks: registrations.some(ts.isMethodDeclaration),
   };
 }

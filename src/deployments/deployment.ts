@@ -23,7 +23,20 @@ export interface SignalLoss {
   readonly remedy: string;
 }
 
-/** A Kubernetes hook, which runs to its end before the signal is sent. */
+/** Why Node gets the signal twice, which kills a process whose listener ran `once`. */
+export interface SignalRepeat extends Omit<SignalLoss, 'outcome'> {
+  /** False where it depends on a shell that is not known. */
+  readonly isCertain: boolean;
+}
+
+/** A container's time, where a supervisor stops other programs of the repository before it signals this one. */
+export interface Turn {
+  readonly shared: Grace;
+  /** The entry files of each group that goes first, and how long the supervisor waits for each. */
+  readonly after: readonly (readonly { readonly entry: string; readonly limitMs: number }[])[];
+}
+
+/** A hook or stop command, which runs to its end before the signal is sent. */
 export interface PreStop {
   readonly at: Line;
   /** False where the hook begins by signalling the process itself. */
@@ -58,9 +71,17 @@ export interface Deployment extends Traffic {
   readonly isProcessOne: boolean;
   /** Undefined where the repository cannot show it. */
   readonly grace: Grace | undefined;
-  /** The variables that the deployment sets to a literal value. */
-  readonly env: ReadonlyMap<string, string>;
+  readonly turn: Turn | undefined;
+  /** The values file, overlay or other name that sets it apart from other uses of the same manifest. */
+  readonly environment: string | undefined;
+  /** The variables that the deployment sets. A value that the repository does not show is undefined. */
+  readonly env: ReadonlyMap<string, string | undefined>;
   readonly signalLoss: SignalLoss | undefined;
+  readonly signalRepeat: SignalRepeat | undefined;
+  /** A deployment that was not read or not tied may run the same program. */
+  readonly mayRunElsewhere: boolean;
+  /** What could not be settled about its grace period or its signal. These are gaps if the program has a handler. */
+  readonly doubts: readonly Gap[];
 }
 
 export interface Deployments {

@@ -1,30 +1,35 @@
 // Reads the fields that every platform has in some form: a grace period, a signal, a command, variables.
 import { constants } from 'node:os';
-import type { Line } from '../source/place.js';
-import type { Grace } from './deployment.js';
+import type { Gap, Line } from '../source/place.js';
 import type { DurationParser } from './formats/durations.js';
-import { isKnown, UNKNOWN, type Tree } from './formats/tree.js';
+import { isKnown, shown, UNKNOWN, type Tree } from './formats/tree.js';
 import { splitWords } from './formats/words.js';
-import type { Survey } from './survey.js';
-import type { Command } from './workload.js';
+import type { Command, GraceReading } from './workload.js';
 
 interface GraceField {
   readonly platform: string;
   readonly field: Tree;
   readonly parse: DurationParser;
-  /** Left out where silence in the repository proves nothing. */
-  readonly fallback?: { readonly ms: number; readonly at: Line };
+  /** The default or, where silence in the repository proves nothing, the name of the field to write. */
+  readonly fallback: { readonly at: Line } & ({ readonly ms: number } | { readonly field: string });
 }
 
-export function readGrace(survey: Survey, { platform, field, parse, fallback }: GraceField): Grace | undefined {
-  if (!field.exists) return fallback && { ...fallback, platform, isDefault: true };
+export function unknownGrace({ file, line }: Line, problem: string): Gap {
+  const reason = `The grace period is unknown, so whether the shutdown fits into it is too: ${shown(problem)}.`;
+  return { file, line, reason, setting: 'grace' };
+}
+
+export function readGrace({ platform, field, parse, fallback }: GraceField): GraceReading {
+  if (!field.exists)
+    return 'ms' in fallback
+      ? { ...fallback, platform, isDefault: true }
+      : unknownGrace(fallback.at, `${platform}'s dashboard can set it, unless \`${fallback.field}\` is written here`);
   const ms = parse(field.text ?? '');
   if (ms !== undefined) return { ms, platform, at: field.at, isDefault: false };
   const problem = isKnown(field.text)
     ? `"${field.text}" is not a duration that ${platform} accepts`
     : 'its value is set elsewhere';
-  survey.gap(field.at, `The grace period is unknown: ${problem}.`, 'grace');
-  return undefined;
+  return unknownGrace(field.at, problem);
 }
 
 /** `TERM`, `sigterm` and `15` all mean SIGTERM. */
@@ -40,9 +45,9 @@ export function commandOf(field: Tree): Command | undefined {
   return { words: field.text === undefined ? field.texts : splitWords(field.text), at: field.at };
 }
 
-/** A command that the platform gives to `/bin/sh`. */
-export function shellCommand(script: string, at: Line): Command {
-  return { words: ['/bin/sh', '-c', script], at };
+/** A command that the platform gives to a shell. */
+export function shellCommand(script: string, at: Line, shell: 'sh' | 'bash' = 'sh'): Command {
+  return { words: [`/bin/${shell}`, '-c', script], at };
 }
 
 /** Variables given as a map. */

@@ -1,4 +1,9 @@
 import type { Deployment, Grace } from './deployment.js';
+import type { GraceReading } from './workload.js';
+
+export function isRead(grace: GraceReading): grace is Grace {
+  return grace !== undefined && 'ms' in grace;
+}
 
 /** Many projects keep a Compose file beside their real deployment, so its unwritten default is a last resort. */
 export function isLastResort(grace: Grace | undefined): boolean {
@@ -10,9 +15,9 @@ export function isHosting({ platform }: { readonly platform: string }): boolean 
   return platform !== 'Compose' && platform !== 'Docker';
 }
 
-/** The grace period that a service must fit into, given the deployments that run it. */
-export function shortestGrace(deployments: readonly Deployment[]): Grace | undefined {
-  const graces = deployments.flatMap(({ grace }) => grace ?? []);
-  const firm = graces.filter((grace) => !isLastResort(grace));
-  return (firm.length > 0 || deployments.some(isHosting) ? firm : graces).toSorted((a, b) => a.ms - b.ms)[0];
+/** Of the deployments that run a service, those whose grace period counts. */
+export function withGraceThatCounts(deployments: readonly Deployment[]): Deployment[] {
+  const known = deployments.filter(({ grace }) => grace);
+  const firm = known.filter(({ grace }) => !isLastResort(grace));
+  return firm.length > 0 || deployments.some(isHosting) ? firm : known;
 }

@@ -1,5 +1,5 @@
 import type { Settings } from '../settings/settings.js';
-import type { Line } from '../source/place.js';
+import type { Gap, Line } from '../source/place.js';
 import type { Repository } from '../source/repository.js';
 import type { Deployment, Deployments } from './deployment.js';
 import { isHosting, isLastResort } from './grace.js';
@@ -24,7 +24,7 @@ import { tie } from './tie.js';
 import type { Reader } from './workload.js';
 
 export type { Deployment, Deployments } from './deployment.js';
-export { shortestGrace } from './grace.js';
+export { isHosting, withGraceThatCounts } from './grace.js';
 
 const READERS: readonly Reader[] = [
   readKubernetes,
@@ -49,12 +49,17 @@ function readAll(survey: Survey, settings: Settings): Omit<Deployments, 'started
     READERS.flatMap((read) => read(survey)),
     settings,
   );
+  noteUnreadDeployments(survey);
   // A deployment that could not be read or tied may be the real one, and then Compose's default would be a guess.
-  const mayRunElsewhere = noteUnreadDeployments(survey) || survey.hasBrokenWorkload || untied.some(isHosting);
-  const all = deployments.map((each) =>
-    mayRunElsewhere && isLastResort(each.grace) ? { ...each, grace: undefined } : each,
-  );
-  return { all, gaps: survey.gaps };
+  const mayRunElsewhere = survey.hasUnreadWorkload || untied.some(isHosting);
+  const isOpen = ({ setting }: Gap): boolean => setting !== 'grace' || settings.graceMs === undefined;
+  const all = deployments.map((each) => ({
+    ...each,
+    mayRunElsewhere,
+    grace: mayRunElsewhere && isLastResort(each.grace) ? undefined : each.grace,
+    doubts: each.doubts.filter(isOpen),
+  }));
+  return { all, gaps: survey.gaps.filter(isOpen) };
 }
 
 /** Whether one deployment shows another, which is named like a variant for development, to be just that. */
@@ -72,7 +77,7 @@ export function readDeployments(repository: Repository, settings: Settings): Dep
   const rescued = more.all.filter((each) => isDoubtful(each.at) && !all.some((plain) => outranks(plain, each)));
   return {
     all: [...all, ...rescued],
-    started: startScriptEntries(survey),
+    started: survey.once(startScriptEntries),
     gaps: [...gaps, ...(all.some(isHosting) ? [] : more.gaps.filter(isDoubtful))],
   };
 }

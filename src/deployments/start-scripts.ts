@@ -12,11 +12,13 @@ function mayBeService(survey: Survey, { folder }: Package): boolean {
   return isOwnCode(`${path.posix.dirname(relative)}/`) && !relative.split('/').some(isTestFolder);
 }
 
-function startedBy(survey: Survey, { folder, json }: Package): string[] {
+function isStartScript(name: string): boolean {
+  return /^start(:|$)/.test(name) && !isDevelopmentName(name.replaceAll(':', '-'));
+}
+
+function startedBy(survey: Survey, { folder, json }: Package, isWanted = isStartScript): string[] {
   const at = { file: `${folder}/package.json`, line: 1 };
-  const names = Object.keys(json.scripts ?? {}).filter(
-    (name) => /^start(:|$)/.test(name) && !isDevelopmentName(name.replaceAll(':', '-')),
-  );
+  const names = Object.keys(json.scripts ?? {}).filter(isWanted);
   return names.flatMap((command) => {
     const start = { survey, site: machineSite(survey, at.file), cwd: folder, env: new Map(), chain: [], at, command };
     return followCommand(['npm', 'run', command], start).flatMap(({ entry }) => entry ?? []);
@@ -27,4 +29,12 @@ function startedBy(survey: Survey, { folder, json }: Package): string[] {
 export function startScriptEntries(survey: Survey): string[] {
   const packages = survey.once(allPackages).filter((each) => mayBeService(survey, each));
   return [...new Set(packages.flatMap((each) => startedBy(survey, each)))];
+}
+
+/** The one program that the repository's scripts start, in production or in development, if there is just one. */
+export function onlyService(survey: Survey): string | undefined {
+  const packages = survey.once(allPackages).filter((each) => mayBeService(survey, each));
+  const startsService = (name: string): boolean => /^(start|dev|serve|watch)(:|$)|worker|server/.test(name);
+  const [only, another] = new Set(packages.flatMap((each) => startedBy(survey, each, startsService)));
+  return another ? undefined : only;
 }

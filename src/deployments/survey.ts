@@ -31,8 +31,8 @@ function parseDocuments(text: string, file: string): Tree[] {
 
 /** One reading of a repository's deployment files: it finds them, parses each once, and collects the gaps. */
 export class Survey {
-  /** A file that seems to run containers could not be read. */
-  hasBrokenWorkload = false;
+  /** Something that seems to run containers could not be read. */
+  hasUnreadWorkload = false;
   /** The files that were sought, and left out for a word that may only be part of a service's name. */
   readonly doubtful = new Set<string>();
   readonly #gaps = new Map<string, Gap>();
@@ -53,6 +53,12 @@ export class Survey {
   gap(at: Line, reason: string, setting?: string): void {
     const gap = { file: at.file, line: at.line, reason: shown(reason), ...(setting && { setting }) };
     this.#gaps.set(`${at.file}:${at.line}:${reason}`, gap);
+  }
+
+  /** Notes a deployment that may run a program of the repository, and of which nothing more is known. */
+  missWorkload(at: Line, cause: string): void {
+    this.hasUnreadWorkload = true;
+    this.gap(at, `${cause}, so whether a shutdown fits into its grace period is unknown.`, 'grace');
   }
 
   relative(file: string): string {
@@ -114,7 +120,7 @@ export class Survey {
       const broken = error instanceof RangeError ? new BrokenFile('it is nested too deeply', 1) : error;
       if (!(broken instanceof BrokenFile)) throw error;
       this.gap({ file, line: broken.line }, `This deployment file was skipped: ${broken.message}.`);
-      this.hasBrokenWorkload ||= /\bcontainers\b/.test(text ?? '');
+      this.hasUnreadWorkload ||= /\bcontainers\b/.test(text ?? '');
       return undefined;
     }
   }

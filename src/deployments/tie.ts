@@ -1,22 +1,17 @@
 import path from 'node:path';
 import type { Settings } from '../settings/settings.js';
 import { isInside } from '../source/paths.js';
-import { hasEntry, type Launch } from './commands/launch.js';
-import { leavesNodeFirst, signalLossOf } from './commands/signal-loss.js';
 import type { Deployment } from './deployment.js';
+import { deploymentOf } from './describe.js';
 import { isDevelopmentName } from './development.js';
-import { isKnown, UNKNOWN } from './formats/tree.js';
-import { isHosting } from './grace.js';
+import { UNKNOWN } from './formats/tree.js';
+import { isHosting, isRead } from './grace.js';
 import type { Survey } from './survey.js';
 import { mayBeOwn } from './ties/image-names.js';
 import { buildOf } from './ties/image-builds.js';
-import { startOf, type Start } from './ties/launches.js';
-import type { Build, Workload } from './workload.js';
-
-interface Tied extends Start {
-  readonly workload: Workload;
-  readonly build: Build | undefined;
-}
+import { startOf, type Tied } from './ties/launches.js';
+import { isWorthGap, tieOnlyService } from './untied.js';
+import type { Workload } from './workload.js';
 
 /** A Compose service is for development if it builds a development stage, watches its source or has it mounted in. */
 function isDevelopment(survey: Survey, { workload, build, launches }: Tied): boolean {
@@ -35,7 +30,7 @@ function isDevelopment(survey: Survey, { workload, build, launches }: Tied): boo
 function declares(file: string, { at, grace, platform }: Workload): boolean {
   const chart = path.dirname(file).replace(/\/templates(\/.*)?$/, '');
   const isChartWide = platform === 'Helm' && !file.includes('/templates/') && isInside(`${chart}/templates`, at.file);
-  return file === at.file || file === grace?.at.file || isChartWide;
+  return file === at.file || (isRead(grace) && file === grace.at.file) || isChartWide;
 }
 
 /** Of the workloads that a file declares, those that a setting most likely means. Undefined if that is unclear. */
@@ -69,26 +64,6 @@ function applySettings(survey: Survey, all: readonly Tied[], ties: Settings['dep
   });
 }
 
-function deploymentOf({ workload, signal }: Tied, { env, chain, preloads = [] }: Launch, entry: string): Deployment {
-  const { platform, name, at, runs } = workload;
-  const supervisors = chain.filter((link) => link.kind === 'supervisor');
-  const graces = [workload.grace, ...supervisors.map(({ grace }) => grace)].filter((grace) => grace !== undefined);
-  return {
-    ...workload.traffic,
-    platform,
-    name,
-    at,
-    entry,
-    preloads: preloads.filter((file) => file !== entry),
-    signal: supervisors.length > 0 ? supervisors.at(-1)!.signal : signal,
-    sender: supervisors.at(-1)?.name ?? platform,
-    isProcessOne: runs.kind === 'container' && !runs.sharesProcesses && !runs.signalsAll && leavesNodeFirst(chain),
-    grace: graces.toSorted((a, b) => a.ms - b.ms)[0],
-    env: new Map([...env].filter(([key, value]) => isKnown(key) && isKnown(value))),
-    signalLoss: runs.signalsAll ? undefined : signalLossOf(chain, signal),
-  };
-}
-
 /** Whether a platform runs a Dockerfile's own command, or the same program by another, so the bare file adds nothing. */
 function covers({ workload: { platform, runs }, build, launches }: Tied, bare: Tied): boolean {
   if (platform === 'Docker' || runs.kind !== 'container' || build?.dockerfile !== bare.workload.at.file) return false;
@@ -106,16 +81,6 @@ function outermost(all: readonly Tied[]): Tied[] {
   );
 }
 
-/** Compose files are full of other people's images. Once the project's own are found, the rest are not worth a gap. */
-function isSomeoneElsesImage(
-  survey: Survey,
-  { workload: { platform, runs }, build }: Tied,
-  all: readonly Tied[],
-): boolean {
-  if (platform !== 'Compose' || build || runs.kind !== 'container' || mayBeOwn(survey, runs.image ?? '')) return false;
-  return all.some(({ workload, launches }) => workload.platform === 'Compose' && hasEntry(launches));
-}
-
 export interface Ties {
   readonly deployments: readonly Deployment[];
   /** The workloads that may run a program of the repository, but could not be tied to one. */
@@ -129,17 +94,26 @@ export function tie(survey: Survey, workloads: readonly Workload[], settings: Se
     return { workload, build, ...startOf(survey, workload, build) };
   });
   const settled = applySettings(survey, found, settings.deployments);
+  const deployed = tieOnlyService(
+    survey,
+    settled.filter((each) => !isDevelopment(survey, each)),
+  );
   const deployments: Deployment[] = [];
   const untied: Workload[] = [];
-  for (const tied of outermost(settled.filter((each) => !isDevelopment(survey, each)))) {
+  const told = new Set<string>();
+  for (const tied of outermost(deployed)) {
     const { platform, name, at } = tied.workload;
     for (const launch of tied.launches) {
       if (launch.entry) deployments.push(deploymentOf(tied, launch, launch.entry));
-      if (!launch.problem || isSomeoneElsesImage(survey, tied, settled)) continue;
+      if (!launch.problem || !isWorthGap(survey, tied, deployed)) continue;
       untied.push(tied.workload);
+      // One setting ties a whole file.
+      if (told.has(`${at.file} ${launch.problem}`)) continue;
+      told.add(`${at.file} ${launch.problem}`);
+      const open = 'so its signal, start command and grace period are not checked';
       survey.gap(
         at,
-        `The ${platform} deployment "${name}" is not tied to an entry file: ${launch.problem}.`,
+        `The ${platform} deployment "${name}" is not tied to an entry file, ${open}: ${launch.problem}.`,
         'deployments',
       );
     }

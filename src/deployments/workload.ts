@@ -1,7 +1,14 @@
-import type { Line } from '../source/place.js';
+import type { Gap, Line } from '../source/place.js';
 import type { Grace, Traffic } from './deployment.js';
 import type { Variables } from './formats/words.js';
 import type { Survey } from './survey.js';
+import type { Shell } from './ties/site.js';
+
+/** A grace period, why it cannot be read, or undefined where the platform gives none. */
+export type GraceReading = Grace | Gap | undefined;
+
+/** Whom a signal is sent to: the first process; its whole `group`, though only the first is waited for; or `all`. */
+export type Reach = 'first' | 'group' | 'all';
 
 export interface Command {
   readonly words: readonly string[];
@@ -32,7 +39,9 @@ export interface Container {
   readonly sharesProcesses?: boolean;
   /** The repository's files and folders that are mounted in. */
   readonly mounts?: readonly string[];
-  readonly signalsAll?: boolean;
+  readonly reach?: Reach;
+  /** Whether `/bin/sh -c` is the entry point of an image that has none. */
+  readonly impliesShell?: boolean;
 }
 
 /** A command run in a checkout of the repository, or under a supervisor. */
@@ -41,8 +50,11 @@ export interface Process {
   readonly command: Command;
   /** The working directory: relative to the file that declares it, or a path on the machine. */
   readonly workdir: string;
-  /** Whether the platform signals every process and not just the first. */
-  readonly signalsAll: boolean;
+  readonly reach: Reach;
+  /** What `/bin/sh` is where it runs, if the platform settles that. */
+  readonly shell?: Shell;
+  /** Its place among the programs of a supervisor that stops them one after another. */
+  readonly turn?: number;
 }
 
 /** What a platform's file says about one thing that it runs, before that is tied to a source file. */
@@ -50,7 +62,8 @@ export interface Workload {
   readonly platform: string;
   readonly name: string;
   readonly at: Line;
-  readonly grace: Grace | undefined;
+  readonly environment?: string;
+  readonly grace: GraceReading;
   /** `image` leaves the choice to the image's STOPSIGNAL. */
   readonly signal: string | undefined;
   readonly env: Variables;

@@ -69,6 +69,8 @@ export interface UnknownFacts {
   readonly isSwitchedOff?: boolean;
   /** The deployment gives it, so its likely value is its value. */
   readonly isGiven?: boolean;
+  /** The deployment sets it to a value that is not shown, so no fallback is taken. */
+  readonly isHidden?: boolean;
   /** It comes from a package, or from Node, and not from code of the project's that is out of sight. */
   readonly isForeign?: boolean;
 
@@ -238,6 +240,10 @@ export function likely(value: Value): Value {
 export function probably(value: Value, source?: Value): Unknown {
   const isGiven = source instanceof Unknown && source.facts.isGiven;
   return new Unknown({ likely: { value: likely(value) }, isSettled: true, isGiven });
+}
+
+export function isHidden(value: Value): boolean {
+  return value instanceof Unknown && value.facts.isHidden === true;
 }
 
 export function settledUnknown(): Unknown {

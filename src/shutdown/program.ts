@@ -10,8 +10,8 @@ export const LEADS = { nowhere: 0, toHandler: 1, toTarget: 2 } as const;
 declare module '../interpreter/program.js' {
   interface Program {
     readonly settings: Settings;
-    /** The variables that the deployment sets. */
-    readonly env: ReadonlyMap<string, string>;
+    /** The variables that the deployment sets. A value that the repository does not show is undefined. */
+    readonly env: ReadonlyMap<string, string | undefined>;
     /** Node is process 1 wherever it is deployed, so a signal that it has no listener for does not end it. */
     readonly isProcessOne: boolean;
     /** What is assumed of the values that nothing gives. */

@@ -12,7 +12,7 @@ export interface Plan {
   /** The folder in which importers are sought. */
   readonly folder: string;
   readonly settings: Settings;
-  readonly env: ReadonlyMap<string, string>;
+  readonly env: ReadonlyMap<string, string | undefined>;
   readonly isProcessOne: boolean;
   /** Without one, each setting has its default. */
   readonly configuration?: Configuration;

@@ -191,6 +191,8 @@ export interface Runs {
   readonly idleLoops: readonly Intake[];
   /** False if the handlers had to be reached without the program's real start-up. */
   readonly sawStartup: boolean;
+  /** The platform holds the signal until no request is in flight, or runs a hook, at this place, that may drain anything. */
+  readonly beforeSignal?: { readonly drainsRequests?: true; readonly mayDrain?: string };
   /** Every wait finishes promptly. */
   readonly clean: Timeline;
   /** In-flight work never finishes. */

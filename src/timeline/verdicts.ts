@@ -129,6 +129,8 @@ function twinOf(timeline: Timeline, intake: Intake): Doubt | undefined {
 
 /** Only unseen code that is waited for can drain anything. */
 function doubtOfLoss({ intake, held, event, timeline: late }: Loss, runs: Runs): Doubt | undefined {
+  const hook = runs.beforeSignal?.mayDrain;
+  if (hook) return { site: event.site, cause: `follows the stop hook at ${hook}, which may have waited for the work` };
   if (event.kind !== 'exit') return undefined;
   const { isPartlyUnseen } = held;
   const isWaitedFor = (call: Event): boolean =>
@@ -186,7 +188,10 @@ function isEndless({ isCall, stuck, late }: HeldWork): boolean {
 }
 
 function verdictOf({ intake, held, setAsideAs }: Account, runs: Runs): Verdict {
-  const all = held.flatMap((one) => (one.late.isComplete && lossOf(intake, one)) || []);
+  const isDrainedBefore = runs.beforeSignal?.drainsRequests && intake.kind === 'server';
+  const all = held
+    .flatMap((one) => (one.late.isComplete && lossOf(intake, one)) || [])
+    .filter(({ unfinished }) => !isDrainedBefore || unfinished.isBackground);
   const isLive = [runs.clean, ...held.map(({ late }) => late)].some(({ liveIntakes }) => liveIntakes.includes(intake));
   if (setAsideAs) {
     const doubts =

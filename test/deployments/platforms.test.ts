@@ -38,10 +38,14 @@ const CASES = [
   ['bare Dockerfile', { Dockerfile: `${SERVICE.Dockerfile}STOPSIGNAL 2\n` }, ['Docker server.js SIGINT no grace']],
   ['ECS', { 'task-definition.json': '{ "containerDefinitions": [\n{ "name": "a", "image": "<IMAGE>",\n"stopTimeout": 60 }] }' }, ['ECS server.js SIGTERM 60000 task-definition.json:3']],
   ['ECS under any name', { 'ops/api.json': '{ "containerDefinitions": [\n{ "name": "a", "image": "<IMAGE>",\n"stopTimeout": 60 }] }' }, ['ECS server.js SIGTERM 60000 ops/api.json:3']],
-  ['Fly default', { 'fly.toml': 'app = "a"\n[[http_service.checks]]\ngrace_period = "1s"\n' }, ['Fly.io server.js undefined 5000 default']],
+  ['Fly default', { 'fly.toml': 'app = "a"\n[[http_service.checks]]\ngrace_period = "1s"\n' }, ['Fly.io server.js SIGINT 5000 default']],
   ['Fly processes', { 'fly.toml': 'kill_signal = "SIGTERM"\nkill_timeout = "1m"\n[processes]\nweb = "node server.js"\njobs = "node worker.js"\n' }, ['Fly.io server.js SIGTERM 60000 fly.toml:2', 'Fly.io worker.js SIGTERM 60000 fly.toml:2']],
+  ['Fly in YAML, beside its workflow', { 'fly.yaml': 'app: a\nkill_timeout: 20s\n', '.github/workflows/fly.yml': 'on: push\n' }, ['Fly.io server.js SIGINT 20000 fly.yaml:2']],
+  ['tsx watch', { 'k8s/app.yaml': deployment('', 'command: [tsx, watch, server.js]') }, ['Kubernetes server.js SIGTERM 5000 default']],
+  ["supervisord's includes", { Dockerfile: 'FROM node\nCOPY . /app\nCOPY run/ /etc/programs/\nCMD ["supervisord", "-c", "/app/main.conf"]\n', 'main.conf': '[supervisord]\n[include]\nfiles = /etc/programs/*.conf\n', 'run/a.conf': '[program:a]\ncommand=node /app/worker.js\nstopwaitsecs=60\n', 'k8s/app.yaml': deployment() }, ['Kubernetes worker.js SIGTERM 30000 default']],
+  ["Debian's supervisord", { Dockerfile: 'FROM node\nCOPY . /app\nCOPY a.conf /etc/supervisor/conf.d/\nCMD ["supervisord"]\n', 'a.conf': '[program:a]\ncommand=node /app/worker.js\n', 'k8s/app.yaml': deployment() }, ['Kubernetes worker.js SIGTERM 10000 default']],
   ['heroku.yml', { 'heroku.yml': 'build:\n  docker:\n    web: Dockerfile\n' }, ['Heroku server.js SIGTERM 30000 default']],
-  ['Render with Docker', { 'render.yaml': 'services:\n  - { type: web, runtime: docker }\n' }, ['Render server.js SIGTERM no grace']],
+  ['Render with Docker', { 'render.yaml': 'services:\n  - { type: web, runtime: docker, maxShutdownDelaySeconds: 9 }\n' }, ['Render server.js SIGTERM 9000 render.yaml:2']],
   ['Railway', { 'railway.json': '{ "deploy": { "drainingSeconds": "15" } }' }, ['Railway server.js SIGTERM 15000 railway.json:1']],
   ['pm2-runtime', { Dockerfile: 'FROM node\nCOPY . .\nCMD ["pm2-runtime", "ecosystem.config.json"]\n', 'ecosystem.config.json': '{ "apps": [{ "script": "worker.js", "kill_timeout": 60000 }] }', 'k8s/app.yaml': deployment() }, ['Kubernetes worker.js SIGINT 30000 default']],
   ['supervisord in an image', { Dockerfile: 'FROM node\nCOPY . /app\nCOPY run.conf /etc/supervisord.conf\nCMD ["supervisord"]\n', 'run.conf': '[program:a]\ncommand=node /app/worker.js\n', 'k8s/app.yaml': deployment() }, ['Kubernetes worker.js SIGTERM 10000 default']],
@@ -56,7 +60,11 @@ const CASES = [
     ['PM2 YAML', { 'process.yml': 'apps:\n  - script: npm\n    args: start\n    kill_timeout: 3000\n' }, ['PM2 server.js SIGINT 3000 process.yml:4']],
     ['Procfile', { Procfile: '# Dynos\nweb: npm start\nrelease: node worker.js\nwatch: node --watch worker.js\n' }, ['Heroku server.js SIGTERM 30000 default']],
     ['Render', { 'render.yaml': 'services:\n  - type: worker\n    startCommand: node worker.js\n    maxShutdownDelaySeconds: 120\n' }, ['Render worker.js SIGTERM 120000 render.yaml:4']],
-    ['Railway silence', { 'railway.toml': '[deploy]\nstartCommand = "node worker.js"\n' }, ['Railway worker.js SIGTERM no grace']],
+    ['Render, ungrouped', { 'render.yaml': 'ungrouped:\n  services:\n    - { type: web, startCommand: node worker.js, maxShutdownDelaySeconds: 9 }\n    - { type: web, runtime: python }\n' }, ['Render worker.js SIGTERM 9000 render.yaml:3']],
+    ['Railway environments', { 'railway.toml': '[deploy]\nstartCommand = "node worker.js"\ndrainingSeconds = 30\n[environments.staging.deploy]\ndrainingSeconds = 5\n' }, ['Railway worker.js SIGTERM 30000 railway.toml:3', 'Railway worker.js SIGTERM 5000 railway.toml:5']],
+    ['systemd argv[0]', { 'a.service': '[Service]\nExecStart=-@/usr/bin/node orders /opt/orders/worker.js\n' }, ['systemd worker.js SIGTERM 90000 default']],
+    ['systemd stop command', { 'a.service': unit('ExecStop=/bin/kill -HUP $MAINPID') }, ['systemd server.js SIGTERM 90000 default']],
+    ['systemd with no kill', { 'a.service': unit('TimeoutStopSec=5\nSendSIGKILL=no') }, ['systemd server.js SIGTERM no grace']],
     ['supervisord', { 'supervisord.conf': '[program:a]\ncommand=node\n  worker.js\nstopwaitsecs=25 ; seconds\nstopsignal=INT\n' }, ['supervisord worker.js SIGINT 25000 supervisord.conf:4']],
   ].map(([name, files, expected]) => [name, { Dockerfile: undefined, ...files }, expected]),
 ];
@@ -95,11 +103,30 @@ test('env holds the literal values of the image, the manifest and the command', 
     ),
   });
   expect(Object.fromEntries(all[0].env)).toEqual({ A: '1', B: 'two words', C: '3', D: '4', E: '5' });
+  expect(all[0].env.has('SECRET')).toBe(true);
 });
 
 test.each([
   [{ 'compose.yaml': compose('environment: [A=1, B]\n    env_file: app.env'), 'app.env': 'A=0\nC=3\n' }],
   [{ 'a.service': unit('Environment="A=1" C=3') }],
+  [
+    {
+      'a.service': unit('EnvironmentFile=-/opt/orders/app.env\nEnvironment=B=2\nEnvironment=\nEnvironment=A=0 C=3'),
+      'app.env': 'A=1\n',
+    },
+  ],
+  [
+    {
+      'a.conf': '[supervisord]\nenvironment=A=0,C=3\n[include]\nfiles=more/*.ini\n',
+      'more/b.ini': '[program:a]\ncommand=node ../server.js\nenvironment=A=1\n',
+    },
+  ],
+  [
+    {
+      'render.yaml':
+        'envVarGroups: [{ name: g, envVars: [{ key: A, value: 0 }, { key: C, value: 3 }] }]\nservices: [{ type: web, envVars: [{ key: A, value: 1 }, { fromGroup: g }] }]\n',
+    },
+  ],
   [{ 'a.conf': '[program:a]\ncommand=node server.js\nenvironment=A="1",B="%(ENV_B)s",\n  C=3\n' }],
   [{ 'pm2.json': '{ "script": "server.js", "env": { "A": 0, "C": 3 }, "env_production": { "A": 1 } }' }],
 ])('env is read from %j', (files) => {
@@ -124,7 +151,8 @@ describe('what cannot be read is a gap, and the rest goes on', () => {
     ['ecosystem.config.js', "module.exports = { apps: [{ script: 'server.js', ...require('./x') }] };", /grace period is unknown/],
     ['ecosystem.config.js', 'const f = () => f(); module.exports = { script: f() };', /past the limit/],
     ['kustomization.yaml', 'resources: [., .]\n', /includes itself/],
-    ['main.tf', '\nresource "aws_ecs_task_definition" "a" {}\n', /^main.tf:2 Terraform files are not read/],
+    ['render.yaml', 'services: [{ type: web }]\n', /dashboard can set it, unless `maxShutdownDelaySeconds`.*\[grace\]$/],
+    ['railway.json', '{}', /dashboard can set it, unless `deploy.drainingSeconds`.*\[grace\]$/],
   ])('%s %#', (file, text, gap) => {
     const { summary, gaps } = read({ ...SERVICE, Procfile: 'web: node worker.js', 'app.json': '{}', [file]: text });
     expect(summary).toContain('Heroku worker.js SIGTERM 30000 default');

@@ -29,7 +29,9 @@ export function readFolder(folder, ties = {}) {
     place,
     entries: all.map(({ entry }) => short(entry)),
     summary: all.map(({ platform, entry, signal, grace }) => `${platform} ${short(entry)} ${signal} ${graceOf(grace)}`),
-    gaps: gaps.map((gap) => `${place(gap)} ${gap.reason}${gap.setting ? ` [${gap.setting}]` : ''}`),
+    gaps: [...gaps, ...all.flatMap(({ doubts }) => doubts)].map(
+      (gap) => `${place(gap)} ${gap.reason}${gap.setting ? ` [${gap.setting}]` : ''}`,
+    ),
   };
 }
 

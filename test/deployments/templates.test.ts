@@ -63,6 +63,33 @@ describe('Helm', () => {
   });
 });
 
+describe('the environments of a chart', () => {
+  const environments = (files) =>
+    chart(deployment(`${FIELD}: {{ .Values.pod.grace }}`), 'pod: { grace: 30 }', {
+      'env/live.yaml': 'pod: { grace: 60 }',
+      'env/trial.yaml': 'pod: { grace: 20 }',
+      'env/dev.yaml': 'pod: { grace: 1 }',
+      ...files,
+    }).all.map(({ environment, grace }) => `${environment} ${grace?.ms}`);
+
+  // prettier-ignore
+  test.each([
+    ['ship.sh', 'helm upgrade --install -n shop orders ./chart \\\n  -f env/trial.yaml --values=env/live.yaml', ['env/live.yaml 60000']],
+    ['ship.sh', 'helm upgrade orders chart -f "env/$1.yaml"', ['env/live.yaml 60000', 'env/trial.yaml 20000']],
+    ['Makefile', 'ship:\n\thelm upgrade orders chart -f env/$(STAGE).yaml', ['env/live.yaml 60000', 'env/trial.yaml 20000']],
+    ['ship.sh', 'helm install orders chart -f env/live.yaml --set a=b,pod.grace=45', ['env/live.yaml 45000']],
+    ['ship.sh', 'helm install orders chart -f /tmp/made.yaml', ['ship.sh undefined']],
+    ['ship.sh', 'kind create cluster\nhelm install orders chart -f env/trial.yaml', ['undefined 30000']],
+    ['chart/values-staging.yaml', 'pod: { grace: 9 }', ['undefined 30000', 'chart/values-staging.yaml 9000']],
+    ['helmfile.yaml', 'releases:\n  - { name: orders, chart: ./chart, values: [env/live.yaml] }', ['env/live.yaml 60000']],
+    ['skaffold.yaml', 'deploy:\n  helm:\n    releases: [{ name: a, chartPath: chart, valuesFiles: [env/trial.yaml] }]', ['env/trial.yaml 20000']],
+    ['argo/a.yaml', 'kind: Application\nspec:\n  source:\n    path: chart\n    helm: { valueFiles: [../env/live.yaml] }', ['env/live.yaml 60000']],
+    ['flux/a.yaml', 'kind: HelmRelease\nspec:\n  chart: { spec: { chart: ./chart } }\n  values: { pod: { grace: 50 } }', ['flux/a.yaml 50000']],
+  ])('%s with %j', (file, text, expected) => {
+    expect(environments({ [file]: text })).toEqual(expected);
+  });
+});
+
 describe('Kustomize', () => {
   const base = {
     ...SERVICE,
@@ -91,6 +118,24 @@ describe('Kustomize', () => {
       'slow/kustomization.yaml': 'kind: Component\npatches: [{ path: ../live/patch.yaml }]\n',
     });
     expect(summary).toEqual([`Kubernetes server.js SIGTERM ${grace}`]);
+  });
+
+  test('a patch finds a resource by the name that a prefix gave it', () => {
+    const files = {
+      'base/kustomization.yaml': 'resources: [app.yaml]\nnamePrefix: shop-\n',
+      'live/kustomization.yaml': `resources: [../base]\n${operation('shop-orders', 'replace')}`,
+    };
+    expect(read({ ...base, ...files }).all).toMatchObject([{ environment: 'live', grace: { ms: 70_000 } }]);
+  });
+
+  test('an overlay that another builds on counts if a pipeline applies it', () => {
+    const files = {
+      'trial/kustomization.yaml': 'resources: [../base]\n',
+      'live/kustomization.yaml': `resources: [../trial]\n${operation('orders', 'replace')}`,
+    };
+    const environments = (more) => read({ ...base, ...files, ...more }).all.map(({ environment }) => environment);
+    expect(environments({})).toEqual(['live']);
+    expect(environments({ 'ship.sh': 'kubectl apply -k trial\n' })).toEqual(['live', 'trial']);
   });
 
   test('a development overlay does not count', () => {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { shortestGrace } from '../../src/deployments/index.js';
+import { withGraceThatCounts } from '../../src/deployments/index.js';
 import { deployment, read, readFolder, SERVICE } from './project.js';
 
 test('each service of a monorepo gets its own grace period', () => {
@@ -44,9 +44,13 @@ test.each([
   'FROM node:22\nCOPY --from=build /repo/apps/api/build /srv/src\nCMD ["node", "/srv/src/main.js"]',
   'FROM node:22\nWORKDIR /srv\nCOPY apps/api/package*.json ./\nCMD ["node", "build/main.js"]',
   'RUN pnpm --filter @shop/api deploy /out\nFROM node:22\nWORKDIR /srv\nCOPY --from=build /out .\nCMD ["npm", "start"]',
+  'RUN cd apps && cp -r api/build/* /srv\nWORKDIR /srv\nCMD ["node", "main.js"]',
+  'RUN mv apps/api/build /srv\nFROM node:22\nCOPY --from=build /srv /app\nCMD ["node", "/app/main.js"]',
+  'CMD ["su", "node", "-c", "node apps/api/build/main.js"]',
   'COPY <<EOF /run.sh\nexec node apps/api/build/main.js\nEOF\nCMD ["/run.sh"]',
 ])('%s starts the workspace and not the root', (lines) => {
-  expect(read(image(lines))).toMatchObject({ entries: ['apps/api/src/main.ts'], gaps: [] });
+  const { entries, gaps } = read(image(lines));
+  expect([entries, gaps.filter((gap) => gap.includes('not tied'))]).toEqual([['apps/api/src/main.ts'], []]);
 });
 
 test("a bundler's input is the source of its output", () => {
@@ -55,6 +59,42 @@ test("a bundler's input is the source of its output", () => {
     'app/boot.ts': '',
   };
   expect(read({ ...files, Procfile: 'web: node dist/out.js' }).entries).toEqual(['app/boot.ts']);
+});
+
+// prettier-ignore
+test.each([
+  ['a script that calls a bundler', { build: 'node tools/pack.mjs' }, { 'tools/pack.mjs': "import { build } from 'esbuild';\nimport './plugin.js';\nbuild({ entryPoints: [join(root, 'app', 'boot.ts')], outfile: 'dist/out.js' });", 'tools/plugin.js': '' }],
+  ['a named entry', {}, { 'tsup.config.ts': "export default { entry: { out: 'app/boot.ts', other: 'app/other.ts' } };" }],
+  ["webpack's context", {}, { 'webpack.config.js': "module.exports = { context: __dirname + '/app', entry: './boot.ts' };" }],
+  ['copied output', { build: 'esbuild app/boot.ts --outfile=build/out.js && copyfiles -f build/* dist' }, {}],
+  ['a development script, for the only service', { dev: 'tsx watch app/boot.ts' }, { Procfile: 'web: node dist/index.js' }],
+])('the source is found through %s', (_, scripts, more) => {
+  const files = { 'package.json': JSON.stringify({ scripts }), 'app/boot.ts': '', 'app/other.ts': '', Procfile: 'web: node dist/out.js' };
+  expect(read({ ...files, ...more })).toMatchObject({ entries: ['app/boot.ts'], gaps: [] });
+});
+
+test("the browser's bundle is not the server's source", () => {
+  const files = { 'package.json': '{}', 'vite.config.ts': "import 'vite';\nexport default { input: 'app/index.ts' };" };
+  expect(read({ ...files, 'app/index.ts': '', Procfile: 'web: node dist/index.js' }).entries).toEqual([]);
+});
+
+test.each([
+  [{ include: ['backend/**/*'] }, 'dist/main.js'],
+  [{ files: ['backend/code/main.ts'] }, 'dist/main.js'],
+  [{ exclude: ['tools'] }, 'dist/main.js'],
+  [{}, 'dist/backend/code/main.js'],
+])('with %j the compiler writes %s', (fields, output) => {
+  const config = JSON.stringify({ extends: ['./base/a.json'], ...fields });
+  const files = { 'package.json': '{}', 'backend/code/main.ts': '', 'tools/main.ts': '', 'tsconfig.json': config };
+  const base = '{ "compilerOptions": { "outDir": "${configDir}/dist" } }';
+  expect(read({ ...files, 'base/a.json': base, Procfile: `web: node ${output}` }).entries).toEqual([
+    'backend/code/main.ts',
+  ]);
+});
+
+test("an image with the only service's name runs it, though no Dockerfile shows how", () => {
+  const files = { ...SERVICE, Dockerfile: undefined, 'k8s/app.yaml': deployment('', '', 'ghcr.io/shop/orders') };
+  expect(read(files)).toMatchObject({ summary: ['Kubernetes server.js SIGTERM 30000 default'], gaps: [] });
 });
 
 test("Babel's input folder is the source of its output folder", () => {
@@ -186,6 +226,7 @@ describe('the grace period that counts', () => {
       8000,
     ],
   ])('is %s', (_, files, ms) => {
-    expect(shortestGrace(read({ ...SERVICE, ...files }).all)?.ms).toBe(ms);
+    const graces = withGraceThatCounts(read({ ...SERVICE, ...files }).all).map(({ grace }) => grace.ms);
+    expect(graces.toSorted((a, b) => a - b)[0]).toBe(ms);
   });
 });

@@ -1,16 +1,27 @@
 import path from 'node:path';
 import { parseArguments } from '../formats/arguments.js';
-import { isKnown } from '../formats/tree.js';
+import { isKnown, shown } from '../formats/tree.js';
+import { splitWords } from '../formats/words.js';
 import { resolve } from '../paths.js';
 import { allPackages, stringAt, unscoped } from '../ties/packages.js';
 import type { Shell } from '../ties/site.js';
 import { sourceOf } from '../ties/sources.js';
-import { foreign, locate, started, through, untied, type Context, type Launch, type Program } from './launch.js';
+import {
+  foreign,
+  hasEntry,
+  locate,
+  started,
+  through,
+  untied,
+  type Context,
+  type Launch,
+  type Program,
+} from './launch.js';
 import { npx, packageManager, taskRunner } from './package-managers.js';
-import { nest, next, node, nodemon, startFile, tsx } from './runtimes.js';
+import { deno, nest, next, node, nodemon, startFile, tsx } from './runtimes.js';
 import { followScript } from './shell.js';
 import { pm2, supervisord } from './supervisors.js';
-import { concurrently, dotenv, dumbInit, setsVariables, tini } from './wrappers.js';
+import { concurrently, dotenv, dumbInit, runAll, setsVariables, tini, wrapper } from './wrappers.js';
 
 /** The most commands that one start command may lead to. Scripts can call each other for ever. */
 const MAX_COMMANDS = 200;
@@ -37,16 +48,30 @@ function shellProgram(name: string): Program {
   };
 }
 
+/** Follows the command among a tool's arguments. A user or a folder may be called `node` too, so each place is tried. */
+const commandAmong: Program = (args, context) => {
+  let first: Launch[] = [];
+  for (const [index, arg] of args.entries()) {
+    // A script is one word, as in `su app -c "node app.js"`.
+    const isScript = /\s/.test(arg) && splitWords(arg).some(programNamed);
+    if (!isScript && !programNamed(arg) && !arg.endsWith('.sh')) continue;
+    const launches = context.follow(isScript ? ['sh', '-c', arg] : args.slice(index), context);
+    if (hasEntry(launches)) return launches;
+    if (first.length === 0) first = launches;
+  }
+  return first;
+};
+
 /** How to follow each known program, by the name of its file. */
 const PROGRAMS: readonly (readonly [RegExp, Program])[] = [
   [/^(node|nodejs|ts-node|ts-node-transpile-only)$/, node],
   [/^tsx$/, tsx],
   [
     /^(ts-node-esm|babel-node|esno|vite-node|jiti)$/,
-    (args, context) => node(args, through(context, { kind: 'unmeasured' })),
+    (args, context) => node(args, through(context, { kind: 'unmeasured', name: 'its loader' })),
   ],
   [/^(ts-node-dev|tsnd|node-dev)$/, (args, context) => node(args, through(context, { kind: 'watcher' }))],
-  [/^deno$/, (args, context) => (args[0] === 'run' ? node(args.slice(1), context) : [])],
+  [/^deno$/, deno],
   [/^nodemon$/, nodemon],
   [/^nest$/, nest],
   [/^next$/, next],
@@ -59,7 +84,21 @@ const PROGRAMS: readonly (readonly [RegExp, Program])[] = [
   [/^(env|nohup)$/, setsVariables()],
   [/^cross-env$/, setsVariables({ kind: 'relay' })],
   [/^(gosu|su-exec)$/, (args, context) => context.follow(args.slice(1), context)],
+  // These set something up, and then become the command.
+  [/^(nice|ionice|setpriv|chpst|(s6-)?setuidgid|taskset|stdbuf|chamber)$/, commandAmong],
   [/^dotenv$/, dotenv],
+  [/^dotenvx$/, wrapper({ kind: 'relay' }, /^(-(f|e|fk)|--(env|env-file|convention))$/, 1)],
+  [/^env-cmd$/, wrapper({ kind: 'leaver', name: 'env-cmd' }, /^(-[fer]|--(file|environments|rc-file))$/)],
+  [
+    /^forever$/,
+    (args, context) =>
+      node(
+        args.filter((arg) => arg !== 'start'),
+        through(context, { kind: 'unmeasured', name: 'forever' }),
+      ),
+  ],
+  [/^(run-s|npm-run-all2?)$/, runAll(false)],
+  [/^run-p$/, runAll(true)],
   [/^concurrently$/, concurrently],
   [/^pm2(-runtime|-docker)?$/, pm2],
   [/^supervisord$/, supervisord],
@@ -83,12 +122,16 @@ function packageBinary(name: string, { survey }: Context): string | undefined {
 }
 
 /** An unknown tool that is given a known command, such as `doppler run -- node app.js`, is taken to run it. */
+function wrapped(word: string, args: readonly string[], context: Context): Launch[] {
+  return commandAmong(args, through(context, { kind: 'unmeasured', name: `\`${shown(path.posix.basename(word))}\`` }));
+}
+
 function unknownProgram(word: string, args: readonly string[], context: Context): Launch[] {
   const text = context.site.written?.get(resolve(context.cwd, word));
   // Such a script has no lines of its own to report on.
-  if (text) return followScript({ text, args, shell: undefined }, through(context, { kind: 'unmeasured' }));
-  const start = args.findIndex((arg) => programNamed(arg));
-  if (start >= 0) return context.follow(args.slice(start), through(context, { kind: 'unmeasured' }));
+  if (text) return followScript({ text, args, shell: context.site.shell, isWritten: true }, context);
+  const launches = wrapped(word, args, context);
+  if (launches.length > 0) return launches;
   const entry = packageBinary(path.posix.basename(word), context);
   if (entry) return started(entry, context);
   if (!isKnown(word)) return untied('the files do not show its command', context);
@@ -112,7 +155,7 @@ function runProgram([word, ...args]: readonly string[], context: Context): Launc
   const interpreter = path.posix.basename(shebang?.[1] ?? 'sh');
   if (/node|tsx|bun/.test(interpreter)) return startFile(word, context);
   const launches = interpreter.endsWith('sh') ? runShellFile(file, interpreter, args, context) : [];
-  return launches.length > 0 ? launches : unknownProgram('', args, context);
+  return launches.length > 0 ? launches : wrapped(word, args, context);
 }
 
 /** Follows a start command, through shells, scripts and wrappers, to the Node programs that it leaves running. */

@@ -1,29 +1,43 @@
 import type { Line } from '../../source/place.js';
-import type { Grace } from '../deployment.js';
 import type { Variables } from '../formats/words.js';
 import { resolve } from '../paths.js';
 import type { Survey } from '../survey.js';
 import type { Shell, Site } from '../ties/site.js';
+import type { Command, GraceReading, Reach } from '../workload.js';
 
 /** Why a shell is still there while Node runs. */
 export type ShellStay = 'last-command' | 'redirected' | 'script' | 'not-last' | 'background' | 'waits-once';
 
 export type Role =
-  | { readonly kind: 'shell'; readonly shell: Shell | undefined; readonly stay: ShellStay }
-  | { readonly kind: 'npm' | 'npx' | 'pnpm' | 'pnpm exec' | 'yarn' }
-  | { readonly kind: 'init'; readonly name: string; readonly signalsGroup: boolean }
-  | { readonly kind: 'watcher' }
+  | {
+      readonly kind: 'shell';
+      readonly shell: Shell | undefined;
+      readonly stay: ShellStay;
+      /** It traps the signal, and so outlives it, though the trap only runs once Node has ended. */
+      readonly survives?: boolean;
+    }
+  | { readonly kind: 'npm' | 'npx' | 'pnpm' | 'pnpm exec' }
+  /** Passes the signal on to those in its reach. */
+  | { readonly kind: 'init'; readonly reach: Reach }
+  /** Restarts Node when a file changes. With `grace`, it also kills it after that time. */
+  | { readonly kind: 'watcher'; readonly grace?: GraceReading }
   | {
       readonly kind: 'supervisor';
       readonly name: string;
       readonly signal: string | undefined;
-      readonly grace: Grace | undefined;
+      readonly grace: GraceReading;
       readonly config: string;
+      readonly reach: Reach;
+      readonly turn?: number;
     }
   /** Passes the signal on and waits. */
   | { readonly kind: 'relay' }
-  /** What it does with a signal has not been measured. */
-  | { readonly kind: 'unmeasured' };
+  /** Passes the signal on and exits. */
+  | { readonly kind: 'leaver'; readonly name: string }
+  /** Has no listener for the signal. */
+  | { readonly kind: 'keeper'; readonly name: string }
+  /** What it does with a signal has not been measured. Without a name, it may not be there at all. */
+  | { readonly kind: 'unmeasured'; readonly name?: string };
 
 /** A process that stands between the platform and Node, and the command that started it. */
 export type Link = Role & { readonly at: Line; readonly command: string };
@@ -51,6 +65,8 @@ export interface Launch {
   /** The source files that Node is told to load before the entry. */
   readonly preloads?: readonly string[];
   readonly problem?: string;
+  /** The script that Node is given, where no source was found for it. */
+  readonly script?: string;
   readonly env: Variables;
   readonly chain: readonly Link[];
 }
@@ -58,6 +74,17 @@ export interface Launch {
 /** Whether any of the launches ends at a source file. */
 export function hasEntry(launches: readonly Launch[]): boolean {
   return launches.some(({ entry }) => entry);
+}
+
+/** A command as its author would recognise it. */
+export function asWritten({ words }: Command): string {
+  return (/^\/bin\/(ba)?sh$/.test(words[0] ?? '') && words[1] === '-c' ? words.slice(2) : words)
+    .join(' ')
+    .replace(/\s+/g, ' ');
+}
+
+export function quoted(words: readonly string[]): string {
+  return words.map((word) => `'${word.replaceAll("'", String.raw`'\''`)}'`).join(' ');
 }
 
 export type Program = (args: readonly string[], context: Context) => Launch[];

@@ -2,8 +2,20 @@ import path from 'node:path';
 import { parseArguments, type Arguments } from '../formats/arguments.js';
 import type { Survey } from '../survey.js';
 import { packageAt, packagesAround, stringAt, workspaceNamed, type Package } from '../ties/packages.js';
-import { inFolder, locate, through, untied, type Context, type Launch, type Program, type Role } from './launch.js';
+import type { Shell } from '../ties/site.js';
+import {
+  inFolder,
+  locate,
+  quoted,
+  through,
+  untied,
+  type Context,
+  type Launch,
+  type Program,
+  type Role,
+} from './launch.js';
 import { followScript } from './shell.js';
+import { isOlderThan, versionOfTool } from './versions.js';
 
 type Manager = 'npm' | 'pnpm' | 'yarn' | 'bun';
 
@@ -38,26 +50,48 @@ function configMatches(survey: Survey, owner: Package | undefined, name: string,
     .some((file) => survey.repository.has(file) && pattern.test(survey.text(file)));
 }
 
-/** The manager's part in the chain. Only Yarn 1 was measured, and only with the default script shell. */
-function roleOf(manager: string, context: Context): Role {
-  const { survey } = context;
-  const owner = currentPackage(context);
-  const isModernYarn = (): boolean =>
-    configMatches(survey, owner, '.yarnrc.yml', /^/) || configMatches(survey, owner, 'package.json', /"yarn@(?!1\.)/);
-  const hasOwnShell = ['.npmrc', 'pnpm-workspace.yaml'].some((name) =>
-    configMatches(survey, owner, name, /^\s*(script-?shell|shell-?emulator)/im),
-  );
-  if (hasOwnShell || context.env.has('npm_config_script_shell')) return { kind: 'unmeasured' };
-  if (manager === 'npm' || manager === 'npx' || manager === 'pnpm') return { kind: manager };
-  return { kind: manager === 'yarn' && !isModernYarn() ? 'yarn' : 'unmeasured' };
+/** From these releases on, pnpm signals the script's whole group and waits for it. */
+const RELAYING_PNPM = '^11.27.1 || >=12.6.0';
+
+function isRelayingPnpm(context: Context): boolean {
+  const version = versionOfTool('pnpm', currentPackage(context), context);
+  return version !== undefined && !isOlderThan(version, RELAYING_PNPM);
 }
 
-function quoted(words: readonly string[]): string {
-  return words.map((word) => `'${word.replaceAll("'", String.raw`'\''`)}'`).join(' ');
+function isModernYarn(context: Context): boolean {
+  const matches = (name: string, pattern: RegExp): boolean =>
+    configMatches(context.survey, currentPackage(context), name, pattern);
+  return matches('.yarnrc.yml', /^/) || matches('package.json', /"yarn@(?!1\.)/);
+}
+
+/** The manager's part in the chain. */
+function roleOf(manager: string, context: Context): Role {
+  if (manager === 'node') return { kind: 'keeper', name: '`node --run`' };
+  if (manager === 'pnpm' && isRelayingPnpm(context)) return { kind: 'init', reach: 'all' };
+  if (manager === 'npm' || manager === 'npx' || manager === 'pnpm') return { kind: manager };
+  if (manager === 'bun') return { kind: 'relay' };
+  if (manager === 'yarn') return isModernYarn(context) ? { kind: 'relay' } : { kind: 'leaver', name: 'Yarn 1' };
+  return { kind: 'unmeasured', name: manager };
+}
+
+/** The shell that a manager gives its scripts to, which npm and pnpm let a project choose. */
+function scriptShellOf(manager: string, context: Context): Shell | undefined {
+  const { survey, site, env } = context;
+  // Later Yarns have a shell of their own, which passes a signal on as if it had given way to the last command.
+  if (manager === 'yarn' && isModernYarn(context)) return 'ash';
+  if (manager === 'bun') return site.shell === 'ash' ? 'ash' : 'bash';
+  const chosen = packagesAround(survey, currentPackage(context)?.folder ?? survey.repository.root)
+    .flatMap(({ folder }) => [`${folder}/.npmrc`, `${folder}/pnpm-workspace.yaml`])
+    .filter((file) => survey.repository.has(file))
+    .map((file) => /^\s*(?:script-?shell|shell-?emulator)\s*[=:](.*)/im.exec(survey.text(file))?.[1]);
+  const named = [env.get('npm_config_script_shell'), ...chosen].find((each) => each !== undefined);
+  if (named === undefined) return site.shell;
+  return /\bbash\b/.test(named) ? 'bash' : undefined;
 }
 
 function inShell(text: string, manager: string, context: Context): Launch[] {
-  return followScript({ text, shell: context.site.shell, args: [] }, through(context, roleOf(manager, context)));
+  const shell = scriptShellOf(manager, context);
+  return followScript({ text, shell, args: [] }, through(context, roleOf(manager, context)));
 }
 
 /** Runs a script of the current package. Undefined if it has none of that name. */
@@ -75,7 +109,8 @@ export function runScript(
 }
 
 function runBinary(manager: string, words: readonly string[], context: Context): Launch[] {
-  if (manager === 'pnpm') return context.follow(words, through(context, { kind: 'pnpm exec' }));
+  if (manager === 'pnpm')
+    return context.follow(words, through(context, { kind: isRelayingPnpm(context) ? 'relay' : 'pnpm exec' }));
   return inShell(quoted(words), manager, context);
 }
 
@@ -124,7 +159,7 @@ export const taskRunner: Program = (args, context) => {
   const launches =
     workspace &&
     runScript(
-      'task runner',
+      'the task runner',
       options.operands.filter((word) => word !== 'run'),
       workspace,
     );

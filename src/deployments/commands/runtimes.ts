@@ -42,7 +42,9 @@ export function startFile(file: string, context: Context): Launch[] {
   }
   const ignored = origins.find((origin) => isIgnoredSource(survey, origin));
   if (ignored) return started(ignored, context);
-  return untied(`no one source file matches ${file}`, context);
+  const owner = path.basename(file) === 'server.js' ? currentPackage(context) : undefined;
+  if (owner && stringAt(owner.json, 'dependencies', 'next')) return startNext(owner.folder, context);
+  return untied(`no one source file matches ${file}`, context).map((launch) => ({ ...launch, script: file }));
 }
 
 /** The project's files that `--require` and `--import` name, here or in `NODE_OPTIONS`, in the order of loading. */
@@ -71,10 +73,23 @@ export const node: Program = (args, outer) => {
   return startFile(file, context).map((launch) => ({ ...launch, preloads }));
 };
 
-export const tsx: Program = (args, context) =>
-  args[0] === 'watch'
-    ? node(args.slice(1), through(context, { kind: 'watcher' }))
-    : node(args, through(context, { kind: 'relay' }));
+export const tsx: Program = (args, context) => {
+  if (args[0] !== 'watch') return node(args, through(context, { kind: 'relay' }));
+  const grace = { ms: 5000, platform: 'tsx watch', at: context.at, isDefault: true };
+  return node(args.slice(1), through(context, { kind: 'watcher', grace }));
+};
+
+export const deno: Program = ([verb, ...args], context) => {
+  if (verb === 'run' || verb === 'serve') return node(args, context);
+  if (verb !== 'task') return [];
+  const [name = ''] = parseArguments(args, /^(-c|--(config|cwd))$/, 1).operands;
+  const config = ['deno.json', 'deno.jsonc'].map((file) => locate(file, context)).find(Boolean);
+  const json = config && context.survey.repository.readJson(config);
+  const text = stringAt(json, 'tasks', name) ?? stringAt(json, 'tasks', name, 'command');
+  const launches =
+    text && context.follow(['bash', '-c', text], through(context, { kind: 'unmeasured', name: '`deno task`' }));
+  return launches || (runScript('`deno task`', [name], context) ?? untied(`the task "${name}" was not found`, context));
+};
 
 export const nodemon: Program = (args, outer) => {
   const context = through(outer, { kind: 'watcher' });
@@ -90,7 +105,10 @@ export const nest: Program = (args, outer) => {
   const [verb, project] = options.operands;
   const owner = currentPackage(outer);
   if (verb !== 'start' || !owner) return [];
-  const context = through(outer, { kind: options.has('--watch', '-w') ? 'watcher' : 'unmeasured' });
+  const context = through(
+    outer,
+    options.has('--watch', '-w') ? { kind: 'watcher' } : { kind: 'unmeasured', name: '`nest start`' },
+  );
   const config = context.survey.repository.readJson(
     resolve(owner.folder, options.values('--config', '-c')[0] ?? 'nest-cli.json'),
   );

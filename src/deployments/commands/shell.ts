@@ -4,7 +4,7 @@ import { lineFinder } from '../formats/lines.js';
 import { isKnown, UNKNOWN } from '../formats/tree.js';
 import { assignments } from '../formats/words.js';
 import type { Shell } from '../ties/site.js';
-import { inFolder, through, untied, withEnv, type Context, type Launch, type ShellStay } from './launch.js';
+import { inFolder, through, untied, withEnv, type Context, type Launch, type Role, type ShellStay } from './launch.js';
 import { commandWords, prefixVariables, testOutcome, wordValue, type ShellScope } from './shell-words.js';
 
 export interface Script {
@@ -13,6 +13,8 @@ export interface Script {
   readonly args: readonly string[];
   /** Undefined for the argument of `sh -c`. */
   readonly file?: string;
+  /** A file that exists only in the image. */
+  readonly isWritten?: boolean;
 }
 
 /** Where a command stands: `stay` is undefined for a step that runs to its end before the service starts. */
@@ -204,12 +206,21 @@ class ScriptWalk {
     return ended;
   }
 
-  /** What the shell does with a signal while a command of its own runs. Undefined if a trap makes that unclear. */
-  #stayOf(node: Command, stay: ShellStay): ShellStay | undefined {
-    if (!/\btrap\b/.test(this.#code)) return stay === 'last-command' && node.redirects.length > 0 ? 'redirected' : stay;
-    const waitsOnce = this.#code.match(/\bwait\b/g)?.length === 1 && /^wait\b/m.test(this.#code);
-    const lingers = /\b(while|until|sleep|for)\b/.test(this.#code);
-    return stay === 'background' && waitsOnce && !lingers && /\bkill\b/.test(this.#code) ? 'waits-once' : undefined;
+  /** What the shell does with a signal while a command of its own runs. */
+  #roleBeside(node: Command, stay: ShellStay): Role {
+    const { shell } = this.script;
+    const code = this.#code;
+    if (!/\btrap\b/.test(code))
+      return { kind: 'shell', shell, stay: stay === 'last-command' && node.redirects.length > 0 ? 'redirected' : stay };
+    const trapsSignal = /(TERM|\b15)\b/.test(code);
+    // A trap only runs once the command in the foreground has ended.
+    if (stay !== 'background')
+      return { kind: 'shell', shell, stay: stay === 'last-command' ? 'not-last' : stay, survives: trapsSignal };
+    const waits = code.match(/\bwait\b/g)?.length ?? 0;
+    const kills = /\bp?kill\b/.test(code);
+    if (kills && waits > 1) return { kind: 'relay' };
+    const waitsOnce = kills && /^wait\b/m.test(code) && !/\b(while|until|sleep|for)\b/.test(code);
+    return waitsOnce ? { kind: 'shell', shell, stay: 'waits-once' } : { kind: 'unmeasured', name: "the script's trap" };
   }
 
   #start(
@@ -219,12 +230,11 @@ class ScriptWalk {
     position: Position,
     isExec: boolean,
   ): true {
-    const { file, shell, text } = this.script;
+    const { file, text } = this.script;
     const written = file ? { at: { file, line: this.#lineOf(node.pos) }, command: text.slice(node.pos, node.end) } : {};
     let context = withEnv({ ...this.context, ...written }, prefix);
     if (!isExec || position.stay === 'background') {
-      const stay = this.#stayOf(node, position.stay!);
-      context = through(context, stay ? { kind: 'shell', shell, stay } : { kind: 'unmeasured' });
+      context = through(context, this.#roleBeside(node, position.stay!));
     }
     // A script that only hands on its arguments leaves the blame for what they do with whoever wrote them.
     if (node.args.some((arg) => arg.text.includes('$@')) && words[0] === this.script.args[0])
@@ -241,7 +251,7 @@ export function followScript(script: Script, context: Context): Launch[] {
   const { commands, errors } = parse(script.text);
   if (errors?.[0]) return untied(`its shell code cannot be parsed (${errors[0].message})`, context);
   const walk = new ScriptWalk(script, context);
-  walk.list(commands, { stay: script.file ? 'script' : 'last-command', isUncertain: false });
+  walk.list(commands, { stay: (script.file ?? script.isWritten) ? 'script' : 'last-command', isUncertain: false });
   if (walk.isCutShort) return untied(`its shell code runs more than ${MAX_COMMANDS} commands`, context);
   const own = walk.foreground.filter((launches) => launches.some(({ entry, problem }) => entry ?? problem));
   const outcomes = new Set(own.map((launches) => launches.map(({ entry }) => entry).join()));

@@ -1,6 +1,9 @@
 import path from 'node:path';
-import type { SignalLoss } from '../deployment.js';
+import type { Gap } from '../../source/place.js';
+import type { SignalLoss, SignalRepeat } from '../deployment.js';
 import { shown } from '../formats/tree.js';
+import type { Shell } from '../ties/site.js';
+import type { Reach } from '../workload.js';
 import type { Link, ShellStay } from './launch.js';
 
 type ShellLink = Extract<Link, { kind: 'shell' }>;
@@ -28,81 +31,148 @@ const ADVICE: Record<ShellStay, readonly [cause: string, remedy: string]> = {
   ],
 };
 
+/** Who sends a signal, and to whom. */
+export interface Sending {
+  readonly signal: string | undefined;
+  readonly reach: Reach;
+  /** Whether the first process is a container's process 1, which no signal ends unless it listens for it. */
+  readonly toProcessOne: boolean;
+}
+
+/** What becomes of a signal on its way to Node. With none of these, Node gets it once and is waited for. */
+export interface Passage {
+  readonly loss?: SignalLoss;
+  readonly repeat?: SignalRepeat;
+  readonly doubt?: Gap;
+}
+
 /** bash and ash replace themselves with the last command of `-c`; Debian's dash does not. */
-function isReplaced({ shell, stay }: ShellLink): boolean {
+function isReplaced(link: Link, assumed: Shell): boolean {
+  if (link.kind !== 'shell' || link.survives) return false;
+  const { shell = assumed, stay } = link;
   return (stay === 'last-command' && shell !== 'dash') || (stay === 'redirected' && shell === 'ash');
 }
 
 /** Whether Node takes the place of every process in front of it. */
 export function leavesNodeFirst(chain: readonly Link[]): boolean {
-  return chain.every((link) => link.kind === 'shell' && link.shell !== undefined && isReplaced(link));
+  return chain.every((link) => isReplaced(link, 'dash'));
 }
 
-function isPackageManager({ kind }: Link): boolean {
-  return kind === 'npm' || kind === 'npx' || kind === 'pnpm' || kind === 'yarn';
+function managerOf(link: Link | undefined): string | undefined {
+  if (link?.kind === 'leaver') return link.name;
+  return link && /^(p?npm|npx)$/.test(link.kind) ? link.kind : undefined;
 }
 
 function loss(outcome: SignalLoss['outcome'], { at, command }: Link, cause: string, remedy: string): SignalLoss {
   return { outcome, at, command: shown(command), cause, remedy };
 }
 
-function signalsGroup(links: readonly Link[]): boolean {
-  return links.some((link) => link.kind === 'init' && link.signalsGroup);
-}
-
-function outcomeOf({ stay }: ShellLink, above: readonly Link[], signal: string | undefined): SignalLoss['outcome'] {
-  if (signalsGroup(above) || stay === 'waits-once') return 'cut';
-  return above.length === 0 || signal === 'SIGINT' ? 'deaf' : 'lost';
+function doubt({ at, command }: Link, cause: string, remedy: string): Gap {
+  const reason = `Whether \`${shown(command)}\` passes the stop signal to Node and waits for it is unknown: ${cause}. ${remedy}`;
+  return { file: at.file, line: at.line, reason };
 }
 
 function shellLoss(
   link: ShellLink,
-  above: readonly Link[],
+  parent: Link | undefined,
   below: readonly Link[],
-  signal: string | undefined,
+  sending: Sending,
 ): SignalLoss | undefined {
-  const isGroup = signalsGroup(above);
+  const { signal, reach, toProcessOne } = sending;
   // A shell sits out SIGINT while its child runs, so a signal to the whole group is delivered and waited for.
-  if (isGroup && signal !== 'SIGTERM') return undefined;
-  const outcome = outcomeOf(link, above, signal);
+  const survives = link.survives || signal === 'SIGINT';
+  if (reach === 'group' && (survives || signal === undefined)) return undefined;
+  const isDeaf = survives || (toProcessOne && !parent);
+  const outcome = reach === 'group' || link.stay === 'waits-once' ? 'cut' : isDeaf ? 'deaf' : 'lost';
   const [fault, advice] = ADVICE[link.stay];
   const effect =
-    isGroup && link.stay !== 'waits-once'
-      ? 'dies of the signal at once, so the container ends while Node is still draining'
+    reach === 'group' && link.stay !== 'waits-once'
+      ? 'dies of the signal at once, so the stop ends while Node is still draining'
       : fault;
-  const further = below.filter((each) => each.kind === 'shell' && !isReplaced(each));
+  const further = below.filter((each) => each.kind === 'shell');
   const script = further.find(({ at }) => at.file !== link.at.file);
   const also = script ? ` The last command of ${path.basename(script.at.file)} needs \`exec\` too.` : '';
-  const manager = above.at(-1);
-  if (!manager || !isPackageManager(manager) || link.at !== manager.at) {
+  const manager = managerOf(parent);
+  if (!parent || !manager || link.at !== parent.at) {
     const remedy = further.length > 0 && !script ? `${START_DIRECTLY}.` : advice + also;
-    return loss(outcome, link, `the shell (${link.shell}) ${effect}`, remedy);
+    return loss(outcome, link, `the shell${link.shell ? ` (${link.shell})` : ''} ${effect}`, remedy);
   }
-  const cause = `${manager.kind} runs the ${manager.kind === 'npx' ? 'command' : 'script'} in ${link.shell}, which ${effect}`;
-  const isExecEnough = /^p?npm$/.test(manager.kind) && link.stay === 'last-command' && further.length === 0;
-  return loss(
-    outcome,
-    manager,
-    cause,
-    `${START_DIRECTLY}${isExecEnough ? ", or put `exec` in front of the script's last command" : ''}.`,
+  const cause = `${manager} runs the ${manager === 'npx' ? 'command' : 'script'} in ${link.shell ?? 'a shell'}, which ${effect}`;
+  const isExecEnough =
+    /^p?npm$/.test(manager) &&
+    link.stay === 'last-command' &&
+    further.length === 0 &&
+    !below.some(({ kind }) => kind === 'keeper');
+  const remedy = `${START_DIRECTLY}${isExecEnough ? ", or put `exec` in front of the script's last command" : ''}.`;
+  return loss(outcome, parent, cause, remedy);
+}
+
+/** The first process that passes a signal on and does not wait. */
+function leaverLoss(links: readonly Link[], { signal, toProcessOne }: Sending): SignalLoss | undefined {
+  const leaver = links.find(
+    ({ kind }, index) => kind === 'leaver' || (kind === 'pnpm exec' && (index > 0 || !toProcessOne)),
   );
+  if (!leaver || signal !== 'SIGTERM') return undefined;
+  const cause = `${managerOf(leaver) ?? leaver.kind} passes the signal on but exits without waiting for Node`;
+  return loss('cut', leaver, cause, `${START_DIRECTLY}.`);
+}
+
+/** Follows a signal down the processes that are still there while Node runs. */
+function passDown(links: readonly Link[], sending: Sending): Passage {
+  const { signal } = sending;
+  if (signal !== undefined && signal !== 'SIGTERM' && signal !== 'SIGINT') return {};
+  let { reach } = sending;
+  let repeater: Link | undefined;
+  const awaited: Link[] = [];
+  for (const [index, link] of links.entries()) {
+    if (link.kind === 'watcher' || link.kind === 'supervisor') {
+      const lost = leaverLoss(awaited, sending);
+      if (lost || link.kind === 'watcher') return { loss: lost };
+      return passDown(links.slice(index + 1), { signal: link.signal, reach: link.reach, toProcessOne: false });
+    }
+    if (link.kind === 'init' && reach === 'first') reach = link.reach;
+    if (link.kind === 'npm' || link.kind === 'npx') repeater = reach === 'first' ? undefined : link;
+    else if (link.kind !== 'relay') repeater = undefined;
+    if (reach === 'all') continue;
+    awaited.push(link);
+    if (link.kind === 'unmeasured')
+      return link.name
+        ? { doubt: doubt(link, `what ${link.name} does with it is not known`, `${START_DIRECTLY}.`) }
+        : {};
+    if (link.kind === 'keeper') {
+      const isDeaf = sending.toProcessOne && index === 0;
+      const cause = `${link.name} ${reach === 'group' ? 'dies of the signal at once' : 'does not pass the signal on'}`;
+      return { loss: loss(reach === 'group' ? 'cut' : isDeaf ? 'deaf' : 'lost', link, cause, `${START_DIRECTLY}.`) };
+    }
+    const lost =
+      link.kind === 'shell' && shellLoss(link, links[index - 1], links.slice(index + 1), { ...sending, reach });
+    if (lost) return { loss: lost };
+  }
+  const repeat = repeater && {
+    at: repeater.at,
+    command: shown(repeater.command),
+    cause: `every process is signalled, and ${repeater.kind} passes its own signal on too`,
+    remedy: `${START_DIRECTLY}, or listen with \`on\` and ignore the second signal.`,
+    isCertain: true,
+  };
+  return { loss: leaverLoss(awaited, sending), repeat };
 }
 
 /**
- * What the processes between the platform and Node do to a signal sent to the first of them. Each outcome was
- * measured; an unknown shell, or a process that was not measured, means silence about everything below it.
+ * What the processes between the platform and Node do to a signal. Each outcome was measured. Where `/bin/sh` is not
+ * known, each shell is tried, and only what they agree on is certain.
  */
-export function signalLossOf(chain: readonly Link[], signal: string | undefined): SignalLoss | undefined {
-  if (signal !== undefined && signal !== 'SIGTERM' && signal !== 'SIGINT') return undefined;
-  const above: Link[] = [];
-  for (const [index, link] of chain.entries()) {
-    if (link.kind === 'unmeasured' || link.kind === 'watcher' || link.kind === 'supervisor') return undefined;
-    if (link.kind !== 'shell') above.push(link);
-    else if (!link.shell) return undefined;
-    else if (!isReplaced(link)) return shellLoss(link, above, chain.slice(index + 1), signal);
-  }
-  const leaver = above.find(({ kind }, index) => kind === 'yarn' || (kind === 'pnpm exec' && index > 0));
-  if (!leaver || signal !== 'SIGTERM') return undefined;
-  const name = leaver.kind === 'yarn' ? 'Yarn 1' : leaver.kind;
-  return loss('cut', leaver, `${name} passes the signal on but exits without waiting for Node`, `${START_DIRECTLY}.`);
+export function passageOf(chain: readonly Link[], sending: Sending): Passage {
+  const under = (shell: Shell): Passage =>
+    passDown(
+      chain.filter((link) => !isReplaced(link, shell)),
+      sending,
+    );
+  const [dash, ash] = [under('dash'), under('ash')];
+  if (dash.loss && ash.loss) return dash;
+  if (!dash.loss) return { ...dash, repeat: dash.repeat ?? (ash.repeat && { ...ash.repeat, isCertain: false }) };
+  const shell = chain.find((link) => link.kind === 'shell' && !link.shell) ?? chain[0]!;
+  const cause =
+    'it does not where /bin/sh is dash, as on Debian and Ubuntu, and the files do not show which shell that is';
+  return { doubt: doubt(shell, cause, dash.loss.remedy) };
 }

@@ -96,3 +96,14 @@ export function merge(base: Tree, over: Tree, mergeLists?: ListMerger, key = '')
   for (const [name, child] of over.value) merged.set(name, merge(base.get(name), child, mergeLists, name));
   return new Tree(base.at, merged);
 }
+
+/** Sets, inserts or (without a value) removes what a path leads to. */
+export function editAt(tree: Tree, [key, ...rest]: readonly string[], value: Tree | undefined, inserts = false): Tree {
+  if (key === undefined) return value ?? new Tree(tree.at);
+  if (!Array.isArray(tree.value)) return tree.with(key, editAt(tree.get(key), rest, value, inserts));
+  const index = key === '-' ? tree.items.length : Number(key);
+  const splice = (removed: number, ...added: Tree[]): Tree =>
+    new Tree(tree.at, tree.items.toSpliced(index, removed, ...added));
+  if (rest.length > 0) return splice(1, editAt(tree.get(key), rest, value, inserts));
+  return value ? splice(inserts ? 0 : 1, value) : splice(1);
+}

@@ -21,5 +21,5 @@ export function impliedStart(survey: Survey, at: Line): Command {
 
 /** A command that runs in a checkout, where only the first process is signalled. */
 export function hostedProcess(command: Command, workdir = '.'): Process {
-  return { kind: 'process', command, workdir, signalsAll: false };
+  return { kind: 'process', command, workdir, reach: 'first' };
 }

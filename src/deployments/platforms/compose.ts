@@ -103,7 +103,7 @@ function workloadOf(survey: Survey, name: string, service: Tree): Workload {
     platform: 'Compose',
     name,
     at,
-    grace: readGrace(survey, {
+    grace: readGrace({
       platform: 'Compose',
       field: service.get('stop_grace_period'),
       parse: goDuration,

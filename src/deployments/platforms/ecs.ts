@@ -13,14 +13,14 @@ export const readEcs: Reader = (survey) =>
         platform: 'ECS',
         name: container.get('name').text ?? 'container',
         at,
-        grace: readGrace(survey, {
+        grace: readGrace({
           platform: 'ECS',
           field: container.get('stopTimeout'),
           parse: seconds,
           fallback: { ms: 30_000, at },
         }),
         signal: 'image',
-        env: new Map(listedVariables(container.get('environment'))),
+        env: new Map(['environment', 'secrets'].flatMap((key) => listedVariables(container.get(key)))),
         runs: {
           kind: 'container',
           image: container.get('image').text,

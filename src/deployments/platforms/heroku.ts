@@ -32,9 +32,10 @@ function procfileDynos(survey: Survey, file: string): Workload[] {
     if (!name || name === 'release' || /\s(dev|--watch|nodemon)(\s|$)/.test(script ?? '')) return [];
     return dyno(survey, name, at, {
       kind: 'process',
-      command: shellCommand(script!, at),
+      command: shellCommand(script!, at, 'bash'),
       workdir: '.',
-      signalsAll: true,
+      reach: 'all',
+      shell: 'dash',
     });
   });
 }
@@ -50,7 +51,8 @@ function containerDynos(survey: Survey, file: string): Workload[] {
     if (!dockerfile || name === 'release') return [];
     const args = run.exists ? shellCommand(run.get('command').or(run).texts.join(' '), run.at) : undefined;
     const build = { dockerfile: beside(file, dockerfile), target: image.get('target').text };
-    return dyno(survey, name, run.or(image).at, { kind: 'container', build, args, signalsAll: true });
+    // Every process is signalled, but the dyno ends with the first, and Heroku puts a shell there.
+    return dyno(survey, name, run.or(image).at, { kind: 'container', build, args, reach: 'group', impliesShell: true });
   });
 }
 

@@ -31,7 +31,7 @@ export function knativeWorkloads(survey: Survey, resource: Tree, neighbours: Nei
     const workloads = containersOf(resource, pod, 'Cloud Run', cloudRunGrace(at), neighbours);
     return workloads.map((workload) => ({ ...workload, signal: 'SIGTERM', traffic: {} }));
   }
-  const whole = readGrace(survey, {
+  const whole = readGrace({
     platform: 'Knative',
     field: template.get('spec', 'timeoutSeconds'),
     parse: seconds,

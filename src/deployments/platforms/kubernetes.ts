@@ -2,7 +2,7 @@ import { isInside } from '../../source/paths.js';
 import type { Tree } from '../formats/tree.js';
 import { DATA_FILE, type Survey } from '../survey.js';
 import type { Reader } from '../workload.js';
-import { chartFolders } from './helm.js';
+import { chartFolders } from './helm-releases.js';
 import { kustomizedFiles } from './kustomize.js';
 import { HAS_CONTAINERS, resourcesIn, workloadsOf } from './resources.js';
 

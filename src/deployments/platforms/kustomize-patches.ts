@@ -1,5 +1,5 @@
 import picomatch from 'picomatch';
-import { merge, Tree, type ListMerger } from '../formats/tree.js';
+import { editAt, merge, Tree, type ListMerger } from '../formats/tree.js';
 
 /** A strategic merge joins these lists by their items' names. */
 const mergeByName: ListMerger = (key, base, over) => {
@@ -13,17 +13,6 @@ const mergeByName: ListMerger = (key, base, over) => {
   return [...byName.values()];
 };
 
-/** Sets, inserts or (without a value) removes what a path leads to. */
-export function editAt(tree: Tree, [key, ...rest]: readonly string[], value: Tree | undefined, inserts = false): Tree {
-  if (key === undefined) return value ?? new Tree(tree.at);
-  if (!Array.isArray(tree.value)) return tree.with(key, editAt(tree.get(key), rest, value, inserts));
-  const index = key === '-' ? tree.items.length : Number(key);
-  const splice = (removed: number, ...added: Tree[]): Tree =>
-    new Tree(tree.at, tree.items.toSpliced(index, removed, ...added));
-  if (rest.length > 0) return splice(1, editAt(tree.get(key), rest, value, inserts));
-  return value ? splice(inserts ? 0 : 1, value) : splice(1);
-}
-
 function applyOperation(resource: Tree, operation: Tree): Tree {
   const op = operation.get('op').text ?? '';
   const keys = (operation.get('path').text ?? '')
@@ -33,6 +22,20 @@ function applyOperation(resource: Tree, operation: Tree): Tree {
   return /^(add|replace|remove)$/.test(op)
     ? editAt(resource, keys, op === 'remove' ? undefined : operation.get('value'), op === 'add')
     : resource;
+}
+
+/** Where a resource keeps the names that prefixes and suffixes have given it. Its own stays, as references use that. */
+const LATER_NAMES = '$names';
+
+function namesOf(resource: Tree): Tree[] {
+  return [resource.get('metadata', 'name'), ...resource.get('metadata', LATER_NAMES).items];
+}
+
+export function renamed(resource: Tree, prefix = '', suffix = ''): Tree {
+  if (prefix + suffix === '') return resource;
+  const names = namesOf(resource);
+  const newest = names.at(-1)!.mapText((name) => prefix + name + suffix);
+  return editAt(resource, ['metadata', LATER_NAMES], new Tree(newest.at, [...names.slice(1), newest]));
 }
 
 /** Whether a target picks a resource. Its names are regular expressions, of which `.*` and `|` are understood. */
@@ -47,15 +50,16 @@ export function selects(target: Tree, resource: Tree): boolean {
         .split('|')
         .filter(Boolean),
     );
-  const labels =
-    target
-      .get('labelSelector')
-      .text?.split(',')
-      .map((pair) => pair.trim().split(/==?/)) ?? [];
+  const hasAll = (selector: string, field: string): boolean =>
+    (target.get(selector).text?.split(',') ?? []).every((term) => {
+      const [, key, operator, value] = /^\s*([^!=\s]+)\s*(!=|==?)\s*(\S*)/.exec(term) ?? [];
+      return !key || (resource.get('metadata', field, key).text === value) === (operator !== '!=');
+    });
   return (
     fits(target.get('kind').text, resource.get('kind')) &&
-    fits(target.get('name').text, resource.get('metadata', 'name')) &&
-    labels.every(([key, value]) => value === undefined || resource.get('metadata', 'labels', key!).text === value)
+    namesOf(resource).some((name) => fits(target.get('name').text, name)) &&
+    hasAll('labelSelector', 'labels') &&
+    hasAll('annotationSelector', 'annotations')
   );
 }
 

@@ -1,15 +1,19 @@
+import path from 'node:path';
 import type { Line } from '../../source/place.js';
-import { merge, Tree, UNKNOWN } from '../formats/tree.js';
+import { editAt, merge, Tree, UNKNOWN } from '../formats/tree.js';
 import { assignments } from '../formats/words.js';
 import { parseYaml } from '../formats/yaml.js';
-import { beside } from '../paths.js';
+import { beside, resolve } from '../paths.js';
 import type { Survey } from '../survey.js';
+import { mayBeOwn } from '../ties/image-names.js';
+import { commandsIn, deployingPipelines } from '../ties/pipelines.js';
 import type { Reader } from '../workload.js';
-import { applyPatch, editAt, selects } from './kustomize-patches.js';
+import { applyPatch, renamed, selects } from './kustomize-patches.js';
 import { resourcesIn, workloadsOf } from './resources.js';
 
 const NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 const FILE = /\/(kustomization\.ya?ml|Kustomization)$/;
+const APPLY = /\bkubectl\b.*\sapply\b.*\s(?:-k|--kustomize)[\s=]|\bkustomize\s+(?:build\s+)?(?=\S.*\|.*\bapply\b)/;
 /** The most kustomizations that one overlay may take in. Each can name another several times over. */
 const MAX_PARTS = 500;
 
@@ -102,8 +106,13 @@ function build(survey: Survey, file: string, given: readonly Tree[], budget: { p
   let resources = [...given];
   for (const entry of listed(config, 'resources', 'bases')) {
     const part = fileOf(survey, entry);
-    if (!part) survey.gap(entry.at, `The Kustomize resource ${entry.text} is not in the repository.`);
-    else resources.push(...(FILE.test(part) ? build(survey, part, [], budget) : resourcesIn(survey, part)));
+    if (part) resources.push(...(FILE.test(part) ? build(survey, part, [], budget) : resourcesIn(survey, part)));
+    else if (
+      config
+        .get('images')
+        .items.some((image) => mayBeOwn(survey, image.get('newName').or(image.get('name')).text ?? ''))
+    )
+      survey.missWorkload(entry.at, `The Kustomize resource ${entry.text} is not in the repository`);
   }
   for (const generator of listed(config, 'configMapGenerator')) {
     const map = generatedConfigMap(survey, generator);
@@ -118,19 +127,36 @@ function build(survey: Survey, file: string, given: readonly Tree[], budget: { p
   const selecting = listed(config, 'labels').filter((each) => each.get('includeSelectors').text === 'true');
   const labels = [config.get('commonLabels'), ...selecting.map((each) => each.get('pairs'))];
   return resources
+    .map((resource) => renamed(resource, config.get('namePrefix').text, config.get('nameSuffix').text))
     .map((resource) => labels.reduce(addSelectorLabels, resource))
     .map((resource) => listed(config, 'images').reduce(renameImage, resource));
 }
 
-/** Each kustomization that no other builds on is one environment. */
+/** The folders that the repository's pipelines apply. */
+function appliedFolders(survey: Survey): Set<string> {
+  const commands = deployingPipelines(survey, APPLY).flatMap((file) => commandsIn(survey, file, APPLY));
+  return new Set(
+    commands.flatMap(({ args: [folder], at }) =>
+      folder ? [beside(at.file, folder), resolve(survey.repository.root, folder)] : [],
+    ),
+  );
+}
+
+/** Each kustomization that a pipeline applies, or that no other builds on, is one environment. */
 export const readKustomize: Reader = (survey) => {
   const files = survey.find(FILE);
   const inner = new Set(files.flatMap((file) => partsOf(survey, file).filter((part) => part !== file)));
-  const overlays = files.filter((file) => !inner.has(file) && survey.document(file).get('kind').text !== 'Component');
+  const applied = inner.size > 0 ? appliedFolders(survey) : inner;
+  const overlays = files
+    .filter((file) => !inner.has(file) || applied.has(path.dirname(file)))
+    .filter((file) => survey.document(file).get('kind').text !== 'Component');
   return overlays.flatMap((file) => {
     const budget = { parts: MAX_PARTS };
     const resources = build(survey, file, [], budget);
-    if (budget.parts >= 0) return workloadsOf(survey, resources, 'Kubernetes');
+    const isOverlay = partsOf(survey, file).some((part) => FILE.test(part));
+    const environment = isOverlay ? survey.relative(path.dirname(file)) : undefined;
+    if (budget.parts >= 0)
+      return workloadsOf(survey, resources, 'Kubernetes').map((each) => ({ ...each, environment }));
     survey.gap(
       { file, line: 1 },
       `This kustomization was skipped: it includes itself, or more than ${MAX_PARTS} others.`,

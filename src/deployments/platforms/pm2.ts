@@ -1,23 +1,22 @@
 import type { Line } from '../../source/place.js';
-import type { Grace } from '../deployment.js';
 import { commandOf, readGrace, shellCommand, signalNamed, variablesOf } from '../fields.js';
 import { milliseconds } from '../formats/durations.js';
 import { Tree, UNKNOWN } from '../formats/tree.js';
 import type { Variables } from '../formats/words.js';
 import type { Survey } from '../survey.js';
-import type { Command, Reader, Workload } from '../workload.js';
+import type { Command, GraceReading, Reader, Workload } from '../workload.js';
 
 const FILE = /\/[^/]*(ecosystem|pm2|process(es)?)[^/]*\.(json|ya?ml|[cm]?js)$/;
 
-export function pm2Grace(survey: Survey, timeout: Tree, at: Line): Grace | undefined {
+export function pm2Grace(timeout: Tree, at: Line): GraceReading {
   const field = timeout.text === '0' ? new Tree(at) : timeout;
-  return readGrace(survey, { platform: 'PM2', field, parse: milliseconds, fallback: { ms: 1600, at } });
+  return readGrace({ platform: 'PM2', field, parse: milliseconds, fallback: { ms: 1600, at } });
 }
 
 /** The program that runs an app's script, or no words where the script is itself a program. */
 function interpreterOf(app: Tree, script: string): string[] {
   const isNode = /\.[cm]?[jt]s$/.test(script) || (script.includes('/') && !/\.\w+$|^\//.test(script));
-  if (isNode) return ['node'];
+  if (isNode) return ['node', ...(commandOf(app.get('node_args').or(app.get('interpreter_args')))?.words ?? [])];
   const named = app.get('interpreter').or(app.get('exec_interpreter')).text;
   return named?.endsWith('sh') ? [named] : [];
 }
@@ -47,7 +46,7 @@ export function pm2Apps(
         platform: 'PM2',
         name: app.get('name').text ?? app.get('script').text ?? 'app',
         at,
-        grace: pm2Grace(survey, timeout, at),
+        grace: pm2Grace(timeout, at),
         signal: app.get('shutdown_with_message').value
           ? undefined
           : signalNamed(outer.get('PM2_KILL_SIGNAL'), 'SIGINT'),
@@ -56,7 +55,7 @@ export function pm2Apps(
           kind: 'process',
           command: commandOfApp(app),
           workdir: app.get('cwd').text?.replace(UNKNOWN, '.') ?? '.',
-          signalsAll: app.get('treekill').value !== false,
+          reach: app.get('treekill').value === false ? 'first' : 'all',
         },
       };
     });

@@ -1,9 +1,8 @@
-import type { Grace } from '../deployment.js';
 import { readGrace, signalNamed, variablesOf } from '../fields.js';
 import { seconds } from '../formats/durations.js';
 import { UNKNOWN, type Tree } from '../formats/tree.js';
-import type { Survey } from '../survey.js';
-import type { Command, Workload } from '../workload.js';
+import { isRead } from '../grace.js';
+import type { Command, GraceReading, Workload } from '../workload.js';
 import { configMapOf, routerOf, type Neighbours } from './neighbours.js';
 import { preStopOf } from './pre-stop.js';
 
@@ -27,8 +26,10 @@ function environmentOf(container: Tree, resource: Tree, neighbours: Neighbours):
   return new Map([...whole, ...single]);
 }
 
-export function lessPreStop(grace: Grace | undefined, sleep = 0): Grace | undefined {
-  return grace?.ms && sleep ? { ...grace, ms: Math.max(grace.ms - sleep, KUBELET_FLOOR_MS), preStopMs: sleep } : grace;
+export function lessPreStop(grace: GraceReading, sleep = 0): GraceReading {
+  return isRead(grace) && grace.ms && sleep
+    ? { ...grace, ms: Math.max(grace.ms - sleep, KUBELET_FLOOR_MS), preStopMs: sleep }
+    : grace;
 }
 
 /** The workloads of a pod, or of a template for one: its containers and its sidecars. */
@@ -36,7 +37,7 @@ export function containersOf(
   resource: Tree,
   template: Tree,
   platform: string,
-  grace: Grace | undefined,
+  grace: GraceReading,
   neighbours: Neighbours,
 ): Workload[] {
   const pod = template.get('spec');
@@ -83,11 +84,11 @@ function templatesIn(tree: Tree): Tree[] {
   );
 }
 
-export function podWorkloads(survey: Survey, resource: Tree, platform: string, neighbours: Neighbours): Workload[] {
+export function podWorkloads(resource: Tree, platform: string, neighbours: Neighbours): Workload[] {
   const { text: kind, at } = resource.get('kind');
   if (kind === undefined || NOT_RUN.test(kind)) return [];
   return (kind === 'Pod' ? [resource] : templatesIn(resource.get('spec'))).flatMap((template) => {
-    const grace = readGrace(survey, {
+    const grace = readGrace({
       platform: 'Kubernetes',
       field: template.get('spec', 'terminationGracePeriodSeconds'),
       parse: seconds,

@@ -9,7 +9,7 @@ function runsOf(service: Tree): Workload['runs'] {
   const root = beside(service.at.file, service.get('rootDir').text ?? '.');
   const inRoot = (key: string, fallback: string): string => resolve(root, service.get(key).text ?? fallback);
   const start = service.get('startCommand');
-  if (start.text) return hostedProcess(shellCommand(start.text, start.at), root);
+  if (start.text) return hostedProcess(shellCommand(start.text, start.at, 'bash'), root);
   const image = service.get('image', 'url').text;
   const build = image
     ? undefined
@@ -17,25 +17,47 @@ function runsOf(service: Tree): Workload['runs'] {
   return { kind: 'container', image, build, args: commandOf(service.get('dockerCommand')) };
 }
 
+/** A service's own variables win over those of the groups that it names. */
+function variablesOfService(service: Tree, groups: readonly Tree[]): Map<string, string> {
+  const listed = service.get('envVars');
+  const shared = listed.items.flatMap((item) => {
+    const name = item.get('fromGroup').text;
+    const group = groups.find((each) => name !== undefined && each.get('name').text === name);
+    return group ? listedVariables(group.get('envVars'), 'key') : [];
+  });
+  return new Map([...shared, ...listedVariables(listed, 'key')]);
+}
+
+function mayRunNode(service: Tree): boolean {
+  const runtime = service.get('runtime').or(service.get('env')).text ?? 'node';
+  return /^(web|worker|pserv)$/.test(service.get('type').text ?? '') && /^(node|docker|image)$/.test(runtime);
+}
+
 export const readRender: Reader = (survey) =>
   survey.find(/\/render\.ya?ml$/).flatMap((file) => {
     const config = survey.document(file);
-    const environments = config.get('projects').items.flatMap((project) => project.get('environments').items);
-    return [config, ...environments]
-      .flatMap((group) => group.get('services').items)
-      .filter(
-        (service) =>
-          /^(web|worker|pserv)$/.test(service.get('type').text ?? '') &&
-          service.get('runtime').or(service.get('env')).text !== 'static',
-      )
-      .map((service) => ({
-        platform: 'Render',
-        name: service.get('name').text ?? 'service',
-        at: service.at,
-        // The delay can be set in the dashboard, so there is no default to fall back on.
-        grace: readGrace(survey, { platform: 'Render', field: service.get('maxShutdownDelaySeconds'), parse: seconds }),
-        signal: 'SIGTERM',
-        env: new Map(listedVariables(service.get('envVars'), 'key')),
-        runs: runsOf(service),
-      }));
+    const projects = config.get('projects').items;
+    const environments = projects.flatMap((project) => project.get('environments').items);
+    const scopes = [config, config.get('ungrouped'), ...environments];
+    const groups = [...scopes, ...projects].flatMap((scope) => scope.get('envVarGroups').items);
+    return scopes.flatMap((scope) =>
+      scope
+        .get('services')
+        .items.filter(mayRunNode)
+        .map((service) => ({
+          platform: 'Render',
+          name: service.get('name').text ?? 'service',
+          environment: environments.includes(scope) ? scope.get('name').text : undefined,
+          at: service.at,
+          grace: readGrace({
+            platform: 'Render',
+            field: service.get('maxShutdownDelaySeconds'),
+            parse: seconds,
+            fallback: { at: service.at, field: 'maxShutdownDelaySeconds' },
+          }),
+          signal: 'SIGTERM',
+          env: variablesOfService(service, groups),
+          runs: runsOf(service),
+        })),
+    );
   });

@@ -23,8 +23,6 @@ export function workloadsOf(
   neighbours: Neighbours = () => resources,
 ): Workload[] {
   return resources.flatMap((resource) =>
-    isKnative(resource)
-      ? knativeWorkloads(survey, resource, neighbours)
-      : podWorkloads(survey, resource, platform, neighbours),
+    isKnative(resource) ? knativeWorkloads(survey, resource, neighbours) : podWorkloads(resource, platform, neighbours),
   );
 }

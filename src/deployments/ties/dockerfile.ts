@@ -1,5 +1,6 @@
 import { DockerfileParser, type Instruction, type PropertyInstruction } from 'dockerfile-ast';
 import type { Line } from '../../source/place.js';
+import { movesIn, type Move } from '../commands/copies.js';
 import { parseArguments } from '../formats/arguments.js';
 import { BrokenFile } from '../formats/broken-file.js';
 import { isKnown, UNKNOWN } from '../formats/tree.js';
@@ -24,6 +25,8 @@ export interface Stage {
   workdir: string;
   readonly env: Map<string, string>;
   readonly copies: Copy[];
+  /** What RUN instructions copy within the image. */
+  readonly moves: Move[];
   /** The text of every RUN instruction. */
   readonly runs: string[];
   /** The scripts that the Dockerfile itself writes, by their path in the image. */
@@ -83,6 +86,7 @@ function startStage(words: readonly string[], at: Line, earlier: readonly Stage[
     env: new Map(parent?.env),
     written: new Map(parent?.written),
     copies: [...(parent?.copies ?? [])],
+    moves: [...(parent?.moves ?? [])],
     runs: [...(parent?.runs ?? [])],
   };
 }
@@ -143,6 +147,7 @@ function applyInstruction(instruction: Instruction, at: Line, variables: Variabl
       break;
     case 'RUN':
       stage.runs.push(expanded);
+      stage.moves.push(...movesIn(jsonWords(expanded)?.at(-1) ?? expanded, stage.workdir));
       break;
     case 'COPY':
     case 'ADD':

@@ -6,10 +6,10 @@ import { allPackages, namesOf, unscoped } from './packages.js';
 /** Servers and tools that are deployed beside a service. Their images are not worth a gap. */
 const THIRD_PARTY = new RegExp(
   `(^|[/_-])(${[
-    'postgres(ql)?|postgis|pgvector|pgbouncer|pgadmin4?|timescaledb|mysql|mariadb|mssql|mongo(db)?|redis|redisinsight|valkey',
+    'postgres(ql)?|postgis|pgvector|pgbouncer|pgadmin4?|timescaledb|mysql|mariadb|mssql|mongo(db)?|couchdb|redis|redisinsight|valkey',
     'dragonfly|memcached|clickhouse|cassandra|cockroach|elasticsearch|opensearch|meilisearch|typesense|qdrant|neo4j|influxdb',
-    'rabbitmq|kafka|redpanda|zookeeper|nats|mosquitto|etcd|consul|vault|minio|localstack|nginx|traefik|caddy|haproxy|envoy',
-    'certbot|cloudflared|cloud-?sql-proxy|oauth2-proxy|keycloak|grafana|prom|prometheus|loki|jaegertracing|otel|opentelemetry',
+    'rabbitmq|kafka|redpanda|zookeeper|nats|mosquitto|temporalio|etcd|consul|vault|minio|localstack|nginx|traefik|caddy|haproxy|envoy',
+    'certbot|cloudflared|cloud-?sql-proxy|oauth2-proxy|keycloak|grafana|prom|prometheus|loki|jaeger(tracing)?|otel|opentelemetry',
     'datadog|fluent(d|-?bit)?|kibana|logstash|xray|mailhog|mailpit|adminer|watchtower|autoheal|ollama|bitnami|busybox|kubectl|curl',
   ].join('|')})($|[/_-])|^(docker\\.io/)?(library/)?(alpine|ubuntu|debian|python|golang|docker|registry)$`,
 );

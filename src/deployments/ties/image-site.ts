@@ -48,15 +48,18 @@ export function imageSite(survey: Survey, build: Build, final: Stage): Site {
     if (known.has(file)) return known.get(file)!;
     // `turbo prune` writes part of the repository below `out/`.
     const unpruned = file.replace(/\/out\/(full|json)(?=\/)/, '');
-    const copied = stage.copies
-      .toReversed()
-      .flatMap((copy) =>
-        sourcesOf(copy, unpruned).flatMap((source) => (copy.from ? trace(copy.from, source) : [context + source])),
-      );
-    const origins = [...new Set([...deployed(stage, file), ...copied, ...builtInPackage(stage, file)])].slice(
-      0,
-      MAX_ORIGINS,
+    const moved = stage.moves.flatMap(({ source, destination }) =>
+      isInside(destination, file) ? resolve(source, below(destination, file)) : [],
     );
+    const copied = [unpruned, ...moved].flatMap((place) =>
+      stage.copies
+        .toReversed()
+        .flatMap((copy) =>
+          sourcesOf(copy, place).flatMap((source) => (copy.from ? trace(copy.from, source) : [context + source])),
+        ),
+    );
+    const all = [...deployed(stage, file), ...copied, ...builtInPackage(stage, file)];
+    const origins = [...new Set(all)].slice(0, MAX_ORIGINS);
     known.set(file, origins);
     return origins;
   }
@@ -74,6 +77,7 @@ export function imageSite(survey: Survey, build: Build, final: Stage): Site {
   const home = packagesAround(survey, path.dirname(build.dockerfile))[0]?.folder ?? context;
   return {
     shell: shellOf(final.base, final.runs),
+    installs: final.runs,
     written: final.written,
     origins(file) {
       const relative = path.posix.relative(final.workdir, file);

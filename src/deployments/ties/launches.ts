@@ -1,7 +1,7 @@
 import type { Line } from '../../source/place.js';
 import { followCommand } from '../commands/follow.js';
-import { hasEntry, untied, type Launch, type Link } from '../commands/launch.js';
-import { signalNamed } from '../fields.js';
+import { asWritten, hasEntry, untied, type Launch, type Link } from '../commands/launch.js';
+import { shellCommand, signalNamed } from '../fields.js';
 import { shown } from '../formats/tree.js';
 import type { Variables } from '../formats/words.js';
 import { beside } from '../paths.js';
@@ -15,9 +15,14 @@ import { imageSite } from './image-site.js';
 import { machineSite, unknownImageSite, type Site } from './site.js';
 
 /** What a workload starts. With no launches, it is not a Node program of this repository. */
-export interface Start {
+interface Start {
   readonly launches: readonly Launch[];
   readonly signal: string | undefined;
+}
+
+export interface Tied extends Start {
+  readonly workload: Workload;
+  readonly build: Build | undefined;
 }
 
 /** What a platform runs, before any of it is followed. */
@@ -28,11 +33,6 @@ interface Invocation {
   readonly env: Variables;
   /** The processes that the platform puts in front. */
   readonly chain: readonly Link[];
-}
-
-/** A command as its author would recognise it. */
-function asWritten({ words }: Command): string {
-  return (words[0] === '/bin/sh' && words[1] === '-c' ? words.slice(2) : words).join(' ').replace(/\s+/g, ' ');
 }
 
 /** Whether an entry point leaves the choice of program, and so the blame, to its arguments. */
@@ -59,11 +59,14 @@ function usualSignal(survey: Survey): string | undefined {
 /** Lays a container's settings over those of its image, if that is known. */
 function invocationOf({ at, env }: Workload, container: Container, stage: Stage | undefined): Invocation {
   const { entrypoint = stage?.entrypoint, args = container.entrypoint ? undefined : stage?.cmd } = container;
+  const needsShell = container.impliesShell && !entrypoint && args && args.words[1] !== '-c';
   return {
-    parts: [entrypoint, args].filter((part): part is Command => Boolean(part?.words.length)),
+    parts: [entrypoint, needsShell ? shellCommand(args.words.join(' '), args.at) : args].filter(
+      (part): part is Command => Boolean(part?.words.length),
+    ),
     cwd: container.workdir ?? stage?.workdir ?? '/',
     env: new Map([...(stage?.env ?? []), ...env]),
-    chain: container.init ? [{ kind: 'init', name: 'tini', signalsGroup: false, at, command: 'init' }] : [],
+    chain: container.init ? [{ kind: 'init', reach: 'first', at, command: 'init' }] : [],
   };
 }
 
@@ -108,8 +111,8 @@ function startContainer(survey: Survey, workload: Workload, container: Container
   };
 }
 
-function launchProcess(survey: Survey, { at, env }: Workload, { command, workdir }: Process): Launch[] {
-  const site = machineSite(survey, at.file);
+function launchProcess(survey: Survey, { at, env }: Workload, { command, workdir, shell }: Process): Launch[] {
+  const site = { ...machineSite(survey, at.file), shell };
   const runIn = (cwd: string): Launch[] => follow(survey, site, { parts: [command], cwd, env, chain: [] });
   const launches = runIn(beside(at.file, workdir));
   // A file kept beside one service of a monorepo is often run from the root, which shows in the paths that it names.

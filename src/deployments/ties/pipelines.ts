@@ -16,19 +16,26 @@ export interface NamedBuild {
 
 /** The files that build and deploy: CI workflows, Makefiles, shell scripts and package scripts. */
 export const PIPELINE =
-  /\/\.github\/workflows\/[^/]+\.ya?ml$|\/(\.gitlab-ci|cloudbuild[^/]*|buildspec[^/]*)\.ya?ml$|\/Makefile$|\.sh$|\/package\.json$/;
+  /\/\.github\/workflows\/[^/]+\.ya?ml$|\/(\.gitlab-ci|\.circleci\/config|cloudbuild[^/]*|buildspec[^/]*|[^/]*pipelines?|Taskfile)\.ya?ml$|\/(Makefile|Jenkinsfile|[Jj]ustfile)$|\.sh$|\/package\.json$/;
 
 const DOCKER_BUILD = /\b(?:docker|podman)\s+(?:buildx\s+|image\s+)?build\s/;
 const BUILD_ACTION = /uses:\s*docker\/build-push-action/;
 const BUILD_VALUED =
   /^(-[tfo]|--(tag|file|target|build-arg|platform|label|cache-from|cache-to|secret|output|network|progress|builder|ssh))$/;
 
+/** The pipelines that run a command, other than against a throwaway cluster. */
+export function deployingPipelines(survey: Survey, command: RegExp): string[] {
+  return survey
+    .find(PIPELINE, command)
+    .filter((file) => !/kind-action|\bkind create\b|\b(minikube|k3d)\b/.test(survey.text(file)));
+}
+
 /** Rewrites the variables of GitHub Actions and Make in the shell's form. */
 function withPlainVariables(text: string): string {
   return text
     .replace(/\$\{\{\s*github\.(repository|event\.repository\.name)\s*\}\}/g, '${GITHUB_REPOSITORY}')
     .replace(/\$\{\{\s*env\.(\w+)\s*\}\}|\$\((\w+)\)/g, '${$1$2}')
-    .replace(/\$\{\{[^{}]*\}\}|\$\([^()]*\)/g, UNKNOWN);
+    .replace(/\$\{\{[^{}]*\}\}|\$\([^()]*\)|\$\d/g, UNKNOWN);
 }
 
 /** The variables that a pipeline file sets to one value, in shell, Make or YAML. */
@@ -53,7 +60,7 @@ export function commandsIn(survey: Survey, file: string, command: RegExp): { arg
     const found = /^\s*(#|@?echo\b)/.test(line) ? null : command.exec(line);
     if (!found) return [];
     let rest = line.slice(found.index + found[0].length);
-    for (let next = index + 1; next < lines.length && (rest.endsWith('\\') || /^\s*--\w/.test(lines[next]!)); next++)
+    for (let next = index + 1; next < lines.length && (rest.endsWith('\\') || /^\s*--?\w/.test(lines[next]!)); next++)
       rest = `${rest.replace(/\\$/, '')} ${lines[next]}`;
     const [own] = expand(
       withPlainVariables(file.endsWith('.json') ? rest.replace(/",?\s*$/, '') : rest),

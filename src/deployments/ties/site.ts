@@ -11,6 +11,8 @@ export type Shell = 'dash' | 'ash' | 'bash';
 export interface Site {
   /** What `/bin/sh` is, if that is known. */
   readonly shell: Shell | undefined;
+  /** The commands that set the site up. */
+  readonly installs?: readonly string[];
   /** The text of the scripts that exist only on the site, by path. */
   readonly written?: ReadonlyMap<string, string>;
   /** The paths in the repository that a path of the site may have come from, likeliest first. */

@@ -4,15 +4,14 @@ import { buildOutputOf, type BuildOutput } from '../../source/build-output.js';
 import { isFile } from '../../source/disk.js';
 import { isOwnCode, isSource, NEVER_LISTED } from '../../source/file-kinds.js';
 import { isInside } from '../../source/paths.js';
+import { movesIn, type Move } from '../commands/copies.js';
 import { below, resolve } from '../paths.js';
 import type { Survey } from '../survey.js';
-import { packageAt, packagesAround, stringAt, type Package } from './packages.js';
+import { bundlingsOf } from './bundlers.js';
+import { allPackages, packageAt, packagesAround, stringAt, type Package } from './packages.js';
 
 const EXTENSIONS = ['.ts', '.mts', '.cts', '.tsx', '.js', '.mjs', '.cjs', '.jsx'];
 const OUTPUT_FOLDER = /(?<=^|\/)\.?(?:dist|build|out|output|lib|bundle|compiled)(?:[-_]\w+)?\/(?:(?:esm|cjs)\/)?/;
-const BUNDLER_CONFIGS = ['tsup', 'tsdown', 'esbuild', 'rollup', 'rolldown', 'webpack', 'rspack'].flatMap((tool) =>
-  ['ts', 'mts', 'js', 'mjs', 'cjs'].map((extension) => `${tool}.config.${extension}`),
-);
 
 function stemOf(file: string): string {
   return file.replace(/\.[cm]?[jt]sx?$/, '');
@@ -30,23 +29,24 @@ function compilerOutputs(survey: Survey): BuildOutput[] {
   return survey.named(/\/tsconfig[^/]*\.json$/).flatMap((config) => buildOutputOf(survey.repository, config) ?? []);
 }
 
-/** The source files that a package's build scripts and bundler configuration name as the inputs for an output. */
-function bundlerInputs(survey: Survey, { folder, json }: Package, output: string): string[] {
-  const commands = Object.entries(json.scripts ?? {})
-    .filter(([name]) => /build|bundle|compile/.test(name))
-    .flatMap(([, script]) => String(script).split('&&'))
-    .filter((command) => /\b(esbuild|tsup|tsdown|ncc|bun build)\b/.test(command));
-  const configs = BUNDLER_CONFIGS.map((name) => `${folder}/${name}`).filter((file) => survey.repository.has(file));
-  const wordsOf = (text = ''): string[] =>
-    text
-      .split(/[\s'"`,=]+/)
-      .filter(Boolean)
-      .map((word) => resolve(folder, word));
-  const all = [...commands, ...configs.map((file) => survey.repository.read(file).text)].map(wordsOf);
-  const exact = all.filter((words) => words.includes(output));
-  const isInput = (file: string): boolean =>
-    survey.repository.has(file) && isSource(file) && !file.includes('.config.') && isOwnCode(survey.relative(file));
-  return [...new Set((exact.length > 0 ? exact : all).flat())].filter(isInput);
+/** The inputs of the bundler runs that name an output or, if none does, of all of a package's. */
+function bundlerInputs(survey: Survey, owner: Package, output: string): { all: string[]; sameName: string[] } {
+  const bundlings = bundlingsOf(survey, owner);
+  const exact = bundlings.filter(({ paths, inputs }) => paths.includes(output) && inputs.length > 0);
+  const chosen = exact.length > 0 ? exact : bundlings;
+  const name = path.basename(stemOf(output));
+  const all = chosen.flatMap(({ inputs }) => inputs).filter((input) => input !== output);
+  const named = chosen.flatMap((each) => each.named).flatMap(([key, input]) => (key === name ? input : []));
+  return { all, sameName: named.length > 0 ? named : all.filter((input) => path.basename(stemOf(input)) === name) };
+}
+
+/** What the packages' scripts copy from one place in the repository to another. */
+function scriptedMoves(survey: Survey): Move[] {
+  return survey
+    .once(allPackages)
+    .flatMap(({ folder, json }) =>
+      Object.values(json.scripts ?? {}).flatMap((script) => movesIn(String(script), folder)),
+    );
 }
 
 /** The paths from which a package's `babel <folder> -d <folder>` would build a file. */
@@ -69,23 +69,25 @@ function swapOutputFolder(survey: Survey, file: string): string | undefined {
   const [owner] = packagesAround(survey, path.dirname(file));
   const folder = owner?.folder ?? survey.repository.root;
   const relative = below(folder, file);
-  if (!OUTPUT_FOLDER.test(relative)) return undefined;
+  if (!OUTPUT_FOLDER.test(relative)) {
+    const isNamed = owner && bundlingsOf(survey, owner).some(({ paths }) => paths.includes(file));
+    return isNamed ? onlyOne(bundlerInputs(survey, owner, file).all) : undefined;
+  }
   const flat = relative.replace(OUTPUT_FOLDER, '');
   // Nest and Nx build `apps/api/src/main.ts` to `dist/apps/api/main.js`.
   const swaps = [relative.replace(OUTPUT_FOLDER, 'src/'), flat, flat.replace(/[^/]*$/, 'src/$&')];
-  const inputs = owner ? bundlerInputs(survey, owner, file) : [];
-  const sameName = inputs.filter((input) => path.basename(stemOf(input)) === path.basename(stemOf(file)));
+  const { all: inputs = [], sameName = [] } = owner ? bundlerInputs(survey, owner, file) : {};
+  const swapped = onlyOne(swaps.map((swap) => sourceNamed(survey, `${folder}/${swap}`)));
   const transpiled = owner ? transpiledFrom(owner, file).map((input) => sourceNamed(survey, input)) : [];
   return (
     onlyOne(transpiled) ??
-    onlyOne(sameName) ??
-    onlyOne(swaps.map((swap) => sourceNamed(survey, `${folder}/${swap}`))) ??
+    // A whole path that fits says more than a file's name.
+    (flat.includes('/') ? (swapped ?? onlyOne(sameName)) : (onlyOne(sameName) ?? swapped)) ??
     onlyOne(inputs)
   );
 }
 
-/** The source of a path in the repository, which may be a file that only exists after a build. */
-export function sourceOf(survey: Survey, file: string): string | undefined {
+function builtFrom(survey: Survey, file: string): string | undefined {
   if (!isInside(survey.repository.root, file)) return undefined;
   const main = stringAt(packageAt(survey, file)?.json, 'main');
   const target = main ? resolve(file, main) : file;
@@ -99,6 +101,22 @@ export function sourceOf(survey: Survey, file: string): string | undefined {
     onlyOne(compiled) ??
     (written && isOwnCode(survey.relative(written)) ? written : swapOutputFolder(survey, target)) ??
     written
+  );
+}
+
+/** The source of a path in the repository, which may be a file that only exists after a build, or a copy of one. */
+export function sourceOf(survey: Survey, file: string): string | undefined {
+  return (
+    builtFrom(survey, file) ??
+    onlyOne(
+      survey
+        .once(scriptedMoves)
+        .filter(
+          ({ source, destination }) =>
+            isInside(destination, file) && (file === destination || OUTPUT_FOLDER.test(`${survey.relative(source)}/`)),
+        )
+        .map(({ source, destination }) => builtFrom(survey, resolve(source, below(destination, file)))),
+    )
   );
 }
 

@@ -8,6 +8,7 @@ import {
   ClassValue,
   isNullish,
   isPrimitive,
+  isHidden,
   likely,
   List,
   Native,
@@ -129,6 +130,7 @@ function evaluateLogical(
   return bind(evaluate(node.left, scope), (left) => {
     const stops = stopsAt(operator, left);
     if (stops !== undefined) return stops ? left : bind(evaluate(node.right, scope), store);
+    if (operator !== '&&' && isHidden(left)) return left;
     const hasDefault = likely(left) !== left;
     if (hasDefault && stopsAt(operator, likely(left))) return left;
     if (operator === '&&' && !hasDefault) assume(scope.machine, left, true);

@@ -38,7 +38,8 @@ function partOf(node: TS.Node): Part {
 export function withDefault(value: Value, fallback: TS.Expression | undefined, scope: Scope): Outcome {
   if (!fallback) return value;
   if (value === undefined) return evaluate(fallback, scope);
-  if (!(value instanceof Unknown) || (value.facts.likely && likely(value) !== undefined)) return value;
+  if (!(value instanceof Unknown) || value.facts.isHidden || (value.facts.likely && likely(value) !== undefined))
+    return value;
   return bind(evaluate(fallback, scope), (given) => (given instanceof Thing ? given : probably(given)));
 }
 

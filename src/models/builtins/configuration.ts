@@ -10,6 +10,7 @@ import {
   Native,
   Thing,
   Unknown,
+  isHidden,
   isPrimitive,
   likely,
   probably,
@@ -29,6 +30,7 @@ export function milliseconds(value: Value): Value {
 }
 
 function orDefault(given: Value, fallback: Value): Value {
+  if (isHidden(given)) return given;
   const known = given instanceof Unknown && likely(given) === given ? undefined : likely(given);
   if (known === undefined) {
     if (fallback === undefined) return settledUnknown();

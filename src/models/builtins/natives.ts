@@ -5,6 +5,7 @@ import {
   Native,
   Thing,
   Unknown,
+  isHidden,
   isPrimitive,
   likely,
   probably,
@@ -63,6 +64,7 @@ export function inert(): Unknown {
 /** Applies one of JavaScript's own functions to plain data. The result is only as sure as the inputs. */
 export function compute(inputs: readonly Value[], operation: (...known: never[]) => Primitive): Value {
   const known = inputs.map(likely);
+  if (inputs.some(isHidden)) return new Unknown({ isSettled: true, isHidden: true });
   if (!known.every(isPrimitive)) return settledUnknown();
   const result = operation(...(known as never[]));
   return inputs.some((input) => input instanceof Unknown) ? probably(result) : result;

@@ -100,6 +100,8 @@ export function environment(machine: Machine): Thing {
       if (suggests('address', name))
         return machine.singleton(`env:${name}`, () => Object.assign(settledUnknown(), { assumed: true }));
       const value = machine.program.env.get(name) ?? (name === 'NODE_ENV' ? 'production' : undefined);
+      if (value === undefined && machine.program.env.has(name))
+        return machine.singleton(`env:${name}`, () => new Unknown({ isSettled: true, isText: true, isHidden: true }));
       return name.startsWith('@@') || name === 'then'
         ? ABSENT
         : machine.singleton(

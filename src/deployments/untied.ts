@@ -1,0 +1,65 @@
+// What is done about a workload that the files do not tie to a program.
+import path from 'node:path';
+import { isKnown, UNKNOWN } from './formats/tree.js';
+import { isHosting } from './grace.js';
+import { onlyService, startScriptEntries } from './start-scripts.js';
+import type { Survey } from './survey.js';
+import { isThirdParty, mayBeOwn, PRIVATE_IMAGE, shortNameOf } from './ties/image-names.js';
+import type { Tied } from './ties/launches.js';
+import { allPackages, namesOf, packagesAround } from './ties/packages.js';
+import type { Workload } from './workload.js';
+
+function isUnbuilt({ workload: { runs }, build }: Tied): boolean {
+  return runs.kind === 'container' && !build;
+}
+
+/** Whether a workload's image may be made from this repository. */
+function mayBeOwnImage(survey: Survey, { platform, name, runs }: Workload): boolean {
+  const image = (runs.kind === 'container' && runs.image) || UNKNOWN;
+  if (!isKnown(shortNameOf(image)) && isThirdParty(name)) return false;
+  // In a Compose file, a name with no owner is mostly an official image.
+  return mayBeOwn(survey, image) || (platform !== 'Compose' && PRIVATE_IMAGE.test(image));
+}
+
+/** Where the repository has one service and one untied deployment that may be its own, the one runs the other. */
+export function tieOnlyService(survey: Survey, all: readonly Tied[]): readonly Tied[] {
+  const isOpen = (tied: Tied): boolean =>
+    tied.launches.length === 1 &&
+    tied.launches[0]!.problem !== undefined &&
+    (!isUnbuilt(tied) || mayBeOwnImage(survey, tied.workload));
+  const open = all.filter(isOpen);
+  const targetOf = ({ workload: { runs }, launches: [launch] }: Tied): string =>
+    launch!.script ? path.basename(launch!.script) : runs.kind === 'container' ? shortNameOf(runs.image ?? '') : '';
+  const entry = new Set(open.map(targetOf)).size === 1 ? survey.once(onlyService) : undefined;
+  if (!entry || all.some(({ launches }) => launches.some((launch) => (launch.entry ?? entry) !== entry))) return all;
+  const fits = (tied: Tied): boolean => {
+    const { runs } = tied.workload;
+    const { script } = tied.launches[0]!;
+    const stem = path.parse(script ?? '').name;
+    if (script) return /^(index|main|server|app|bundle)$/.test(stem) || stem === path.parse(entry).name;
+    const isPlain = runs.kind === 'container' && isUnbuilt(tied) && !(runs.entrypoint ?? runs.args);
+    const names = packagesAround(survey, path.dirname(entry)).flatMap(namesOf);
+    return isPlain && names.includes(shortNameOf(runs.image ?? ''));
+  };
+  return all.map((tied) => {
+    const [launch] = tied.launches;
+    return open.includes(tied) && fits(tied)
+      ? { ...tied, launches: [{ ...launch!, entry, problem: undefined }] }
+      : tied;
+  });
+}
+
+/** Deployments are full of other people's images. One is worth a gap only while a program is left that it could run. */
+export function isWorthGap(survey: Survey, tied: Tied, all: readonly Tied[]): boolean {
+  const { workload } = tied;
+  if (!isUnbuilt(tied) || workload.runs.kind !== 'container') return true;
+  if (!mayBeOwnImage(survey, workload)) return false;
+  const entriesOf = (each: Tied): string[] => each.launches.flatMap(({ entry }) => entry ?? []);
+  const isPeer = ({ workload: other }: Tied): boolean =>
+    isHosting(workload) ? isHosting(other) : other.platform !== 'Docker';
+  const placed = new Set(all.filter(isPeer).flatMap(entriesOf));
+  const programs = [...all.flatMap(entriesOf), ...survey.once(startScriptEntries)];
+  const short = shortNameOf(workload.runs.image ?? UNKNOWN);
+  const isNamedSo = survey.once(allPackages).some((each) => namesOf(each).includes(short));
+  return isNamedSo || placed.size === 0 || programs.some((entry) => !placed.has(entry));
+}

@@ -9,13 +9,18 @@ import type { Tied } from './ties/launches.js';
 import { allPackages, namesOf, packagesAround } from './ties/packages.js';
 import type { Workload } from './workload.js';
 
+function imageOf({ runs }: Workload): string {
+  return (runs.kind === 'container' && runs.image) || UNKNOWN;
+}
+
 function isUnbuilt({ workload: { runs }, build }: Tied): boolean {
   return runs.kind === 'container' && !build;
 }
 
 /** Whether a workload's image may be made from this repository. */
-function mayBeOwnImage(survey: Survey, { platform, name, runs }: Workload): boolean {
-  const image = (runs.kind === 'container' && runs.image) || UNKNOWN;
+function mayBeOwnImage(survey: Survey, workload: Workload): boolean {
+  const { platform, name } = workload;
+  const image = imageOf(workload);
   if (!isKnown(shortNameOf(image)) && isThirdParty(name)) return false;
   // In a Compose file, a name with no owner is mostly an official image.
   return mayBeOwn(survey, image) || (platform !== 'Compose' && PRIVATE_IMAGE.test(image));
@@ -28,8 +33,8 @@ export function tieOnlyService(survey: Survey, all: readonly Tied[]): readonly T
     tied.launches[0]!.problem !== undefined &&
     (!isUnbuilt(tied) || mayBeOwnImage(survey, tied.workload));
   const open = all.filter(isOpen);
-  const targetOf = ({ workload: { runs }, launches: [launch] }: Tied): string =>
-    launch!.script ? path.basename(launch!.script) : runs.kind === 'container' ? shortNameOf(runs.image ?? '') : '';
+  const targetOf = ({ workload, launches: [launch] }: Tied): string =>
+    launch!.script ? path.basename(launch!.script) : shortNameOf(imageOf(workload));
   const entry = new Set(open.map(targetOf)).size === 1 ? survey.once(onlyService) : undefined;
   if (!entry || all.some(({ launches }) => launches.some((launch) => (launch.entry ?? entry) !== entry))) return all;
   const fits = (tied: Tied): boolean => {
@@ -39,7 +44,7 @@ export function tieOnlyService(survey: Survey, all: readonly Tied[]): readonly T
     if (script) return /^(index|main|server|app|bundle)$/.test(stem) || stem === path.parse(entry).name;
     const isPlain = runs.kind === 'container' && isUnbuilt(tied) && !(runs.entrypoint ?? runs.args);
     const names = packagesAround(survey, path.dirname(entry)).flatMap(namesOf);
-    return isPlain && names.includes(shortNameOf(runs.image ?? ''));
+    return isPlain && names.includes(shortNameOf(imageOf(tied.workload)));
   };
   return all.map((tied) => {
     const [launch] = tied.launches;
@@ -52,14 +57,14 @@ export function tieOnlyService(survey: Survey, all: readonly Tied[]): readonly T
 /** Deployments are full of other people's images. One is worth a gap only while a program is left that it could run. */
 export function isWorthGap(survey: Survey, tied: Tied, all: readonly Tied[]): boolean {
   const { workload } = tied;
-  if (!isUnbuilt(tied) || workload.runs.kind !== 'container') return true;
+  if (!isUnbuilt(tied)) return true;
   if (!mayBeOwnImage(survey, workload)) return false;
   const entriesOf = (each: Tied): string[] => each.launches.flatMap(({ entry }) => entry ?? []);
   const isPeer = ({ workload: other }: Tied): boolean =>
     isHosting(workload) ? isHosting(other) : other.platform !== 'Docker';
   const placed = new Set(all.filter(isPeer).flatMap(entriesOf));
   const programs = [...all.flatMap(entriesOf), ...survey.once(startScriptEntries)];
-  const short = shortNameOf(workload.runs.image ?? UNKNOWN);
+  const short = shortNameOf(imageOf(workload));
   const isNamedSo = survey.once(allPackages).some((each) => namesOf(each).includes(short));
   return isNamedSo || placed.size === 0 || programs.some((entry) => !placed.has(entry));
 }

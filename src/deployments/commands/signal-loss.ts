@@ -9,6 +9,7 @@ import type { Link, ShellStay } from './launch.js';
 type ShellLink = Extract<Link, { kind: 'shell' }>;
 
 const START_DIRECTLY = 'Start Node directly, as in ["node", "server.js"]';
+const DIES = 'dies of the signal at once, so the stop ends while Node is still draining';
 const USE_EXEC = 'Put `exec` in front of the command that starts Node, so that Node takes the place of the shell.';
 const ADVICE: Record<ShellStay, readonly [cause: string, remedy: string]> = {
   'last-command': [
@@ -72,6 +73,27 @@ function doubt({ at, command }: Link, cause: string, remedy: string): Gap {
   return { file: at.file, line: at.line, reason };
 }
 
+/** What becomes of a signal that a process does not pass on. One that outlives the signal waits for the kill. */
+function outcomeOf(reach: Reach, outlivesSignal: boolean): SignalLoss['outcome'] {
+  if (reach === 'group') return 'cut';
+  return outlivesSignal ? 'deaf' : 'lost';
+}
+
+function shellRemedy(link: ShellLink, below: readonly Link[]): string {
+  const further = below.filter((each) => each.kind === 'shell');
+  const script = further.find(({ at }) => at.file !== link.at.file);
+  if (!script) return further.length > 0 ? `${START_DIRECTLY}.` : ADVICE[link.stay][1];
+  return `${ADVICE[link.stay][1]} The last command of ${path.basename(script.at.file)} needs \`exec\` too.`;
+}
+
+function scriptRemedy(manager: string, { stay }: ShellLink, below: readonly Link[]): string {
+  const isExecEnough =
+    /^p?npm$/.test(manager) &&
+    stay === 'last-command' &&
+    !below.some(({ kind }) => kind === 'shell' || kind === 'keeper');
+  return `${START_DIRECTLY}${isExecEnough ? ", or put `exec` in front of the script's last command" : ''}.`;
+}
+
 function shellLoss(
   link: ShellLink,
   parent: Link | undefined,
@@ -79,32 +101,31 @@ function shellLoss(
   sending: Sending,
 ): SignalLoss | undefined {
   const { signal, reach, toProcessOne } = sending;
+  const { shell, stay } = link;
   // A shell sits out SIGINT while its child runs, so a signal to the whole group is delivered and waited for.
   const survives = link.survives || signal === 'SIGINT';
   if (reach === 'group' && (survives || signal === undefined)) return undefined;
-  const isDeaf = survives || (toProcessOne && !parent);
-  const outcome = reach === 'group' || link.stay === 'waits-once' ? 'cut' : isDeaf ? 'deaf' : 'lost';
-  const [fault, advice] = ADVICE[link.stay];
-  const effect =
-    reach === 'group' && link.stay !== 'waits-once'
-      ? 'dies of the signal at once, so the stop ends while Node is still draining'
-      : fault;
-  const further = below.filter((each) => each.kind === 'shell');
-  const script = further.find(({ at }) => at.file !== link.at.file);
-  const also = script ? ` The last command of ${path.basename(script.at.file)} needs \`exec\` too.` : '';
-  const manager = managerOf(parent);
-  if (!parent || !manager || link.at !== parent.at) {
-    const remedy = further.length > 0 && !script ? `${START_DIRECTLY}.` : advice + also;
-    return loss(outcome, link, `the shell${link.shell ? ` (${link.shell})` : ''} ${effect}`, remedy);
+  const outcome = stay === 'waits-once' ? 'cut' : outcomeOf(reach, survives || (toProcessOne && !parent));
+  const effect = reach === 'group' && stay !== 'waits-once' ? DIES : ADVICE[stay][0];
+  const manager = parent?.at === link.at && managerOf(parent);
+  if (!manager)
+    return loss(outcome, link, `the shell${shell ? ` (${shell})` : ''} ${effect}`, shellRemedy(link, below));
+  const cause = `${manager} runs the ${manager === 'npx' ? 'command' : 'script'} in ${shell ?? 'a shell'}, which ${effect}`;
+  return loss(outcome, parent, cause, scriptRemedy(manager, link, below));
+}
+
+/** Where the signal's way ends, or can be followed no further, at one of the processes. */
+function blockAt(links: readonly Link[], index: number, sending: Sending): Passage | undefined {
+  const link = links[index]!;
+  const { reach, toProcessOne } = sending;
+  if (link.kind === 'unmeasured')
+    return link.name ? { doubt: doubt(link, `what ${link.name} does with it is not known`, `${START_DIRECTLY}.`) } : {};
+  if (link.kind === 'keeper') {
+    const cause = `${link.name} ${reach === 'group' ? DIES : 'does not pass the signal on'}`;
+    return { loss: loss(outcomeOf(reach, toProcessOne && index === 0), link, cause, `${START_DIRECTLY}.`) };
   }
-  const cause = `${manager} runs the ${manager === 'npx' ? 'command' : 'script'} in ${link.shell ?? 'a shell'}, which ${effect}`;
-  const isExecEnough =
-    /^p?npm$/.test(manager) &&
-    link.stay === 'last-command' &&
-    further.length === 0 &&
-    !below.some(({ kind }) => kind === 'keeper');
-  const remedy = `${START_DIRECTLY}${isExecEnough ? ", or put `exec` in front of the script's last command" : ''}.`;
-  return loss(outcome, parent, cause, remedy);
+  const lost = link.kind === 'shell' && shellLoss(link, links[index - 1], links.slice(index + 1), sending);
+  return lost ? { loss: lost } : undefined;
 }
 
 /** The first process that passes a signal on and does not wait. */
@@ -135,18 +156,8 @@ function passDown(links: readonly Link[], sending: Sending): Passage {
     else if (link.kind !== 'relay') repeater = undefined;
     if (reach === 'all') continue;
     awaited.push(link);
-    if (link.kind === 'unmeasured')
-      return link.name
-        ? { doubt: doubt(link, `what ${link.name} does with it is not known`, `${START_DIRECTLY}.`) }
-        : {};
-    if (link.kind === 'keeper') {
-      const isDeaf = sending.toProcessOne && index === 0;
-      const cause = `${link.name} ${reach === 'group' ? 'dies of the signal at once' : 'does not pass the signal on'}`;
-      return { loss: loss(reach === 'group' ? 'cut' : isDeaf ? 'deaf' : 'lost', link, cause, `${START_DIRECTLY}.`) };
-    }
-    const lost =
-      link.kind === 'shell' && shellLoss(link, links[index - 1], links.slice(index + 1), { ...sending, reach });
-    if (lost) return { loss: lost };
+    const blocked = blockAt(links, index, { ...sending, reach });
+    if (blocked) return blocked;
   }
   const repeat = repeater && {
     at: repeater.at,

@@ -135,9 +135,11 @@ function releasesOf(survey: Survey, { at, name, chart: written, values }: Instal
     return (widest.length > 0 ? widest : [at.file]).flatMap((lead) => {
       const files = choices.map((each) => each.toSorted((a, b) => distance(a, lead) - distance(b, lead))[0]);
       if (files.some((file) => file && isForDevelopment(survey, file))) return [];
-      const layers = values.flatMap((each, index) =>
-        typeof each === 'string' ? (files[index] ? survey.document(files[index]) : []) : each,
-      );
+      const layers = values.flatMap((each, index) => {
+        const file = files[index];
+        if (typeof each !== 'string') return each;
+        return file ? survey.document(file) : [];
+      });
       const isMissing = values.some(
         (each, index) => typeof each === 'string' && !files[index] && !/secret/i.test(each),
       );

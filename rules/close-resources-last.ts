@@ -17,8 +17,8 @@ function mayUseUnseen({ intake }: Wait, close: EventOf<'close'>, clean: Timeline
   );
 }
 
-/** The closes that work which was followed ran into, each with the drain that was to wait for that work. */
-function robberiesOf({ handler, runs }: Shutdown): { event: EventOf<'close'>; wait: Wait | undefined }[] {
+/** The closes that work which was followed ran into. Work that the exit would have cut anyway is another rule's. */
+function robberiesOf({ handler, runs }: Shutdown): Fault[] {
   return runs.accounts.flatMap(({ intake, held, setAsideAs }) =>
     (setAsideAs ? [] : held).flatMap(({ late }) =>
       eventsOf(late, 'robbed').flatMap(({ resource, order }) => {
@@ -27,7 +27,11 @@ function robberiesOf({ handler, runs }: Shutdown): { event: EventOf<'close'>; wa
         const pending = drainsOf(late).filter(({ end }) => !end || end.order > event.order);
         const wait =
           pending.find((drain) => drain.intake === intake) ?? pending.find((drain) => !drain.intake?.isAuxiliary);
-        return [{ event, wait }];
+        if (wait) return tooSoon(event, wait);
+        const { site } = event;
+        const isLeftToEnd = !endOf(late) || endOf(late)?.by === 'empty-loop';
+        const data = { close: quote(site), intake: quote(intake.site, site) };
+        return isLeftToEnd ? { messageId: 'underWork', data, site, event, intake } : [];
       }),
     ),
   );
@@ -60,11 +64,18 @@ function nameOf({ begin, intake }: Wait, close: EventOf<'close'>): string {
   return `the framework's drain of ${intake?.kind === 'puller' ? 'its workers' : 'the server'}`;
 }
 
+function tooSoon(event: EventOf<'close'>, wait: Wait): Fault {
+  const data = { close: quote(event.site), wait: nameOf(wait, event) };
+  return { messageId: 'tooSoon', data, site: event.site, wait, event };
+}
+
 export const closeResourcesLast: Check = {
   name: 'close-resources-last',
   description: 'Require pools and clients to be closed after the work that uses them has drained',
   preset: 'recommended',
   messages: {
+    underWork:
+      '{{close}} runs while work of {{intake}} may still be going on, so at each deploy that work fails when it next needs it. Track the work, and wait for it before the close.',
     tooSoon:
       '{{close}} runs before {{wait}} has finished, so at each deploy the work still in flight fails when it next needs it. Close it after the drain.',
   },
@@ -72,27 +83,15 @@ export const closeResourcesLast: Check = {
   inShutdown(shutdown) {
     const { handler, runs } = shutdown;
     const isAllSeen = runs.accounts.length > 0 && runs.accounts.every(({ intake }) => intake.isWorkSeen);
-    const unseen = eventsOf(runs.clean, 'close', handler).map((event) => {
+    const unseen = eventsOf(runs.clean, 'close', handler).flatMap((event) => {
       const isAtRisk = (drain: Wait): boolean =>
         (drain.intake !== undefined || !isAllSeen) &&
         comesTooSoon(event, drain, runs) &&
         mayUseUnseen(drain, event, runs.clean) &&
         !isDrainedByHook(event, drain, runs.clean);
-      return { event, wait: drainsOf(runs.clean).find(isAtRisk) };
+      const wait = drainsOf(runs.clean).find(isAtRisk);
+      return wait ? tooSoon(event, wait) : [];
     });
-    const faults = [...robberiesOf(shutdown), ...unseen].flatMap(({ event, wait }): Fault[] =>
-      wait
-        ? [
-            {
-              messageId: 'tooSoon',
-              data: { close: quote(event.site), wait: nameOf(wait, event) },
-              site: event.site,
-              wait,
-              event,
-            },
-          ]
-        : [],
-    );
-    return firstFault(faults);
+    return firstFault([...robberiesOf(shutdown), ...unseen]);
   },
 };

@@ -1,7 +1,7 @@
 import { handlerOf } from '../src/timeline/losses.js';
 import { drainsOf, eventsOf, type Shutdown } from '../src/timeline/shutdown.js';
 import type { Intake, Runs, Wait } from '../src/timeline/timeline.js';
-import { verdictsOf } from '../src/timeline/verdicts.js';
+import { lastsUntilWatchdog, verdictsOf } from '../src/timeline/verdicts.js';
 import { quote, type Check, type Fault } from './rule.js';
 
 function faultAt(messageId: string, wait: Wait, intake: Intake): Fault {
@@ -44,12 +44,13 @@ function pullerLeftRunning({ handler, runs }: Shutdown, mustStopFirst: boolean):
 function swallowed({ handler, runs }: Shutdown): Fault | undefined {
   const { clean } = runs;
   const [intake] = unstoppedIn(runs);
-  if (!intake || eventsOf(clean, 'exit').length > 0 || clean.waits.some(({ end }) => !end)) return undefined;
+  const isEnded = eventsOf(clean, 'exit').length > 0;
+  if (!intake || (isEnded && !lastsUntilWatchdog(clean)) || clean.waits.some(({ end }) => !end)) return undefined;
   // The fault is the whole process's, so only the last listener to be registered is told of it.
   const listener = clean.listeners.findLast((one) => one.handler);
   return listener?.handler === handler
     ? {
-        messageId: 'swallowed',
+        messageId: isEnded ? 'untilWatchdog' : 'swallowed',
         data: { intake: quote(intake.site, listener.registration) },
         site: listener.registration,
         intake,
@@ -68,6 +69,8 @@ export const stopIntakeFirst: Check = {
       '{{intake}} is never stopped, so it takes new jobs during {{wait}}, and they are cut off when the process ends. Stop it before the wait.',
     stoppedLate:
       '{{intake}} is stopped only after {{wait}}, so it takes new jobs in the meantime. Stop it before the wait.',
+    untilWatchdog:
+      'Nothing stops {{intake}}, so it goes on taking work until the watchdog ends the process, and each stop cuts off what it has in hand. Stop the intake, and wait for its work.',
     swallowed:
       'This listener replaces the default exit, but nothing stops {{intake}} or ends the process, so it goes on working until the platform kills it. Stop the intake, drain, and exit.',
   },

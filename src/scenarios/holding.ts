@@ -5,8 +5,8 @@ import { LIMITS } from '../shutdown/limits.js';
 import type { Scenario } from '../shutdown/run.js';
 import { HELD_WORK_MS } from '../shutdown/work/jobs.js';
 import type { Piece } from '../shutdown/work/piece.js';
-import type { Event, Timeline } from '../timeline/timeline.js';
-import { heldUpIn, isOwnPuller, type HeldWork } from '../timeline/work.js';
+import type { Event, Timeline, Wait } from '../timeline/timeline.js';
+import { heldUpIn, isOwnPuller, SAME_MS, type HeldWork } from '../timeline/work.js';
 import type { Stop } from './following.js';
 import { play } from './play.js';
 
@@ -19,6 +19,12 @@ function withRealRobberies(late: Timeline, isHarmed: boolean): Timeline {
   return late.events.every(isReal) ? late : { ...late, events: late.events.filter(isReal) };
 }
 
+/** Whether a wait ends at the same time when the work is not stuck, as one for a sleeping loop does. It only uses up time. */
+function endsAlike({ key, end }: Wait, { waits }: Timeline): boolean {
+  const same = waits.find((wait) => wait.key === key)?.end;
+  return end?.how === 'finished' && !end.cause && same !== undefined && Math.abs(same.at - end.at) <= SAME_MS;
+}
+
 export function hold(machine: Machine, piece: Piece, { task, site, course }: Stop, base: Scenario): HeldWork {
   const scenario = { ...base, held: task };
   const stuck = play(machine, { ...scenario, workEndsAt: task ? Infinity : 0 });
@@ -27,13 +33,17 @@ export function hold(machine: Machine, piece: Piece, { task, site, course }: Sto
     const skipsCall = course.calls.some((call) => !piece.calls.some((made) => made.site.node === call.site.node));
     isHarmed = (piece.hasThrown && !course.hasThrown) || (skipsCall && piece.intake.kind === 'server');
   };
+  const releasedAfter = (at: number): Timeline =>
+    play(
+      machine,
+      { ...scenario, workEndsAt: task ? at + LATE_MS : 0, probesAtEnd: isOwnPuller(piece.intake) },
+      compare,
+    );
   // If it ended any earlier, a pause for the load balancer would let all of the work finish.
-  const releasedAt = (heldUpIn(stuck)[0]?.begin.at ?? 0) + LATE_MS;
-  const late = play(
-    machine,
-    { ...scenario, workEndsAt: task ? releasedAt : 0, probesAtEnd: isOwnPuller(piece.intake) },
-    compare,
-  );
+  const heldUp = heldUpIn(stuck);
+  const early = releasedAfter(heldUp[0]?.begin.at ?? 0);
+  const passed = task && heldUp.findLast((wait) => endsAlike(wait, early));
+  const late = passed?.end ? releasedAfter(passed.end.at) : early;
   return {
     at: site,
     isCall: task?.wait?.kind === 'call',

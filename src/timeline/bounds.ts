@@ -50,9 +50,11 @@ export const trialsOf = memoise((runs: Runs): readonly Trial[] => {
   const isReplaced = new Set(
     [...byKey.values()].filter(({ wait }) => isExplained(wait, runs) || wait.end?.how === 'finished'),
   );
+  // A run that made-up work has brought to a stand says nothing true of the waits beside it.
+  const stalled = new Set([...isReplaced].flatMap(({ timeline, wait }) => (wait.end ? [] : timeline)));
   for (const trial of followed) {
     const known = byKey.get(trial.wait.key);
-    if (!known || isReplaced.has(known) || (isUnbounded(trial) && !isUnbounded(known)))
+    if (!known || isReplaced.has(known) || stalled.has(known.timeline) || (isUnbounded(trial) && !isUnbounded(known)))
       byKey.set(trial.wait.key, trial);
   }
   return [...byKey.values()].filter(

@@ -45,6 +45,13 @@ export function endOf(timeline: Timeline): EventOf<'exit'> | undefined {
   return eventsOf(timeline, 'exit').find(({ isIgnored }) => !isIgnored);
 }
 
+/** Whether the path has come to its end, and yet the process lives on until a timer ends it. */
+export function lastsUntilWatchdog(clean: Timeline): boolean {
+  const exit = endOf(clean);
+  const timer = exit?.by === 'project' ? exit.cause?.timer : undefined;
+  return timer !== undefined && !timer.isSleep && timer.delayMs >= BRIEF_MS && clean.waits.every(({ end }) => end);
+}
+
 /** Whether the exit comes when a fixed time is up, however long the work takes. A drain that has a second or more is bounded by it. */
 function isFixedPause({ stuck, late }: HeldWork): boolean {
   const [ifStuck, ifLate] = [endOf(stuck), endOf(late)];
@@ -216,6 +223,7 @@ function verdictOf({ intake, held, setAsideAs }: Account, runs: Runs): Verdict {
     isLive &&
     endOf(runs.clean)?.by !== 'empty-loop' &&
     (!endOf(runs.clean) ||
+      (all.length === 0 && lastsUntilWatchdog(runs.clean)) ||
       (intake.kind !== 'server' && drainsOf(runs.clean).some((drain) => !drain.intake?.isAuxiliary)));
   const ofStop = goesOn ? doubtOfStop(runs, intake) : undefined;
   const endless = held.find(isEndless);

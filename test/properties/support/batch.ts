@@ -26,6 +26,7 @@ export function auditBatch(programs: ReadonlyMap<string, Record<string, string>>
       source: Object.values(programs.get(name)!).join('\n'),
       handlers: report.handlers.filter(({ registrations }) => registrations.some(isOwn)),
       findings: report.findings.filter(isOwn),
+      gaps: report.gaps.filter(isOwn),
     };
   };
 }

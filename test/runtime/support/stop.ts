@@ -24,6 +24,10 @@ export interface Scenario {
   /** Who is connected to a program that serves. The default is one request. */
   readonly client?: keyof typeof CLIENTS;
   readonly secondSignal?: boolean;
+  /** The signal waits until the upstream holds a call to each of these. */
+  readonly paths?: readonly string[];
+  /** Calls to it end well after the others. */
+  readonly slowPath?: string;
   readonly env?: Readonly<Record<string, string>>;
 }
 
@@ -36,6 +40,7 @@ export interface Stop {
   readonly atMs: number;
   /** Both streams, from the signal on. */
   readonly output: string;
+  readonly wholeOutput: string;
   readonly responseStatus: number | undefined;
   readonly callsAfterSignal: number;
 }
@@ -67,7 +72,7 @@ function launch(dir: string, env: Record<string, string>) {
 }
 
 export async function stopProgram(dir: string, scenario: Scenario): Promise<Stop> {
-  const upstream = await startUpstream();
+  const upstream = await startUpstream(scenario.slowPath);
   const { child, printed, output, closed } = launch(dir, {
     ...scenario.env,
     UPSTREAM_URL: upstream.url,
@@ -79,6 +84,7 @@ export async function stopProgram(dir: string, scenario: Scenario): Promise<Stop
     const [, port] = await printed(/^ready(?: (\d+))?\n/m);
     const client = port ? CLIENTS[scenario.client ?? 'request'](Number(port)) : undefined;
     await (client?.accepted ?? upstream.firstCall);
+    await upstream.holding(scenario.paths ?? []);
     return { client };
   }
 
@@ -110,6 +116,7 @@ export async function stopProgram(dir: string, scenario: Scenario): Promise<Stop
       status: code ?? 128 + constants.signals[signal],
       atMs: Math.round(performance.now() - before.time),
       output: output().slice(before.output),
+      wholeOutput: output(),
       responseStatus: await busy.client?.status,
       callsAfterSignal: upstream.calls() - before.calls,
     };

@@ -19,10 +19,19 @@ function withRealRobberies(late: Timeline, isHarmed: boolean): Timeline {
   return late.events.every(isReal) ? late : { ...late, events: late.events.filter(isReal) };
 }
 
-/** Whether a wait ends at the same time when the work is not stuck, as one for a sleeping loop does. It only uses up time. */
-function endsAlike({ key, end }: Wait, { waits }: Timeline): boolean {
-  const same = waits.find((wait) => wait.key === key)?.end;
-  return end?.how === 'finished' && !end.cause && same !== undefined && Math.abs(same.at - end.at) <= SAME_MS;
+/**
+ * A run that releases the work only after the waits that merely use up time, as one for a sleeping loop does, if that harms it.
+ * Such a wait ends at the same moment whether or not the work is stuck, which one that the work's time limit ends does not.
+ */
+function pastPauses(heldUp: readonly Wait[], releasedAfter: (at: number) => Timeline): Timeline | undefined {
+  const ended = heldUp.filter(({ end }) => end?.how === 'finished' && !end.cause);
+  const { waits = [] } = ended[0] ? releasedAfter(ended[0].begin.at) : {};
+  const isAlike = (wait: Wait, { key, end }: Wait): boolean =>
+    key === wait.key && Math.abs((end?.at ?? Infinity) - (wait.end?.at ?? 0)) <= SAME_MS;
+  const pause = ended.findLast((wait) => waits.some((other) => isAlike(wait, other)));
+  const late = pause?.end && releasedAfter(pause.end.at);
+  const harms = (event: Event): boolean => event.kind === 'robbed' || ('unfinished' in event && !!event.unfinished);
+  return late?.events.some(harms) ? late : undefined;
 }
 
 export function hold(machine: Machine, piece: Piece, { task, site, course }: Stop, base: Scenario): HeldWork {
@@ -33,17 +42,15 @@ export function hold(machine: Machine, piece: Piece, { task, site, course }: Sto
     const skipsCall = course.calls.some((call) => !piece.calls.some((made) => made.site.node === call.site.node));
     isHarmed = (piece.hasThrown && !course.hasThrown) || (skipsCall && piece.intake.kind === 'server');
   };
-  const releasedAfter = (at: number): Timeline =>
+  const releasedAfter = (at: number, keepsDelays = true): Timeline =>
     play(
       machine,
-      { ...scenario, workEndsAt: task ? at + LATE_MS : 0, probesAtEnd: isOwnPuller(piece.intake) },
+      { ...scenario, keepsDelays, workEndsAt: task ? at + LATE_MS : 0, probesAtEnd: isOwnPuller(piece.intake) },
       compare,
     );
-  // If it ended any earlier, a pause for the load balancer would let all of the work finish.
   const heldUp = heldUpIn(stuck);
-  const early = releasedAfter(heldUp[0]?.begin.at ?? 0);
-  const passed = task && heldUp.findLast((wait) => endsAlike(wait, early));
-  const late = passed?.end ? releasedAfter(passed.end.at) : early;
+  // If it ended any earlier, a pause for the load balancer would let all of the work finish.
+  const late = (task && pastPauses(heldUp, releasedAfter)) ?? releasedAfter(heldUp[0]?.begin.at ?? 0, false);
   return {
     at: site,
     isCall: task?.wait?.kind === 'call',

@@ -84,6 +84,7 @@ function dueOf(machine: Machine, run: Run, task: Scheduled): number {
   if (task === held) return workEndsAt;
   const isTimer = task.wait !== undefined && task.wait.kind !== 'call' && piece.owns(task.context);
   if (!isTimer) return task.due;
+  if (run.scenario.keepsDelays && task.wait?.kind !== 'response') return task.due + (task.wait?.delayMs ?? 0);
   if (!machine.eventLoop.scheduled.includes(held as Scheduled)) return piece.next === task ? task.due : Infinity;
   // Beside a call that never ends, a timer may be its time limit.
   return workEndsAt === Infinity && held?.wait?.kind === 'call'

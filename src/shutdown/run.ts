@@ -30,6 +30,8 @@ export interface Scenario {
   readonly woken?: readonly { readonly registration: Site; readonly site: Site }[];
   /** The wait of the piece of work that is followed, which ends at `workEndsAt`. */
   readonly held?: Scheduled;
+  /** The timers of the work that is followed take their real time. */
+  readonly keepsDelays?: boolean;
 }
 
 /** What the jobs of one intake did while it was being probed. */

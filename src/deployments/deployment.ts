@@ -76,6 +76,8 @@ export interface Deployment extends Traffic {
   readonly environment: string | undefined;
   /** The variables that the deployment sets. A value that the repository does not show is undefined. */
   readonly env: ReadonlyMap<string, string | undefined>;
+  /** A tool in the same process runs a server around the entry file, and drains it on the signal. */
+  readonly isHosted: boolean;
   readonly signalLoss: SignalLoss | undefined;
   readonly signalRepeat: SignalRepeat | undefined;
   /** A deployment that was not read or not tied may run the same program. */

@@ -142,3 +142,22 @@ test('a finding names the supervisor that sends the signal', async () => {
   const files = { 'server.js': LISTEN, Dockerfile: 'FROM node\nCOPY . .\nCMD ["pm2-runtime", "server.js"]\n' };
   expect(await audit(files)).toEqual(finding(/PM2 stops this service with SIGINT/));
 });
+
+describe('a plugin that `fastify start` serves', () => {
+  const served = (options: string, more = '') => ({
+    'server.js': "export default async (app, options) => app.get('/', async () => 'ok');\n",
+    Dockerfile: `FROM node:22\nCOPY . .\n${more}CMD exec node_modules/.bin/fastify start ${options} server.js\n`,
+  });
+
+  test('is cut short by the default delay', async () => {
+    expect(await audit(served('-l info'))).toEqual(finding(/^forward-stop-signal: .* 500 ms .*--close-grace-delay/));
+  });
+
+  test.each([
+    ['an option', served('-g 8000')],
+    ['a variable', served('', 'ENV FASTIFY_CLOSE_GRACE_DELAY=8000\n')],
+    ['a file', { ...served('--config cli.json'), 'cli.json': '{ "closeGraceDelay": 8000 }' }],
+  ])('is sound once %s sets the delay', async (_, files) => {
+    expect(await audit(files)).toEqual(CLEAN);
+  });
+});

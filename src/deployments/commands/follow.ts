@@ -18,7 +18,7 @@ import {
   type Program,
 } from './launch.js';
 import { npx, packageManager, taskRunner } from './package-managers.js';
-import { deno, nest, next, node, nodemon, startFile, tsx } from './runtimes.js';
+import { deno, fastify, nest, next, node, nodemon, startFile, tsx } from './runtimes.js';
 import { followScript } from './shell.js';
 import { pm2, supervisord } from './supervisors.js';
 import { concurrently, dotenv, dumbInit, runAll, setsVariables, tini, wrapper } from './wrappers.js';
@@ -75,6 +75,7 @@ const PROGRAMS: readonly (readonly [RegExp, Program])[] = [
   [/^nodemon$/, nodemon],
   [/^nest$/, nest],
   [/^next$/, next],
+  [/^fastify(-cli)?$/, fastify],
   ...(['npm', 'pnpm', 'yarn', 'bun'] as const).map((name) => [new RegExp(`^${name}$`), packageManager(name)] as const),
   [/^npx$/, npx],
   [/^(turbo|lerna)$/, taskRunner],

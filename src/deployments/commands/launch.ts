@@ -1,4 +1,5 @@
 import type { Line } from '../../source/place.js';
+import type { SignalLoss } from '../deployment.js';
 import type { Variables } from '../formats/words.js';
 import { resolve } from '../paths.js';
 import type { Survey } from '../survey.js';
@@ -64,6 +65,8 @@ export interface Launch {
   readonly entry?: string;
   /** The source files that Node is told to load before the entry. */
   readonly preloads?: readonly string[];
+  /** Set where a tool runs the server and its drain, and the entry only supplies the routes. */
+  readonly host?: { readonly loss: SignalLoss | undefined };
   readonly problem?: string;
   /** The script that Node is given, where no source was found for it. */
   readonly script?: string;

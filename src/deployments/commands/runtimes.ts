@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { parseArguments, type Arguments } from '../formats/arguments.js';
-import { isKnown } from '../formats/tree.js';
+import { isKnown, shown } from '../formats/tree.js';
 import { splitWords } from '../formats/words.js';
 import { resolve } from '../paths.js';
 import { packageAt, stringAt } from '../ties/packages.js';
@@ -21,6 +21,8 @@ import { currentPackage, runScript } from './package-managers.js';
 
 const NODE_VALUED =
   /^(-[rCPO]|--(require|import|loader|experimental-loader|env-file(-if-exists)?|conditions|title|watch-path|project|tsconfig|compiler-options|inspect-port|ignore|include|exclude|run))$/;
+const FASTIFY_VALUED =
+  /^(-[pscaxriIlTgL]|--(port|socket|config|address|prefix|require|import|debug-(port|host)|log-level|plugin-timeout|close-grace-delay|logging-module|body-limit|ignore-watch|trust-proxy-(ips|hop)))$/;
 
 function startNext(folder: string, context: Context): Launch[] {
   const entries = nextEntries(context.survey, folder);
@@ -123,4 +125,25 @@ export const next: Program = (args, context) => {
   const [verb, folder] = parseArguments(args, /^(-[pH]|--(port|hostname|keepAliveTimeout))$/).operands;
   const owner = currentPackage(inFolder(context, folder));
   return owner ? startNext(owner.folder, verb === 'start' ? context : through(context, { kind: 'watcher' })) : [];
+};
+
+/** `fastify start` serves a plugin and drains it on the signal, but by default for only half a second. */
+export const fastify: Program = (args, outer) => {
+  const options = parseArguments(args, FASTIFY_VALUED);
+  const [verb, plugin] = options.operands;
+  if (verb !== 'start' || plugin === undefined) return [];
+  const context = options.has('-w', '--watch') ? through(outer, { kind: 'watcher' }) : outer;
+  const settings = [...options.values('-c', '--config'), '.env'].flatMap((file) => locate(file, context) ?? []);
+  const isDelayChosen =
+    options.has('-g', '--close-grace-delay') ||
+    context.env.has('FASTIFY_CLOSE_GRACE_DELAY') ||
+    settings.some((file) => /close[-_]?grace[-_]?delay/i.test(context.survey.text(file)));
+  const cut = {
+    outcome: 'cut',
+    at: context.at,
+    command: shown(context.command),
+    cause: 'by default `fastify start` ends the process 500 ms after the signal, under any request that takes longer',
+    remedy: 'Give it a `--close-grace-delay`, in milliseconds, a little below the grace period.',
+  } as const;
+  return startFile(plugin, context).map((launch) => ({ ...launch, host: { loss: isDelayChosen ? undefined : cut } }));
 };

@@ -11,7 +11,9 @@ import { handleStopSignal } from './handle-stop-signal.js';
 import { noAbortedBudget } from './no-aborted-budget.js';
 import { noCompetingExit } from './no-competing-exit.js';
 import { noFalseSuccess } from './no-false-success.js';
+import { noLingeringHandle } from './no-lingering-handle.js';
 import { noReentrantShutdown } from './no-reentrant-shutdown.js';
+import { noUnusableBudget } from './no-unusable-budget.js';
 import { reportAbandonedWork } from './report-abandoned-work.js';
 import { requireDrainTimeout } from './require-drain-timeout.js';
 import { requireDrain } from './require-drain.js';
@@ -34,6 +36,8 @@ const CHECKS: readonly Check[] = [
   awaitBackgroundWork,
   closeStreamsFirst,
   noReentrantShutdown,
+  noLingeringHandle,
+  noUnusableBudget,
   handleStopSignal,
   forwardStopSignal,
 ];

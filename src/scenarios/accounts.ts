@@ -1,5 +1,6 @@
 /** Accounts for the work of each intake: starts some, and holds it at each of its waits while the signal comes. */
 
+import type { Scheduled } from '../interpreter/event-loop.js';
 import type { Machine } from '../interpreter/machine.js';
 import { Choices, type Path } from '../shutdown/choices.js';
 import { LIMITS } from '../shutdown/limits.js';
@@ -9,15 +10,16 @@ import { sourcesOf, type Source } from '../shutdown/work/sources.js';
 import type { TS } from '../source/compiler.js';
 import { keyOf } from '../source/site.js';
 import type { Intake, Runs, Timeline } from '../timeline/timeline.js';
-import { startsOwnJobs, type Account, type HeldWork } from '../timeline/work.js';
+import { startsOwnJobs, type Account, type HeldWork, type Pause } from '../timeline/work.js';
 import { crowd, finishOtherWork, follow, type Course, type Stop } from './following.js';
-import { hold, stickNewWaits } from './holding.js';
+import { hold, sitOut, stickNewWaits } from './holding.js';
 import { isHousekeepingCall, purposeOfJob, purposeOfServer, type Purpose } from './housekeeping.js';
 
 /** What one signal does to the work of a process. */
 export interface Accounting {
   readonly base: Scenario;
   readonly accounts: Account[];
+  readonly pauses: Pause[];
   /** By key, the waits that have been seen, with a run in which each of the new ones is stuck. */
   readonly stuck: Map<string, Timeline | undefined>;
 }
@@ -79,18 +81,30 @@ class Inquiry {
     const piece = new Piece(machine, intake, new Choices(path));
     machine.jobs.follow(piece, () => {
       begin(piece);
-      const course = follow(machine, piece, (stop) => {
-        // A response that takes no time to make is no work, but for the stand-in's.
-        if (!this.#isWork(piece, stop.course, isStandIn) || (!stop.site && !isStandIn)) return;
-        if (!piece.isInHand && isHousekeepingCall(stop.task?.wait)) return;
-        this.#hold(piece, stop);
-        if (stop.task && piece.isPickedUp && !piece.isInHand && !startsOwnJobs(intake))
-          crowd(machine, piece, stop.task, begin, () => this.#hold(piece, stop));
-      });
+      const course = follow(
+        machine,
+        piece,
+        (stop) => {
+          // A response that takes no time to make is no work, but for the stand-in's.
+          if (!this.#isWork(piece, stop.course, isStandIn) || (!stop.site && !isStandIn)) return;
+          if (!piece.isInHand && isHousekeepingCall(stop.task?.wait)) return;
+          this.#hold(piece, stop);
+          if (stop.task && piece.isPickedUp && !piece.isInHand && !startsOwnJobs(intake))
+            crowd(machine, piece, stop.task, begin, () => this.#hold(piece, stop));
+        },
+        (task) => this.#rest(task),
+      );
       this.#hasCalls ||= course.calls.length > 0 || piece.isPartlyUnseen;
     });
     if (piece.isPartlyUnseen) intake.isWorkSeen = false;
     return piece;
+  }
+
+  #rest(task: Scheduled): void {
+    if (this.intake.kind !== 'loop') return;
+    for (const { base, pauses } of this.accountings)
+      if (!pauses.some(({ site }) => keyOf(site, 4) === keyOf(task.wait?.site, 4)))
+        pauses.push(...sitOut(this.machine, task, base));
   }
 
   #isWork(piece: Piece, course: Course, isStandIn: boolean): boolean {

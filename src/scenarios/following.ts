@@ -87,8 +87,13 @@ function offerQueued(machine: Machine, piece: Piece): void {
   finishOtherWork(machine);
 }
 
-/** Calls `visit` at each stop, last first, with the machine as it was there. */
-export function follow(machine: Machine, piece: Piece, visit: (stop: Stop) => void): Course {
+/** Calls `visit` at each stop and `rest` at each pause, last first, with the machine as it was there. */
+export function follow(
+  machine: Machine,
+  piece: Piece,
+  visit: (stop: Stop) => void,
+  rest: (task: Scheduled) => void,
+): Course {
   const { journal } = machine;
   const background: Site[] = [];
   /** The timers that were set beside a wait that ended first, as a time limit is. */
@@ -144,6 +149,7 @@ export function follow(machine: Machine, piece: Piece, visit: (stop: Stop) => vo
       piece.noteWorkTimer(wait);
     if (wait.kind === 'response' ? piece.isInHand : piece.isWork(wait))
       visit({ task, site: wait.kind === 'response' ? undefined : wait.site, course });
+    if (wait.isAwaited && isPause(wait, piece.intake)) rest(task);
     return course;
   }
   return from(0);

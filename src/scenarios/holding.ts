@@ -1,12 +1,15 @@
 /** Sends the signal while a piece of work is held at one of its waits. */
 
+import type { Scheduled } from '../interpreter/event-loop.js';
 import type { Machine } from '../interpreter/machine.js';
 import { LIMITS } from '../shutdown/limits.js';
 import type { Scenario } from '../shutdown/run.js';
+import { delayOf, TimerHandle } from '../shutdown/timers.js';
 import { HELD_WORK_MS } from '../shutdown/work/jobs.js';
 import type { Piece } from '../shutdown/work/piece.js';
 import type { Event, Timeline, Wait } from '../timeline/timeline.js';
-import { heldUpIn, isOwnPuller, SAME_MS, type HeldWork } from '../timeline/work.js';
+import { BRIEF_MS } from '../timeline/bounds.js';
+import { heldUpIn, isOwnPuller, SAME_MS, type HeldWork, type Pause } from '../timeline/work.js';
 import type { Stop } from './following.js';
 import { play } from './play.js';
 
@@ -72,4 +75,12 @@ export function stickNewWaits(
     if (kind === 'drain' || isAtExit || known.has(key) || known.size >= LIMITS.stuckWaits) continue;
     known.set(key, play(machine, { ...base, held: task, workEndsAt: LATE_MS, durations: new Map([[key, Infinity]]) }));
   }
+}
+
+/** Sends the signal as a long sleep begins, and lets that sleep take its time unless the shutdown wakes it. */
+export function sitOut(machine: Machine, task: Scheduled, base: Scenario): Pause[] {
+  const { owner, wait } = task;
+  const delayMs = owner instanceof TimerHandle && owner.isHolding ? delayOf(owner.request.delay) : undefined;
+  if (!wait || delayMs === undefined || delayMs <= BRIEF_MS) return [];
+  return [{ site: wait.site, delayMs, timeline: play(machine, { ...base, held: task, workEndsAt: delayMs }) }];
 }

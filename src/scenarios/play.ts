@@ -15,8 +15,9 @@ import { probe } from '../shutdown/work/deliveries.js';
 import { wakeRestingLoops } from '../shutdown/work/pulling-loops.js';
 import { nudge } from '../shutdown/work/sources.js';
 import { BRIEF_MS } from '../timeline/bounds.js';
-import { isOpen } from '../timeline/shutdown.js';
+import { exitsByItself, isOpen } from '../timeline/shutdown.js';
 import type { Intake, Timeline, Wait } from '../timeline/timeline.js';
+import { handlesLeft } from './lingering.js';
 import { concludeWaits } from './wait-results.js';
 
 /** What a turn of the event loop costs, in time and memory, beside the code that it runs. */
@@ -115,7 +116,7 @@ function nextTask(machine: Machine, run: Run): Scheduled | undefined {
     isAlive ||= task.timer?.holdsProcess ?? true;
     if (!first || due < first.due) first = { task, due };
   }
-  return isAlive || isKeptAlive(machine, run) ? first?.task : undefined;
+  return isAlive || run.scenario.staysAlive || isKeptAlive(machine, run) ? first?.task : undefined;
 }
 
 function isKeptAlive(machine: Machine, run: Run): boolean {
@@ -234,6 +235,7 @@ export function play(machine: Machine, scenario: Scenario, atEnd?: () => void): 
   const liveIntakes = [...machine.intakes.states.keys()].filter((intake) =>
     takesWork(machine, intake, activities?.get(intake)),
   );
+  const handles = scenario.seeksHandles && isFinished && !exitsByItself(run.events) ? handlesLeft(machine, run) : [];
   const exitCode = exitStatusOf(machine, undefined);
   rewind(machine, mark);
   if (run.isStale) return play(machine, scenario, atEnd);
@@ -244,6 +246,7 @@ export function play(machine: Machine, scenario: Scenario, atEnd?: () => void): 
     timers,
     waits: [...run.waits.keys()],
     liveIntakes,
+    handles,
     exitCode,
     hasAssumedTime,
     forced,

@@ -50,7 +50,7 @@ function distinctSignals({ signals }: Machine, all: readonly string[]): string[]
 function accountingFor(machine: Machine, signal: string, first: Timeline): Accounting {
   const isReraised = eventsOf(first, 'exit').some(({ by }) => by === 'library');
   const base = { signal, ignoresRepeat: isReraised && ignoresRepeat(playRepeated(machine, { signal })) };
-  return { base, accounts: [], stuck: new Map(first.waits.map(({ key }) => [key, undefined])) };
+  return { base, accounts: [], pauses: [], stuck: new Map(first.waits.map(({ key }) => [key, undefined])) };
 }
 
 /** Sends each stop signal to a process that has started, under every scenario. */
@@ -69,10 +69,10 @@ export function rehearse(
   const { intakes, idleLoops } = accountForWork(machine, accountings, checked);
   putWorkInFlight(machine);
   addEndlessResponses(machine, intakes);
-  return accountings.map(({ base, accounts, stuck: afterWork }) => {
+  return accountings.map(({ base, accounts, pauses, stuck: afterWork }) => {
     const runs = playScenarios(machine, base.signal);
     const stuck = new Map(runs.stuck);
     for (const [key, timeline] of afterWork) if (timeline && !stuck.has(key)) stuck.set(key, timeline);
-    return { ...runs, stuck, accounts, intakes, idleLoops, sawStartup };
+    return { ...runs, stuck, accounts, pauses, intakes, idleLoops, sawStartup };
   });
 }

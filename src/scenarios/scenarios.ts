@@ -159,20 +159,29 @@ export function playRepeated(machine: Machine, base: Scenario): Timeline {
   return play(machine, { ...base, workEndsAt: SECOND_SIGNAL_WORK_MS, repeatsSignal: true });
 }
 
+function linger(machine: Machine, base: Scenario, clean: Timeline): Timeline {
+  const mayDiffer = clean.handles.length > 0 && clean.timers.some(({ fired, cleared }) => !fired && !cleared);
+  return mayDiffer ? play(machine, { ...base, seeksHandles: true, staysAlive: true }) : clean;
+}
+
 function playCleanAndStuck(machine: Machine, base: Scenario): [clean: Timeline, stuckWork: Timeline] {
-  return [play(machine, { ...base, probes: true }), play(machine, { ...base, workEndsAt: Infinity, probes: true })];
+  return [
+    play(machine, { ...base, probes: true, seeksHandles: true }),
+    play(machine, { ...base, workEndsAt: Infinity, probes: true }),
+  ];
 }
 
 export function playScenarios(
   machine: Machine,
   signal: string,
-): Omit<Runs, 'intakes' | 'accounts' | 'idleLoops' | 'sawStartup'> {
+): Omit<Runs, 'intakes' | 'accounts' | 'pauses' | 'idleLoops' | 'sawStartup'> {
   let [clean, stuckWork] = playCleanAndStuck(machine, { signal });
   // The other runs would only go past the same limit.
   if (!clean.isComplete)
     return {
       signal,
       clean,
+      lingering: clean,
       stuckWork,
       stuckJobs: undefined,
       stuck: new Map(),
@@ -195,6 +204,7 @@ export function playScenarios(
   return {
     signal,
     clean,
+    lingering: linger(machine, { signal, woken }, clean),
     stuckWork,
     stuckJobs: stickJobs(machine, base, clean, stuckWork),
     stuckAlone: stickAlone(machine, base, clean, stuckWork),

@@ -56,7 +56,9 @@ function waitByPromise(
   const context = at(machine.context, wait.begin.site);
   callBackInTime(machine, run, wait, () => {
     settle(machine, called, undefined);
-    if (promise.state === 'pending') machine.within(context, () => callValue(machine, callback, undefined, []));
+    if (promise.state !== 'pending') return;
+    if (!machine.jobs.piece) run.forced ??= wait;
+    machine.within(context, () => callValue(machine, callback, undefined, []));
   });
 }
 

@@ -1,4 +1,5 @@
 import { Machine } from '../interpreter/machine.js';
+import { Handles } from './handles.js';
 import { Recorder } from './recorder.js';
 import type { Run } from './run.js';
 import { Signals } from './signals.js';
@@ -9,6 +10,7 @@ import { Jobs } from './work/jobs.js';
 interface Parts {
   readonly signals: Signals;
   readonly intakes: Intakes;
+  readonly handles: Handles;
   readonly startup: Startup;
   readonly recorder: Recorder;
   readonly jobs: Jobs;
@@ -30,6 +32,7 @@ declare module '../interpreter/machine.js' {
 export class Rehearsal extends Machine {
   override readonly signals: Signals = new Signals(this);
   override readonly intakes: Intakes = new Intakes(this);
+  override readonly handles: Handles = new Handles(this);
   override readonly startup: Startup = new Startup(this.journal);
   override readonly recorder: Recorder = new Recorder(this);
   override readonly jobs: Jobs = new Jobs(this);

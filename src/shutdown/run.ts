@@ -24,6 +24,10 @@ export interface Scenario {
   readonly probes?: boolean;
   /** The same, for the end of the run alone. */
   readonly probesAtEnd?: boolean;
+  /** Whether to find out what still holds the process at the end. */
+  readonly seeksHandles?: boolean;
+  /** Something is known to hold it, so that unref'd timers fire. */
+  readonly staysAlive?: boolean;
   /** Whether to leave out the work that has never met the shutdown. */
   readonly dropsBystanders?: boolean;
   /** Code that a listener wakes, and so in effect waits for. */
@@ -83,6 +87,8 @@ export class Run {
   isStale = false;
   isComplete = true;
   hasAssumedTime = false;
+  /** It has cleared a timer that may be any of those that were set. */
+  hasClearedUnknown = false;
   tick = 0;
   /** The measures of in-flight work that the shutdown has read in this tick. */
   gauges = new Cells();

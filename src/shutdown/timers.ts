@@ -5,6 +5,7 @@ import type { Scheduled } from '../interpreter/event-loop.js';
 import type { Machine } from '../interpreter/machine.js';
 import { likely, Thing, Unknown, type Value } from '../interpreter/values.js';
 import { keyOf, nodesOf, type Site } from '../source/site.js';
+import { MAX_DELAY_MS } from '../timeline/bounds.js';
 import type { Intake, Timer } from '../timeline/timeline.js';
 import { noting, type TimerChain } from './notes.js';
 import { endPolling, paceTimer } from './polling.js';
@@ -14,8 +15,6 @@ import { HELD_WORK_MS } from './work/jobs.js';
 
 /** What a delay that cannot be worked out is taken for. No figure that rests on it is reported. */
 const ASSUMED_DELAY_MS = 10_000;
-/** Node sets a longer delay to 1 ms. */
-const MAX_DELAY_MS = 2 ** 31 - 1;
 const TICKS_OF_A_JOBS_INTERVAL = 3;
 const AWAITED_TICKS = 8;
 /** Ticks that one call may queue in start-up, as a runner of steps does, before it is taken for a loop. */
@@ -49,11 +48,17 @@ export class TimerHandle extends Thing {
   }
 }
 
-function delayOf(value: Value): number | undefined {
+/** A delay as the code gives it. A variable that nothing is seen to set gives none. */
+function givenDelayOf(value: Value): number | undefined {
   const known = likely(value);
-  if (known instanceof Thing || (value instanceof Unknown && !(Number(known) >= 0))) return undefined;
-  const delay = Number(known);
-  return delay >= 1 && delay <= MAX_DELAY_MS ? delay : 1;
+  const isUnset = value instanceof Unknown && !value.facts.isGiven && !(Number(known) >= 0);
+  if (known instanceof Thing || known instanceof Unknown || isUnset) return undefined;
+  return Number(known ?? 0);
+}
+
+export function delayOf(value: Value): number | undefined {
+  const delay = givenDelayOf(value);
+  return delay === undefined || (delay >= 1 && delay <= MAX_DELAY_MS) ? delay : 1;
 }
 
 /** How many ticks an interval is given. One that a promise hangs on ends by itself, and gets the time for that. */
@@ -89,6 +94,7 @@ function armForShutdown(
   const timer: Timer = {
     armed: run.moment(),
     delayMs: delayMs ?? ASSUMED_DELAY_MS,
+    givenMs: givenDelayOf(delay),
     isAssumed: delayMs === undefined,
     isSleep,
     byLibrary: context.inLibrary,
@@ -190,8 +196,9 @@ export function setTimer(machine: Machine, request: TimerRequest): TimerHandle {
 }
 
 export function clearTimer(machine: Machine, handle: Value): undefined {
-  if (!(handle instanceof TimerHandle)) return;
   const { run } = machine;
+  if (run && handle instanceof Unknown) run.hasClearedUnknown = true;
+  if (!(handle instanceof TimerHandle)) return;
   const { timer, intake } = handle;
   machine.journal.set(handle, 'isCleared', true);
   const pending = machine.eventLoop.scheduled.find((task) => task.owner === handle);

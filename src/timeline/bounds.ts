@@ -20,6 +20,9 @@ export interface Deadline extends Trial {
 /** A pause shorter than this gives work no real time to finish. */
 export const BRIEF_MS = 1000;
 
+/** Node sets a longer delay to 1 ms. */
+export const MAX_DELAY_MS = 2 ** 31 - 1;
+
 const keyedTrials = memoise((timelines: ReadonlyMap<string, Timeline>): readonly Trial[] =>
   [...timelines].flatMap(([key, timeline]) =>
     timeline.waits.filter((wait) => wait.key === key).map((wait) => ({ timeline, wait })),

@@ -1,6 +1,8 @@
 /** Finds a budget that gives its wait no time, or no end. */
+import { memoise } from '../source/memoise.js';
+import { boundOf, MAX_DELAY_MS, timerBehind, trialsOf } from './bounds.js';
 import { drainsOf, eventsOf, exitOf, isOpen, waitsOf, type Shutdown } from './shutdown.js';
-import type { EventOf, Handler, Timeline, Wait } from './timeline.js';
+import type { EventOf, Handler, Runs, Timeline, Timer, Wait } from './timeline.js';
 
 /** A budget that was spent before its wait began. */
 export interface Spent {
@@ -36,3 +38,31 @@ function spentIn(timeline: Timeline, handler: Handler): Spent[] {
 export function spentBudgetOf({ handler, runs }: Shutdown): Spent | undefined {
   return [runs.stuckWork, ...runs.stuck.values()].flatMap((timeline) => spentIn(timeline, handler))[0];
 }
+
+/** No real work is done in less. */
+const LEAST_BUDGET_MS = 100;
+
+/** A budget that has run out before any drain could finish. */
+export interface TinyBudget {
+  readonly timer: Timer;
+  readonly wait: Wait;
+}
+
+/** Whether Node takes a timer's delay for 1 ms, though it is meant to be long. */
+export function isOutOfRange({ givenMs = 0 }: Timer): boolean {
+  return !(givenMs <= MAX_DELAY_MS);
+}
+
+/** A delay of zero asks for no wait, and a short one before an exit that reports success is a pause for the logs. */
+export const tinyBudgetsOf = memoise((runs: Runs): readonly TinyBudget[] =>
+  trialsOf(runs).flatMap((trial): TinyBudget[] => {
+    const { wait, timeline } = trial;
+    const bound = wait.kind === 'drain' && !wait.intake?.isAuxiliary ? boundOf(trial) : undefined;
+    const timer = bound && timerBehind(bound, wait.begin)?.timer;
+    if (!timer || timer.polls || bound.at - wait.begin.at >= LEAST_BUDGET_MS) return [];
+    const isTiny = timer.delayMs < LEAST_BUDGET_MS && (timer.givenMs ?? 0) > 0;
+    const isLimit = bound === wait.left || bound === wait.end || (!timer.isSleep && wait.isAwaited);
+    const fails = Boolean(exitOf(timeline, wait.begin.listener)?.status) && !timer.isSleep;
+    return isOutOfRange(timer) || (isTiny && (isLimit || fails)) ? [{ timer, wait }] : [];
+  }),
+);

@@ -2,7 +2,7 @@
 
 import { memoise } from '../source/memoise.js';
 import { timerBehind } from './bounds.js';
-import { spentBudgetOf } from './budgets.js';
+import { spentBudgetOf, tinyBudgetsOf } from './budgets.js';
 import { drainsOf, eventsOf, exitOf, failsWhenClean, type Shutdown } from './shutdown.js';
 import type { Handler, Moment, Runs, Timeline, Wait } from './timeline.js';
 import { verdictsOf, type Loss, type Verdict } from './verdicts.js';
@@ -59,13 +59,13 @@ export function handlerOf({ handler, listener }: Moment, timeline: Timeline): Ha
   return handler ?? (entered.find((event) => event.listener === listener) ?? entered[0])?.handler;
 }
 
-/** The losses of one kind that a handler answers for. A spent budget, or a path that fails, explains them already. */
+/** The losses of one kind that a handler answers for. A spent or tiny budget, or a path that fails, explains them already. */
 export function lossesOf<Kind extends Cause['kind']>(
   shutdown: Shutdown,
   kind: Kind,
 ): (Loss & { readonly cause: Cause & { readonly kind: Kind } })[] {
   const { handler, runs } = shutdown;
-  if (spentBudgetOf(shutdown) || failsWhenClean(shutdown)) return [];
+  if (spentBudgetOf(shutdown) || tinyBudgetsOf(runs).length > 0 || failsWhenClean(shutdown)) return [];
   const isOwn = ({ cause, event, timeline }: BlamedLoss): boolean =>
     handlerOf(cause.kind === 'not-awaited' ? cause.wait.begin : event, timeline) === handler;
   return allLossesOf(runs).filter(

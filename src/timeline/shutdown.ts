@@ -25,6 +25,9 @@ export interface Shutdown {
   readonly condition: string | undefined;
 }
 
+/** An exit that is put off for longer than this is a last resort, and no pause for the logs. */
+const LAST_RESORT_MS = 1000;
+
 const eventsByKind = memoise(({ events }: Timeline) =>
   remember((kind: Event['kind']) => events.filter((event) => event.kind === kind)),
 );
@@ -59,6 +62,18 @@ export function listenerOf(timeline: Timeline, handler: Handler): Listener | und
 /** Where a listener ends the process on purpose or by crashing. */
 export function exitOf(timeline: Timeline, listener: Listener | undefined): EventOf<'exit'> | undefined {
   return eventsOf(timeline, 'exit').find((exit) => exit.listener === listener && exit.by !== 'empty-loop');
+}
+
+/** Whether an exit is a time limit's: it fails, or its timer is long and fires only if something else holds the process. */
+export function isWatchdogExit({ cause, status }: EventOf<'exit'>): boolean {
+  if (!cause || cause.timer.polls) return false;
+  const { isSleep, holdsProcess, delayMs } = cause.timer;
+  return (Boolean(status) && !isSleep) || (!holdsProcess && delayMs > LAST_RESORT_MS);
+}
+
+/** Whether a run ends the process without waiting for a watchdog, or for the event loop to empty. */
+export function exitsByItself(events: readonly Event[]): boolean {
+  return events.some((event) => event.kind === 'exit' && event.by !== 'empty-loop' && !isWatchdogExit(event));
 }
 
 /** Whether a handler fails although nothing is stuck. Real code rarely does, so one of our guesses was wrong. */

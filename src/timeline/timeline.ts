@@ -1,6 +1,6 @@
 import type { TS } from '../source/compiler.js';
 import type { Site } from '../source/site.js';
-import type { Account, Unfinished } from './work.js';
+import type { Account, Pause, Unfinished } from './work.js';
 
 /** Code that runs because the process was told to stop. Registrations that run the same function are one handler. */
 export interface Handler {
@@ -46,6 +46,14 @@ export interface Resource {
   readonly isProjects?: boolean;
 }
 
+/** Something that keeps the process alive until it is closed. */
+export interface Handle {
+  /** A `timer` is an interval, a timer that sets itself again, or a loop that sleeps. A `child` is a process or thread. */
+  readonly kind: 'server' | 'puller' | 'timer' | 'client' | 'child';
+  readonly site: Site;
+  readonly intake?: Intake;
+}
+
 /** When and where something happened, and on whose behalf. */
 export interface Moment {
   /** Orders everything in one run. */
@@ -65,6 +73,8 @@ export interface Moment {
 export interface Timer {
   readonly armed: Moment;
   readonly delayMs: number;
+  /** The delay as the code gave it. Node takes one that is NaN, or out of its range, for 1 ms. */
+  readonly givenMs: number | undefined;
   /** The real delay could not be worked out. */
   readonly isAssumed: boolean;
   /** It only settles a promise, as a sleep or the losing side of a race does. */
@@ -171,11 +181,13 @@ export interface Timeline {
   readonly timers: readonly Timer[];
   /** The intakes that still take work when the run ends. */
   readonly liveIntakes: readonly Intake[];
+  /** What is still open then. Looked for only in the clean runs. */
+  readonly handles: readonly Handle[];
   /** The status that the process would end with if its loop emptied. */
   readonly exitCode: number | undefined;
   /** A polling loop gave up at a time that could not be worked out. */
   readonly hasAssumedTime: boolean;
-  /** With the held work done, the run went on only because a promise that nothing was seen to settle was settled for it. */
+  /** With the work done, the run went on only because a promise that nothing was seen to settle was settled for it. */
   readonly forced?: Wait;
   /** False if a limit ended the run early. Nothing may be concluded from what it lacks. */
   readonly isComplete: boolean;
@@ -187,6 +199,7 @@ export interface Runs {
   /** The intakes that start-up visibly began, without health servers and housekeeping timers. */
   readonly intakes: readonly Intake[];
   readonly accounts: readonly Account[];
+  readonly pauses: readonly Pause[];
   /** The loops whose turns wait for nothing but a sleep. */
   readonly idleLoops: readonly Intake[];
   /** False if the handlers had to be reached without the program's real start-up. */
@@ -195,6 +208,8 @@ export interface Runs {
   readonly beforeSignal?: { readonly drainsRequests?: true; readonly mayDrain?: string };
   /** Every wait finishes promptly. */
   readonly clean: Timeline;
+  /** The same, where the handles that it leaves open keep the process alive for its unref'd timers. */
+  readonly lingering: Timeline;
   /** In-flight work never finishes. */
   readonly stuckWork: Timeline;
   /** The project's own jobs never finish, while every library's drain does. Run only where one drain may hide another. */

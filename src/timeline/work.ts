@@ -17,6 +17,13 @@ export interface HeldWork {
   readonly isPartlyUnseen: boolean;
 }
 
+/** A loop's sleep between two turns, and the run in which the signal comes just as it begins. */
+export interface Pause {
+  readonly site: Site;
+  readonly delayMs: number;
+  readonly timeline: Timeline;
+}
+
 /** What was tried of one intake's work. */
 export interface Account {
   readonly intake: Intake;

@@ -144,6 +144,20 @@ const PROOFS: Proof[] = [
     cured: finishesJob,
     remedy: 'fix',
   },
+  {
+    rule: 'no-lingering-handle',
+    symptom: 'an interval holds a drained process until its watchdog',
+    scenario: { work: 'clean' },
+    faulty: (stop) => givesUp(stop) && stop.responseStatus === 200,
+    cured: answersRequest,
+  },
+  {
+    rule: 'no-unusable-budget',
+    symptom: 'seconds that are taken for milliseconds cut a healthy request',
+    scenario: { work: 'clean' },
+    faulty: (stop) => givesUp(stop) && dropsRequest(stop),
+    cured: answersRequest,
+  },
 ];
 
 const rulesIn = async (dir: string) => (await audit(dir)).findings.map(({ rule }) => rule);

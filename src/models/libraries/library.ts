@@ -86,6 +86,8 @@ export interface Call {
    * (`parent`), it is `this` for the steps, and it is the result unless `returns` says otherwise.
    */
   readonly makes?: KindName;
+  /** From this call on, that object keeps the process alive until it is closed: a connected client, or a child. */
+  readonly holds?: Ref;
   /** Values that `this` keeps, read back as `kept:name`. They are stored in order, before the steps run. */
   readonly keeps?: Readonly<Record<string, Ref>>;
   /**

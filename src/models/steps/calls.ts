@@ -55,6 +55,13 @@ function callBack(frame: StepFrame, call: Call, done: PromiseObject, callback: V
   });
 }
 
+/** Notes what a call leaves behind it, before its steps run. */
+function record(frame: StepFrame, { keeps = {}, holds: held }: Call): void {
+  const { kept } = objectBehind(frame.self) as LibraryObject;
+  for (const [name, ref] of Object.entries(keeps)) frame.machine.journal.put(kept, name, valueOf(frame, ref));
+  if (held !== undefined) objectBehind(valueOf(frame, held))?.holdProcess();
+}
+
 export function callLibrary(
   library: Library,
   calls: readonly Call[],
@@ -65,15 +72,14 @@ export function callLibrary(
   const call = calls.find(({ when }) => !when || holds(asked, when));
   if (!call) return callUnknown(machine, new Unknown({ isForeign: true }), args);
 
-  const { makes, form = 'sync', keeps = {}, steps = [], returns } = call;
+  const { makes, form = 'sync', steps = [], returns } = call;
   noteKill(machine);
   const host = isSuper && self instanceof Thing ? self : undefined;
   const subject = makes ? new LibraryObject(machine, layersOf(library, makes), args, receiver, host).thing : receiver;
   const callback =
     form === 'sync' || form === 'promise' ? undefined : args.findLast((argument) => argument instanceof Callable);
   const frame = newFrame(machine, library, subject, args, callback !== undefined, form === 'callback');
-  const { kept } = objectBehind(subject) as LibraryObject;
-  for (const [name, ref] of Object.entries(keeps)) machine.journal.put(kept, name, valueOf(frame, ref));
+  record(frame, call);
 
   const result = (): Value => {
     if (frame.result) return frame.result.value;

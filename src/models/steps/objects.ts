@@ -1,4 +1,5 @@
 import { isEndEvent, isReadyEvent } from '../../guesses/calls.js';
+import { suggests } from '../../guesses/suggests.js';
 import type { Machine } from '../../interpreter/machine.js';
 import { ABSENT, Native, Table, Thing, Unknown, type Invocation, type Value } from '../../interpreter/values.js';
 import { depend } from '../../shutdown/dependencies.js';
@@ -8,6 +9,7 @@ import { leadsToHandler } from '../../shutdown/phases/pruning.js';
 import { noteGauge } from '../../shutdown/polling.js';
 import { clientOf } from '../../shutdown/work/connections.js';
 import { memoise } from '../../source/memoise.js';
+import { setOf } from '../../source/sets.js';
 import type { Site } from '../../source/site.js';
 import type { Handler, Intake, Listener, Resource } from '../../timeline/timeline.js';
 import { EMITTER_METHODS } from '../builtins/emitters.js';
@@ -28,6 +30,8 @@ export interface Hook {
   readonly site: Site;
   readonly handler: Handler | undefined;
 }
+
+const RELEASES = setOf('unref kill terminate');
 
 const LIBRARY_OBJECTS = new WeakMap<Thing, LibraryObject>();
 
@@ -122,6 +126,14 @@ export class LibraryObject {
     return this.#intake;
   }
 
+  holdProcess(): void {
+    const { machine, thing, layers } = this;
+    machine.handles.hold(thing, {
+      kind: layers[0]?.library.category === 'queue' ? 'child' : 'client',
+      site: machine.site,
+    });
+  }
+
   noteUse(): void {
     const { jobs, run } = this.machine;
     if (this.role !== 'resource' || this.machine.notes.phase !== 'work') return;
@@ -131,6 +143,10 @@ export class LibraryObject {
 
   member(name: string): Value | typeof ABSENT {
     this.noteUse();
+    // What the shutdown tells a child, or asks of a client in a call that we do not know, may be to end.
+    const mayEnd =
+      this.machine.isShuttingDown && (!this.role || (this.role === 'resource' && suggests('endsSomething', name)));
+    if (mayEnd || RELEASES.has(name)) this.machine.handles.release(this.thing);
     const layer = this.layers.find(({ kind }) => kind.members && Object.hasOwn(kind.members, name));
     if (layer) return this.#read(layer.library, layer.kind.members as Members, name);
     if (name === 'then') return undefined;

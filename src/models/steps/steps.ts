@@ -70,6 +70,7 @@ function close(frame: StepFrame, object: LibraryObject, isInstant: boolean): Out
   const { machine } = frame;
   const { resource, role, closedBy } = object;
   const { listener } = machine.notes;
+  machine.handles.release(object.thing);
   if (!listener || closedBy === listener) return undefined;
   machine.journal.set(object, 'closedBy', listener);
   if (role === 'resource') machine.run?.note({ kind: 'close', resource });

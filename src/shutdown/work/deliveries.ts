@@ -162,7 +162,7 @@ function isGated(machine: Machine, intake: Intake, activity: Map<Intake, Activit
 }
 
 /** Lets work go on for a while with the shutdown held still, and tells what each intake did. Nothing of it is kept. */
-export function probe(machine: Machine, run: Run): ReadonlyMap<Intake, Activity> {
+export function probe(machine: Machine, run: Run, atEnd?: () => void): ReadonlyMap<Intake, Activity> {
   const mark = machine.journal.mark();
   const activity = new Map<Intake, Activity>();
   run.probe = { born: nextSerial(), activity };
@@ -172,6 +172,7 @@ export function probe(machine: Machine, run: Run): ReadonlyMap<Intake, Activity>
     else deliver(machine, intake, ({ path }) => path !== undefined);
   }
   runWork(machine);
+  atEnd?.();
   run.probe = undefined;
   machine.journal.undoTo(mark);
   return activity;

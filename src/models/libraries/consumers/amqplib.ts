@@ -12,7 +12,7 @@ export const amqplib: Library = {
   packages: ['amqplib', 'amqplib/callback_api', 'amqplib/callback_api.js'],
   describes: '2.0.1',
   summary: 'Neither `cancel()` nor `close()` waits for running handlers, and an `ack` after `close()` throws.',
-  exports: { connect: { makes: 'ChannelModel', form: 'either', callsBackWith: ['this'] } },
+  exports: { connect: { makes: 'ChannelModel', holds: 'this', form: 'either', callsBackWith: ['this'] } },
   kinds: {
     Module: { members: { consumers: { object: 'Consumers' } } },
     Consumers: { role: 'puller' },

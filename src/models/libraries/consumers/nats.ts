@@ -12,7 +12,10 @@ export const nats: Library = {
   packages: ['nats', '@nats-io/transport-node', '@nats-io/nats-core', '@nats-io/jetstream'],
   describes: '3.4.0',
   summary: '`drain()` waits for a round trip to the server, not for running handlers; a second call rejects.',
-  exports: { connect: { makes: 'NatsConnection', form: 'promise' }, jetstream: { makes: 'JetStreamClient' } },
+  exports: {
+    connect: { makes: 'NatsConnection', holds: 'this', form: 'promise' },
+    jetstream: { makes: 'JetStreamClient' },
+  },
   kinds: {
     Module: { members: { subscriptions: { object: 'Subscription' } } },
     NatsConnection: {

@@ -8,7 +8,8 @@ export const nodeChildProcess: Library = {
   describes: '20.19',
   summary: "`kill()` only sends the signal; the wait is the `'exit'` event, with no bound.",
   exports: {
-    ...each(['spawn', 'fork'], { makes: 'ChildProcess' }),
+    spawn: { makes: 'ChildProcess' },
+    fork: { makes: 'ChildProcess', holds: 'this' },
     ...each(['spawnSync', 'execSync', 'execFileSync'], READS),
   },
   kinds: {

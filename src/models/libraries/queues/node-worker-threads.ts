@@ -7,7 +7,7 @@ export const nodeWorkerThreads: Library = {
   packages: ['node:worker_threads'],
   describes: '20.19',
   summary: '`terminate()` kills the thread without a drain.',
-  exports: { Worker: { makes: 'Worker' } },
+  exports: { Worker: { makes: 'Worker', holds: 'this' } },
   kinds: {
     Worker: {
       members: {

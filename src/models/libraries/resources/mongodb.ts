@@ -12,12 +12,15 @@ export const mongodb: Library = {
     MongoClientClass: {
       members: {
         '()': { makes: 'MongoClient' },
-        connect: { makes: 'MongoClient', form: 'either', callsBackWith: ['this'] },
+        connect: { makes: 'MongoClient', holds: 'this', form: 'either', callsBackWith: ['this'] },
       },
     },
     MongoClient: {
       role: 'resource',
-      members: { connect: { form: 'either', returns: 'this', callsBackWith: ['this'] }, close: CLOSES_EITHER_WAY },
+      members: {
+        connect: { form: 'either', holds: 'this', returns: 'this', callsBackWith: ['this'] },
+        close: CLOSES_EITHER_WAY,
+      },
     },
   },
 };

@@ -13,7 +13,7 @@ function close(connection: Ref): Call[] {
 }
 
 const mongooseMembers: Members = {
-  connect: { form: 'either', returns: 'module' },
+  connect: { form: 'either', holds: 'module.connection', returns: 'module' },
   createConnection: { makes: 'Connection' },
   disconnect: close('module.connection'),
   set: { returns: 'module' },

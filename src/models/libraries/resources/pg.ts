@@ -10,7 +10,7 @@ export const pg: Library = {
   exports: { Pool: { makes: 'Pool' }, Client: { makes: 'Client' } },
   kinds: {
     Pool: { role: 'resource', members: { end: onlyOnce(CLOSES_EITHER_WAY, 'Called end on pool more than once') } },
-    Client: { role: 'resource', members: { end: CLOSES_EITHER_WAY } },
+    Client: { role: 'resource', members: { connect: { form: 'either', holds: 'this' }, end: CLOSES_EITHER_WAY } },
     PoolClient: { members: { release: NOTHING } },
   },
 };

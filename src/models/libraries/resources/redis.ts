@@ -14,7 +14,7 @@ export const redis: Library = {
     RedisClientType: {
       role: 'resource',
       members: {
-        connect: { form: 'promise', returns: 'this' },
+        connect: { form: 'promise', holds: 'this', returns: 'this' },
         duplicate: { makes: 'RedisClientType' },
         quit: [{ when: { version: '<4' }, ...CLOSES, form: 'callback' }, ...onlyOnce(CLOSES, CLOSED)],
         close: onlyOnce(CLOSES, CLOSED),

@@ -2,11 +2,12 @@ import { isPrompt } from '../src/timeline/bounds.js';
 import { lossesOf } from '../src/timeline/losses.js';
 import { drainsOf, exitOf, listenerOf } from '../src/timeline/shutdown.js';
 import type { Event, Handler, Timeline, Wait } from '../src/timeline/timeline.js';
-import { quote, type Check, type Fault } from './rule.js';
+import { quote, remarkOn, type Check, type Fault } from './rule.js';
 
 function faultOf(event: Event, wait: Wait): Fault {
   const { site } = event;
-  return { messageId: 'competes', data: { exit: quote(site), wait: quote(wait.begin.site, site) }, site, wait, event };
+  const data = { exit: quote(site), wait: quote(wait.begin.site, site), remark: remarkOn(event) };
+  return { messageId: 'competes', data, site, wait, event };
 }
 
 function competingExitIn(timeline: Timeline, handler: Handler): Fault | undefined {
@@ -39,7 +40,7 @@ export const noCompetingExit: Check = {
   preset: 'recommended',
   messages: {
     competes:
-      '{{exit}} ends the process while another listener is still waiting for {{wait}}, so every deploy cuts in-flight work off. Let one listener own the exit.',
+      '{{exit}} ends the process while another listener is still waiting for {{wait}}, so every deploy cuts in-flight work off. Let one listener own the exit.{{remark}}',
   },
 
   inShutdown(shutdown) {

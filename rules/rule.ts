@@ -106,3 +106,8 @@ export function quote({ node }: Site, reportedAt?: Site): string {
   const where = reportedAt && reportedAt.node.getSourceFile() !== source ? ` in ${path.basename(source.fileName)}` : '';
   return `\`${labelOf(node).replaceAll('`', "'")}\`${where}`;
 }
+
+/** What a library's entry has to add to a report about one of its steps, with a space before it. */
+export function remarkOn(event: Event): string {
+  return 'remark' in event && event.remark ? ` ${event.remark}` : '';
+}

@@ -69,6 +69,7 @@ export class Inquiry {
       onProgress?.(done++, candidates.size);
       this.#check(file);
     }
+    for (const process of this.#tried) this.#checkUnasked(process);
     const shutdowns = [...this.#shutdowns.values()];
     const firsts = new Map<string, (typeof shutdowns)[number]>();
     for (const each of shutdowns) if (!firsts.has(each.id)) firsts.set(each.id, each);
@@ -157,12 +158,23 @@ export class Inquiry {
       for (const process of found ?? []) {
         earlier.add(process);
         this.#meet(process);
-        const all = this.know(settings).deployments.all.filter(({ entry }) => entry === process.entry);
-        for (const [run, running] of environmentsOf(process, all))
-          for (const one of [run, ...run.variants])
-            this.#record(target, one, settings, { all, running, isUsual: run === process });
+        this.#recordEverywhere(target, process, settings);
       }
     }
+  }
+
+  /** A listener that a library adds of its own accord has no registration to be found by. */
+  #checkUnasked(process: Process): void {
+    const handlers = [process, ...process.variants].flatMap((one) => [...one.handlers.keys()]);
+    for (const target of new Set(handlers.flatMap(({ isUnasked, registrations }) => (isUnasked ? registrations : []))))
+      this.#recordEverywhere(target, process, this.settingsFor(lineOf(target).file));
+  }
+
+  #recordEverywhere(target: TS.Node, process: Process, settings: Settings): void {
+    const all = this.know(settings).deployments.all.filter(({ entry }) => entry === process.entry);
+    for (const [run, running] of environmentsOf(process, all))
+      for (const one of [run, ...run.variants])
+        this.#record(target, one, settings, { all, running, isUsual: run === process });
   }
 
   /** Importing another package is no sign of using each handler that it offers. */
@@ -186,7 +198,7 @@ export class Inquiry {
       const first = this.project
         .registrationsIn(file, settings)
         .findIndex((node) => handler.registrations.includes(node));
-      const id = `${path.posix.relative(root, file)}#${first + 1}`;
+      const id = `${path.posix.relative(root, file)}#${handler.isUnasked ? handler.library : first + 1}`;
       const key = `${id}@${process.entry}?${condition}`;
       this.#gaps.push(
         ...cutShort(target, runs),

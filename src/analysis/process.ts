@@ -52,7 +52,7 @@ export function signalled(launched: Launch, project: Project, isDeployed = false
   const { entry, configuration } = plan;
   const isWorthIt = !configuration && (isDeployed || machine.signals.listeners.length > 0);
   const variants = (isWorthIt ? variantsOf(project, launched) : []).map((one) => signalled(one, project, isDeployed));
-  const signals = new Set(machine.signals.listeners.map(({ signal }) => signal));
+  const signals = machine.signals.handled;
   const all = rehearse(machine, machine.program.settings.signals, sawStartup, launched.checked);
   const handlers = new Map<Handler, Runs>();
   for (const runs of all)

@@ -164,6 +164,7 @@ export class Processes {
       folder,
       settings: this.settings,
       env: new Variables(strictestFirst(deployments)[0]?.env),
+      runner: deployments[0]?.runner,
       isProcessOne: deployments.length > 0 && deployments.every(({ isProcessOne }) => isProcessOne),
     };
   }

@@ -1,5 +1,6 @@
 import type { Service } from '../../rules/rule.js';
 import type { Deployment } from '../deployments/index.js';
+import { libraryOf } from '../models/steps/objects.js';
 import type { Settings } from '../settings/settings.js';
 import { ts, type TS } from '../source/compiler.js';
 import { enablesHooks } from '../startup/frameworks.js';
@@ -10,7 +11,7 @@ import type { Process } from './process.js';
 
 /** Packages whose names say that they may listen for a signal. */
 const MAY_LISTEN =
-  /shutdown|graceful|terminus|exit|signal|cleanup|lightship|throng|^@(adonisjs|loopback|nestjs\/terminus|platformatic|tsed)|^(sails|egg|moleculer|probot|next)$/;
+  /shutdown|graceful|terminus|exit|signal|cleanup|throng|^@(adonisjs|loopback|nestjs\/terminus|platformatic|tsed)|^(sails|egg|moleculer|probot)$/;
 
 /** Files that a start command loads with `--import` or `--require`, so that nothing imports them. */
 const PRELOADED = /(instrument|tracing|telemetry|otel|preload|register)[^/]*$/;
@@ -19,7 +20,8 @@ export function serviceOf(project: Project, deployment: Deployment, process: Pro
   const { entry, signal = '' } = deployment;
   const { repository, importers } = project;
   const isLoaded = (file: string): boolean =>
-    (PRELOADED.test(file) && project.packageOf(file) === project.packageOf(entry)) ||
+    ((deployment.runner !== undefined || PRELOADED.test(file)) &&
+      project.packageOf(file) === project.packageOf(entry)) ||
     importers.ancestorsOf(file, project.packageOf(file)).has(entry) ||
     importers.ancestorsOf(file, repository.root).has(entry);
   // PM2 runs the primary itself.
@@ -47,7 +49,7 @@ export function serviceOf(project: Project, deployment: Deployment, process: Pro
       !process.sawStartup ||
       isUnreached ||
       (process.signals.size === 0 && files.some((file) => enablesHooks(project, file))) ||
-      process.packages.some((name) => MAY_LISTEN.test(name)),
+      process.packages.some((name) => MAY_LISTEN.test(name) && !libraryOf(name)),
     diesOfSecondSignal: [...handlers.values()].some((runs) => runs.signal === signal && diesOfSecondSignal(runs)),
     hasIdleHooks: registrations.some(ts.isMethodDeclaration),
   };

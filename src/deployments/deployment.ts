@@ -78,6 +78,8 @@ export interface Deployment extends Traffic {
   readonly env: ReadonlyMap<string, string | undefined>;
   /** A tool in the same process runs a server around the entry file, and drains it on the signal. */
   readonly isHosted: boolean;
+  /** The package whose own command runs the entry, where the catalogue says what that does. */
+  readonly runner: string | undefined;
   readonly signalLoss: SignalLoss | undefined;
   readonly signalRepeat: SignalRepeat | undefined;
   /** A deployment that was not read or not tied may run the same program. */

@@ -45,6 +45,7 @@ export function deploymentOf({ workload, signal, launches }: Tied, launch: Launc
     turn: turnOf(workload.grace, launch, launches),
     env: new Map([...env].flatMap(([key, value]) => (isKnown(key) ? [[key, isKnown(value) ? value : undefined]] : []))),
     isHosted: host !== undefined,
+    runner: launch.runner,
     signalLoss: loss ?? host?.loss,
     signalRepeat: repeat,
     mayRunElsewhere: false,

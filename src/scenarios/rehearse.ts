@@ -1,12 +1,11 @@
 /** Takes a process that has started through its shutdown: puts work in flight, then sends each signal. */
 import type { Machine } from '../interpreter/machine.js';
 import { putWorkInFlight } from '../shutdown/work/deliveries.js';
-import { eventsOf } from '../timeline/shutdown.js';
 import type { Intake, Runs, Timeline } from '../timeline/timeline.js';
 import { accountForWork, type Accounting } from './accounts.js';
 import { keepLateLoads } from './late-loads.js';
 import { play } from './play.js';
-import { ignoresRepeat, playRepeated, playScenarios } from './scenarios.js';
+import { playScenarios } from './scenarios.js';
 
 /** A first run, which shows what of start-up the shutdown needs. */
 function warmUp(machine: Machine, signal: string): Timeline {
@@ -47,9 +46,8 @@ function distinctSignals({ signals }: Machine, all: readonly string[]): string[]
   });
 }
 
-function accountingFor(machine: Machine, signal: string, first: Timeline): Accounting {
-  const isReraised = eventsOf(first, 'exit').some(({ by }) => by === 'library');
-  const base = { signal, ignoresRepeat: isReraised && ignoresRepeat(playRepeated(machine, { signal })) };
+function accountingFor(signal: string, first: Timeline): Accounting {
+  const base = { signal };
   return { base, accounts: [], pauses: [], stuck: new Map(first.waits.map(({ key }) => [key, undefined])) };
 }
 
@@ -62,9 +60,7 @@ export function rehearse(
 ): Runs[] {
   machine.startup.finish(sawStartup);
   machine.allowance.reset(Infinity);
-  const accountings = distinctSignals(machine, signals).map((signal) =>
-    accountingFor(machine, signal, warmUp(machine, signal)),
-  );
+  const accountings = distinctSignals(machine, signals).map((signal) => accountingFor(signal, warmUp(machine, signal)));
   if (accountings.length === 0) return [];
   const { intakes, idleLoops } = accountForWork(machine, accountings, checked);
   putWorkInFlight(machine);

@@ -4,7 +4,7 @@ import { LIMITS } from '../shutdown/limits.js';
 import type { Scenario } from '../shutdown/run.js';
 import { WORK_MS } from '../shutdown/work/jobs.js';
 import { drainsOf, isOpen } from '../timeline/shutdown.js';
-import type { Moment, Runs, Timeline, Wait } from '../timeline/timeline.js';
+import type { Runs, Timeline, Wait } from '../timeline/timeline.js';
 import { keepLateLoads } from './late-loads.js';
 import { play } from './play.js';
 
@@ -147,15 +147,7 @@ function stickAlone(machine: Machine, base: Scenario, clean: Timeline, stuckWork
   );
 }
 
-/** Whether a second signal makes the project's listeners do no more than log. */
-export function ignoresRepeat({ events, timers, isComplete }: Timeline): boolean {
-  const isRepeat = ({ listener }: Moment): boolean =>
-    Boolean(listener?.isRepeat && listener.handler && !listener.handler.library);
-  const acts = events.filter(({ kind }) => kind !== 'enter' && kind !== 'log');
-  return isComplete && !acts.some(isRepeat) && !timers.some(({ armed }) => isRepeat(armed));
-}
-
-export function playRepeated(machine: Machine, base: Scenario): Timeline {
+function playRepeated(machine: Machine, base: Scenario): Timeline {
   return play(machine, { ...base, workEndsAt: SECOND_SIGNAL_WORK_MS, repeatsSignal: true });
 }
 
@@ -196,7 +188,7 @@ export function playScenarios(
   keepLateLoads(machine);
   const base: Scenario = { signal, woken, dropsBystanders: true };
   const repeated = playRepeated(machine, base);
-  const stuck = stickEachWait(machine, { ...base, ignoresRepeat: ignoresRepeat(repeated) }, clean, stuckWork);
+  const stuck = stickEachWait(machine, base, clean, stuckWork);
   const drains = drainsOf(clean).filter((wait) => wait.isAwaited && stuck.has(wait.key));
   const failed = new Map(drains.map(({ key }) => [key, play(machine, { ...base, fails: key })]));
   const pace = slowScenario(stuck, stuckWork);

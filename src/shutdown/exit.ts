@@ -38,8 +38,19 @@ export function exitStatusOf(machine: Machine, code: Value): number | undefined 
   return typeof status === 'number' || typeof status === 'string' ? Number(status) : undefined;
 }
 
+interface Manner {
+  /** A signal ends it, so no `exit` listener runs. */
+  readonly isKilled?: boolean;
+  readonly remark?: string;
+}
+
 /** Ends the run of the listener on whose behalf the code runs. Other listeners go on, so that each is judged by itself. */
-export function exitProcess(machine: Machine, code: Value, by: EventOf<'exit'>['by'], isIgnored = false): never {
+export function exitProcess(
+  machine: Machine,
+  code: Value,
+  by: EventOf<'exit'>['by'],
+  { isKilled, remark }: Manner = {},
+): never {
   const { run } = machine;
   machine.jobs.noteAttemptToStop(!run || run.probe !== undefined);
   if (!run || run.probe) throw EXIT;
@@ -51,13 +62,13 @@ export function exitProcess(machine: Machine, code: Value, by: EventOf<'exit'>['
     run.note({ kind: 'woken' });
   }
   const status = exitStatusOf(machine, code);
-  if (!machine.notes.atExit)
+  if (!machine.notes.atExit && !isKilled)
     for (const { event, callback, context } of machine.signals.process.listeners ?? [])
       if (event === 'exit')
         machine.within(noting(at(machine.context, context.site), { atExit: true }), () =>
           callValue(machine, callback, undefined, [status]),
         );
-  run.note({ kind: 'exit', status, by, isIgnored, unfinished: machine.jobs.piece?.unfinished });
+  run.note({ kind: 'exit', status, by, remark, unfinished: machine.jobs.piece?.unfinished });
   run.exited.add(listener);
   throw EXIT;
 }

@@ -18,8 +18,6 @@ export interface Scenario {
   /** The key of the drain that rejects. */
   readonly fails?: string;
   readonly repeatsSignal?: boolean;
-  /** The project's listeners are known to do nothing about a second signal. */
-  readonly ignoresRepeat?: boolean;
   /** Whether to find out which intakes are still live. */
   readonly probes?: boolean;
   /** The same, for the end of the run alone. */

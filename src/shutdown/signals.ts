@@ -23,6 +23,7 @@ export class Signals {
   readonly listeners: readonly SignalListener[] = [];
   readonly #removed: SignalListener[] = [];
   readonly #handlers = new Map<unknown, Handler>();
+  readonly #incidental = new Set<Value>();
   readonly #reached = new Set<TS.Node>();
 
   constructor(private readonly machine: Machine) {}
@@ -30,6 +31,15 @@ export class Signals {
   /** The registering calls that have run, whatever they listen for. */
   get reached(): ReadonlySet<TS.Node> {
     return this.#reached;
+  }
+
+  /** The signals that something listens for in order to stop the service. */
+  get handled(): Set<string> {
+    return new Set(this.listeners.flatMap(({ signal, callback }) => (this.#incidental.has(callback) ? [] : signal)));
+  }
+
+  noteIncidental(callback: Value): void {
+    this.#incidental.add(callback);
   }
 
   noteReached(registration: TS.Node): void {
@@ -76,11 +86,13 @@ export class Signals {
     const { machine } = this;
     const { signal } = run.scenario;
     const hearing = this.listeners.filter((listener) => listener.signal === signal);
-    this.#set(this.listeners.filter((listener) => !listener.once || listener.signal !== signal));
-    for (const { callback, site, handler } of hearing) {
+    for (const heard of hearing) {
+      const { callback, site, handler, once } = heard;
       const listener = { handler, registration: site, isRepeat };
       run.listeners.push(listener);
       machine.eventLoop.enqueue(shutdownOf(listener, site), () => {
+        // The listeners before it still count it.
+        if (once) this.#set(this.listeners.filter((other) => other !== heard));
         run.note({ kind: 'enter' });
         runCallback(machine, callback, [signal], this.process);
       });

@@ -42,8 +42,14 @@ export const placeOf = memoise((node: TS.Node): Place => {
   };
 });
 
+/** Stands for a command that runs a file, such as `next start`. It has no code, and is placed at the top of that file. */
+export function commandIn(source: TS.SourceFile, command: string): TS.Node {
+  return Object.assign(ts.factory.createIdentifier(command), { parent: source, pos: 0, end: 0 });
+}
+
 /** The code of a node on one short line, such as `server.close(…)`. */
 export function labelOf(node: TS.Node): string {
+  if (ts.isIdentifier(node)) return node.text;
   const isCall = ts.isCallExpression(node) || ts.isNewExpression(node);
   const [start, end] = rangeOf(node);
   const oneLine = (to: number): string =>

@@ -3,6 +3,7 @@ import type { Machine } from '../interpreter/machine.js';
 import type { Driver } from '../interpreter/seam.js';
 import { HOST } from '../models/host.js';
 import { startProviders } from '../models/steps/hooks.js';
+import { runUnder } from '../models/steps/signals.js';
 import { runStartup } from '../scenarios/before-signal.js';
 import { LIMITS } from '../shutdown/limits.js';
 import { STARTUP } from '../shutdown/notes.js';
@@ -39,6 +40,7 @@ export function launch(project: Project, plan: Plan, force?: (machine: Machine) 
 
   const isFinished = runStartup(machine, () => {
     for (const file of [...preloads, entry]) loadModule(machine, file);
+    if (plan.runner) runUnder(machine, plan.runner);
   });
   if (force && target && !machine.signals.reached.has(target)) runStartup(machine, () => force(machine));
   runStartup(machine, () => startProviders(machine, false));

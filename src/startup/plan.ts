@@ -13,6 +13,8 @@ export interface Plan {
   readonly folder: string;
   readonly settings: Settings;
   readonly env: ReadonlyMap<string, string | undefined>;
+  /** The package whose own command runs the entry. */
+  readonly runner?: string;
   readonly isProcessOne: boolean;
   /** Without one, each setting has its default. */
   readonly configuration?: Configuration;

@@ -91,7 +91,7 @@ function isEndedBy(exit: EventOf<'exit'>, { timeline: { waits }, wait }: Trial):
   const isSame = ({ begin, end, intake }: Wait): boolean =>
     end?.how === 'finished' &&
     (begin.site.node === wait.begin.site.node || (intake !== undefined && intake === wait.intake));
-  if (exit.by === 'empty-loop' || exit.isIgnored || theirs.some(isSame)) return false;
+  if (exit.by === 'empty-loop' || theirs.some(isSame)) return false;
   if (!isPrompt(exit, wait.begin)) return true;
   // A prompt exit over a drain is a fault of its own, and must not hide this one.
   return wait.kind !== 'drain' && exit.handler !== wait.begin.handler && theirs.some(({ kind }) => kind === 'drain');

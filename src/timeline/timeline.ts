@@ -10,6 +10,8 @@ export interface Handler {
   readonly entry: TS.Node | undefined;
   /** The library that calls it, if one does. */
   readonly library: string | undefined;
+  /** It is the library's own listener, which no code of the project's asks for. */
+  readonly isUnasked?: boolean;
 }
 
 /** One call of one signal listener. A library's listener may have no handler of its own and run several hooks. */
@@ -164,8 +166,8 @@ export type Happening =
       /** Undefined if it cannot be worked out. */
       readonly status: number | undefined;
       readonly by: 'project' | 'library' | 'crash' | 'empty-loop';
-      /** It only raises the signal again, for a listener that hears it and carries on. */
-      readonly isIgnored: boolean;
+      /** What the user can do about a library's exit. */
+      readonly remark?: string;
       /** In a run with held work, what is left of that work. */
       readonly unfinished?: Unfinished;
     };

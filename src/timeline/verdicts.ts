@@ -42,7 +42,7 @@ export interface Verdict {
 
 /** The first exit, which is the end of every listener. */
 export function endOf(timeline: Timeline): EventOf<'exit'> | undefined {
-  return eventsOf(timeline, 'exit').find(({ isIgnored }) => !isIgnored);
+  return eventsOf(timeline, 'exit')[0];
 }
 
 /** Whether the path has come to its end, and yet the process lives on until a timer ends it. */

@@ -3,10 +3,10 @@ import { validRange } from 'semver';
 import { CATALOGUE } from './entries.js';
 
 const PATH =
-  /^(this|parent|module|signal|timedOut|unknown|(arg|made):(\d+|fn)|kept:\w+|env:\w+)(\.(#?\w+|made:\d+|kept:\w+))*$/;
+  /^(this|parent|module|process|signal|timedOut|unknown|(arg|made):(\d+|fn)|kept:\w+|env:\w+)(\.(#?\w+|made:\d+|kept:\w+))*$/;
 const KIND_KEYS = ['makes', 'make', 'object', 'extends'];
 /** Keys whose string is a plain word. Under every other key, a string is a reference. */
-const WORD_KEYS = ['form', 'role', 'is', 'text', 'method', 'waits', 'order', 'emit', 'fail'];
+const WORD_KEYS = ['form', 'role', 'is', 'text', 'method', 'waits', 'order', 'emit', 'fail', 'handler', 'remark'];
 /** Keys whose object has names of the library's choosing. */
 const RECORD_KEYS = ['exports', 'globals', 'kinds', 'members', 'onListener', 'keeps', 'fields'];
 
@@ -30,8 +30,8 @@ function* entries(value, key) {
   }
 }
 
-function entriesOf({ exports, globals, kinds, classHooks }) {
-  return [...entries({ exports, globals, kinds, steps: classHooks?.standalone }, '')];
+function entriesOf({ exports, globals, kinds, classHooks, command }) {
+  return [...entries({ exports, globals, kinds, steps: [classHooks?.standalone, command?.steps] }, '')];
 }
 
 function valuesOf(libraries, wanted) {

@@ -67,6 +67,8 @@ export interface Launch {
   readonly preloads?: readonly string[];
   /** Set where a tool runs the server and its drain, and the entry only supplies the routes. */
   readonly host?: { readonly loss: SignalLoss | undefined };
+  /** The package whose own command runs the entry, where the catalogue says what that does. */
+  readonly runner?: string;
   readonly problem?: string;
   /** The script that Node is given, where no source was found for it. */
   readonly script?: string;

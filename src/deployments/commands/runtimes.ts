@@ -13,6 +13,7 @@ import {
   started,
   through,
   untied,
+  withEnv,
   type Context,
   type Launch,
   type Program,
@@ -25,8 +26,10 @@ const FASTIFY_VALUED =
   /^(-[pscaxriIlTgL]|--(port|socket|config|address|prefix|require|import|debug-(port|host)|log-level|plugin-timeout|close-grace-delay|logging-module|body-limit|ignore-watch|trust-proxy-(ips|hop)))$/;
 
 function startNext(folder: string, context: Context): Launch[] {
-  const entries = nextEntries(context.survey, folder);
-  return entries.length > 0 ? entries.flatMap((entry) => started(entry, context)) : foreign(context);
+  const [entry, ...preloads] = nextEntries(context.survey, folder);
+  if (!entry) return foreign(context);
+  const launches = started(entry, withEnv(context, [['NEXT_RUNTIME', 'nodejs']]));
+  return launches.map((launch) => ({ ...launch, preloads, runner: 'next' }));
 }
 
 /** Ties a script that Node is given to its source. */

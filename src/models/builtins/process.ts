@@ -86,7 +86,8 @@ const kill: Behaviour = ({ machine, args: [pid, name = 'SIGTERM'] }) => {
   const isHeard = machine.signals.listeners.some(
     (other) => other.signal === signal && (!listener || other.site === listener.registration),
   );
-  return isHeard || !machine.run ? true : exitProcess(machine, killedBy(signal), 'project');
+  if (isHeard || !machine.run || machine.program.isProcessOne) return true;
+  return exitProcess(machine, killedBy(signal), 'project', { isKilled: true });
 };
 
 /** Start-up that exits has met a wrong guess of ours, and goes on. */

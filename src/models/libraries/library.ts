@@ -17,6 +17,8 @@ export interface Library {
   readonly globals?: Members;
   /** A kind named like a class or interface of the package is also what a parameter of that declared type holds. */
   readonly kinds?: Readonly<Record<string, Kind>>;
+  /** The package's own command, which runs a server around an entry file. Argument 0 is what that file exports. */
+  readonly command?: { readonly name: string; readonly steps: readonly Step[] };
   /** Methods of the project's own classes that the library calls by name. */
   readonly classHooks?: ClassHooks;
   /** A class with this decorator that extends this export is a framework's provider, and inherits its class hooks. */
@@ -114,6 +116,7 @@ export interface Call {
  * | `kept:name` | a value that `this` keeps |
  * | `module` | one object for the whole library, of the kind named `Module` if there is one |
  * | `env:NAME` | an environment variable |
+ * | `process` | Node's `process` |
  * | `signal` | the name of the signal being handled |
  * | `timedOut` | whether the latest `within` step of this call ran out |
  * | `unknown` | a value that cannot be known |
@@ -150,6 +153,8 @@ export type Condition =
   | { readonly version: string }
   /** Node is process 1 wherever it is deployed, so a signal that it has no listener for does not end it. */
   | { readonly processOne: true }
+  /** The signal being handled has a listener besides the library's. */
+  | { readonly heardByOthers: true }
   /** The object has been told to stop or close before. */
   | { readonly stopped: Ref }
   | { readonly all: readonly Condition[] }
@@ -228,9 +233,21 @@ export type Step =
     }
   /**
    * Listens for signals: a name, a list, or a string of names with spaces between. Further signals are ignored while
-   * the steps run. `handler: false` is for a listener that the project did not ask for, or whose hooks are the handlers.
+   * the steps run. The call is a handler that the project registers, unless `handler` says otherwise:
+   *
+   * | Value | Meaning |
+   * | --- | --- |
+   * | `false` | the hooks that it runs are the handlers |
+   * | `'made'` | the registration is the call that made `this` |
+   * | `'unasked'` | the library listens of its own accord, and is judged as the project's handler would be |
+   * | `'incidental'` | it only tidies up after itself, so the service still needs a handler |
    */
-  | { readonly onSignal: Ref; readonly steps: readonly Step[]; readonly handler?: boolean }
+  | {
+      readonly onSignal: Ref;
+      readonly except?: Ref;
+      readonly steps: readonly Step[];
+      readonly handler?: false | 'made' | 'unasked' | 'incidental';
+    }
   /** Takes the steps when that abort signal fires. */
   | { readonly onAbort: Ref; readonly steps: readonly Step[] }
   | { readonly emit: string; readonly on?: Ref }
@@ -238,8 +255,9 @@ export type Step =
   | { readonly result: Ref }
   /** Throws, or rejects, with this message. */
   | { readonly fail: string }
-  | { readonly exit: Ref }
-  /** Removes the library's listener and sends the process the same signal again. */
+  /** `remark` is a sentence for a report that blames this step: what the user can do about it. */
+  | { readonly exit: Ref; readonly remark?: string }
+  /** Removes the library's listener and sends the signal again: to the listeners that are left, or else to end the process. */
   | { readonly reraise: true };
 
 export type Waits = 'promise' | 'callback' | 'arity' | 'never';

@@ -99,19 +99,24 @@ export function sharedListener(signals: Ref, steps: readonly Step[]): Kind {
 export const LISTEN_ONCE: Step = { call: 'module', method: '#listen', waits: 'never' };
 
 /** Exits with the status that a shell shows for a process that the signal has killed. */
-export const EXIT_AS_SIGNALLED: Step = {
-  if: { equals: ['signal', text('SIGINT')] },
-  then: [{ exit: 130 }],
-  else: [{ exit: 143 }],
-};
+export function exitAsSignalled(remark?: string): Step {
+  return { if: { equals: ['signal', text('SIGINT')] }, then: [{ exit: 130, remark }], else: [{ exit: 143, remark }] };
+}
 
-/** Puppeteer's and Playwright's `launch()`: on SIGTERM each closes the browser at once, and does not exit. */
+/** Puppeteer's and Playwright's `launch()`. Each closes the browser at once on a signal, and exits only on SIGINT. */
 export const LAUNCHES_BROWSER: Call = {
   makes: 'Browser',
   form: 'promise',
   steps: [
     unless(isFalse('arg:0.handleSIGTERM'), [
-      { onSignal: text('SIGTERM'), handler: false, steps: [{ close: 'this', instant: true }] },
+      { onSignal: text('SIGTERM'), handler: 'incidental', steps: [{ close: 'this', instant: true }] },
+    ]),
+    unless(isFalse('arg:0.handleSIGINT'), [
+      {
+        onSignal: text('SIGINT'),
+        handler: 'incidental',
+        steps: [{ exit: 130, remark: 'Pass `handleSIGINT: false` to `launch()`.' }],
+      },
     ]),
   ],
 };

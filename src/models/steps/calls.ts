@@ -74,6 +74,7 @@ export function callLibrary(
 
   const { makes, form = 'sync', steps = [], returns } = call;
   noteKill(machine);
+  if (library.registrars) machine.signals.noteReached(machine.site.node);
   const host = isSuper && self instanceof Thing ? self : undefined;
   const subject = makes ? new LibraryObject(machine, layersOf(library, makes), args, receiver, host).thing : receiver;
   const callback =

@@ -57,6 +57,7 @@ function rootOf(frame: StepFrame, part: string): Value {
   if (root === 'arg') return argumentOf(args, detail);
   if (root === 'module') return sharedObject(machine, library);
   if (root === 'env') return getProperty(machine, environment(machine), detail);
+  if (root === 'process') return machine.host.global(machine, 'process');
   if (root === 'signal') return machine.shutdownRun?.scenario.signal;
   if (root === 'timedOut') return frame.timedOut;
   return root === 'unknown' ? settledUnknown() : partOf(frame, self, part);
@@ -108,6 +109,10 @@ export function holds(frame: StepFrame, condition: Condition): boolean {
   }
   if ('all' in condition) return condition.all.every((part) => holds(frame, part));
   if ('any' in condition) return condition.any.some((part) => holds(frame, part));
+  if ('heardByOthers' in condition)
+    return machine.signals.listeners.some(
+      ({ signal, site }) => signal === machine.run?.scenario.signal && site !== machine.notes.listener?.registration,
+    );
   if ('processOne' in condition) return machine.program.isProcessOne;
   if ('stopped' in condition) {
     const object = objectBehind(valueOf(frame, condition.stopped));

@@ -3,17 +3,7 @@ import { at } from '../../interpreter/context.js';
 import { awaiting, newPromise, race, settle } from '../../interpreter/evaluate/promises.js';
 import { setProperty, toKey } from '../../interpreter/evaluate/properties.js';
 import { after, bind, each, isThrow, throwing, type Outcome } from '../../interpreter/outcome.js';
-import {
-  Closure,
-  isNullish,
-  likely,
-  List,
-  makeError,
-  Native,
-  Thing,
-  Unknown,
-  type Value,
-} from '../../interpreter/values.js';
+import { Closure, isNullish, likely, makeError, Thing, type Value } from '../../interpreter/values.js';
 import { depend } from '../../shutdown/dependencies.js';
 import { exitProcess } from '../../shutdown/exit.js';
 import { clearTimer, setTimer } from '../../shutdown/timers.js';
@@ -21,7 +11,6 @@ import { outsideCall, outsideWait, type WaitFacts } from '../../shutdown/waits.j
 import { whenAborted } from '../builtins/abort.js';
 import { emit } from '../builtins/emitters.js';
 import { nextEvent } from '../builtins/events.js';
-import { killedBy } from '../builtins/process.js';
 import { all } from '../builtins/promise.js';
 import { sleep } from '../builtins/timers.js';
 import type { Ref, Step } from '../libraries/library.js';
@@ -29,6 +18,7 @@ import { startSteps, type StepFrame } from './calls.js';
 import { addHook, callHook, runHooks } from './hooks.js';
 import { objectBehind, type LibraryObject } from './objects.js';
 import { holds, valueOf } from './refs.js';
+import { onSignal, reraise } from './signals.js';
 
 type StepNamed<Name extends string> = Extract<Step, Record<Name, unknown>>;
 
@@ -133,40 +123,6 @@ function pause({ machine, library }: StepFrame, delay: Value, signal: Value, isP
   return awaiting(machine, likely(delay) && machine.within(context, () => sleep(machine, delay, undefined, signal)));
 }
 
-function signalsIn(value: Value): string[] {
-  const known = likely(value);
-  if (known instanceof List) return known.items.flatMap(signalsIn);
-  if (typeof known === 'string') return known.split(' ');
-  return known instanceof Unknown ? ['SIGTERM'] : [];
-}
-
-function onSignal(frame: StepFrame, step: StepNamed<'onSignal'>): void {
-  const { machine, library, args } = frame;
-  const guard = { isRunning: false };
-  const listener = new Native(() => {
-    if (guard.isRunning) return;
-    machine.journal.set(guard, 'isRunning', true);
-    startSteps({ ...frame, isAwaited: true }, step.steps);
-  });
-  const handler =
-    step.handler === false || machine.run
-      ? undefined
-      : machine.signals.handlerAt(machine.site.node, valueOf(frame, 'arg:fn') ?? args[0], library.name);
-  machine.signals.noteReached(machine.site.node);
-  for (const signal of new Set(signalsIn(valueOf(frame, step.onSignal))))
-    machine.signals.add(signal, listener, false, handler);
-}
-
-function reraise({ machine }: StepFrame): void {
-  const signal = machine.run?.scenario.signal;
-  const own = machine.signals.listeners.find(({ site }) => site === machine.notes.listener?.registration);
-  if (own) machine.signals.remove(signal, own.callback);
-  const isIgnored =
-    machine.run?.scenario.ignoresRepeat &&
-    machine.signals.listeners.some(({ signal: heard, handler }) => heard === signal && handler && !handler.library);
-  exitProcess(machine, killedBy(signal), 'library', isIgnored);
-}
-
 function optionalValueOf(frame: StepFrame, ref: Ref | undefined): Value {
   return ref === undefined ? undefined : valueOf(frame, ref);
 }
@@ -211,7 +167,7 @@ function runAction(frame: StepFrame, step: Step): Outcome<unknown> {
     );
   if ('emit' in step) return emit(machine, value(step.on ?? 'this'), step.emit, []);
   if ('result' in step) return machine.journal.set(frame, 'result', { value: value(step.result) });
-  if ('exit' in step) return exitProcess(machine, value(step.exit), 'library');
+  if ('exit' in step) return exitProcess(machine, value(step.exit), 'library', { remark: step.remark });
   if ('reraise' in step) return reraise(frame);
   if ('fail' in step) {
     machine.shutdownRun?.note({ kind: 'throw', text: step.fail });

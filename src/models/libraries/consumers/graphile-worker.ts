@@ -6,7 +6,11 @@ const run: Call = {
   steps: [
     { start: 'this' },
     unless({ truthy: 'arg:0.noHandleSignals' }, [
-      { onSignal: text('SIGTERM SIGINT SIGHUP'), handler: false, steps: [...stopAndDrain('this'), { reraise: true }] },
+      {
+        onSignal: text('SIGTERM SIGINT SIGHUP'),
+        handler: 'unasked',
+        steps: [...stopAndDrain('this'), { reraise: true }],
+      },
     ]),
   ],
 };

@@ -5,7 +5,7 @@ const shutdown: Step[] = [{ stop: 'this' }, { emit: 'stopping' }];
 
 const listen: Step = {
   onSignal: option('module.Runtime.kept:signals', text('SIGTERM SIGINT SIGQUIT')),
-  handler: false,
+  handler: 'unasked',
   // It stops the worker in a microtask, so the project's own listener still finds it running.
   steps: [{ await: null }, ...shutdown],
 };

@@ -1,9 +1,9 @@
 import type { Library, Step } from '../library.js';
-import { each, EXIT_AS_SIGNALLED, LISTEN_ONCE, NOTHING, option, sharedListener, text } from '../phrases.js';
+import { each, exitAsSignalled, LISTEN_ONCE, NOTHING, option, sharedListener, text } from '../phrases.js';
 
 const shutdown: Step[] = [
   { within: option('kept:limit', 10_000), steps: [{ hooks: 'exit', of: 'module', order: 'together' }] },
-  EXIT_AS_SIGNALLED,
+  exitAsSignalled(),
 ];
 
 // Only a hook that declares a callback is waited for; the promise of an async function is dropped.

@@ -1,5 +1,5 @@
 import type { Library, Step } from '../library.js';
-import { EXIT_AS_SIGNALLED, LISTEN_ONCE, option, sharedListener, TERM_AND_INT } from '../phrases.js';
+import { exitAsSignalled, LISTEN_ONCE, option, sharedListener, TERM_AND_INT } from '../phrases.js';
 
 const runHooks: Step[] = [
   { hooks: 'sync', of: 'module', with: ['unknown'], waits: 'never' },
@@ -26,7 +26,7 @@ export const exitHook: Library = {
     gracefulExit: { steps: [{ detach: [...runHooks, { exit: option('arg:0', 0) }] }] },
   },
   kinds: {
-    Module: sharedListener(TERM_AND_INT, [...runHooks, EXIT_AS_SIGNALLED]),
+    Module: sharedListener(TERM_AND_INT, [...runHooks, exitAsSignalled()]),
     AsyncHook: {
       members: {
         '()': {

@@ -1,5 +1,5 @@
 import type { Library, Step } from '../library.js';
-import { exitAfter, NOTHING, option, text } from '../phrases.js';
+import { exitAfter, option, text } from '../phrases.js';
 
 /** A step that fails is logged and skipped. */
 function attempt(step: Step): Step[] {
@@ -36,12 +36,11 @@ export const ladjsGraceful: Library = {
   describes: '5.0.0',
   summary: 'Gives requests 1 s and the whole shutdown 5 s; before 5 it closes Redis and Mongoose alongside the drain.',
   registrars: ['@ladjs/graceful'],
-  // `listen()` is taken for granted: its name is too common to find a registration by.
-  exports: { default: { makes: 'Graceful', steps: [{ onSignal: text('SIGTERM SIGHUP SIGINT'), steps: shutdown }] } },
+  exports: { default: { makes: 'Graceful' } },
   kinds: {
     Graceful: {
       members: {
-        listen: NOTHING,
+        listen: { steps: [{ onSignal: text('SIGTERM SIGHUP SIGINT'), handler: 'made', steps: shutdown }] },
         exit: { form: 'promise', steps: shutdown },
       },
     },

@@ -4,7 +4,7 @@ import { isFalse, NOTHING, option, TERM_AND_INT, terminateSockets, unless } from
 const stop: Step[] = [{ hooks: 'drainServer', of: 'module', order: 'together' }];
 
 const listen: Step = unless(isFalse('made:0.stopOnTerminationSignals'), [
-  { onSignal: TERM_AND_INT, handler: false, steps: [{ try: stop, catch: [{ exit: 1 }] }, { reraise: true }] },
+  { onSignal: TERM_AND_INT, handler: 'unasked', steps: [{ try: stop, catch: [{ exit: 1 }] }, { reraise: true }] },
 ]);
 
 export const apolloServer: Library = {

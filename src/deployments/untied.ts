@@ -22,8 +22,9 @@ function mayBeOwnImage(survey: Survey, workload: Workload): boolean {
   const { platform, name } = workload;
   const image = imageOf(workload);
   if (!isKnown(shortNameOf(image)) && isThirdParty(name)) return false;
-  // In a Compose file, a name with no owner is mostly an official image.
-  return mayBeOwn(survey, image) || (platform !== 'Compose' && PRIVATE_IMAGE.test(image));
+  if (platform !== 'Compose') return mayBeOwn(survey, image) || PRIVATE_IMAGE.test(image);
+  // A Compose file also lists official images and the owner's other products, so the owner's name proves nothing.
+  return [name, shortNameOf(image)].some((each) => isKnown(each) && mayBeOwn(survey, each));
 }
 
 /** Where the repository has one service and one untied deployment that may be its own, the one runs the other. */
@@ -57,6 +58,7 @@ export function tieOnlyService(survey: Survey, all: readonly Tied[]): readonly T
 /** Deployments are full of other people's images. One is worth a gap only while a program is left that it could run. */
 export function isWorthGap(survey: Survey, tied: Tied, all: readonly Tied[]): boolean {
   const { workload } = tied;
+  if (workload.isOneOff) return false;
   if (!isUnbuilt(tied)) return true;
   if (!mayBeOwnImage(survey, workload)) return false;
   const entriesOf = (each: Tied): string[] => each.launches.flatMap(({ entry }) => entry ?? []);

@@ -67,6 +67,8 @@ export interface Workload {
   /** `image` leaves the choice to the image's STOPSIGNAL. */
   readonly signal: string | undefined;
   readonly env: Variables;
+  /** It runs to its end, as a migration does, and no deploy stops it. */
+  readonly isOneOff?: boolean;
   readonly traffic?: Traffic;
   readonly runs: Container | Process;
 }

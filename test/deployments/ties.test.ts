@@ -138,10 +138,23 @@ esac
   });
 
   test('is a gap when nothing picks the branch', () => {
-    expect(read(files)).toMatchObject({
+    expect(read({ ...files, 'k8s/app.yaml': deployment() })).toMatchObject({
       entries: [],
       gaps: [expect.stringMatching(/chooses among several.*\[deployments\]$/)],
     });
+  });
+
+  test('starts each of its programs where there is only the Dockerfile', () => {
+    expect(read(files)).toMatchObject({ entries: ['worker.js', 'server.js'], gaps: [] });
+  });
+
+  test.each([
+    ['node server.js || { echo failed; exit 1; }', 'server.js'],
+    ['node server.js\nexec "$@"', 'server.js'],
+    ['node migrate.js\nset -- node worker.js\nexec "$@"', 'worker.js'],
+    ['cd tools && npm start', 'server.js'],
+  ])('%j leaves %s running', (text, entry) => {
+    expect(read({ ...files, 'start.sh': text }).entries).toEqual([entry]);
   });
 });
 
@@ -158,14 +171,35 @@ describe('an image', () => {
     ...MONOREPO,
     Dockerfile: 'FROM node\nCOPY . .\nCMD ["npm", "start"]',
     'apps/api/Dockerfile': 'FROM node\nCOPY . .\nCMD ["npm", "start"]',
-    'k8s/app.yaml': deployment('', '', 'ghcr.io/shop/api:1'),
+    'k8s/app.yaml': deployment('', '', 'ghcr.io/shop/api-main:1'),
   };
   const tied = 'Kubernetes apps/api/src/main.ts SIGTERM 30000 default';
 
-  test('is not tied by its name alone', () => {
+  test.each([
+    ['ghcr.io/shop/api', {}, true],
+    ['registry.internal/team/api', {}, true],
+    ['ghcr.io/someone/api', {}, false],
+    ['ghcr.io/shop/api', { 'ship.sh': 'docker build -t ghcr.io/shop/gateway apps/api' }, false],
+  ])("%s, with a workspace's name and %j", (name, more, isTied) => {
+    const { summary } = read({ ...two, ...more, 'k8s/app.yaml': deployment('', '', name) });
+    expect(summary.includes(tied)).toBe(isTied);
+  });
+
+  test.each([
+    ['a job', { 'k8s/app.yaml': two['k8s/app.yaml'].replace('Deployment', 'Job') }],
+    ['a template', { 'k8s/app.yaml': two['k8s/app.yaml'].replace('Deployment', 'SandboxTemplate') }],
+    [
+      "the owner's other product",
+      { 'k8s/app.yaml': undefined, 'compose.yaml': 'services:\n  bot: { image: shop/chatbot }\n' },
+    ],
+  ])('of %s is no gap', (_, more) => {
+    expect(read({ ...two, ...more }).gaps).toEqual([]);
+  });
+
+  test('is not tied by a part of its name', () => {
     const { all, gaps } = read(two);
     expect(all.map(({ platform }) => platform)).toEqual(['Docker', 'Docker']);
-    expect(gaps).toEqual([expect.stringMatching(/^k8s\/app.yaml:2 .*ghcr.io\/shop\/api:1.*\[deployments\]$/)]);
+    expect(gaps).toEqual([expect.stringMatching(/^k8s\/app.yaml:2 .*ghcr.io\/shop\/api-main:1.*\[deployments\]$/)]);
   });
 
   test('is tied by the setting', () => {
@@ -176,15 +210,18 @@ describe('an image', () => {
 
   // prettier-ignore
   test.each([
-    ['Makefile', 'IMAGE ?= ghcr.io/shop/api\nimage:\n\tdocker build -t $(IMAGE):$(TAG) apps/api\n'],
-    ['compose.dev.yaml', 'services:\n  a: { image: ghcr.io/shop/api, build: apps/api }\n'],
-    ['.github/workflows/a.yml', 'jobs:\n  a:\n    strategy: { matrix: { app: [api] } }\n    steps:\n      - uses: docker/build-push-action@v6\n        with:\n          context: apps/${{ matrix.app }}\n          tags: ${{ vars.R }}/${{ matrix.app }}:${{ github.sha }}\n'],
+    ['Makefile', 'IMAGE ?= ghcr.io/shop/api-main\nimage:\n\tdocker build -t $(IMAGE):$(TAG) apps/api\n'],
+    ['ship.sh', 'cd apps/api\ndocker build -t ghcr.io/shop/api-main .\n'],
+    ['Makefile', 'a:\n\tcd absent && make\n\tcd apps/api && docker build -t ghcr.io/shop/api-main .\n'],
+    ['.github/workflows/b.yml', 'jobs:\n  a:\n    defaults: { run: { working-directory: apps/api } }\n    steps:\n      - run: cd src\n      - run: docker build . -t ghcr.io/shop/api-main\n  b:\n    steps: []\n'],
+    ['compose.dev.yaml', 'services:\n  a: { image: ghcr.io/shop/api-main, build: apps/api }\n'],
+    ['.github/workflows/a.yml', 'jobs:\n  a:\n    strategy: { matrix: { app: [api] } }\n    steps:\n      - uses: docker/build-push-action@v6\n        with:\n          context: apps/${{ matrix.app }}\n          tags: ${{ vars.R }}/${{ matrix.app }}-main:${{ github.sha }}\n'],
   ])('is tied by the build in %s', (file, text) => {
     expect(read({ ...two, [file]: text }).summary).toContain(tied);
   });
 
   test("is tied by a path in the manifest's own command", () => {
-    const manifest = deployment('', 'command: [node, /srv/apps/api/build/main.js]', 'ghcr.io/shop/api:1');
+    const manifest = deployment('', 'command: [node, /srv/apps/api/build/main.js]', 'ghcr.io/shop/api-main:1');
     expect(read({ ...two, 'k8s/app.yaml': manifest }).summary).toContain(tied);
   });
 

@@ -70,6 +70,8 @@ export interface Launch {
   /** The package whose own command runs the entry, where the catalogue says what that does. */
   readonly runner?: string;
   readonly problem?: string;
+  /** What may be started outside development, where the problem is that the files do not show which. */
+  readonly choices?: readonly Launch[];
   /** The script that Node is given, where no source was found for it. */
   readonly script?: string;
   readonly env: Variables;

@@ -24,9 +24,17 @@ const VALUED = /^(-[CFwp]|--(prefix|dir|cwd|filter|workspace|loglevel|package|en
 const PNPM_VALUED = /^(-[CF]|--(dir|filter|prefix))$/;
 const RUN_VERB = /^(run|run-script)$/;
 
+/** Moves up to the nearest `package.json`, as a package manager does. */
+function inPackage(context: Context): Context {
+  return inFolder(
+    context,
+    ['.', '..', '../..'].find((folder) => locate(`${folder}/package.json`, context)),
+  );
+}
+
 /** The package that a package manager finds from the working directory. */
 export function currentPackage(context: Context): Package | undefined {
-  const manifest = ['.', '..', '../..'].map((folder) => locate(`${folder}/package.json`, context)).find(Boolean);
+  const manifest = locate('package.json', inPackage(context));
   return manifest ? packageAt(context.survey, path.dirname(manifest)) : undefined;
 }
 
@@ -98,8 +106,9 @@ function inShell(text: string, manager: string, context: Context): Launch[] {
 export function runScript(
   manager: string,
   [name = '', ...args]: readonly string[],
-  context: Context,
+  outer: Context,
 ): Launch[] | undefined {
+  const context = inPackage(outer);
   const owner = currentPackage(context);
   const implied = name === 'start' && owner && locate('server.js', context) ? 'node server.js' : undefined;
   const script = stringAt(owner?.json, 'scripts', name) ?? implied;

@@ -28,7 +28,14 @@ const AFTERTHOUGHT = /^(echo|printf|exit|wait|true|false|:|trap|sleep|kill|rm)$/
 const MAX_COMMANDS = 5000;
 
 function isAfterthought(node: Statement['command']): boolean {
+  if (node.type === 'BraceGroup') return node.body.commands.every(({ command }) => isAfterthought(command));
   return node.type === 'Command' && (!node.name || AFTERTHOUGHT.test(node.name.value));
+}
+
+/** `exec "$@"`, which does nothing in a script that is given no arguments. */
+function runsArguments(node: Statement['command']): boolean {
+  if (node.type !== 'Command') return false;
+  return /^(exec )?"?\$\{?@\}?"?$/.test([node.name, ...node.args].map((word) => word?.text).join(' '));
 }
 
 /** The position of a command after which, or beside which, the shell has more to run. */
@@ -64,9 +71,12 @@ class ScriptWalk {
 
   /** Each of these returns whether the script has ended in `exec`. An `exit` is taken for a guard that passes. */
   list(statements: readonly Statement[], position: Position): boolean {
-    const main = statements.findLastIndex(({ command }) => !isAfterthought(command) && command.type !== 'Function');
-    const mainStay = main === statements.length - 1 ? position.stay : position.stay && 'not-last';
+    const mayBeMain = ({ command }: Statement): boolean => !isAfterthought(command) && command.type !== 'Function';
+    const withArguments = statements.findLastIndex(mayBeMain);
+    const withNone = statements.findLastIndex((each) => mayBeMain(each) && !runsArguments(each.command));
     return statements.some(({ command, background }, index) => {
+      const main = this.#args.length > 0 ? withArguments : withNone;
+      const mainStay = main === statements.length - 1 ? position.stay : position.stay && 'not-last';
       const stay = index === main ? mainStay : undefined;
       return this.#node(command, { ...position, stay: background ? 'background' : stay }) && !background;
     });
@@ -254,7 +264,15 @@ export function followScript(script: Script, context: Context): Launch[] {
   walk.list(commands, { stay: (script.file ?? script.isWritten) ? 'script' : 'last-command', isUncertain: false });
   if (walk.isCutShort) return untied(`its shell code runs more than ${MAX_COMMANDS} commands`, context);
   const own = walk.foreground.filter((launches) => launches.some(({ entry, problem }) => entry ?? problem));
-  const outcomes = new Set(own.map((launches) => launches.map(({ entry }) => entry).join()));
-  if (outcomes.size > 1) return untied('its script chooses among several programs at run time', context);
+  const outcomes = new Map(own.map((launches) => [launches.map(({ entry }) => entry).join(), launches]));
+  if (outcomes.size > 1) {
+    const choices = [...walk.background, ...[...outcomes.values()].flat()].filter(
+      ({ chain }) => !chain.some(({ kind }) => kind === 'watcher'),
+    );
+    return untied('its script chooses among several programs at run time', context).map((each) => ({
+      ...each,
+      choices,
+    }));
+  }
   return [...walk.background, ...(own.at(-1) ?? walk.foreground.at(-1) ?? [])];
 }

@@ -61,6 +61,7 @@ export function containersOf(
       grace: lessPreStop(grace, preStop?.ms),
       signal: preStop?.signal ?? signalNamed(container.get('lifecycle', 'stopSignal').text, 'image'),
       env,
+      isOneOff: /^(Cron)?Job$/.test(resource.get('kind').text ?? ''),
       traffic: { preStop, lateRouter: routerOf(neighbours, resource, template, container) },
       runs: {
         kind: 'container',
@@ -75,7 +76,7 @@ export function containersOf(
 }
 
 /** Kinds that describe pods without running any. */
-const NOT_RUN = /^(CustomResourceDefinition|ConfigMap|PodTemplate|\w*Policy)$/;
+const NOT_RUN = /^(CustomResourceDefinition|ConfigMap|\w*Template|\w*Policy)$/;
 
 /** The pod templates of a resource. Custom kinds keep theirs at any depth, but under the name that Kubernetes uses. */
 function templatesIn(tree: Tree): Tree[] {

@@ -9,8 +9,8 @@ import type { Survey } from '../survey.js';
 import type { Build, Workload } from '../workload.js';
 import { runsJavaScript } from './base-image.js';
 import { stageOf } from './dockerfile.js';
-import { isThirdParty, mayBeOwn, shortNameOf, PRIVATE_IMAGE, untagged } from './image-names.js';
-import { namesOf, packagesAround } from './packages.js';
+import { hasOwnOwner, isThirdParty, mayBeOwn, shortNameOf, PRIVATE_IMAGE, untagged } from './image-names.js';
+import { allPackages, namesOf, packagesAround, unscoped } from './packages.js';
 import { pipelineBuilds, type NamedBuild } from './pipelines.js';
 
 function onlyBuild(builds: readonly Build[]): Build | undefined {
@@ -93,9 +93,27 @@ function remainingBuild(
   return isOnlyImage && runsJavaScript(stageOf(survey, { dockerfile })!) ? { dockerfile } : undefined;
 }
 
+/** The Dockerfile of the one workspace that an image of the project's is named after, unless it has another name. */
+function workspaceBuild(survey: Survey, image: string): Build | undefined {
+  const name = shortNameOf(image);
+  const [workspace, another] = survey
+    .once(allPackages)
+    .filter((each) => each.folder !== survey.repository.root && unscoped(each.name) === name);
+  if (!workspace || another || !hasOwnOwner(survey, image)) return undefined;
+  const [dockerfile, ...others] = survey
+    .once(programDockerfiles)
+    .filter((file) => isInside(workspace.folder, file))
+    .sort();
+  if (!dockerfile || !others.every((other) => isVariantOf(survey, dockerfile, other))) return undefined;
+  const names = survey
+    .once(namedBuilds)
+    .flatMap(({ build, images }) => (build.dockerfile === dockerfile ? images : []));
+  return names.map(shortNameOf).some((each) => isKnown(each) && each !== name) ? undefined : { dockerfile };
+}
+
 /** How a container's image is built, if the repository shows it. */
 export function buildOf(survey: Survey, workload: Workload, all: readonly Workload[]): Build | undefined {
   const image = imageOf(workload);
   if (image === undefined) return workload.runs.kind === 'container' ? workload.runs.build : undefined;
-  return declaredBuild(survey, image) ?? remainingBuild(survey, workload, image, all);
+  return declaredBuild(survey, image) ?? remainingBuild(survey, workload, image, all) ?? workspaceBuild(survey, image);
 }

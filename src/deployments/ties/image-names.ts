@@ -44,3 +44,14 @@ export function mayBeOwn(survey: Survey, image: string): boolean {
     .split(/[^a-z\d]+/);
   return !isKnown(shortNameOf(image)) || words.some((word) => survey.once(projectWords).has(word));
 }
+
+/** Whether what stands before an image's name is hidden, is a private registry, or begins with a word of the project's. */
+export function hasOwnOwner(survey: Survey, image: string): boolean {
+  const owner = untagged(image).split('/').at(-2);
+  if (owner === undefined) return false;
+  return (
+    PRIVATE_IMAGE.test(image) ||
+    !isKnown(owner) ||
+    [...survey.once(projectWords)].some((word) => owner.startsWith(word))
+  );
+}

@@ -103,11 +103,17 @@ function startContainer(survey: Survey, workload: Workload, container: Container
   const stage = build && survey.repository.has(build.dockerfile) ? stageOf(survey, build) : undefined;
   const imageSignal = stage ? signalNamed(stage.stopSignal, 'SIGTERM') : survey.once(usualSignal);
   const invocation = invocationOf(workload, container, stage);
+  const built = build && launchBuiltImage(survey, build, stage, invocation);
+  // Where the build explains nothing, a path in the manifest's own command still may.
+  const unbuilt =
+    built && hasEntry(built)
+      ? []
+      : launchUnknownImage(survey, container, workload.at, invocationOf(workload, container, undefined));
+  const launches = built && !hasEntry(unbuilt) ? built : unbuilt;
   return {
     signal: workload.signal === 'image' ? imageSignal : workload.signal,
-    launches: build
-      ? launchBuiltImage(survey, build, stage, invocation)
-      : launchUnknownImage(survey, container, workload.at, invocation),
+    // A bare Dockerfile stands for every way to run its image.
+    launches: workload.platform === 'Docker' ? launches.flatMap((each) => each.choices ?? each) : launches,
   };
 }
 

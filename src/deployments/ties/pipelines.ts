@@ -19,7 +19,10 @@ export const PIPELINE =
   /\/\.github\/workflows\/[^/]+\.ya?ml$|\/(\.gitlab-ci|\.circleci\/config|cloudbuild[^/]*|buildspec[^/]*|[^/]*pipelines?|Taskfile)\.ya?ml$|\/(Makefile|Jenkinsfile|[Jj]ustfile)$|\.sh$|\/package\.json$/;
 
 const DOCKER_BUILD = /\b(?:docker|podman)\s+(?:buildx\s+|image\s+)?build\s/;
-const BUILD_ACTION = /uses:\s*docker\/build-push-action/;
+const BUILD_ACTION = /\b(docker|depot|useblacksmith)\/build-push-action/;
+/** Where a new shell begins: a step, a package script, or a line of a Makefile. */
+const BLOCK_START = /^(?:\s*(?:- )?(?:run|script):|\s*"[^"]+":|\t)/m;
+const MAX_BLOCK_LINES = 20;
 const BUILD_VALUED =
   /^(-[tfo]|--(tag|file|target|build-arg|platform|label|cache-from|cache-to|secret|output|network|progress|builder|ssh))$/;
 
@@ -80,10 +83,31 @@ export function buildFrom(survey: Survey, file: string, context: string, dockerf
     .find((build) => survey.repository.has(build.dockerfile));
 }
 
+/** The folder that a pipeline moves to before a line: by a `cd` in the same command block, or for a workflow's step. */
+function folderAt(survey: Survey, { file, line }: Line): string {
+  const lines = survey.text(file).split('\n');
+  const block = lines.slice(Math.max(0, line - MAX_BLOCK_LINES), line).join('\n');
+  const moved = [
+    ...block
+      .split(BLOCK_START)
+      .at(-1)!
+      .matchAll(/(?:^|[\s"(@])cd +([\w./-]+)(?=[\s;]|$)/g),
+  ].at(-1)?.[1];
+  if (moved ?? !file.includes('/.github/workflows/')) return moved ?? '.';
+  const workflow = survey.document(file);
+  const job = workflow.get('jobs').entries.findLast(([, each]) => each.at.line <= line)?.[1];
+  const step = job?.get('steps').items.findLast((each) => each.at.line <= line);
+  const settings = [step, job?.get('defaults', 'run'), workflow.get('defaults', 'run')];
+  return settings.map((each) => each?.get('working-directory').text).find(Boolean) ?? '.';
+}
+
 function commandBuilds(survey: Survey, file: string): NamedBuild[] {
-  return commandsIn(survey, file, DOCKER_BUILD).flatMap(({ args }) => {
+  return commandsIn(survey, file, DOCKER_BUILD).flatMap(({ args, at }) => {
     const options = parseArguments(args, BUILD_VALUED);
-    const build = buildFrom(survey, file, options.operands.at(-1) ?? '.', options.values('-f', '--file')[0]);
+    const [dockerfile] = options.values('-f', '--file');
+    const from = (folder: string): Build | undefined =>
+      buildFrom(survey, file, `${folder}/${options.operands.at(-1) ?? '.'}`, dockerfile && `${folder}/${dockerfile}`);
+    const build = from(folderAt(survey, at)) ?? from('.');
     const extras = { target: options.values('--target')[0], args: new Map(assignments(options.values('--build-arg'))) };
     return build ? { images: options.values('-t', '--tag'), build: { ...build, ...extras } } : [];
   });
@@ -109,7 +133,7 @@ function jobBuilds(survey: Survey, file: string, job: Tree, row: Tree, variables
     return text && expand(withPlainVariables(inRow(text)), variables);
   };
   return steps.flatMap((step) => {
-    if (!step.get('uses').text?.startsWith('docker/build-push-action')) return [];
+    if (!BUILD_ACTION.test(step.get('uses').text ?? '')) return [];
     // The tags are often the output of an earlier step, `docker/metadata-action`.
     const [, id] = /steps\.([\w-]+)\.outputs\.tags/.exec(step.get('with', 'tags').text ?? '') ?? [];
     const metadata = id && steps.find((other) => other.get('id').text === id);

@@ -18,8 +18,15 @@ export const clearBudgetTimer: Check = {
     if (hasBlindSpot(clean) || eventsOf(clean, 'unseen').some(({ mayExit }) => mayExit)) return [];
     const [exit] = eventsOf(clean, 'exit');
     const budgets = new Set(deadlinesOf(shutdown).map(({ firing }) => keyOf(firing.timer.armed.site, 3)));
-    const timer = clean.timers.find(({ armed, fired, holdsProcess, polls }) => {
-      if (!fired || !holdsProcess || polls || armed.handler !== shutdown.handler || !budgets.has(keyOf(armed.site, 3)))
+    const timer = clean.timers.find(({ armed, fired, holdsProcess, polls, repeats }) => {
+      if (
+        !fired ||
+        !holdsProcess ||
+        polls ||
+        repeats ||
+        armed.handler !== shutdown.handler ||
+        !budgets.has(keyOf(armed.site, 3))
+      )
         return false;
       const isIdle = clean.waits.every(
         ({ begin, end }) => begin.order > fired.order || (end && end.order < fired.order),

@@ -5,7 +5,7 @@ import type { Site } from '../source/site.js';
 import { declaredName, descendants, dottedName, enclosingFunction, isFunction } from '../source/syntax.js';
 import { suggests } from './suggests.js';
 
-/** The names that a timer or loop goes by: its variable's, its callback's or the first call's that it makes, and its function's. */
+/** The names that a timer or loop goes by: its variable's, its callback's or the first call's that it makes, its function's and its class's. */
 export function namesAround(node: TS.Node): string {
   const owner = enclosingFunction(node);
   const { parent } = node;
@@ -13,7 +13,8 @@ export function namesAround(node: TS.Node): string {
   const calls = descendants(node).filter(ts.isCallExpression).slice(0, 2);
   const given = ts.isCallExpression(node) ? node.arguments.filter((argument) => !isFunction(argument)) : [];
   const names = [...(holder ? [holder] : []), ...given, ...calls.map(({ expression }) => expression)];
-  return [owner && declaredName(owner), ...names.map((name) => dottedName(name as TS.Expression))].join(' ');
+  const home = ts.findAncestor(node, ts.isClassLike)?.name?.text;
+  return [home, owner && declaredName(owner), ...names.map((name) => dottedName(name as TS.Expression))].join(' ');
 }
 
 /** Whether a server is named for probes: its variable, its port, its function or its file. */

@@ -13,7 +13,7 @@ import type { Intake, Runs, Timeline } from '../timeline/timeline.js';
 import { startsOwnJobs, type Account, type HeldWork, type Pause } from '../timeline/work.js';
 import { crowd, finishOtherWork, follow, type Course, type Stop } from './following.js';
 import { hold, sitOut, stickNewWaits } from './holding.js';
-import { isHousekeepingCall, purposeOfJob, purposeOfServer, type Purpose } from './housekeeping.js';
+import { isHousekeepingCall, isPartOfJob, purposeOfJob, purposeOfServer, type Purpose } from './housekeeping.js';
 
 /** What one signal does to the work of a process. */
 export interface Accounting {
@@ -152,9 +152,11 @@ export function accountForWork(
   accountings: readonly Accounting[],
   checked: ReadonlySet<string> = new Set(),
 ): Pick<Runs, 'intakes' | 'idleLoops'> {
-  const started = [...machine.intakes.states].flatMap(([intake, { isStarted, isStopped }]) =>
+  const open = [...machine.intakes.states].flatMap(([intake, { isStarted, isStopped }]) =>
     isStarted && !isStopped && intake.kind !== 'queue' ? intake : [],
   );
+  const started = open.filter((intake) => !isPartOfJob(intake, open));
+  machine.eventLoop.cancel(({ intake }) => intake !== undefined && isPartOfJob(intake, open));
   const stepLimit = machine.allowance.steps + (checked.size > 0 ? LIMITS.accountSteps / 4 : LIMITS.accountSteps);
   const mark = machine.journal.mark();
   finishOtherWork(machine);

@@ -68,7 +68,10 @@ function isEndedByItself(loop: TS.Node, condition: TS.Node): boolean {
       const scope = ts.findAncestor(loop, (outer) => declarationsOf(outer).has(text));
       const writes = scope ? descendants(scope).filter((node) => writtenName(node) === text) : [];
       const isInTurn = (write: TS.Node): boolean => contains(loop, write) && !contains(condition, write);
-      return writes.some(isInTurn) && writes.every((write) => enclosingFunction(write) === enclosingFunction(loop));
+      return (
+        writes.some(isInTurn) &&
+        writes.every((write) => contains(loop, write) || enclosingFunction(write) === enclosingFunction(loop))
+      );
     });
 }
 
@@ -88,6 +91,17 @@ function endsWithItsData({ site: { node } }: Intake, forks: readonly Fork[]): bo
   return forks.some(decidesEnd);
 }
 
+/** Whether the code lets the process end under a timer. */
+function isUnreferenced({ site: { node } }: Intake): boolean {
+  return ts.isPropertyAccessExpression(node.parent) && node.parent.name.text === 'unref';
+}
+
+/** Whether a timer belongs to one turn of a loop, as one that extends a job's lock does. Start-up runs the first turn. */
+export function isPartOfJob({ kind, site }: Intake, others: readonly Intake[]): boolean {
+  const loops = kind === 'timer' ? others.filter((other) => other.kind === 'loop') : [];
+  return loops.some((loop) => [...nodesOf(site)].some((node) => contains(loop.site.node, node)));
+}
+
 /** What one turn of a loop, tick of a timer or scheduled job is for. */
 export function purposeOfJob({ intake, choices, isPartlyUnseen }: Piece, course: Course): Purpose {
   const { calls, hasWork } = course;
@@ -97,7 +111,8 @@ export function purposeOfJob({ intake, choices, isPartlyUnseen }: Piece, course:
   const onlyReads = calls.length > 0 && !isPartlyUnseen && calls.every(isRead);
   if (onlyReads && course.hasStoredUnknown && !isPerItem) return 'housekeeping';
   if (onlyReads && calls.length === 1 && calls.every(isResultUsed)) return 'named';
-  return !isPerItem && suggests('housekeeping', namesAround(intake.site.node)) ? 'named' : 'work';
+  const mayBeChore = !isPerItem || isUnreferenced(intake);
+  return mayBeChore && suggests('housekeeping', namesAround(intake.site.node)) ? 'named' : 'work';
 }
 
 /** Whether work that goes on after its response only reports a figure. */

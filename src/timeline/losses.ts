@@ -39,7 +39,8 @@ function causeOf(loss: Loss, { stopped }: Verdict, runs: Runs): Cause {
   );
   const others = waits.find(({ begin }) => begin.listener !== event.listener);
   const othersExit = others && exitOf(timeline, others.begin.listener);
-  if (others && !own && !othersExit?.unfinished) return { kind: 'competing', wait: others };
+  if (others && !own && !(othersExit?.unfinished && (others.end?.order ?? Infinity) > othersExit.order && !others.left))
+    return { kind: 'competing', wait: others };
   if (own ?? others) return { kind: 'not-awaited', wait: (own ?? others) as Wait };
   if (stopped === 'no') return { kind: 'not-stopped' };
 

@@ -1,4 +1,5 @@
 /** Loads the project's files, and finds what they export. */
+import { isBuiltin } from 'node:module';
 import { ts, type TS } from '../../source/compiler.js';
 import { declarationsOf } from '../../source/declarations.js';
 import { memoise } from '../../source/memoise.js';
@@ -287,7 +288,7 @@ function importValue(machine: Machine, specifier: string, name: string, at: TS.N
     return found ? valueOfExport(found) : new Unknown();
   }
   const whole = moduleValue(machine, specifier, at, !ts.isImportEqualsDeclaration(at));
-  return name === '*' || (name === 'default' && !hasProperty(machine, whole, name))
+  return name === '*' || (name === 'default' && (isBuiltin(specifier ?? '') || !hasProperty(machine, whole, name)))
     ? whole
     : getProperty(machine, whole, name);
 }

@@ -4,15 +4,16 @@ import type { CallSyntax } from '../../interpreter/evaluate/call-syntax.js';
 import { assume } from '../../interpreter/evaluate/conditions.js';
 import type { Machine } from '../../interpreter/machine.js';
 import type { Scope } from '../../interpreter/scope.js';
-import { FOLLOW, type Phase, type Question } from '../../interpreter/seam.js';
+import { FOLLOW, type Branch, type Phase, type Question } from '../../interpreter/seam.js';
 import { Unknown, type Holder, type Value } from '../../interpreter/values.js';
-import type { TS } from '../../source/compiler.js';
+import { ts, type TS } from '../../source/compiler.js';
+import { runsAny } from '../../source/syntax.js';
 import { callLeft } from '../left-callbacks.js';
 import { LIMITS } from '../limits.js';
 import { noteRead } from '../state/reads-and-writes.js';
 import { callUnknown } from '../unknown-calls.js';
 import { decide } from './answers.js';
-import { fails, workPreference } from './branches.js';
+import { fails, goesOn, workPreference } from './branches.js';
 import { COMMON, standInBeforeShutdown } from './common.js';
 import { skipEarlyStop, startsShutdownEarly } from './early-stops.js';
 import { takeTurns } from './loops.js';
@@ -28,12 +29,20 @@ function read(machine: Machine, holder: Holder, name: string, stored: Value): Va
   return stored;
 }
 
+/** `if (job.id) running.add(job.id)` guards against a value that real work always has. */
+function isPresenceTest(test: TS.Node, { whenTrue, whenFalse }: Branch): boolean {
+  const passesItOn = (node: TS.Node): boolean =>
+    ts.isCallExpression(node) && node.arguments.some((argument) => argument.getText() === test.getText());
+  return !whenFalse && test.parent === whenTrue.parent && goesOn(whenTrue) && runsAny(whenTrue, passesItOn);
+}
+
 /** Either arm may run, so each is a path of the piece that is followed, unless it only fails. */
 function answer(machine: Machine, question: Question): boolean {
   const { value, node, choice } = question;
   const choices = value.assumed === undefined ? machine.jobs.runningPiece?.choices : undefined;
   const usual = decide(machine, question, workPreference(choice));
-  if (!choices || 'loop' in choice || fails(choice.whenTrue) || fails(choice.whenFalse)) return usual;
+  if (!choices || 'loop' in choice || fails(choice.whenTrue) || fails(choice.whenFalse) || isPresenceTest(node, choice))
+    return usual;
   return assume(machine, value, choices.pick(node, 2, Number(usual)) === 1);
 }
 

@@ -77,7 +77,14 @@ function callHandler(machine: Machine, handler: Value, exchange: Exchange, goOn?
   return callValue(machine, handler, undefined, args);
 }
 
-function request(machine: Machine, piece: Piece, middleware: readonly Value[], routes: readonly Work[]): void {
+/** `mayAnswer` is for a server with no route, whose middleware does the work itself. */
+function request(
+  machine: Machine,
+  piece: Piece,
+  middleware: readonly Value[],
+  routes: readonly Work[],
+  mayAnswer = false,
+): void {
   const { intake } = piece;
   const context = jobOf(machine, intake, at(STARTUP, (routes[0] ?? intake).site));
   connect(machine, intake);
@@ -88,6 +95,7 @@ function request(machine: Machine, piece: Piece, middleware: readonly Value[], r
   });
   const made = exchange;
   if (!made) return;
+  if (mayAnswer) made.route();
   // An error handler takes four arguments.
   const isOnTheWay = (handler: Value): boolean => (closureOf(handler)?.node.parameters.length ?? Infinity) < 4;
   pass(machine, piece, context, made, middleware.filter(isOnTheWay).slice(0, LIMITS.handlers), () =>
@@ -104,6 +112,7 @@ function pass(
   [handler, ...rest]: readonly Value[],
   then: () => void,
 ): void {
+  if (!piece.isInHand) return;
   if (!handler) return then();
   const turn = { isOver: false };
   const goOn = (): void => {
@@ -134,8 +143,9 @@ function route(machine: Machine, piece: Piece, context: Context, made: Exchange,
 }
 
 function requests(machine: Machine, all: readonly Work[]): Source[] {
-  const isMounted = ({ path, site: { node } }: Work): boolean =>
-    path === undefined || (ts.isCallExpression(node) && lastName(node.expression) === 'use');
+  const isUsed = ({ site: { node } }: Work): boolean =>
+    ts.isCallExpression(node) && lastName(node.expression) === 'use';
+  const isMounted = (work: Work): boolean => work.path === undefined || isUsed(work);
   const seen = all.filter(({ callback }) => callback instanceof Callable);
   const routes = seen.filter((work) => !isMounted(work));
   const middlewareOf = (route: Work | undefined): Value[] =>
@@ -145,7 +155,18 @@ function requests(machine: Machine, all: readonly Work[]): Source[] {
   const sources = routes.map(
     (route) => (piece: Piece) => request(machine, piece, [...middlewareOf(route), ...route.before], [route]),
   );
-  if (routes.length === 0 && seen.length > 0) sources.push((piece) => request(machine, piece, [], seen));
+  if (routes.length === 0 && seen.length > 0)
+    sources.push((piece) =>
+      seen.some(isUsed)
+        ? request(
+            machine,
+            piece,
+            seen.map(({ callback }) => callback),
+            [],
+            true,
+          )
+        : request(machine, piece, [], seen),
+    );
   const isAllSeen = seen.length > 0 && all.every(({ callback }) => callback instanceof Callable || isForeign(callback));
   const standIn = (piece: Piece): void => {
     if (!isAllSeen) piece.noteUnseen();

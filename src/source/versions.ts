@@ -104,18 +104,24 @@ function* releasesOf(repository: Repository, name: string, range: string, home: 
     yield tableOf(repository.readJson(`${folder}/node_modules/${name}/package.json`)).version;
 }
 
+/** The release that the lock file or `node_modules` gives to a range that the package in `home` declares. */
+export function releaseOf(repository: Repository, name: string, range: string, home: string): string | undefined {
+  const isRange = validRange(range) !== null;
+  for (const release of releasesOf(repository, name, range, home)) {
+    const version = typeof release === 'string' && valid(release);
+    // A release that the range rules out is left over from before the range was changed.
+    if (version && (!isRange || satisfies(version, range, { includePrerelease: true }))) return version;
+  }
+  return undefined;
+}
+
 /** The release in the lock file, or else the installed one, or else the lowest that package.json allows. */
 export function versionOf(repository: Repository, name: string, from: string): string | undefined {
   for (const { file, json } of repository.packagesOf(from)) {
     const range = entryIn(json, name);
     if (typeof range !== 'string') continue;
-    const isRange = validRange(range) !== null;
-    for (const release of releasesOf(repository, name, range, path.posix.dirname(file))) {
-      const version = typeof release === 'string' && valid(release);
-      // A release that the range rules out is left over from before the range was changed.
-      if (version && (!isRange || satisfies(version, range, { includePrerelease: true }))) return version;
-    }
-    return isRange && range !== '*' ? minVersion(range)?.version : undefined;
+    const release = releaseOf(repository, name, range, path.posix.dirname(file));
+    return release ?? (validRange(range) !== null && range !== '*' ? minVersion(range)?.version : undefined);
   }
   return undefined;
 }

@@ -1,21 +1,9 @@
 // Which release of a tool a start command runs, where its way with signals has changed.
 import intersects from 'semver/ranges/intersects.js';
 import validRange from 'semver/ranges/valid.js';
+import { releaseOf } from '../../source/versions.js';
 import { packagesAround, stringAt, type Package } from '../ties/packages.js';
 import type { Context } from './launch.js';
-
-/** The version that a package's lock file gives a dependency. Every format has the number soon after the name. */
-function lockedVersion(name: string, { folder }: Package, { survey }: Context): string | undefined {
-  const pattern = new RegExp(
-    `(?:node_modules/${name}": \\{\\s*"version": "|^"?${name}@.*\\s+version:? "?|^ +/?${name}[@/]|\\["${name}@)(\\d+\\.\\d+\\.\\d+)`,
-    'm',
-  );
-  const locks = ['package-lock.json', 'pnpm-lock.yaml', 'yarn.lock', 'bun.lock'].map((lock) => `${folder}/${lock}`);
-  return locks
-    .filter((lock) => survey.repository.has(lock))
-    .map((lock) => pattern.exec(survey.text(lock))?.[1])
-    .find(Boolean);
-}
 
 /** The range of a tool's versions that the packages or the image ask for. Undefined if nothing is seen to install it. */
 export function versionOfTool(name: string, owner: Package | undefined, context: Context): string | undefined {
@@ -23,8 +11,11 @@ export function versionOfTool(name: string, owner: Package | undefined, context:
   const packages = packagesAround(survey, owner?.folder ?? survey.repository.root);
   const first = (read: (each: Package) => string | undefined): string | undefined => packages.map(read).find(Boolean);
   const pinned = first(({ json }) => new RegExp(`^${name}@([^+]+)`).exec(stringAt(json, 'packageManager') ?? '')?.[1]);
-  const declared = first(({ json }) => stringAt(json, 'dependencies', name) ?? stringAt(json, 'devDependencies', name));
-  if (pinned ?? declared) return pinned ?? first((each) => lockedVersion(name, each, context)) ?? declared;
+  const declared = first(({ folder, json }) => {
+    const range = stringAt(json, 'dependencies', name) ?? stringAt(json, 'devDependencies', name);
+    return range && (releaseOf(survey.repository, name, range, folder) ?? range);
+  });
+  if (pinned ?? declared) return pinned ?? declared;
   const install = new RegExp(`\\b(?:npm|corepack)\\s[^&;|]*\\s${name}(?:@(\\S+)|\\s|$)`);
   const installs = (site.installs ?? []).flatMap((run) => [install.exec(run) ?? []]).filter(({ length }) => length > 0);
   return installs.find(([, version]) => version)?.[1] ?? (installs.length > 0 ? 'latest' : undefined);

@@ -4,7 +4,7 @@ import { isKnown, UNKNOWN } from './formats/tree.js';
 import { isHosting } from './grace.js';
 import { onlyService, startScriptEntries } from './start-scripts.js';
 import type { Survey } from './survey.js';
-import { isThirdParty, mayBeOwn, PRIVATE_IMAGE, shortNameOf } from './ties/image-names.js';
+import { hasOwnOwner, isOwnName, isThirdParty, mayBeOwn, PRIVATE_IMAGE, shortNameOf } from './ties/image-names.js';
 import type { Tied } from './ties/launches.js';
 import { allPackages, namesOf, packagesAround } from './ties/packages.js';
 import type { Workload } from './workload.js';
@@ -23,8 +23,10 @@ function mayBeOwnImage(survey: Survey, workload: Workload): boolean {
   const image = imageOf(workload);
   if (!isKnown(shortNameOf(image)) && isThirdParty(name)) return false;
   if (platform !== 'Compose') return mayBeOwn(survey, image) || PRIVATE_IMAGE.test(image);
-  // A Compose file also lists official images and the owner's other products, so the owner's name proves nothing.
-  return [name, shortNameOf(image)].some((each) => isKnown(each) && mayBeOwn(survey, each));
+  // A Compose file also lists official images and the owner's other products, so one shared word proves nothing.
+  const short = shortNameOf(image);
+  if (!isKnown(short)) return mayBeOwn(survey, name);
+  return hasOwnOwner(survey, image) ? mayBeOwn(survey, short) : isOwnName(survey, short);
 }
 
 /** Where the repository has one service and one untied deployment that may be its own, the one runs the other. */

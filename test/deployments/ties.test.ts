@@ -26,6 +26,8 @@ const image = (lines) => ({ ...MONOREPO, Dockerfile: `FROM node:22 AS build\nWOR
 
 test.each([
   'CMD node --enable-source-maps -r ./otel.js apps/api/build/main.js',
+  'CMD node --max-http-header-size 64000 --no-warnings apps/api/build/main.js',
+  'CMD here=$(pwd); cd /; node "$here/apps/api/build/main.js"',
   'CMD node $NODE_FLAGS apps/api/build/main',
   'CMD ["node", "apps/api"]',
   'CMD ["apps/api/build/main.js"]',
@@ -152,6 +154,8 @@ esac
     ['node server.js || { echo failed; exit 1; }', 'server.js'],
     ['node server.js\nexec "$@"', 'server.js'],
     ['node migrate.js\nset -- node worker.js\nexec "$@"', 'worker.js'],
+    ['node server.js\ntail -f /dev/null', 'server.js'],
+    ['if [ "$(id -u)" = 0 ]; then exec gosu node "$0" "$@"; fi\nexec node server.js', 'server.js'],
     ['cd tools && npm start', 'server.js'],
   ])('%j leaves %s running', (text, entry) => {
     expect(read({ ...files, 'start.sh': text }).entries).toEqual([entry]);
@@ -178,6 +182,7 @@ describe('an image', () => {
   test.each([
     ['ghcr.io/shop/api', {}, true],
     ['registry.internal/team/api', {}, true],
+    ['ghcr.io/someone/shop-api', {}, true],
     ['ghcr.io/someone/api', {}, false],
     ['ghcr.io/shop/api', { 'ship.sh': 'docker build -t ghcr.io/shop/gateway apps/api' }, false],
   ])("%s, with a workspace's name and %j", (name, more, isTied) => {
@@ -191,6 +196,10 @@ describe('an image', () => {
     [
       "the owner's other product",
       { 'k8s/app.yaml': undefined, 'compose.yaml': 'services:\n  bot: { image: shop/chatbot }\n' },
+    ],
+    [
+      "someone else's API",
+      { 'k8s/app.yaml': undefined, 'compose.yaml': 'services:\n  api: { image: someone/maps-api }\n' },
     ],
   ])('of %s is no gap', (_, more) => {
     expect(read({ ...two, ...more }).gaps).toEqual([]);
@@ -241,6 +250,11 @@ describe('an image', () => {
       expect(read({ ...SERVICE, 'k8s/app.yaml': manifest }).summary).toEqual(['Docker server.js SIGTERM no grace']);
     },
   );
+});
+
+test('code that only talks to PM2 is no deployment', () => {
+  const code = 'const apps = await list();\nexport const start = (script) => run({ script, apps });\n';
+  expect(read({ ...SERVICE, 'lib/pm2.js': code })).toMatchObject({ entries: ['server.js'], gaps: [] });
 });
 
 test('a setting that fits no deployment is a gap', () => {

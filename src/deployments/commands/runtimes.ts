@@ -7,6 +7,7 @@ import { packageAt, stringAt } from '../ties/packages.js';
 import { isIgnoredSource, nextEntries, sourceOf } from '../ties/sources.js';
 import {
   foreign,
+  hasEntry,
   inFolder,
   locate,
   originsOf,
@@ -72,6 +73,10 @@ export const node: Program = (args, outer) => {
   const [file, ...rest] = options.operands;
   if (file !== undefined && !isKnown(file) && rest.length > 0) return node(rest, context);
   if (file === undefined) return [];
+  // Node has too many options to list. A bare word after one, which names no file, is its value.
+  const index = args.length - options.operands.length;
+  const mayBeValue = rest.length > 0 && /^--[^=]+$/.test(args[index - 1] ?? '') && !/[./]/.test(file);
+  if (mayBeValue && !hasEntry(startFile(file, context))) return node(args.toSpliced(index, 1), outer);
   const [, tool] = /(?:^|\/)node_modules\/(?:\.bin\/|@[^/]+\/)?([^/]+)/.exec(file) ?? [];
   if (tool) return context.follow([file.includes('@nestjs/cli') ? 'nest' : tool, ...rest], context);
   const preloads = preloadsOf(options, context);

@@ -20,6 +20,7 @@ function lookUp(name: string, { variables, args }: ShellScope): string | undefin
 function partValue(part: WordPart, scope: ShellScope): string {
   if (part.type === 'DoubleQuoted') return part.parts.map((inner) => partValue(inner, scope)).join('');
   if (part.type === 'SimpleExpansion') return substitute(lookUp(part.text.slice(1), scope));
+  if (/^(\$\(pwd\)|`pwd`)$/.test(part.text)) return substitute(lookUp('PWD', scope));
   if (part.type !== 'ParameterExpansion') return 'value' in part ? part.value : UNKNOWN;
   const { parameter, operation, prefix } = part;
   if (prefix || (operation && operation.type !== 'Default')) return UNKNOWN;

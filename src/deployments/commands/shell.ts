@@ -24,7 +24,7 @@ interface Position {
 }
 
 /** Commands that may follow the service in a script without being the service. */
-const AFTERTHOUGHT = /^(echo|printf|exit|wait|true|false|:|trap|sleep|kill|rm)$/;
+const AFTERTHOUGHT = /^(echo|printf|exit|wait|true|false|:|trap|sleep|tail|kill|rm)$/;
 const MAX_COMMANDS = 5000;
 
 function isAfterthought(node: Statement['command']): boolean {
@@ -66,7 +66,7 @@ class ScriptWalk {
   }
 
   get #scope(): ShellScope {
-    return { variables: new Map([...this.context.env, ...this.#locals]), args: this.#args };
+    return { variables: new Map([...this.context.env, ['PWD', this.context.cwd], ...this.#locals]), args: this.#args };
   }
 
   /** Each of these returns whether the script has ended in `exec`. An `exit` is taken for a guard that passes. */
@@ -193,6 +193,8 @@ class ScriptWalk {
     else if (name === 'shift') this.#args = this.#args.slice(Number(args[0] ?? 1));
     else if (name === 'set') this.#args = args[0] === '--' && !position.isUncertain ? args.slice(1) : this.#args;
     else if (body) return this.#call(name, body, args, position);
+    // A script that starts itself again, as another user, comes to the commands after this one.
+    else if (node.args.some(({ text }) => /^"?\$0"?$/.test(text))) return false;
     else if (name === 'exec' && args.length > 0) return this.#start(node, args, prefix, position, true);
     else if (position.stay) this.#start(node, [name, ...args], prefix, position, false);
     return false;

@@ -62,10 +62,9 @@ export function pm2Apps(
 }
 
 export const readPm2: Reader = (survey) =>
-  survey
-    .find(FILE, /\bscript["']?\s*[:,]/)
-    .filter(
-      (file) =>
-        /\/(ecosystem|pm2)[^/]*\.(config\.\w+|json|ya?ml)$/.test(file) || /\bapps["']?\s*[:=]/.test(survey.text(file)),
-    )
-    .flatMap((file) => pm2Apps(survey, file));
+  survey.find(FILE, /\bscript["']?\s*[:,]/).flatMap((file) => {
+    if (/\/(ecosystem|pm2)[^/]*\.(config\.\w+|json|ya?ml)$/.test(file)) return pm2Apps(survey, file);
+    // A file with another name may be code that only talks to PM2, so it has to name a script.
+    const apps = /\bapps["']?\s*[:=]/.test(survey.text(file)) ? pm2Apps(survey, file) : [];
+    return apps.filter(({ runs }) => runs.kind === 'process' && runs.command.words[0] !== UNKNOWN);
+  });

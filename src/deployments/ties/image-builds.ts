@@ -10,7 +10,7 @@ import type { Build, Workload } from '../workload.js';
 import { runsJavaScript } from './base-image.js';
 import { stageOf } from './dockerfile.js';
 import { hasOwnOwner, isThirdParty, mayBeOwn, shortNameOf, PRIVATE_IMAGE, untagged } from './image-names.js';
-import { allPackages, namesOf, packagesAround, unscoped } from './packages.js';
+import { allPackages, namesOf, packagesAround, unscoped, type Package } from './packages.js';
 import { pipelineBuilds, type NamedBuild } from './pipelines.js';
 
 function onlyBuild(builds: readonly Build[]): Build | undefined {
@@ -96,10 +96,10 @@ function remainingBuild(
 /** The Dockerfile of the one workspace that an image of the project's is named after, unless it has another name. */
 function workspaceBuild(survey: Survey, image: string): Build | undefined {
   const name = shortNameOf(image);
-  const [workspace, another] = survey
-    .once(allPackages)
-    .filter((each) => each.folder !== survey.repository.root && unscoped(each.name) === name);
-  if (!workspace || another || !hasOwnOwner(survey, image)) return undefined;
+  const isNamedSo = ({ name: own }: Package): boolean =>
+    own.replace('/', '-') === `@${name}` || (unscoped(own) === name && hasOwnOwner(survey, image));
+  const [workspace, another] = survey.once(allPackages).filter(isNamedSo);
+  if (!workspace || another || workspace.folder === survey.repository.root) return undefined;
   const [dockerfile, ...others] = survey
     .once(programDockerfiles)
     .filter((file) => isInside(workspace.folder, file))

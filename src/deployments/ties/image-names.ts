@@ -55,3 +55,8 @@ export function hasOwnOwner(survey: Survey, image: string): boolean {
     [...survey.once(projectWords)].some((word) => owner.startsWith(word))
   );
 }
+
+/** Whether every word of a name is one of the project's, as in `shop-api`. */
+export function isOwnName(survey: Survey, name: string): boolean {
+  return name.match(/[a-z\d]{3,}/g)?.every((word) => survey.once(projectWords).has(word)) ?? false;
+}

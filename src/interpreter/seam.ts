@@ -28,6 +28,8 @@ export interface Host {
   member(machine: Machine, value: Value, name: string): Stored | typeof ABSENT;
   /** The object that a parameter holds whose type is imported from a package. */
   instanceOf(machine: Machine, specifier: string, typeName: string, at: TS.Node): Thing | undefined;
+  /** What a framework's container is seen to give for a parameter or field, or for a token as it is written. */
+  provided(machine: Machine, asker: TS.ParameterDeclaration | TS.PropertyDeclaration | TS.Expression): Value;
   /** Stands in for a call of a function that the host knows better than its code. */
   declaredCall(machine: Machine, callee: TS.Expression): Value;
 }

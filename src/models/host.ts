@@ -40,6 +40,9 @@ import { denoMembers, processObject } from './builtins/process.js';
 import { PROMISE_METHODS, promiseClass } from './builtins/promise.js';
 import { TABLE_METHODS, tableClass } from './builtins/tables.js';
 import { dateClass, performanceObject, TIMER_FUNCTIONS, TIMER_METHODS } from './builtins/timers.js';
+import { ts } from '../source/compiler.js';
+import { customProviderOf } from './containers/nest-providers.js';
+import { tokenOf } from './containers/tokens.js';
 import { canonical, moduleNamed } from './modules.js';
 import { libraryGlobal, libraryInstance } from './steps/exports.js';
 
@@ -146,5 +149,9 @@ export const HOST: Host = {
     return typeof value === 'string' || isArrayMethod ? inert() : ABSENT;
   },
   instanceOf: (machine, specifier, typeName, at) => libraryInstance(machine, canonical(specifier), typeName, at),
+  provided(machine, asker) {
+    const token = ts.isExpression(asker) ? asker : tokenOf(asker);
+    return token && customProviderOf(machine, token);
+  },
   declaredCall,
 };

@@ -5,13 +5,14 @@ import type { Dependency } from '../shutdown/notes.js';
 import type { Run } from '../shutdown/run.js';
 import type { Moment, Wait } from '../timeline/timeline.js';
 
-/** A framework orders the hooks of one phase by module, which cannot be seen: one may run before another clears its watchdog. */
+/** Where no module is seen to list a hook, its turn is unknown: it may run before another clears its watchdog. */
 function doubtOrderOfHooks(machine: Machine, run: Run): void {
   for (const { cleared, isSleep, repeats } of run.timers) {
     if (cleared?.handler?.library === undefined || isSleep || repeats) continue;
     for (const wait of run.waits.keys()) {
       const { tick, listener, handler, site } = wait.begin;
       if (tick !== cleared.tick || listener !== cleared.listener || !handler || handler === cleared.handler) continue;
+      if (handler.isInOrder && cleared.handler.isInOrder) continue;
       wait.isUncertain = true;
       machine.gap(site.node, 'Another hook clears a timer that may bound this wait, and their order cannot be seen.');
     }

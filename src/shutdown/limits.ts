@@ -19,6 +19,8 @@ export const LIMITS = {
   accountSteps: 500_000,
   /** Routes, handlers and pieces of middleware that are followed for one intake. */
   handlers: 25,
+  /** Files of a NestJS application's controllers whose routes are followed. */
+  controllers: 8,
   /** Paths through one route or handler. */
   paths: 16,
   /** Turns of a loop inside one request or job. */

@@ -7,6 +7,34 @@ import type { Configuration } from './configurations.js';
 /** Where a piece of start-up leads. Of two branches, the higher is taken. */
 export const LEADS = { nowhere: 0, toHandler: 1, toTarget: 2 } as const;
 
+/** An entry of a module's `providers` or `controllers`. */
+export interface Provider {
+  /** Its class, if that may matter to a shutdown. */
+  readonly type: TS.ClassLikeDeclaration | undefined;
+  /** Set for a custom provider: `{ provide, … }`. */
+  readonly literal: TS.ObjectLiteralExpression | undefined;
+}
+
+export interface WiredModule {
+  readonly node: TS.ClassLikeDeclaration;
+  readonly providers: Provider[];
+  /** The length of the longest chain of imports from the root module. */
+  distance: number;
+  isGlobal: boolean;
+}
+
+/** How a framework puts an application together. */
+export interface Wiring {
+  /** In the order in which the framework comes upon them. */
+  readonly modules: readonly WiredModule[];
+  /** Higher for a class than for all that it has injected. */
+  levelOf(type: TS.ClassLikeDeclaration): number;
+  /** Whether a module uses the package's module of this name. */
+  mentions(name: string): boolean;
+  /** Whether requests run nothing of the project's but the controllers that are given. */
+  hasOnlyControllers(): boolean;
+}
+
 declare module '../interpreter/program.js' {
   interface Program {
     readonly settings: Settings;
@@ -34,7 +62,9 @@ declare module '../interpreter/program.js' {
     endlessResponses(): readonly TS.Node[];
     /** The classes of this program that have a method of this name, which a framework calls. */
     classesWith(method: string): readonly TS.ClassLikeDeclaration[];
-    /** The classes of this program that inherit such a method from a library. */
-    heirs(): readonly TS.ClassLikeDeclaration[];
+    /** The classes of this program that extend one, however indirectly. */
+    subclassesOf(type: TS.ClassLikeDeclaration): readonly TS.ClassLikeDeclaration[];
+    /** The application that has this root module. */
+    wiringOf(root: TS.ClassLikeDeclaration): Wiring;
   }
 }

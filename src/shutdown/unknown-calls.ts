@@ -235,6 +235,9 @@ export function callUnknown(machine: Machine, callee: Value, args: readonly Valu
   const call = { node, name, method, args, isForeign };
   if (purpose === 'logs') return noteLog(machine, args);
 
+  const [token] = asksContainer(method) && isForeign && ts.isCallExpression(node) ? node.arguments : [];
+  const provided = token && machine.host.provided(machine, token);
+  if (provided !== undefined) return provided;
   if (asksContainer(method) && args[0] instanceof ClassValue) return injectedInstance(args[0]);
   if (args[0] instanceof Callable && suggests('wrapsFunction', method)) return args[0];
   if (purpose === 'measures') machine.shutdownRun?.note({ kind: 'metric' });

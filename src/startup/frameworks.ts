@@ -1,6 +1,9 @@
 /** Text tests for a framework that calls the methods of the project's classes. */
 import { CATALOGUE } from '../models/libraries/catalogue.js';
 import { ts, type TS } from '../source/compiler.js';
+import type { Content } from '../source/disk.js';
+import { memoise } from '../source/memoise.js';
+import { lastName } from '../source/syntax.js';
 import type { Project } from './project.js';
 
 const FRAMEWORKS = CATALOGUE.flatMap(({ classHooks }) => classHooks ?? []);
@@ -28,19 +31,19 @@ export function importsFramework(text: string): boolean {
   return CATALOGUE.some(({ classHooks, packages }) => classHooks && packages.some((name) => text.includes(name)));
 }
 
-const PROVIDERS = CATALOGUE.flatMap(({ provider }) => provider ?? []);
-
-export function mayInheritHooks(text: string): boolean {
-  return PROVIDERS.some(({ base }) => text.includes(`extends ${base}`));
+/** Whether a call is the one without which no signal runs a framework's hooks. */
+export function isEnablingCall(node: TS.Node): boolean {
+  return ts.isCallExpression(node) && FRAMEWORKS.some(({ enabledBy }) => enabledBy === lastName(node.expression));
 }
 
-/** The classes of a file that inherit their hooks from a library. */
-export function findHeirs(source: TS.SourceFile | undefined): TS.ClassDeclaration[] {
-  const inherits = (node: TS.ClassDeclaration): boolean =>
-    PROVIDERS.some(
-      ({ decorator, base }) =>
-        ts.getDecorators(node)?.some((one) => one.getText().startsWith(`@${decorator}(`)) &&
-        node.heritageClauses?.[0]?.types[0]?.expression.getText() === base,
-    );
-  return source?.statements.filter(ts.isClassDeclaration).filter(inherits) ?? [];
-}
+const DECORATORS = CATALOGUE.flatMap(({ decorators = {} }) => Object.keys(decorators));
+const IS_CALLED = new RegExp(
+  [`@(${DECORATORS.join('|')})\\(`, ...FRAMEWORKS.flatMap(({ start, stop }) => [...start, ...stop])].join('|'),
+);
+
+/** Whether a framework calls something of a file's as it starts or stops, or on a library's behalf. */
+export const isCalledByFramework = memoise(({ text = '' }: Content): boolean => IS_CALLED.test(text));
+
+export const holdsRoutes = memoise(({ text = '' }: Content): boolean =>
+  FRAMEWORKS.some(({ routes }) => text.includes(`@${routes.holder}(`)),
+);

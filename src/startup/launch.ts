@@ -2,7 +2,7 @@ import { loadModule } from '../interpreter/evaluate/modules.js';
 import type { Machine } from '../interpreter/machine.js';
 import type { Driver } from '../interpreter/seam.js';
 import { HOST } from '../models/host.js';
-import { startProviders } from '../models/steps/hooks.js';
+import { startProviders } from '../models/steps/providers.js';
 import { runUnder } from '../models/steps/signals.js';
 import { runStartup } from '../scenarios/before-signal.js';
 import { LIMITS } from '../shutdown/limits.js';

@@ -6,8 +6,12 @@ import { parse } from '../source/parse.js';
 import { declaredName } from '../source/syntax.js';
 import { namesMember, plainMethodAround } from './dead-methods.js';
 import { fileHasEffects, initialiserHasEffects, mayStartIntake, startsIntakeAfter } from './effects.js';
-import { mayExportFrom } from './exports.js';
-import { findHeirs, mayHoldClassHook } from './frameworks.js';
+import { holdsRoutes, isCalledByFramework, mayHoldClassHook } from './frameworks.js';
+import { filesOf } from './definitions.js';
+import { subclassesOf } from './subclasses.js';
+import { wiringOf } from './wiring.js';
+import { LIMITS } from '../shutdown/limits.js';
+import type { Wiring } from '../shutdown/program.js';
 import { Leads } from './leads.js';
 import type { Plan } from './plan.js';
 import type { Project } from './project.js';
@@ -20,6 +24,8 @@ export function programOf(project: Project, plan: Plan, read: Set<string>): Prog
   const home = project.packageOf(entry);
   const isLoaded = (file: string): boolean =>
     [entry, ...preloads].some((root) => importers.ancestorsOf(file, home).has(root));
+  const isImported = (file: string): boolean =>
+    isLoaded(file) || importers.ancestorsOf(file, repository.root).has(entry);
   const isInReach = (file: string): boolean => read.has(file) || project.packageOf(file) === home;
   const registrations = project
     .candidatesIn(home, settings)
@@ -33,7 +39,7 @@ export function programOf(project: Project, plan: Plan, read: Set<string>): Prog
     project
       .candidatesIn(undefined, settings)
       .filter((file) => mayHoldClassHook(repository.read(file).text ?? ''))
-      .filter((file) => isLoaded(file) || importers.ancestorsOf(file, repository.root).has(entry))
+      .filter(isImported)
       .flatMap((file) => project.registrationsIn(file, settings))
       .filter(ts.isMethodDeclaration)
       .filter(({ parent }) => !isAlone || parent === target.parent),
@@ -56,18 +62,35 @@ export function programOf(project: Project, plan: Plan, read: Set<string>): Prog
     return typeof file === 'string' ? parse(repository, noted(file)).source : undefined;
   }
 
+  const files = filesOf(project, noted);
+  const subclassesInProgram = memoise((type: TS.ClassLikeDeclaration) =>
+    subclassesOf(project, type).filter((one) => isImported(one.getSourceFile().fileName)),
+  );
+
+  function wire(root: TS.ClassLikeDeclaration): Wiring {
+    const types = new Set(hooksIn().map(({ parent }) => parent as TS.ClassLikeDeclaration));
+    const heirs = new Set([...types].flatMap(subclassesInProgram).map((type) => type.getSourceFile().fileName));
+    const controllers = new Set<string>();
+    const wiring = wiringOf(root, { ...files, entry }, (file) => {
+      const content = repository.read(noted(file));
+      if (holdsRoutes(content) && controllers.add(file).size <= LIMITS.controllers) return true;
+      return heirs.has(file) || isCalledByFramework(content) || fileHasEffects(content);
+    });
+    return {
+      ...wiring,
+      hasOnlyControllers: () => controllers.size <= LIMITS.controllers && wiring.hasOnlyControllers(),
+    };
+  }
+
   return {
     entry,
     settings,
     env,
     isProcessOne: plan.isProcessOne,
     stopFunctions: new Set((target ? [...calls, target] : calls).flatMap((call) => stopFunctionsOf(call, settings))),
-    read: (file) => repository.read(noted(file)).text,
-    parse: (file) => parse(repository, noted(file)),
+    ...files,
     readJson: (file) => repository.readJson(noted(file)),
-    resolve: (specifier, from) => resolver.resolve(specifier, from),
     versionOf: (packageName, from) => project.versionOf(packageName, from),
-    mayExport: (file, name) => mayExportFrom(repository.read(noted(file)))(name),
     isEager: (file) => leads.passThrough(file) || fileHasEffects(repository.read(noted(file))),
     hasEffects: (initializer) =>
       initializer.getSourceFile().fileName === entry || leads.areIn(initializer) || initialiserHasEffects(initializer),
@@ -84,10 +107,8 @@ export function programOf(project: Project, plan: Plan, read: Set<string>): Prog
       hooksIn()
         .filter((hook) => declaredName(hook) === method)
         .map(({ parent }) => parent as TS.ClassLikeDeclaration),
-    heirs: () =>
-      (isAlone ? [] : project.heirsIn(home, settings))
-        .filter(isLoaded)
-        .flatMap((file) => findHeirs(parse(repository, noted(file)).source)),
+    subclassesOf: subclassesInProgram,
+    wiringOf: memoise((root: TS.ClassLikeDeclaration) => wire(root)),
     endlessResponses: () =>
       project
         .streamersIn(home, settings)

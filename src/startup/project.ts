@@ -139,11 +139,6 @@ export class Project {
     return found;
   }
 
-  /** The files in a folder whose classes may inherit hooks from a library. */
-  heirsIn(folder: string, settings: Settings): readonly string[] {
-    return this.#filesIn(folder).filter((file) => this.scan(file, settings).mayInheritHooks);
-  }
-
   /** The files in a folder that may accept clients who stay connected. */
   streamersIn(folder: string, settings: Settings): readonly string[] {
     return this.#filesIn(folder).filter((file) => this.scan(file, settings).mayAcceptStreams);

@@ -16,6 +16,7 @@ import {
   isNamed,
   lastName,
 } from '../source/syntax.js';
+import { isEnablingCall } from './frameworks.js';
 
 const CLASS_HOOKS: ReadonlySet<string> = new Set(CATALOGUE.flatMap(({ classHooks }) => classHooks?.stop ?? []));
 
@@ -78,7 +79,8 @@ export function findRegistrations(source: TS.SourceFile, settings: Settings): TS
       registrars && !classHooks && packages.some((name) => imported.includes(name)),
   );
   const registrars = new Set([...DISTINCTIVE_NAMES, ...(libraries.length > 0 ? namesOf(source, libraries) : [])]);
-  return descendants(source).filter((node) => {
+  const nodes = descendants(source);
+  const found = nodes.filter((node) => {
     if (ts.isMethodDeclaration(node))
       return node.body !== undefined && ts.isClassLike(node.parent) && CLASS_HOOKS.has(node.name.getText());
     if (!ts.isCallExpression(node) && !ts.isNewExpression(node)) return false;
@@ -88,6 +90,8 @@ export function findRegistrations(source: TS.SourceFile, settings: Settings): TS
       return true;
     return ts.isCallExpression(node) && listensForSignal(node, settings);
   });
+  // A handler's id is its place in this list. The framework's own listener comes after those of the project.
+  return [...found, ...nodes.filter(isEnablingCall)];
 }
 
 /** The calls with which a handler's file collects hooks for it to run, as in `onShutdown(hook) { hooks.push(hook) }`. */

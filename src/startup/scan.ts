@@ -3,7 +3,6 @@ import type { Content } from '../source/disk.js';
 import { looksMinified } from '../source/file-kinds.js';
 import { specifierLinesOf } from '../source/specifiers.js';
 import { mayHoldHandler } from './candidates.js';
-import { mayInheritHooks } from './frameworks.js';
 import { mayAcceptStreams } from './streams.js';
 
 /** All that is kept of a file whose text has been searched and not parsed. It is plain data, fit for a thread. */
@@ -12,7 +11,6 @@ export interface Scan {
   /** Only worked out for a file that may hold a handler. */
   readonly isMinified: boolean;
   readonly mayAcceptStreams: boolean;
-  readonly mayInheritHooks: boolean;
   /** What it imports, a line for each. */
   readonly specifiers: string;
   /** Why it could not be read. */
@@ -25,7 +23,6 @@ export function scanOf({ text = '', problem }: Content, settings: Settings): Sca
     mayHoldHandler: mayHold,
     isMinified: mayHold && looksMinified(text),
     mayAcceptStreams: mayAcceptStreams(text),
-    mayInheritHooks: mayInheritHooks(text),
     specifiers: specifierLinesOf(text),
     problem,
   };

@@ -1,10 +1,11 @@
 /** Finds the routes whose clients stay connected. */
 import { suggests } from '../guesses/suggests.js';
+import { decoratorOf } from '../source/classes.js';
 import { ts, type TS } from '../source/compiler.js';
 import { descendants, enclosingFunction, lastName } from '../source/syntax.js';
 
 export function mayAcceptStreams(text: string): boolean {
-  return /text\/event-stream|\.ws\(/.test(text);
+  return /text\/event-stream|\.ws\(|@Sse\(/.test(text);
 }
 
 function sendsLater(node: TS.Node): boolean {
@@ -34,7 +35,18 @@ function isSocketRoute(node: TS.Node): boolean {
   return path !== undefined && ts.isStringLiteralLike(path) && path.text.startsWith('/');
 }
 
+/** A NestJS route that gives an observable which nothing is seen to end. */
+function isEndlessObservable(node: TS.Node): boolean {
+  if (!ts.isMethodDeclaration(node) || !decoratorOf(node, 'Sse') || /\btake\w*\(/.test(node.getText())) return false;
+  const isSubject = /\bnew \w*Subject\b/.test(node.parent.getText()) && !node.parent.getText().includes('.complete(');
+  return isSubject || /\b(interval|fromEvent)\(/.test(node.getText());
+}
+
 /** The routes of a file whose clients stay connected. Most routes are never run, so these are found by their syntax. */
 export function findEndlessResponses(source: TS.SourceFile | undefined): TS.Node[] {
-  return source ? descendants(source).filter((node) => isEventStreamHeader(node) || isSocketRoute(node)) : [];
+  return source
+    ? descendants(source).filter(
+        (node) => isEventStreamHeader(node) || isSocketRoute(node) || isEndlessObservable(node),
+      )
+    : [];
 }

@@ -12,6 +12,8 @@ export interface Handler {
   readonly library: string | undefined;
   /** It is the library's own listener, which no code of the project's asks for. */
   readonly isUnasked?: boolean;
+  /** For a framework's hook: its turn among the other hooks is known. */
+  isInOrder?: boolean;
 }
 
 /** One call of one signal listener. A library's listener may have no handler of its own and run several hooks. */

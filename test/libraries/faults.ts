@@ -6,7 +6,20 @@ const PATH =
   /^(this|parent|module|process|signal|timedOut|unknown|(arg|made):(\d+|fn)|kept:\w+|env:\w+)(\.(#?\w+|made:\d+|kept:\w+))*$/;
 const KIND_KEYS = ['makes', 'make', 'object', 'extends'];
 /** Keys whose string is a plain word. Under every other key, a string is a reference. */
-const WORD_KEYS = ['form', 'role', 'is', 'text', 'method', 'waits', 'order', 'emit', 'fail', 'handler', 'remark'];
+const WORD_KEYS = [
+  'form',
+  'role',
+  'is',
+  'text',
+  'method',
+  'waits',
+  'order',
+  'emit',
+  'fail',
+  'handler',
+  'remark',
+  'shared',
+];
 /** Keys whose object has names of the library's choosing. */
 const RECORD_KEYS = ['exports', 'globals', 'kinds', 'members', 'onListener', 'keeps', 'fields'];
 
@@ -30,8 +43,9 @@ function* entries(value, key) {
   }
 }
 
-function entriesOf({ exports, globals, kinds, classHooks, command }) {
-  return [...entries({ exports, globals, kinds, steps: [classHooks?.standalone, command?.steps] }, '')];
+function entriesOf({ exports, globals, kinds, classHooks, command, decorators }) {
+  const members = Object.values(decorators ?? {}).map(({ call }) => call);
+  return [...entries({ exports, globals, kinds, members, steps: [classHooks?.standalone, command?.steps] }, '')];
 }
 
 function valuesOf(libraries, wanted) {

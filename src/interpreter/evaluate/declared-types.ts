@@ -9,43 +9,68 @@ import { findExport, importOf, isImportBinding, type ImportBinding } from './mod
 import { getProperty } from './properties.js';
 import { readVariable, resultNow } from './variables.js';
 
-type Typed = TS.ParameterDeclaration | TS.VariableDeclaration | TS.PropertyDeclaration;
+export type Injected = TS.ParameterDeclaration | TS.PropertyDeclaration;
+type Typed = Injected | TS.VariableDeclaration;
 
 /** Types that leave their first argument's members as they are. */
 const TRANSPARENT = new Set(['Readonly', 'Partial', 'Required', 'NonNullable', 'Pick', 'Omit', 'Awaited']);
 const MAX_ALIASES = 8;
 
-/** The one object of a class that a container would inject. Its own dependencies are made when they are used. */
-export function injectedInstance(type: ClassValue): Value {
+/** What a container gives for a parameter or field. Undefined leaves that to its declared type. */
+export type Supply = (declaration: Injected, scope: Scope) => Value;
+
+function fromHost(declaration: Injected, scope: Scope): Value {
+  return scope.machine.host.provided(scope.machine, declaration);
+}
+
+/** Runs a class's constructor as a container would. Unless `isEager`, what it only stores is made when it is used. */
+export function inject(type: ClassValue, self: Thing, supply: Supply, isEager: boolean): Thing {
   const { machine } = type.scope;
-  if (machine.singletons.has(type)) return machine.singletons.get(type);
-  const self = machine.singleton(type, () => allocate(machine, type));
   let owner = type;
   while (!constructorOf(owner.node) && owner.parent instanceof ClassValue) owner = owner.parent;
   const constructor = constructorOf(owner.node);
   const parameters = constructor?.parameters ?? [];
   const isPutOff = (parameter: TS.ParameterDeclaration): boolean =>
+    !isEager &&
     ts.isParameterPropertyDeclaration(parameter, parameter.parent) &&
     !constructor?.body?.getText().includes(parameter.name.text);
   const args = parameters.map((parameter) =>
-    parameter.initializer || isPutOff(parameter) ? undefined : ofDeclaredType(parameter, owner.scope),
+    parameter.initializer || isPutOff(parameter)
+      ? undefined
+      : (supply(parameter, owner.scope) ?? ofDeclaredType(parameter, owner.scope)),
   );
   resultNow(type.scope, () => construct(machine, type, args, self));
-  for (const parameter of parameters)
-    if (isPutOff(parameter) && !parameter.initializer)
-      machine.journal.put(self.slots, parameter.name.getText(), lazily(parameter, owner.scope));
+  const put = (declaration: Injected, scope: Scope): void =>
+    machine.journal.put(self.slots, declaration.name.getText(), lazily(declaration, scope, supply));
+  for (const parameter of parameters) if (isPutOff(parameter) && !parameter.initializer) put(parameter, owner.scope);
+  for (let one: Value = type; one instanceof ClassValue; one = one.parent)
+    for (const field of one.node.members.filter(ts.isPropertyDeclaration))
+      if (ts.getDecorators(field) && self.slots.get(field.name.getText()) instanceof Lazy) put(field, one.scope);
   return self;
 }
 
-function lazily(declaration: Typed | TS.PropertySignature, scope: Scope): Lazy {
+/** The one object of a class that a container would inject. */
+export function injectedInstance(type: ClassValue): Value {
+  const { machine } = type.scope;
+  if (machine.singletons.has(type)) return machine.singletons.get(type);
+  return inject(
+    type,
+    machine.singleton(type, () => allocate(machine, type)),
+    fromHost,
+    false,
+  );
+}
+
+function lazily(declaration: Typed | TS.PropertySignature, scope: Scope, supply?: Supply): Lazy {
   const key = `${scope.born}:${declaration.pos}`;
-  const make = (): Value => resultNow(scope, () => ofType(declaration.type, scope, declaration, 0) ?? new Unknown());
-  return new Lazy(() => scope.machine.singleton(key, make));
+  const make = (): Value =>
+    supply?.(declaration as Injected, scope) ?? ofType(declaration.type, scope, declaration, 0) ?? new Unknown();
+  return new Lazy(() => scope.machine.singleton(key, () => resultNow(scope, make)));
 }
 
 /** What a field with no initialiser holds: nothing, unless a decorator injects it. */
 export function injectedField(field: TS.PropertyDeclaration, scope: Scope): Stored {
-  return ts.getDecorators(field) ? lazily(field, scope) : undefined;
+  return ts.getDecorators(field) ? lazily(field, scope, fromHost) : undefined;
 }
 
 function ofMembers(members: readonly TS.TypeElement[], scope: Scope, origin: TS.Node): Thing {

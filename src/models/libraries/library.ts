@@ -21,8 +21,8 @@ export interface Library {
   readonly command?: { readonly name: string; readonly steps: readonly Step[] };
   /** Methods of the project's own classes that the library calls by name. */
   readonly classHooks?: ClassHooks;
-  /** A class with this decorator that extends this export is a framework's provider, and inherits its class hooks. */
-  readonly provider?: { readonly decorator: string; readonly base: string };
+  /** What a framework does, as it starts, for each provider or method that has one of the library's decorators. */
+  readonly decorators?: Readonly<Record<string, Decorator>>;
   /**
    * Words, one of which a file must hold if it registers a shutdown hook of this library: the registering calls' names,
    * or the package's own, which counts only in quotes.
@@ -44,6 +44,24 @@ export interface ClassHooks {
   readonly enabledBy: string;
   /** The steps that run the hooks when the code that starts the application is not in sight. */
   readonly standalone: readonly Step[];
+  /** The modules stop in the order in which they started, and not in the reverse. */
+  readonly stopsAsStarted: Condition;
+  /** The providers of a module stop side by side, and not before those that they have injected. */
+  readonly stopsTogether: Condition;
+  /** The decorators of a class that takes requests and of its routes, and the application's property that serves them. */
+  readonly routes: { readonly holder: string; readonly decorators: readonly string[]; readonly server: string };
+}
+
+export interface Decorator {
+  /** For a class's decorator, the method that does the work. */
+  readonly method?: string;
+  /** The library's module without which the decorator does nothing. */
+  readonly needs?: string;
+  /**
+   * Argument 0 is the method, `arg:1.instance` the provider, and argument 2 the decorator's options. The object that it
+   * makes has its members called as class hooks.
+   */
+  readonly call: Call;
 }
 
 export interface Kind {
@@ -204,6 +222,10 @@ export type Step =
   | { readonly together: readonly (readonly Step[])[] }
   /** Starts the steps and goes on without waiting. */
   | { readonly detach: readonly Step[] }
+  /** Takes the steps, unless `this` is taking those of that name already: then it waits for them. */
+  | { readonly shared: string; readonly steps: readonly Step[] }
+  /** `this` is an application, whose providers are those of that root module. */
+  | { readonly wire: Ref }
   | { readonly if: Condition; readonly then: readonly Step[]; readonly else?: readonly Step[] }
   | { readonly try: readonly Step[]; readonly catch: readonly Step[] }
   /**
@@ -223,11 +245,11 @@ export type Step =
   | { readonly assign: Ref; readonly key: Ref; readonly value: Ref }
   /** Adds a function to a named list on `of` (default `this`). `handler` makes it a handler of its own. */
   | { readonly addHook: string; readonly fn: Ref; readonly of?: Ref; readonly handler?: boolean }
-  /** Runs a named list, as `call` would, and the class hooks of that name. */
+  /** Runs a named list, as `call` would. In the order `modules` it runs the class hooks of that name. */
   | {
       readonly hooks: string;
       readonly of?: Ref;
-      readonly order?: 'added' | 'reversed' | 'together';
+      readonly order?: 'added' | 'reversed' | 'together' | 'modules';
       readonly with?: readonly Ref[];
       readonly waits?: Waits;
     }

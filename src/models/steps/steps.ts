@@ -3,7 +3,7 @@ import { at } from '../../interpreter/context.js';
 import { awaiting, newPromise, race, settle } from '../../interpreter/evaluate/promises.js';
 import { setProperty, toKey } from '../../interpreter/evaluate/properties.js';
 import { after, bind, each, isThrow, throwing, type Outcome } from '../../interpreter/outcome.js';
-import { Closure, isNullish, likely, makeError, Thing, type Value } from '../../interpreter/values.js';
+import { Closure, isNullish, likely, makeError, PromiseObject, Thing, type Value } from '../../interpreter/values.js';
 import { depend } from '../../shutdown/dependencies.js';
 import { exitProcess } from '../../shutdown/exit.js';
 import { clearTimer, setTimer } from '../../shutdown/timers.js';
@@ -13,6 +13,7 @@ import { emit } from '../builtins/emitters.js';
 import { nextEvent } from '../builtins/events.js';
 import { all } from '../builtins/promise.js';
 import { sleep } from '../builtins/timers.js';
+import { noteApplication } from '../containers/nest-providers.js';
 import type { Ref, Step } from '../libraries/library.js';
 import { startSteps, type StepFrame } from './calls.js';
 import { addHook, callHook, runHooks } from './hooks.js';
@@ -117,6 +118,15 @@ function within(frame: StepFrame, step: StepNamed<'within'>): Outcome<unknown> {
   });
 }
 
+function shared(frame: StepFrame, step: StepNamed<'shared'>): Outcome {
+  const { machine } = frame;
+  const { kept } = objectBehind(frame.self) as LibraryObject;
+  const earlier = kept.get(step.shared);
+  if (!(earlier instanceof PromiseObject && earlier.state === 'pending'))
+    machine.journal.put(kept, step.shared, startSteps(frame, step.steps));
+  return awaiting(machine, kept.get(step.shared));
+}
+
 function pause({ machine, library }: StepFrame, delay: Value, signal: Value, isProjects = false): Outcome {
   // A timer helper's delay is the project's own.
   const context = at(machine.context, machine.site, !isProjects && library.category !== 'timeout');
@@ -142,6 +152,7 @@ function runStep(frame: StepFrame, step: Step): Outcome<unknown> {
     const started = step.together.map((steps) => startSteps(frame, steps));
     return awaiting(machine, all(machine, started));
   }
+  if ('shared' in step) return shared(frame, step);
   if ('detach' in step) return startSteps({ ...frame, isAwaited: false }, step.detach);
   if ('try' in step)
     return after(runSteps(frame, step.try), (ending) => (isThrow(ending) ? runSteps(frame, step.catch) : ending));
@@ -160,6 +171,7 @@ function runAction(frame: StepFrame, step: Step): Outcome<unknown> {
   if ('assign' in step) return setProperty(machine, value(step.assign), toKey(value(step.key)), value(step.value));
   if ('addHook' in step) return addHook(frame, step);
   if ('hooks' in step) return runHooks(frame, step);
+  if ('wire' in step) return noteApplication(machine, frame.self, value(step.wire));
   if ('onSignal' in step) return onSignal(frame, step);
   if ('onAbort' in step)
     return whenAborted(machine, value(step.onAbort), () =>

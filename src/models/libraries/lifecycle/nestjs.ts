@@ -1,4 +1,4 @@
-import type { Library, Members, Ref, Step } from '../library.js';
+import type { Call, KindName, Library, Members, Ref, Step } from '../library.js';
 import { aliases, CHAINS, each, NOTHING, RESOLVES, text } from '../phrases.js';
 
 const DESTROY = 'onModuleDestroy';
@@ -8,18 +8,21 @@ const SHUTDOWN = 'onApplicationShutdown';
 /** The server is still listening during the first two hooks. */
 function sequence(closeServer: readonly Step[]): Step[] {
   return [
-    { hooks: DESTROY, order: 'together' },
-    { hooks: BEFORE_SHUTDOWN, order: 'together', with: ['signal'] },
+    { hooks: DESTROY, order: 'modules' },
+    { hooks: BEFORE_SHUTDOWN, order: 'modules', with: ['signal'] },
     ...closeServer,
-    { hooks: SHUTDOWN, order: 'together', with: ['signal'] },
+    { hooks: SHUTDOWN, order: 'modules', with: ['signal'] },
   ];
 }
 
-function onSignals(signals: Ref, steps: readonly Step[], end: Step): Step {
-  return { onSignal: signals, handler: false, steps: [{ try: steps, catch: [{ exit: 1 }] }, end] };
+function onSignals(signals: Ref, steps: readonly Step[], end: Step): Extract<Step, { onSignal: Ref }> {
+  return { onSignal: signals, steps: [{ try: steps, catch: [{ exit: 1 }] }, end] };
 }
 
-function lifecycle(steps: readonly Step[]): Members {
+function lifecycle(sequence: readonly Step[]): Members {
+  const steps: Step[] = [
+    { if: { version: '<12.0.2' }, then: sequence, else: [{ shared: 'closing', steps: sequence }] },
+  ];
   const end: Step = { if: { truthy: 'arg:1.useProcessExit' }, then: [{ exit: 0 }], else: [{ reraise: true }] };
   return {
     close: { form: 'promise', steps },
@@ -30,11 +33,13 @@ function lifecycle(steps: readonly Step[]): Members {
   };
 }
 
+function creates(kind: KindName): Call {
+  return { makes: kind, form: 'promise', steps: [{ wire: 'arg:0' }] };
+}
+
 const DEFAULT_SIGNALS = text('SIGTERM SIGINT SIGHUP SIGQUIT');
 
 const withServer = sequence([
-  // Gateways are closed before the HTTP server.
-  { endStreams: 'this.httpServer' },
   { stop: 'this.httpServer' },
   {
     // The second argument may be an adapter, whose fields cannot be seen and so are not known to be set.
@@ -51,14 +56,21 @@ export const nestjs: Library = {
   category: 'lifecycle',
   packages: ['@nestjs/core', '@nestjs/common', '@nestjs/platform-express', '@nestjs/platform-fastify'],
   describes: '12.8.0',
-  summary: 'Hooks need `enableShutdownHooks()` and have no bound; only `onApplicationShutdown` runs after the drain.',
+  summary: 'Hooks run module by module with no bound, and only `onApplicationShutdown` runs after the drain.',
   registrars: ['enableShutdownHooks', DESTROY, BEFORE_SHUTDOWN, SHUTDOWN],
   classHooks: {
     start: ['onModuleInit', 'onApplicationBootstrap'],
     stop: [DESTROY, BEFORE_SHUTDOWN, SHUTDOWN],
     madeBy: 'NestFactory.create',
     enabledBy: 'enableShutdownHooks',
-    standalone: [onSignals(DEFAULT_SIGNALS, sequence([]), { reraise: true })],
+    standalone: [{ ...onSignals(DEFAULT_SIGNALS, sequence([]), { reraise: true }), handler: false }],
+    stopsAsStarted: { version: '<11' },
+    stopsTogether: { version: '<12' },
+    routes: {
+      holder: 'Controller',
+      decorators: ['Get', 'Post', 'Put', 'Patch', 'Delete', 'All'],
+      server: 'httpServer',
+    },
   },
   exports: {
     NestFactory: { object: 'NestFactory' },
@@ -74,9 +86,9 @@ export const nestjs: Library = {
   kinds: {
     NestFactory: {
       members: {
-        create: { makes: 'INestApplication', form: 'promise' },
-        createMicroservice: { makes: 'INestMicroservice', form: 'promise' },
-        createApplicationContext: { makes: 'INestApplicationContext', form: 'promise' },
+        create: creates('INestApplication'),
+        createMicroservice: creates('INestMicroservice'),
+        createApplicationContext: creates('INestApplicationContext'),
       },
     },
     INestApplicationContext: {
@@ -96,10 +108,10 @@ export const nestjs: Library = {
         httpServer: { object: 'node:http#Server' },
         getHttpServer: { returns: 'this.httpServer' },
         listen: { form: 'both', steps: [{ start: 'this.httpServer' }], returns: 'this.httpServer' },
+        use: { steps: [{ serve: 'this.httpServer', work: 'arg:fn' }], returns: 'this' },
         startAllMicroservices: { form: 'promise', returns: 'this' },
         ...each(
           [
-            'use',
             'enableCors',
             'enableVersioning',
             'setGlobalPrefix',

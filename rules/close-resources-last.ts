@@ -37,11 +37,16 @@ function robberiesOf({ handler, runs }: Shutdown): Fault[] {
   );
 }
 
+function isFrameworks({ begin: { handler } }: Wait): boolean {
+  return !handler || handler.runsHooks === true;
+}
+
 function comesTooSoon(close: EventOf<'close'>, drain: Wait, { stuckWork }: Runs): boolean {
   if (drain.begin.listener !== close.listener || drain.isAtExit) return false;
-  // A framework orders its hooks by module, which cannot be seen.
-  if (drain.begin.handler && drain.begin.handler !== close.handler && drain.begin.handler !== close.listener?.handler)
-    return false;
+  const { handler } = drain.begin;
+  // Where no module is seen to list a hook, its turn is unknown.
+  const isInOrder = handler?.isInOrder && close.handler?.isInOrder;
+  if (handler && handler !== close.handler && handler !== close.listener?.handler && !isInOrder) return false;
   if (drain.begin.order > close.order) return true;
   // Some other wait may cover the same work: then the close does not come while that work is stuck.
   const stuck = stuckWork.waits.find(({ key }) => key === drain.key);
@@ -56,11 +61,12 @@ function comesTooSoon(close: EventOf<'close'>, drain: Wait, { stuckWork }: Runs)
 function isDrainedByHook(close: EventOf<'close'>, drain: Wait, clean: Timeline): boolean {
   const isHooks = ({ begin, intake }: Wait): boolean =>
     !intake && begin.listener === close.listener && begin.handler !== close.handler && begin.tick <= close.tick;
-  return !drain.begin.handler && drainsOf(clean).some(isHooks);
+  return isFrameworks(drain) && drainsOf(clean).some(isHooks);
 }
 
-function nameOf({ begin, intake }: Wait, close: EventOf<'close'>): string {
-  if (begin.handler) return quote(begin.site, close.site);
+function nameOf(drain: Wait, close: EventOf<'close'>): string {
+  const { begin, intake } = drain;
+  if (!isFrameworks(drain)) return quote(begin.site, close.site);
   return `the framework's drain of ${intake?.kind === 'puller' ? 'its workers' : 'the server'}`;
 }
 

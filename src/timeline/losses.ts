@@ -28,7 +28,10 @@ function causeOf(loss: Loss, { stopped }: Verdict, runs: Runs): Cause {
     by === 'library'
       ? !drained ||
         drained.kind === 'queue' ||
-        (!unfinished.isBackground && drained.kind === intake.kind && !drained.isAuxiliary)
+        (!unfinished.isBackground &&
+          drained.kind === intake.kind &&
+          drained.isScheduler === intake.isScheduler &&
+          !drained.isAuxiliary)
       : held.stuck.waits.some((same) => same.key === key && !same.end);
   const waits = drainsOf(timeline)
     .filter((wait) => wait.begin.order < event.order || wait.begin.listener !== event.listener)

@@ -12,6 +12,8 @@ export interface Handler {
   readonly library: string | undefined;
   /** It is the library's own listener, which no code of the project's asks for. */
   readonly isUnasked?: boolean;
+  /** It is a framework's listener, whose own steps come between the project's hooks. */
+  readonly runsHooks?: boolean;
   /** For a framework's hook: its turn among the other hooks is known. */
   isInOrder?: boolean;
 }

@@ -1,6 +1,5 @@
 import { expect, it } from 'vitest';
 import { project } from '../audit/project.js';
-import { auditOf } from './audit.js';
 
 /** Enough files with effects that start-up stops following calls before it reaches the rest. */
 const PARTS = Array.from({ length: 110 }, (_, index) => `part${index}.js`);
@@ -45,11 +44,6 @@ export class Store {
   }).json();
   expect(findings).toEqual([]);
   expect(gaps).toMatchObject([{ file: 'store.ts', line: 5, reason: expect.stringContaining('No signal') }]);
-});
-
-it('lists a wait as a gap when the order of two hooks decides its bound', async () => {
-  const { gaps } = await auditOf('engine/nest-watchdog-cleared-by-hook-correct');
-  expect(gaps).toMatchObject([{ file: 'src/store.ts', reason: expect.stringContaining('their order') }]);
 });
 
 it('quotes a call by its names when a cast would hide them', async () => {

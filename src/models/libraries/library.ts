@@ -260,6 +260,7 @@ export type Step =
    * | Value | Meaning |
    * | --- | --- |
    * | `false` | the hooks that it runs are the handlers |
+   * | `'framework'` | the call is a handler, and so is each class hook that it runs |
    * | `'made'` | the registration is the call that made `this` |
    * | `'unasked'` | the library listens of its own accord, and is judged as the project's handler would be |
    * | `'incidental'` | it only tidies up after itself, so the service still needs a handler |
@@ -268,7 +269,7 @@ export type Step =
       readonly onSignal: Ref;
       readonly except?: Ref;
       readonly steps: readonly Step[];
-      readonly handler?: false | 'made' | 'unasked' | 'incidental';
+      readonly handler?: false | 'framework' | 'made' | 'unasked' | 'incidental';
     }
   /** Takes the steps when that abort signal fires. */
   | { readonly onAbort: Ref; readonly steps: readonly Step[] }

@@ -78,7 +78,7 @@ export function runHooks(frame: StepFrame, step: Extract<Step, { hooks: unknown 
   const together = (turn: readonly ClassHook[]): Outcome => awaiting(machine, all(machine, turn.map(run)));
   if (step.order === 'together') return together(added);
   if (step.order === 'modules') {
-    const lists = classHooksOf(machine, frame.library, step.hooks);
+    const lists = classHooksOf(frame, step.hooks);
     return awaiting(
       machine,
       all(

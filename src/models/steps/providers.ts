@@ -12,7 +12,7 @@ import { declaredName } from '../../source/syntax.js';
 import { applicationOf, instanceOf, madeBy, type Application } from '../containers/nest-providers.js';
 import { CATALOGUE } from '../libraries/catalogue.js';
 import type { ClassHooks, Library } from '../libraries/library.js';
-import { newFrame, startSteps } from './calls.js';
+import { newFrame, startSteps, type StepFrame } from './calls.js';
 import { applyDecorators, serveRoutes } from './decorators.js';
 import type { Hook } from './objects.js';
 import { holds } from './refs.js';
@@ -23,6 +23,9 @@ const START_HOOK_FILES = 12;
 
 /** The objects whose hooks a framework calls. */
 class Providers extends Thing {
+  /** The application that stops them. Where a process has several, each really has objects of its own. */
+  owner: Value;
+
   constructor(
     /** Each turn begins when the one before has ended. Those of one turn run side by side. */
     readonly turns: readonly (readonly Value[])[],
@@ -36,10 +39,12 @@ class Providers extends Thing {
 export type ClassHook = Hook & { readonly self?: Value };
 
 /** The turns in which the hooks of a name are called. The lists of turns run side by side. */
-export function classHooksOf(machine: Machine, library: Library, name: string): ClassHook[][][] {
+export function classHooksOf({ machine, library, self: app }: StepFrame, name: string): ClassHook[][][] {
   const providers = machine.singletons.get(`providers:${library.name}`);
   if (!(providers instanceof Providers) || !machine.isShuttingDown || !library.classHooks?.stop.includes(name))
     return [];
+  if ((providers.owner ?? app) !== app) return [];
+  machine.journal.set(providers, 'owner', app);
   const hooksOf = (objects: readonly Value[], isPlaced: boolean): ClassHook[] =>
     objects.flatMap((self): ClassHook[] => {
       const callback = getProperty(machine, self, name);
@@ -116,7 +121,7 @@ function wire(
   });
   // The libraries' own modules are global, or deeper than the modules that import them.
   byModule.unshift([applyDecorators(machine, application)]);
-  serveRoutes(machine, hooks, application);
+  machine.within(at(STARTUP, site), () => serveRoutes(machine, hooks, application));
   return { turns: (stopsInReverse ? byModule.reverse() : byModule).flat(), placed };
 }
 

@@ -28,6 +28,8 @@ function handlerFor(frame: StepFrame, { handler }: OnSignal): Handler | undefine
   if (handler === false || handler === 'incidental' || machine.run) return undefined;
   if (handler === 'unasked')
     return Object.assign(signals.handlerAt(site.node, undefined, library.name), { isUnasked: true });
+  if (handler === 'framework')
+    return Object.assign(signals.handlerAt(site.node, undefined, library.name), { runsHooks: true });
   const { node } = (handler === 'made' && objectBehind(self)?.site) || site;
   return signals.handlerAt(node, valueOf(frame, 'arg:fn') ?? args[0], library.name);
 }

@@ -16,7 +16,7 @@ function sequence(closeServer: readonly Step[]): Step[] {
 }
 
 function onSignals(signals: Ref, steps: readonly Step[], end: Step): Extract<Step, { onSignal: Ref }> {
-  return { onSignal: signals, steps: [{ try: steps, catch: [{ exit: 1 }] }, end] };
+  return { onSignal: signals, handler: 'framework', steps: [{ try: steps, catch: [{ exit: 1 }] }, end] };
 }
 
 function lifecycle(sequence: readonly Step[]): Members {

@@ -14,6 +14,7 @@ import { furnish, inert, namespace } from './builtins/natives.js';
 import { setPrototype, wrapper } from './builtins/objects.js';
 import { callPromisified } from './builtins/promise.js';
 import { TIMER_FUNCTIONS, nextTick, performanceObject, promisedTimeout, timersPromises } from './builtins/timers.js';
+import { withFinished, finished } from './builtins/streams.js';
 
 const promisify: Behaviour = ({ args: [original] }) => {
   if (original instanceof Native && original.behaviour === TIMER_FUNCTIONS.setTimeout)
@@ -64,6 +65,10 @@ const MODULES: Readonly<Record<string, (machine: Machine) => Value>> = {
   'node:timers': () => namespace(TIMER_FUNCTIONS, { promises: timersPromises() }),
   'node:timers/promises': timersPromises,
   'node:perf_hooks': () => namespace({}, { performance: performanceObject() }),
+  'node:stream': () => withFinished(finished),
+  'node:stream/promises': () =>
+    withFinished(({ machine, args }) => callPromisified(machine, new Native(finished), undefined, args.slice(0, 1))),
+  'on-finished': () => callable(finished),
   'node:fs': fileSystem,
   'fs-extra': fileSystem,
   'node:util': () =>

@@ -9,9 +9,10 @@ import { Piece } from '../shutdown/work/piece.js';
 import { sourcesOf, type Source } from '../shutdown/work/sources.js';
 import type { TS } from '../source/compiler.js';
 import { keyOf } from '../source/site.js';
-import type { Intake, Runs, Timeline } from '../timeline/timeline.js';
-import { startsOwnJobs, type Account, type HeldWork, type Pause } from '../timeline/work.js';
-import { crowd, finishOtherWork, follow, type Course, type Stop } from './following.js';
+import type { Intake, Runs, Timeline, Wait } from '../timeline/timeline.js';
+import { endOf } from '../timeline/verdicts.js';
+import { heldUpIn, startsOwnJobs, type Account, type HeldWork, type Pause } from '../timeline/work.js';
+import { crowd, finishOtherWork, follow, overtake, type Course, type Stop } from './following.js';
 import { hold, sitOut, stickNewWaits } from './holding.js';
 import { isHousekeepingCall, isPartOfJob, purposeOfJob, purposeOfServer, type Purpose } from './housekeeping.js';
 
@@ -23,6 +24,9 @@ export interface Accounting {
   /** By key, the waits that have been seen, with a run in which each of the new ones is stuck. */
   readonly stuck: Map<string, Timeline | undefined>;
 }
+
+/** A timer that comes round this soon is taken to start a job while a slow one is still running. */
+const OVERLAP_MS = 5000;
 
 /** Follows the work of one intake. */
 class Inquiry {
@@ -88,7 +92,9 @@ class Inquiry {
           // A response that takes no time to make is no work, but for the stand-in's.
           if (!this.#isWork(piece, stop.course, isStandIn) || (!stop.site && !isStandIn)) return;
           if (!piece.isInHand && isHousekeepingCall(stop.task?.wait)) return;
-          this.#hold(piece, stop);
+          const isNew = this.#hold(piece, stop);
+          if (isNew && this.#mayBeOvertaken(stop))
+            overtake(machine, new Piece(machine, intake, new Choices(path)), begin, () => this.#holdAgain(piece, stop));
           if (stop.task && piece.isPickedUp && !piece.isInHand && !startsOwnJobs(intake))
             crowd(machine, piece, stop.task, begin, () => this.#hold(piece, stop));
         },
@@ -122,10 +128,31 @@ class Inquiry {
     return toCome.map((one) => keyOf(one, 1)).join();
   }
 
-  #hold(piece: Piece, stop: Stop): void {
+  /** Only a drain of the project's own can lose count. Jobs of a slow timer do not overlap. */
+  #mayBeOvertaken({ task }: Stop): boolean {
+    const { kind, periodMs = Infinity } = this.intake;
+    const overlaps = kind === 'server' || (kind === 'timer' && periodMs <= OVERLAP_MS);
+    const isOwnDrain = (wait: Wait): boolean => wait.kind === 'drain' && wait.by !== 'library';
+    const lastOf = (accounting: Accounting): HeldWork[] => this.heldFor(accounting).slice(-1);
+    return (
+      overlaps &&
+      task?.wait?.kind === 'call' &&
+      this.accountings.flatMap(lastOf).some(({ stuck }) => heldUpIn(stuck).some(isOwnDrain))
+    );
+  }
+
+  #holdAgain(piece: Piece, stop: Stop): void {
+    for (const accounting of this.accountings) {
+      const held = { ...hold(this.machine, piece, stop, accounting.base), isOvertaken: true };
+      if (endOf(held.late)?.unfinished) this.#held.set(accounting, [...this.heldFor(accounting), held]);
+    }
+  }
+
+  /** Returns false if a stop like it has been tried. */
+  #hold(piece: Piece, stop: Stop): boolean {
     const { machine } = this;
     const key = this.#keyOf(piece, stop);
-    if (this.#tried.has(key) || (this.#tried.size > 0 && machine.allowance.steps > this.#stepLimit)) return;
+    if (this.#tried.has(key) || (this.#tried.size > 0 && machine.allowance.steps > this.#stepLimit)) return false;
     this.#hasHeld ||= piece.isInHand || this.intake.kind !== 'server';
     for (const accounting of this.accountings) {
       const held = hold(machine, piece, stop, accounting.base);
@@ -135,6 +162,7 @@ class Inquiry {
         piece.isInHand && held.stuck.waits.some(({ by, end }) => by === 'library' && end?.how !== 'finished');
     }
     this.#tried.add(key).add(this.#keyOf(piece, stop));
+    return true;
   }
 }
 

@@ -177,3 +177,17 @@ export function crowd(
   if (!piece.isInHand && piece.waiting.length > 0 && piece.tasks.includes(held)) visit();
   machine.journal.undoTo(mark);
 }
+
+/**
+ * While a piece is held, lets a later one run from its beginning to its end, which shows a flag, counter or promise that
+ * stands for only the last. Calls `visit` if it does end, and then undoes it.
+ */
+export function overtake(machine: Machine, later: Piece, begin: Source['begin'], visit: () => void): void {
+  const mark = machine.journal.mark();
+  machine.jobs.interpose(later, () => {
+    begin(later);
+    for (let step = 0; step < MAX_STEPS && later.next; step++) take(machine, later, later.next);
+  });
+  if (later.calls.length > 0 && !later.next && !later.isInHand && later.waiting.length === 0) visit();
+  machine.journal.undoTo(mark);
+}

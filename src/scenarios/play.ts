@@ -75,6 +75,11 @@ function runTick(machine: Machine, run: Run, act: () => void, context = STARTUP)
   if (drains.length > 0) inspectDrains(machine, run, drains);
 }
 
+/** The events of one outside call come in turn, so none overtakes the one that is held. */
+function comesAfter({ wait }: Scheduled, held: Scheduled | undefined): boolean {
+  return wait?.isEvent === true && wait.site.caller === held?.wait?.site.caller;
+}
+
 function dueOf(machine: Machine, run: Run, task: Scheduled): number {
   const { phase } = task.context.notes;
   const { workEndsAt = 0, held } = run.scenario;
@@ -83,6 +88,7 @@ function dueOf(machine: Machine, run: Run, task: Scheduled): number {
   const { piece } = machine.jobs;
   if (!piece) return workEndsAt + task.due;
   if (task === held) return workEndsAt;
+  if (comesAfter(task, held) && machine.eventLoop.scheduled.includes(held as Scheduled)) return Infinity;
   const isTimer = task.wait !== undefined && task.wait.kind !== 'call' && piece.owns(task.context);
   if (!isTimer) return task.due;
   if (run.scenario.keepsDelays && task.wait?.kind !== 'response') return task.due + (task.wait?.delayMs ?? 0);

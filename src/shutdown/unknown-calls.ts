@@ -35,7 +35,7 @@ import {
 import { ts, type TS } from '../source/compiler.js';
 import { memoise } from '../source/memoise.js';
 import { labelOf } from '../source/site.js';
-import { dottedName, lastName } from '../source/syntax.js';
+import { dottedName, isFunction, lastName } from '../source/syntax.js';
 import type { Intake } from '../timeline/timeline.js';
 import { runCallback } from './exit.js';
 import { noteLog } from './logs.js';
@@ -160,8 +160,14 @@ function intakesAmong(machine: Machine, args: readonly Value[]): Intake[] {
     .map(([intake]) => intake);
 }
 
+function isPartOfLog(node: TS.Node): boolean {
+  const outer = ts.findAncestor(node.parent, (one) => isFunction(one) || namingOf(one).purpose === 'logs');
+  return outer !== undefined && !isFunction(outer);
+}
+
 /** Whether a watchdog makes a call that is no close, and so may well report the timeout or exit. */
-function isAtDeadline({ recorder: { cause }, run }: Machine, { name, method }: UnknownCall): boolean {
+function isAtDeadline({ recorder: { cause }, run }: Machine, { node, name, method }: UnknownCall): boolean {
+  if (isPartOfLog(node)) return false;
   if (!cause || cause.tick !== run?.tick || cause.timer.isSleep || cause.timer.polls || cause.timer.repeats)
     return false;
   return purposeOf(name) === 'unknown' && !suggests('endsSomething', method) && !suggests('settlesSomething', method);

@@ -20,7 +20,7 @@ export type BlamedLoss = Loss & { readonly cause: Cause };
 
 function causeOf(loss: Loss, { stopped }: Verdict, runs: Runs): Cause {
   const { intake, held, timeline, event, unfinished } = loss;
-  if (event.kind !== 'exit') return { kind: 'not-drained' };
+  if (event.kind !== 'exit' || (held.isOvertaken && !unfinished.isBackground)) return { kind: 'not-drained' };
   const isPending = ({ begin, end, left }: Wait): boolean =>
     (!end || end.order > event.order) && !(left && timerBehind(left, begin));
   // A drain that nothing of the work holds up would have ended by itself.

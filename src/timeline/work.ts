@@ -13,6 +13,8 @@ export interface HeldWork {
   readonly stuck: Timeline;
   /** The wait ends soon after the shutdown has got as far as it can without it. */
   readonly late: Timeline;
+  /** A later piece of the same intake's work has come and gone meanwhile. */
+  readonly isOvertaken?: boolean;
   /** Some of the code that the work runs could not be followed. */
   readonly isPartlyUnseen: boolean;
 }

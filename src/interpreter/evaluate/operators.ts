@@ -131,6 +131,8 @@ function evaluateLogical(
     const stops = stopsAt(operator, left);
     if (stops !== undefined) return stops ? left : bind(evaluate(node.right, scope), store);
     if (operator !== '&&' && isHidden(left)) return left;
+    // The fallback shows that the setting may be missing, and `??` never replaces the NaN that it then gives.
+    if (operator === '??' && Number.isNaN(likely(left))) return NaN;
     const hasDefault = likely(left) !== left;
     if (hasDefault && stopsAt(operator, likely(left))) return left;
     if (operator === '&&' && !hasDefault) assume(scope.machine, left, true);

@@ -171,6 +171,8 @@ export type Condition =
   | { readonly version: string }
   /** Node is process 1 wherever it is deployed, so a signal that it has no listener for does not end it. */
   | { readonly processOne: true }
+  /** The shutdown makes the call, and not start-up or work. */
+  | { readonly shuttingDown: true }
   /** The signal being handled has a listener besides the library's. */
   | { readonly heardByOthers: true }
   /** The object has been told to stop or close before. */

@@ -113,6 +113,7 @@ export function holds(frame: StepFrame, condition: Condition): boolean {
     return machine.signals.listeners.some(
       ({ signal, site }) => signal === machine.run?.scenario.signal && site !== machine.notes.listener?.registration,
     );
+  if ('shuttingDown' in condition) return machine.isShuttingDown;
   if ('processOne' in condition) return machine.program.isProcessOne;
   if ('stopped' in condition) {
     const object = objectBehind(valueOf(frame, condition.stopped));

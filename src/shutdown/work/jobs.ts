@@ -84,6 +84,14 @@ export class Jobs {
     this.machine.journal.undoTo(mark);
   }
 
+  /** Follows another piece for as long as `act` takes, and keeps what it does. */
+  interpose(piece: Piece, act: () => void): void {
+    const first = this.#piece;
+    this.#piece = piece;
+    act();
+    this.#piece = first;
+  }
+
   /** Takes the next step of in-flight work, or of start-up, as soon as the scenario lets it. */
   soon(run: () => void, given?: WorkWait): void {
     const { context, eventLoop } = this.machine;

@@ -25,6 +25,8 @@ export interface WorkWait {
   readonly site: Site;
   /** For a call: what is called, and what it is told first. */
   readonly text?: string;
+  /** For a call: it is a later event of the call that the same function made before. */
+  readonly isEvent?: boolean;
   /** For a call: the pool or client that it goes through. */
   readonly resource?: Resource;
   /** For a timer: its delay, which orders it among the others. */

@@ -41,6 +41,7 @@ export function handToUnseen(machine: Machine, method: string, args: readonly Va
       kind: 'call',
       site: machine.site,
       text: render(args[0]),
+      isEvent: listens,
     });
   return undefined;
 }

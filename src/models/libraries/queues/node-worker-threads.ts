@@ -12,7 +12,9 @@ export const nodeWorkerThreads: Library = {
     Worker: {
       members: {
         terminate: { form: 'promise', steps: [emitSoon('exit')], returns: 1 },
-        ...each(['postMessage', 'ref', 'unref'], NOTHING),
+        // A thread that the shutdown sends a message is being asked to finish.
+        postMessage: { form: 'sync', steps: [{ if: { shuttingDown: true }, then: [emitSoon('exit')] }] },
+        ...each(['ref', 'unref'], NOTHING),
       },
     },
   },

@@ -12,13 +12,13 @@ export const forwardStopSignal: Check = {
       '`{{command}}` sends Node the stop signal twice: {{cause}}. The second ends the process in the middle of its drain. {{remedy}}',
   },
 
-  inService({ deployment: { signalLoss, signalRepeat, isHosted }, intakes, signals, diesOfSecondSignal }) {
+  inService({ deployment: { signalLoss, signalRepeat }, intakes, signals, diesOfSecondSignal }) {
     if (!signalLoss && signalRepeat?.isCertain && diesOfSecondSignal) {
       const { at, command, cause, remedy } = signalRepeat;
       return [{ messageId: 'twice', data: { command, cause, remedy }, at }];
     }
     // A migration or other one-off job has nothing to drain.
-    if (!signalLoss || (intakes.length === 0 && signals.size === 0 && !isHosted)) return [];
+    if (!signalLoss || (intakes.length === 0 && signals.size === 0)) return [];
     const { outcome, at, command, cause, remedy } = signalLoss;
     return [{ messageId: outcome, data: { command, cause, remedy }, at }];
   },

@@ -45,7 +45,6 @@ export function serviceOf(project: Project, deployment: Deployment, process: Pro
     signals,
     onlyWorkersListen: !isListening && members.some((member) => member.signals.has(signal)),
     mayListenUnseen:
-      deployment.isHosted ||
       !process.sawStartup ||
       isUnreached ||
       (process.signals.size === 0 && files.some((file) => enablesHooks(project, file))) ||

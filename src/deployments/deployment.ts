@@ -76,8 +76,6 @@ export interface Deployment extends Traffic {
   readonly environment: string | undefined;
   /** The variables that the deployment sets. A value that the repository does not show is undefined. */
   readonly env: ReadonlyMap<string, string | undefined>;
-  /** A tool in the same process runs a server around the entry file, and drains it on the signal. */
-  readonly isHosted: boolean;
   /** The package whose own command runs the entry, where the catalogue says what that does. */
   readonly runner: string | undefined;
   readonly signalLoss: SignalLoss | undefined;

@@ -24,7 +24,7 @@ function turnOf(shared: GraceReading, { chain }: Launch, siblings: readonly Laun
 
 export function deploymentOf({ workload, signal, launches }: Tied, launch: Launch, entry: string): Deployment {
   const { platform, name, environment, at, runs, traffic } = workload;
-  const { env, chain, preloads = [], host } = launch;
+  const { env, chain, preloads = [], runnerLoss } = launch;
   const supervisor = supervisorOf(chain);
   const graces = [workload.grace, ...chain.map((link) => ('grace' in link ? link.grace : undefined))];
   const { reach = 'first' } = runs;
@@ -44,9 +44,8 @@ export function deploymentOf({ workload, signal, launches }: Tied, launch: Launc
     grace: graces.filter(isRead).toSorted((a, b) => a.ms - b.ms)[0],
     turn: turnOf(workload.grace, launch, launches),
     env: new Map([...env].flatMap(([key, value]) => (isKnown(key) ? [[key, isKnown(value) ? value : undefined]] : []))),
-    isHosted: host !== undefined,
     runner: launch.runner,
-    signalLoss: loss ?? host?.loss,
+    signalLoss: loss ?? runnerLoss,
     signalRepeat: repeat,
     mayRunElsewhere: false,
     doubts: [...graces, doubt].filter((each) => each !== undefined && 'reason' in each),

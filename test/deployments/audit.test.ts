@@ -153,6 +153,11 @@ describe('a plugin that `fastify start` serves', () => {
     expect(await audit(served('-l info'))).toEqual(finding(/^forward-stop-signal: .* 500 ms .*--close-grace-delay/));
   });
 
+  test('has its delay held against the grace period', async () => {
+    const files = { ...served('-g 60000'), 'k8s/app.yaml': deployment() };
+    expect(await audit(files)).toEqual(finding(/^budget-within-grace: .*take 60 s/));
+  });
+
   test.each([
     ['an option', served('-g 8000')],
     ['a variable', served('', 'ENV FASTIFY_CLOSE_GRACE_DELAY=8000\n')],
@@ -160,4 +165,11 @@ describe('a plugin that `fastify start` serves', () => {
   ])('is sound once %s sets the delay', async (_, files) => {
     expect(await audit(files)).toEqual(CLEAN);
   });
+});
+
+test('a finding quotes only the end of a long start command', async () => {
+  const Dockerfile = `FROM node:22\nCOPY . .\nCMD ${'echo waiting for the database; '.repeat(20)}node server.js\n`;
+  expect(await audit({ 'server.js': draining('8000'), Dockerfile })).toEqual(
+    finding(/: `… [^`]{1,120}node server.js` keeps/),
+  );
 });

@@ -114,6 +114,8 @@ test('a Next.js server starts the files that it loads first', () => {
     Procfile: 'web: node .next/standalone/server.js',
   };
   expect(read(files).entries).toEqual(['src/instrumentation.ts']);
+  const { all } = read({ ...files, 'src/pages/_app.tsx': '' });
+  expect(all[0].preloads).toEqual([expect.stringMatching(/_app.tsx$/)]);
 });
 
 describe('an entry script', () => {

@@ -16,6 +16,7 @@ describe.each(ENTRIES)('$name', ({ name, library }) => {
     const main = readdirSync(join(FIXTURES, name)).find((file) => /^main\.[jt]s$/.test(file));
     const source = readFileSync(join(FIXTURES, name, main), 'utf8');
     const uses = [...library.packages.map((specifier) => `from '${specifier}'`), ...Object.keys(library.globals ?? {})];
+    if (library.command) uses.push(library.command.name);
     expect(uses.filter((use) => source.includes(use))).not.toEqual([]);
     expect(library.registrars?.some((word) => source.includes(word))).not.toBe(false);
   });

@@ -6,6 +6,8 @@ import type { Survey } from '../survey.js';
 import type { Shell, Site } from '../ties/site.js';
 import type { Command, GraceReading, Reach } from '../workload.js';
 
+const MAX_QUOTED = 120;
+
 /** Why a shell is still there while Node runs. */
 export type ShellStay = 'last-command' | 'redirected' | 'script' | 'not-last' | 'background' | 'waits-once';
 
@@ -65,8 +67,8 @@ export interface Launch {
   readonly entry?: string;
   /** The source files that Node is told to load before the entry. */
   readonly preloads?: readonly string[];
-  /** Set where a tool runs the server and its drain, and the entry only supplies the routes. */
-  readonly host?: { readonly loss: SignalLoss | undefined };
+  /** Set where the runner's defaults cut its own drain short. */
+  readonly runnerLoss?: SignalLoss;
   /** The package whose own command runs the entry, where the catalogue says what that does. */
   readonly runner?: string;
   readonly problem?: string;
@@ -83,11 +85,13 @@ export function hasEntry(launches: readonly Launch[]): boolean {
   return launches.some(({ entry }) => entry);
 }
 
-/** A command as its author would recognise it. */
+/** A command as its author would recognise it. Of a long script, the end is kept, as that starts the service. */
 export function asWritten({ words }: Command): string {
-  return (/^\/bin\/(ba)?sh$/.test(words[0] ?? '') && words[1] === '-c' ? words.slice(2) : words)
+  const text = (/^\/bin\/(ba)?sh$/.test(words[0] ?? '') && words[1] === '-c' ? words.slice(2) : words)
     .join(' ')
-    .replace(/\s+/g, ' ');
+    .replace(/\s+/g, ' ')
+    .trim();
+  return text.length > MAX_QUOTED ? `…${text.slice(-MAX_QUOTED).replace(/^\S*(?= )/, '')}` : text;
 }
 
 export function quoted(words: readonly string[]): string {

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { parseArguments, type Arguments } from '../formats/arguments.js';
-import { isKnown, shown } from '../formats/tree.js';
+import { isKnown, shown, UNKNOWN } from '../formats/tree.js';
 import { splitWords } from '../formats/words.js';
 import { resolve } from '../paths.js';
 import { packageAt, stringAt } from '../ties/packages.js';
@@ -23,6 +23,7 @@ import { currentPackage, runScript } from './package-managers.js';
 
 const NODE_VALUED =
   /^(-[rCPO]|--(require|import|loader|experimental-loader|env-file(-if-exists)?|conditions|title|watch-path|project|tsconfig|compiler-options|inspect-port|ignore|include|exclude|run))$/;
+const FASTIFY_DELAY = 'FASTIFY_CLOSE_GRACE_DELAY';
 const FASTIFY_VALUED =
   /^(-[pscaxriIlTgL]|--(port|socket|config|address|prefix|require|import|debug-(port|host)|log-level|plugin-timeout|close-grace-delay|logging-module|body-limit|ignore-watch|trust-proxy-(ips|hop)))$/;
 
@@ -80,7 +81,7 @@ export const node: Program = (args, outer) => {
   const [, tool] = /(?:^|\/)node_modules\/(?:\.bin\/|@[^/]+\/)?([^/]+)/.exec(file) ?? [];
   if (tool) return context.follow([file.includes('@nestjs/cli') ? 'nest' : tool, ...rest], context);
   const preloads = preloadsOf(options, context);
-  return startFile(file, context).map((launch) => ({ ...launch, preloads }));
+  return startFile(file, context).map((launch) => ({ ...launch, preloads: [...preloads, ...(launch.preloads ?? [])] }));
 };
 
 export const tsx: Program = (args, context) => {
@@ -142,10 +143,11 @@ export const fastify: Program = (args, outer) => {
   if (verb !== 'start' || plugin === undefined) return [];
   const context = options.has('-w', '--watch') ? through(outer, { kind: 'watcher' }) : outer;
   const settings = [...options.values('-c', '--config'), '.env'].flatMap((file) => locate(file, context) ?? []);
-  const isDelayChosen =
-    options.has('-g', '--close-grace-delay') ||
-    context.env.has('FASTIFY_CLOSE_GRACE_DELAY') ||
-    settings.some((file) => /close[-_]?grace[-_]?delay/i.test(context.survey.text(file)));
+  const isInFile = settings.some((file) => /close[-_]?grace[-_]?delay/i.test(context.survey.text(file)));
+  const delay =
+    options.values('-g', '--close-grace-delay')[0] ??
+    context.env.get(FASTIFY_DELAY) ??
+    (isInFile ? UNKNOWN : undefined);
   const cut = {
     outcome: 'cut',
     at: context.at,
@@ -153,5 +155,10 @@ export const fastify: Program = (args, outer) => {
     cause: 'by default `fastify start` ends the process 500 ms after the signal, under any request that takes longer',
     remedy: 'Give it a `--close-grace-delay`, in milliseconds, a little below the grace period.',
   } as const;
-  return startFile(plugin, context).map((launch) => ({ ...launch, host: { loss: isDelayChosen ? undefined : cut } }));
+  const launches = startFile(plugin, delay === undefined ? context : withEnv(context, [[FASTIFY_DELAY, delay]]));
+  return launches.map((launch) => ({
+    ...launch,
+    runner: 'fastify-cli',
+    runnerLoss: delay === undefined ? cut : undefined,
+  }));
 };

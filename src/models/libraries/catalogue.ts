@@ -4,6 +4,7 @@ import { bun } from './servers/bun.js';
 import { deno } from './servers/deno.js';
 import { elysia } from './servers/elysia.js';
 import { express } from './servers/express.js';
+import { fastifyCli } from './servers/fastify-cli.js';
 import { fastifyPlugin } from './servers/fastify-plugin.js';
 import { expressWs } from './servers/express-ws.js';
 import { fastify } from './servers/fastify.js';
@@ -114,6 +115,7 @@ export const CATALOGUE: readonly Library[] = [
   mcp,
   express,
   expressWs,
+  fastifyCli,
   fastifyPlugin,
   fastify,
   grpc,

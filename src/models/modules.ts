@@ -9,6 +9,9 @@ import { Callable, Native, Thing, Unknown, settledUnknown, type Behaviour, type 
 import { convict, envalid, milliseconds, schemaLibrary } from './builtins/configuration.js';
 import { emitterClass } from './builtins/events.js';
 import { flowLibrary } from './builtins/flow.js';
+import { awilix } from './containers/awilix.js';
+import { inversify } from './containers/inversify.js';
+import { tsyringe } from './containers/tsyringe.js';
 import { libraryModule } from './steps/exports.js';
 import { furnish, inert, namespace } from './builtins/natives.js';
 import { setPrototype, wrapper } from './builtins/objects.js';
@@ -85,6 +88,9 @@ const MODULES: Readonly<Record<string, (machine: Machine) => Value>> = {
   async: flowLibrary,
   envalid,
   convict,
+  awilix,
+  inversify,
+  tsyringe,
   lodash,
   'lodash-es': lodash,
   'es-toolkit': lodash,

@@ -8,6 +8,7 @@ function breakOf({ clean, repeated }: Runs, second: Listener): Event | undefined
   const exit = exitOf(repeated, second);
   if (own.some((event) => event.kind === 'log' && /again|second|forc|immediate/i.test(event.text))) return undefined;
   if (own.some(({ kind }) => kind === 'throw')) return own.find(({ kind }) => kind === 'uncaught') ?? exit;
+  if (exit?.by === 'library') return undefined;
   return eventsOf(clean, 'exit').some(
     ({ site, cause }) => site.node === exit?.site.node && (cause?.timer.isSleep ?? true),
   )

@@ -1,11 +1,12 @@
 import { lossesOf } from '../src/timeline/losses.js';
 import type { Loss } from '../src/timeline/verdicts.js';
-import { firstFault, quote, type Check, type Fault } from './rule.js';
+import { firstFault, quote, remarkOn, type Check, type Fault } from './rule.js';
 
 function faultOf({ intake, event, unfinished, held }: Loss): Fault {
   const { site } = event;
   const data = {
     cut: quote(site),
+    remark: remarkOn(event),
     intake: quote(intake.site, event.kind === 'exit' ? site : undefined),
     call: quote(unfinished.at ?? intake.site, site),
   };
@@ -20,12 +21,12 @@ export const requireDrain: Check = {
   preset: 'recommended',
   messages: {
     exits:
-      'This ends the process without draining {{intake}}, so every deploy cuts in-flight work off. Stop the intake and wait for its work first.',
+      'This ends the process without draining {{intake}}, so every deploy cuts in-flight work off. Stop the intake and wait for its work first.{{remark}}',
     overtaken:
       'What the shutdown waits for loses count when work of {{intake}} overlaps: once a later piece has finished, this ends the process while an earlier one is still at {{call}}. Count each piece in, and out, exactly once.',
     cancels:
       '{{cut}} aborts {{call}} while it does work that {{intake}} has already taken on, so every deploy drops that work. Stop the intake with one signal, and abort the work with another, at the deadline.',
-    cuts: '{{cut}} cuts the work of {{intake}} off at once, so every deploy drops what is in flight. Wait for it first, and cut only at the deadline.',
+    cuts: '{{cut}} cuts the work of {{intake}} off at once, so every deploy drops what is in flight. Wait for it first, and cut only at the deadline.{{remark}}',
   },
 
   inShutdown(shutdown) {

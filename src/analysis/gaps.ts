@@ -1,8 +1,10 @@
 /** The gaps that a whole handler leaves. */
 import { quote, type Service } from '../../rules/rule.js';
+import { GUESSES } from '../guesses/table.js';
 import { ts, type TS } from '../source/compiler.js';
 import type { Gap, Line } from '../source/place.js';
 import { placeOf } from '../source/site.js';
+import { heldOpenOf } from '../timeline/streams.js';
 import type { Runs } from '../timeline/timeline.js';
 import { verdictsOf } from '../timeline/verdicts.js';
 
@@ -53,13 +55,25 @@ export function cutShort(target: TS.Node, { clean, stuckWork, stuck }: Runs): Ga
   return [{ ...lineOf(target), unchecked: true, reason }];
 }
 
+function openStreams(runs: Runs): Gap[] {
+  return heldOpenOf(runs).flatMap(({ stream, guess }) =>
+    guess
+      ? {
+          ...lineOf(guess.node),
+          reason: `${quote(guess)} ${GUESSES.client.gap}, so whether those of ${quote(stream, guess)} are ended is unknown.`,
+        }
+      : [],
+  );
+}
+
 /** A gap for each verdict that is unknown. */
 export function openVerdicts(runs: Runs): Gap[] {
-  return verdictsOf(runs).flatMap(({ intake, doubts }) =>
+  const ofIntakes = verdictsOf(runs).flatMap(({ intake, doubts }) =>
     doubts.map(({ site, cause, question, setting }): Gap => {
       const subject = site === intake.site ? 'it' : quote(intake.site, site);
       const reason = `${quote(site)} ${cause}, so whether ${subject} is ${question} is unknown.`;
       return { ...lineOf(site.node), reason, ...(setting && { setting }) };
     }),
   );
+  return [...ofIntakes, ...openStreams(runs)];
 }

@@ -77,6 +77,12 @@ export function mayStopIntake(name: string): boolean {
   return suggests('intake', owner) && suggests('endsSomething', method);
 }
 
+/** Whether a call of unseen code may end long-lived clients. With `isAnyOwner`, only the method's name has to say so. */
+export function mayEndClients(name: string, isAnyOwner: boolean): boolean {
+  const [method = '', owner = ''] = name.split('.').reverse();
+  return suggests('endsClient', method) && owner !== '' && (isAnyOwner || suggests('client', owner));
+}
+
 /** Whether a function that unseen code is given is called when a close has finished. */
 export function takesCompletionCallback(method: string): boolean {
   return suggests('closes', method) || suggests('stops', method);

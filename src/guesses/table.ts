@@ -174,7 +174,10 @@ export const GUESSES = {
     errs: 'loud',
   },
   /** A plugin's file that may add a hook, count requests or accept streams. */
-  pluginOfShutdown: { words: 'add-hook shutdown sigterm socket sockets websocket decorate worker', errs: 'time' },
+  pluginOfShutdown: {
+    words: 'add-hook on-pre-stop on-post-stop shutdown sigterm socket sockets websocket decorate worker',
+    errs: 'time',
+  },
 
   // Intake
   /** An object whose stop may be that of the intake. */
@@ -189,7 +192,7 @@ export const GUESSES = {
     words:
       '^ws$ ^wss$ ^io$ socket sockets websocket sock ^client$ ^conn ^connection ^connections ^res$ ^stream ^streams ^sse ^subscriber$',
     errs: 'silent',
-    gap: 'cannot be seen, and by its name may end the clients that hold the server open',
+    gap: 'may end clients that hold the server open, but which it reaches cannot be seen',
   },
   /** A condition that tells idle sockets from busy ones. */
   idleTest: {

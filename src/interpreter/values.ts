@@ -78,6 +78,8 @@ export interface UnknownFacts {
   readonly isSettled?: boolean;
   /** Nothing that is reached through it blocks, as with the calls of a local file API. */
   readonly neverBlocks?: boolean;
+  /** Is told of each call of it, or of anything that is reached through it without a wait. */
+  readonly onUse?: () => void;
 
   /** It is a promise that has yet to settle. */
   readonly isPending?: boolean;
@@ -104,6 +106,8 @@ export class Thing extends Holder {
   prototype: Thing | undefined;
   /** It may have properties that we have not seen. */
   isOpen = false;
+  /** Is passed on to the properties that we have not seen. */
+  declare onUse?: () => void;
   /** Defined for an event emitter. */
   listeners: readonly EventListener[] | undefined;
   /** Supplies the members that it has no slot for. Returns `ABSENT` for the rest. */
@@ -244,6 +248,11 @@ export function probably(value: Value, source?: Value): Unknown {
 
 export function isHidden(value: Value): boolean {
   return value instanceof Unknown && value.facts.isHidden === true;
+}
+
+export function onUseOf(value: Value): (() => void) | undefined {
+  if (isPrimitive(value)) return undefined;
+  return value instanceof Unknown ? value.facts.onUse : value.onUse;
 }
 
 export function settledUnknown(): Unknown {

@@ -20,6 +20,7 @@ import {
 import { noteLog } from '../shutdown/logs.js';
 import { TimerHandle } from '../shutdown/timers.js';
 import { abortControllerClass, abortSignalClass } from './builtins/abort.js';
+import { usesBluebird, BLUEBIRD_METHODS } from './builtins/bluebird.js';
 import { declaredCall } from './builtins/declared.js';
 import { EMITTER_METHODS } from './builtins/emitters.js';
 import { emitterClass } from './builtins/events.js';
@@ -112,12 +113,12 @@ const GLOBALS: Readonly<Record<string, (machine: Machine) => Value>> = {
   ),
 };
 
-function methodsOf(value: Value): readonly ReadonlyMap<string, Stored>[] {
+function methodsOf(machine: Machine, value: Value): readonly ReadonlyMap<string, Stored>[] {
   if (isPrimitive(value)) return [PRIMITIVE_METHODS];
   if (value instanceof Unknown) return [PROMISE_METHODS, UNKNOWN_LIST_METHODS];
   if (value instanceof List) return [LIST_METHODS];
   if (value instanceof Table) return [TABLE_METHODS];
-  if (value instanceof PromiseObject) return [PROMISE_METHODS];
+  if (value instanceof PromiseObject) return [PROMISE_METHODS, ...(usesBluebird(machine) ? [BLUEBIRD_METHODS] : [])];
   if (value instanceof Generator) return [GENERATOR_METHODS];
   if (value instanceof TimerHandle) return [TIMER_METHODS];
   return [...(value.listeners ? [EMITTER_METHODS] : []), value instanceof Callable ? FUNCTION_METHODS : OBJECT_METHODS];
@@ -141,8 +142,8 @@ export const HOST: Host = {
     });
   },
   module: moduleNamed,
-  member(_, value, name) {
-    const methods = methodsOf(value).find((table) => table.has(name));
+  member(machine, value, name) {
+    const methods = methodsOf(machine, value).find((table) => table.has(name));
     const member = sizeOf(value, name) ?? methods?.get(name);
     if (member !== undefined) return member;
     const isArrayMethod = value instanceof List && /^[a-z]/.test(name) && name in Array.prototype;

@@ -18,6 +18,7 @@ import { setPrototype, wrapper } from './builtins/objects.js';
 import { callPromisified } from './builtins/promise.js';
 import { TIMER_FUNCTIONS, nextTick, performanceObject, promisedTimeout, timersPromises } from './builtins/timers.js';
 import { withFinished, finished } from './builtins/streams.js';
+import { bluebird } from './builtins/bluebird.js';
 
 const promisify: Behaviour = ({ args: [original] }) => {
   if (original instanceof Native && original.behaviour === TIMER_FUNCTIONS.setTimeout)
@@ -86,6 +87,7 @@ const MODULES: Readonly<Record<string, (machine: Machine) => Value>> = {
   'zod/v4': schemaLibrary,
   joi: schemaLibrary,
   async: flowLibrary,
+  bluebird: (machine) => bluebird(machine, promisify),
   envalid,
   convict,
   awilix,

@@ -159,7 +159,8 @@ class Inquiry {
       stickNewWaits(machine, held, stop, accounting.base, accounting.stuck);
       this.#held.set(accounting, [...this.heldFor(accounting), held]);
       this.#isLibraryDrained ||=
-        piece.isInHand && held.stuck.waits.some(({ by, end }) => by === 'library' && end?.how !== 'finished');
+        piece.isInHand &&
+        held.stuck.waits.some(({ by, kind, end }) => by === 'library' && kind === 'drain' && end?.how !== 'finished');
     }
     this.#tried.add(key).add(this.#keyOf(piece, stop));
     return true;

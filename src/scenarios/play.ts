@@ -41,7 +41,7 @@ function takesWork(machine: Machine, intake: Intake, activity: Activity | undefi
 function inspectDrains(machine: Machine, run: Run, drains: readonly Wait[]): void {
   for (const drain of drains) {
     if (drain.intake?.kind !== 'server') continue;
-    drain.streams = machine.intakes.withAttached(drain.intake).flatMap((one) => machine.intakes.stateOf(one).streams);
+    drain.streams = machine.intakes.streamsOf(drain.intake);
   }
   // A drain of a server or consumer that has been stopped cannot be fed.
   const feedable = drains.filter(

@@ -46,8 +46,8 @@ declare module '../interpreter/program.js' {
     readonly configuration: Configuration;
     /** The file and name of each function that starts the shutdown. Before the signal, nothing may call one. */
     readonly stopFunctions: ReadonlySet<string>;
-    /** The release of a package that is locked or installed, or else the lowest that package.json allows. */
-    versionOf(packageName: string, from: string): string | undefined;
+    /** The release of a package that is locked or installed, or else the lowest that package.json allows, unless `isExact`. */
+    versionOf(packageName: string, from: string, isExact?: boolean): string | undefined;
     /** Where running the code leads, as one of `LEADS`. */
     leadOf(node: TS.Node): number;
     /** Whether the code after an `await`, or in a `then`, goes on to start intake or register a handler. */

@@ -7,6 +7,7 @@ import {
   isReadyEvent,
   isTimeoutOption,
   listensOnPort,
+  mayEndClients,
   mayMatter,
   purposeOf,
   takesCompletionCallback,
@@ -25,6 +26,7 @@ import {
   isPrimitive,
   likely,
   List,
+  onUseOf,
   probably,
   PromiseObject,
   settledUnknown,
@@ -191,7 +193,8 @@ function noteUnseen(machine: Machine, call: UnknownCall): void {
   const { node, name } = call;
   const isOpaque = mayDoAnything(machine, call);
   const isExit = suggests('exits', name);
-  machine.run?.note({ kind: 'unseen', name, isOpaque, isOnEach: isInLoopOverItems(node), mayExit: isExit });
+  machine.run?.note({ kind: 'unseen', name, isOpaque, mayExit: isExit });
+  if (mayEndClients(name, isOpaque || isInLoopOverItems(node))) machine.intakes.doubtStreams();
   const endsWaits = isExit && isAtDeadline(machine, call);
   if (endsWaits) for (const wait of machine.run?.waits.keys() ?? []) wait.isUncertain ||= !wait.end;
   if (endsWaits || (isExit && !isOpaque))
@@ -240,6 +243,8 @@ export function callUnknown(machine: Machine, callee: Value, args: readonly Valu
   const isForeign = callee instanceof Unknown ? (callee.facts.isForeign ?? false) : !isPrimitive(callee);
   const call = { node, name, method, args, isForeign };
   if (purpose === 'logs') return noteLog(machine, args);
+  const onUse = onUseOf(callee);
+  onUse?.();
 
   const [token] = asksContainer(method) && isForeign && ts.isCallExpression(node) ? node.arguments : [];
   const provided = token && machine.host.provided(machine, token);
@@ -257,6 +262,7 @@ export function callUnknown(machine: Machine, callee: Value, args: readonly Valu
   const isSettled = purpose === 'returns-at-once';
   return new Unknown({
     isForeign,
+    onUse,
     neverBlocks,
     isSettled: isSettled || neverBlocks,
     call: { site, name: method, mayBeBounded: isGivenTimeLimit(call) },

@@ -115,12 +115,13 @@ export function releaseOf(repository: Repository, name: string, range: string, h
   return undefined;
 }
 
-/** The release in the lock file, or else the installed one, or else the lowest that package.json allows. */
-export function versionOf(repository: Repository, name: string, from: string): string | undefined {
+/** The release in the lock file, or else the installed one, or else the lowest that package.json allows, unless `isExact`. */
+export function versionOf(repository: Repository, name: string, from: string, isExact = false): string | undefined {
   for (const { file, json } of repository.packagesOf(from)) {
     const range = entryIn(json, name);
     if (typeof range !== 'string') continue;
     const release = releaseOf(repository, name, range, path.posix.dirname(file));
+    if (isExact) return release ?? valid(range) ?? undefined;
     return release ?? (validRange(range) !== null && range !== '*' ? minVersion(range)?.version : undefined);
   }
   return undefined;

@@ -90,7 +90,7 @@ export function programOf(project: Project, plan: Plan, read: Set<string>): Prog
     stopFunctions: new Set((target ? [...calls, target] : calls).flatMap((call) => stopFunctionsOf(call, settings))),
     ...files,
     readJson: (file) => repository.readJson(noted(file)),
-    versionOf: (packageName, from) => project.versionOf(packageName, from),
+    versionOf: (packageName, from, isExact) => project.versionOf(packageName, from, isExact),
     isEager: (file) => leads.passThrough(file) || fileHasEffects(repository.read(noted(file))),
     hasEffects: (initializer) =>
       initializer.getSourceFile().fileName === entry || leads.areIn(initializer) || initialiserHasEffects(initializer),

@@ -67,8 +67,8 @@ export class Project {
     return this.isImportable(folder) && !bin && !Object.keys(scripts ?? {}).some((name) => name.startsWith('start'));
   }
 
-  versionOf(packageName: string, from: string): string | undefined {
-    return versionOf(this.repository, packageName, from);
+  versionOf(packageName: string, from: string, isExact = false): string | undefined {
+    return versionOf(this.repository, packageName, from, isExact);
   }
 
   /** Reads a file once, for the text test and for its imports. `fromDisk` spares the reading. */

@@ -146,11 +146,21 @@ export type Happening =
       readonly kind: 'unseen';
       readonly name: string;
       readonly isOpaque: boolean;
-      readonly isOnEach?: boolean;
       readonly mayExit?: boolean;
     }
-  | { readonly kind: 'stop' | 'end-streams'; readonly intake: Intake }
-  | { readonly kind: 'cut'; readonly intake: Intake; readonly unfinished?: Unfinished }
+  | { readonly kind: 'stop'; readonly intake: Intake }
+  /** `ended` has the places where the long-lived clients that it reaches were accepted. */
+  | { readonly kind: 'end-streams'; readonly intake: Intake; readonly ended: readonly Site[] }
+  /** A call that is only guessed to end such clients. */
+  | { readonly kind: 'may-end-streams' }
+  | {
+      readonly kind: 'cut';
+      readonly intake: Intake;
+      readonly ended: readonly Site[];
+      readonly unfinished?: Unfinished;
+      /** What the user can do about a library's cut. */
+      readonly remark?: string;
+    }
   /** The shutdown aborts an outside call of work that was already in hand. */
   | { readonly kind: 'cancel'; readonly unfinished: Unfinished }
   /** Held work needs what the shutdown has closed. */

@@ -102,8 +102,9 @@ test('env holds the literal values of the image, the manifest and the command', 
       'envFrom: [{ configMapRef: { name: shared } }]\n          env: [{ name: C, value: "3" }, { name: SECRET, valueFrom: { secretKeyRef: {} } }]',
     ),
   });
-  expect(Object.fromEntries(all[0].env)).toEqual({ A: '1', B: 'two words', C: '3', D: '4', E: '5' });
-  expect(all[0].env.has('SECRET')).toBe(true);
+  expect(Object.fromEntries(all[0].env)).toMatchObject({ A: '1', B: 'two words', C: '3', D: '4', E: '5' });
+  expect([...all[0].env.keys()].sort()).toEqual(['A', 'B', 'C', 'D', 'E', 'KUBERNETES_SERVICE_HOST', 'SECRET']);
+  expect(all[0].env.get('SECRET')).toBeUndefined();
 });
 
 test.each([

@@ -3,7 +3,7 @@ import { validRange } from 'semver';
 import { CATALOGUE } from './entries.js';
 
 const PATH =
-  /^(this|parent|module|process|signal|timedOut|unknown|(arg|made):(\d+|fn)|kept:\w+|env:\w+)(\.(#?\w+|made:\d+|kept:\w+))*$/;
+  /^(this|parent|module|inert|item|result|process|signal|timedOut|unknown|(arg|made):(\d+|fn)|kept:\w+|env:\w+)(\.([#$]?\w+|made:\d+|kept:\w+))*$/;
 const KIND_KEYS = ['makes', 'make', 'object', 'extends'];
 /** Keys whose string is a plain word. Under every other key, a string is a reference. */
 const WORD_KEYS = [
@@ -19,6 +19,8 @@ const WORD_KEYS = [
   'handler',
   'remark',
   'shared',
+  'unseen',
+  'deployedWith',
 ];
 /** Keys whose object has names of the library's choosing. */
 const RECORD_KEYS = ['exports', 'globals', 'kinds', 'members', 'onListener', 'keeps', 'fields'];
@@ -69,7 +71,7 @@ export function faultsOf(library) {
     if (WORD_KEYS.includes(key) || key === 'keptName') return [];
     if (KIND_KEYS.includes(key)) return hasKind(library, value) ? [] : [`no kind ${value}`];
     if (key === 'hidden') return ['a call without `when` hides those after it'];
-    if (key === 'version') return validRange(value) ? [] : [`bad version range ${value}`];
+    if (key === 'version' || key === 'release') return validRange(value) ? [] : [`bad version range ${value}`];
     if (key === 'hooks') return added.includes(value) ? [] : [`nothing adds the hook ${value}`];
     if (key === 'addHook') return run.includes(value) ? [] : [`nothing runs the hook ${value}`];
     if (!PATH.test(value)) return [`bad reference ${value}`];

@@ -23,7 +23,8 @@ function environmentOf(container: Tree, resource: Tree, neighbours: Neighbours):
     const value = item.get('value').text ?? dataOf(reference)?.get(reference.get('key').text ?? '').text;
     return [item.get('name').text ?? UNKNOWN, value ?? UNKNOWN] as const;
   });
-  return new Map([...whole, ...single]);
+  // Libraries tell by this variable that they run in a pod.
+  return new Map([['KUBERNETES_SERVICE_HOST', 'kubernetes'], ...whole, ...single]);
 }
 
 export function lessPreStop(grace: GraceReading, sleep = 0): GraceReading {

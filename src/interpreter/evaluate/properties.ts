@@ -13,6 +13,7 @@ import {
   Lazy,
   likely,
   List,
+  onUseOf,
   record,
   Thing,
   Unknown,
@@ -48,7 +49,8 @@ function isOpen(thing: Thing | undefined): boolean {
 function unknownMember(machine: Machine, holder: Thing | Unknown, key: string): Value {
   const isForeign =
     holder instanceof Unknown ? holder.facts.isForeign : !holder.origin || holder.prototype !== undefined;
-  const member = new Unknown({ isForeign, neverBlocks: holder instanceof Unknown && holder.facts.neverBlocks });
+  const onUse = onUseOf(holder);
+  const member = new Unknown({ isForeign, onUse, neverBlocks: holder instanceof Unknown && holder.facts.neverBlocks });
   // Reading it again must give the same thing, or two tests of it could disagree.
   machine.journal.put(holder.slots, key, member);
   return member;

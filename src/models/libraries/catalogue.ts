@@ -8,6 +8,7 @@ import { fastifyCli } from './servers/fastify-cli.js';
 import { fastifyPlugin } from './servers/fastify-plugin.js';
 import { expressWs } from './servers/express-ws.js';
 import { fastify } from './servers/fastify.js';
+import { graphqlWs } from './servers/graphql-ws.js';
 import { grpc } from './servers/grpc.js';
 import { hapi } from './servers/hapi.js';
 import { hono } from './servers/hono.js';
@@ -21,11 +22,13 @@ import { nodeNet } from './servers/node-net.js';
 import { oak } from './servers/oak.js';
 import { restify } from './servers/restify.js';
 import { socketIo } from './servers/socket-io.js';
+import { trpc } from './servers/trpc.js';
 import { ws } from './servers/ws.js';
 import { apiToolkit } from './lifecycle/api-toolkit.js';
 import { asyncExitHook } from './lifecycle/async-exit-hook.js';
 import { closeWithGrace } from './lifecycle/close-with-grace.js';
 import { death } from './lifecycle/death.js';
+import { effect } from './lifecycle/effect.js';
 import { exitHook } from './lifecycle/exit-hook.js';
 import { fastifyGracefulShutdown } from './lifecycle/fastify-graceful-shutdown.js';
 import { httpGracefulShutdown } from './lifecycle/http-graceful-shutdown.js';
@@ -60,6 +63,7 @@ import { mqtt } from './consumers/mqtt.js';
 import { nats } from './consumers/nats.js';
 import { nestjsBull } from './consumers/nestjs-bull.js';
 import { nestjsBullmq } from './consumers/nestjs-bullmq.js';
+import { nodeRdkafka } from './consumers/node-rdkafka.js';
 import { pgBoss } from './consumers/pg-boss.js';
 import { sqsConsumer } from './consumers/sqs-consumer.js';
 import { telegraf } from './consumers/telegraf.js';
@@ -79,6 +83,7 @@ import { nodeSchedule } from './schedulers/node-schedule.js';
 import { awsSdk } from './resources/aws-sdk.js';
 import { clickhouse } from './resources/clickhouse.js';
 import { discord } from './resources/discord.js';
+import { drizzle } from './resources/drizzle.js';
 import { genericPool } from './resources/generic-pool.js';
 import { ioredis } from './resources/ioredis.js';
 import { knex } from './resources/knex.js';
@@ -118,6 +123,7 @@ export const CATALOGUE: readonly Library[] = [
   fastifyCli,
   fastifyPlugin,
   fastify,
+  graphqlWs,
   grpc,
   hapi,
   hono,
@@ -130,11 +136,13 @@ export const CATALOGUE: readonly Library[] = [
   oak,
   restify,
   socketIo,
+  trpc,
   ws,
   apiToolkit,
   asyncExitHook,
   closeWithGrace,
   death,
+  effect,
   exitHook,
   fastifyGracefulShutdown,
   httpGracefulShutdown,
@@ -169,6 +177,7 @@ export const CATALOGUE: readonly Library[] = [
   nats,
   nestjsBull,
   nestjsBullmq,
+  nodeRdkafka,
   pgBoss,
   sqsConsumer,
   telegraf,
@@ -188,6 +197,7 @@ export const CATALOGUE: readonly Library[] = [
   awsSdk,
   clickhouse,
   discord,
+  drizzle,
   genericPool,
   ioredis,
   knex,

@@ -134,13 +134,16 @@ export interface Call {
  * | `kept:name` | a value that `this` keeps |
  * | `module` | one object for the whole library, of the kind named `Module` if there is one |
  * | `env:NAME` | an environment variable |
+ * | `item` | the element that a `forEach` step has got to |
+ * | `result` | what the latest `call` step with `isResult` gave |
  * | `process` | Node's `process` |
  * | `signal` | the name of the signal being handled |
  * | `timedOut` | whether the latest `within` step of this call ran out |
  * | `unknown` | a value that cannot be known |
+ * | `inert` | likewise, and no call that is reached through it waits |
  *
- * A part may itself be `parent`, `made:0` or `kept:name`: `parent.made:0.timeout`. Any other part is read as the
- * project's code would read it.
+ * A part may itself be `parent`, `made:0` or `kept:name`: `parent.made:0.timeout`. The part `serial` is a string that
+ * no other object has. Any other part is read as the project's code would read it.
  */
 export type Ref =
   | string
@@ -150,11 +153,17 @@ export type Ref =
   | { readonly text: string }
   /** The first that is not undefined: an option, then its default. */
   | { readonly first: readonly Ref[] }
+  /** The smallest of those that are not undefined. */
+  | { readonly least: readonly Ref[] }
+  /** The consumers that were made from an object, or from what it made: those of a channel, or of a connection. */
+  | { readonly pullersOf: Ref }
   /** A number in other units: `{ scale: 'arg:0.timeout', by: 1000 }`. */
   | { readonly scale: Ref; readonly by: number }
   /** Milliseconds, from a number or from a string such as `'30s'`. */
   | { readonly duration: Ref }
   | { readonly list: readonly Ref[] }
+  /** One list of the elements of these, as `forEach` sees them. */
+  | { readonly concat: readonly Ref[] }
   | { readonly fields: Readonly<Record<string, Ref>> }
   | { readonly not: Ref }
   /** The property of an object that `key` names. */
@@ -169,6 +178,10 @@ export type Condition =
   | { readonly typeOf: Ref; readonly is: 'number' | 'string' | 'function' | 'object' | 'undefined' }
   /** A semver range, tested on the release that the user's program runs with. False if nothing names one. */
   | { readonly version: string }
+  /** Likewise, but only for a release that is locked, installed or pinned: a fault that a later one has mended. */
+  | { readonly release: string }
+  /** The deployment sets this variable, or its platform does. */
+  | { readonly deployedWith: string }
   /** Node is process 1 wherever it is deployed, so a signal that it has no listener for does not end it. */
   | { readonly processOne: true }
   /** The shutdown makes the call, and not start-up or work. */
@@ -192,12 +205,21 @@ export type Step =
   | { readonly enqueue: Ref }
   /** No new work arrives from now on. */
   | { readonly stop: Ref }
+  /** The object takes work from a topic or queue of that name, or from each of a list. */
+  | { readonly subscribe: Ref; readonly to: Ref }
+  /** Stops the object once no name is known to be left. A name that cannot be known stands for them all. */
+  | { readonly unsubscribe: Ref; readonly from: Ref }
   /** Waits, with no bound, for the object's work in flight. */
   | { readonly drain: Ref }
-  /** Destroys the connections or drops the running jobs, which ends any `drain` of the object. */
-  | { readonly cut: Ref }
-  /** Disconnects the object's long-lived clients. */
-  | { readonly endStreams: Ref }
+  /**
+   * Destroys the connections or drops the running jobs, which ends any `drain` of the object. With `sparesUpgraded` its
+   * WebSocket clients stay, and so does the drain. `remark` is as for `exit`.
+   */
+  | { readonly cut: Ref; readonly sparesUpgraded?: boolean; readonly remark?: string }
+  /** Disconnects the object's long-lived clients and, unless `alone`, those of whatever is attached to it. */
+  | { readonly endStreams: Ref; readonly alone?: boolean }
+  /** Says whether any client is expected to connect to an object that `holdsStreams`. */
+  | { readonly expectStreams: Ref; readonly expected: boolean }
   /** The object can no longer be used. Waits, with no bound, unless `instant`. */
   | { readonly close: Ref; readonly instant?: boolean }
   /** Waits, with no bound, for buffered data to be sent. */
@@ -229,11 +251,14 @@ export type Step =
   /** `this` is an application, whose providers are those of that root module. */
   | { readonly wire: Ref }
   | { readonly if: Condition; readonly then: readonly Step[]; readonly else?: readonly Step[] }
+  /** Takes the steps for each element of a list. Any other value but undefined counts as a list of one. */
+  | { readonly forEach: Ref; readonly steps: readonly Step[] }
   | { readonly try: readonly Step[]; readonly catch: readonly Step[] }
   /**
    * Calls a function, or that method of an object, and waits for its promise. An undefined target is skipped; an array
    * has each element called in turn. `waits: 'callback'` passes a last argument to call when done; `'arity'` does so only
-   * if the function declares a parameter for it and otherwise waits for its promise; `'never'` does not wait.
+   * if the function declares a parameter for it and otherwise waits for its promise; `'either'` waits for
+   * its promise or, if it returns none, for that callback; `'never'` does not wait.
    * `isResult` makes what it gives the result of the library's call.
    */
   | {
@@ -243,6 +268,10 @@ export type Step =
       readonly waits?: Waits;
       readonly isResult?: boolean;
     }
+  /** Waits for code of the project's that the engine cannot follow, and leaves this gap. */
+  | { readonly unseen: string }
+  /** As `keeps`, between two steps. */
+  | { readonly keeps: Readonly<Record<string, Ref>> }
   /** Sets the property of an object that `key` names. */
   | { readonly assign: Ref; readonly key: Ref; readonly value: Ref }
   /** Adds a function to a named list on `of` (default `this`). `handler` makes it a handler of its own. */
@@ -256,8 +285,8 @@ export type Step =
       readonly waits?: Waits;
     }
   /**
-   * Listens for signals: a name, a list, or a string of names with spaces between. Further signals are ignored while
-   * the steps run. The call is a handler that the project registers, unless `handler` says otherwise:
+   * Listens for signals: a name, a list, or a string of names with spaces between. A further signal takes the `again`
+   * steps or, with `once`, finds the listener gone. The call is a handler that the project registers, unless `handler` says otherwise:
    *
    * | Value | Meaning |
    * | --- | --- |
@@ -270,6 +299,8 @@ export type Step =
   | {
       readonly onSignal: Ref;
       readonly except?: Ref;
+      readonly once?: boolean;
+      readonly again?: readonly Step[];
       readonly steps: readonly Step[];
       readonly handler?: false | 'framework' | 'made' | 'unasked' | 'incidental';
     }
@@ -283,6 +314,6 @@ export type Step =
   /** `remark` is a sentence for a report that blames this step: what the user can do about it. */
   | { readonly exit: Ref; readonly remark?: string }
   /** Removes the library's listener and sends the signal again: to the listeners that are left, or else to end the process. */
-  | { readonly reraise: true };
+  | { readonly reraise: true; readonly remark?: string };
 
-export type Waits = 'promise' | 'callback' | 'arity' | 'never';
+export type Waits = 'promise' | 'callback' | 'arity' | 'either' | 'never';

@@ -67,6 +67,11 @@ export function stopAndDrain(intake: Ref): Step[] {
   return [{ stop: intake }, { drain: intake }];
 }
 
+/** Stops each consumer that was made from a channel, connection or client. */
+export function stopPullersOf(owner: Ref): Step {
+  return { forEach: { pullersOf: owner }, steps: [{ stop: 'item' }] };
+}
+
 /** Stops the intake, and cuts whatever is still in flight at the limit. */
 export function drainOrCut(intake: Ref, limit: Ref): Step[] {
   return [{ stop: intake }, { within: limit, steps: [{ drain: intake }], atDeadline: [{ cut: intake }] }];
@@ -125,7 +130,7 @@ export const LAUNCHES_BROWSER: Call = {
  * The `Module` kind of a scheduler that can shut all its jobs down at once. Each job takes the `REGISTER_JOB` step, and
  * has `JOB_MEMBERS`.
  */
-export const JOB_LIST: Kind = { members: { '#add': { keeps: { jobs: { list: ['kept:jobs', 'arg:0'] } } } } };
+export const JOB_LIST: Kind = { members: { '#add': { keeps: { jobs: { concat: ['kept:jobs', 'arg:0'] } } } } };
 
 export const REGISTER_JOB: Step = { call: 'module', method: '#add', with: ['this'], waits: 'never' };
 

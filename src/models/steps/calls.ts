@@ -21,8 +21,10 @@ export interface StepFrame {
   /** Something is sure to wait for the steps: a callback, or the library's own listener. */
   readonly isAwaited: boolean;
   readonly needsCallback: boolean;
-  timedOut: boolean;
-  result: { readonly value: Value } | undefined;
+  /** The element that a `forEach` step has got to. */
+  readonly item?: Value;
+  /** What the steps have come to so far. It is shared by the frames of one call. */
+  readonly progress: { timedOut: boolean; result: { readonly value: Value } | undefined };
 }
 
 export function newFrame(
@@ -33,7 +35,7 @@ export function newFrame(
   isAwaited = false,
   needsCallback = false,
 ): StepFrame {
-  return { machine, library, self, args, isAwaited, needsCallback, timedOut: false, result: undefined };
+  return { machine, library, self, args, isAwaited, needsCallback, progress: { timedOut: false, result: undefined } };
 }
 
 export function startSteps(
@@ -55,10 +57,14 @@ function callBack(frame: StepFrame, call: Call, done: PromiseObject, callback: V
   });
 }
 
-/** Notes what a call leaves behind it, before its steps run. */
-function record(frame: StepFrame, { keeps = {}, holds: held }: Call): void {
+export function keep(frame: StepFrame, values: Call['keeps'] = {}): void {
   const { kept } = objectBehind(frame.self) as LibraryObject;
-  for (const [name, ref] of Object.entries(keeps)) frame.machine.journal.put(kept, name, valueOf(frame, ref));
+  for (const [name, ref] of Object.entries(values)) frame.machine.journal.put(kept, name, valueOf(frame, ref));
+}
+
+/** Notes what a call leaves behind it, before its steps run. */
+function record(frame: StepFrame, { keeps, holds: held }: Call): void {
+  keep(frame, keeps);
   if (held !== undefined) objectBehind(valueOf(frame, held))?.holdProcess();
 }
 
@@ -70,7 +76,7 @@ export function callLibrary(
 ): Value | Abrupt {
   const asked = newFrame(machine, library, receiver, args);
   const call = calls.find(({ when }) => !when || holds(asked, when));
-  if (!call) return callUnknown(machine, new Unknown({ isForeign: true }), args);
+  if (!call) return callUnknown(machine, new Unknown({ isForeign: true, onUse: receiver.onUse }), args);
 
   const { makes, form = 'sync', steps = [], returns } = call;
   noteKill(machine);
@@ -83,7 +89,7 @@ export function callLibrary(
   record(frame, call);
 
   const result = (): Value => {
-    if (frame.result) return frame.result.value;
+    if (frame.progress.result) return frame.progress.result.value;
     return returns === undefined ? makes && subject : valueOf(frame, returns);
   };
   const givesPromise = form === 'promise' || form === 'both' || (form === 'either' && !callback);

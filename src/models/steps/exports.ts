@@ -49,7 +49,10 @@ export function libraryInstance(
   const layers = kind ? layersOf(library, kind) : [];
   const site = { node: declaration, caller: undefined };
   return layers.length > 0
-    ? machine.within(at(machine.context, site), () => new LibraryObject(machine, layers).thing)
+    ? machine.within(
+        at(machine.context, site),
+        () => Object.assign(new LibraryObject(machine, layers), { isStandIn: true }).thing,
+      )
     : undefined;
 }
 

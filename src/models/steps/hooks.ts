@@ -1,21 +1,61 @@
 // The steps in which a library calls the project's functions.
 import { at } from '../../interpreter/context.js';
 import { callValue } from '../../interpreter/evaluate/calls.js';
-import { awaiting, startAsync } from '../../interpreter/evaluate/promises.js';
+import { awaiting, newPromise, resolve, resolversOf, startAsync } from '../../interpreter/evaluate/promises.js';
 import { getProperty } from '../../interpreter/evaluate/properties.js';
-import { bind, each, type Outcome } from '../../interpreter/outcome.js';
-import { isNullish, likely, List, Unknown, type Value } from '../../interpreter/values.js';
+import type { Machine } from '../../interpreter/machine.js';
+import { Abrupt, bind, each, throwing, type Outcome } from '../../interpreter/outcome.js';
+import { isNullish, likely, List, Native, PromiseObject, Unknown, type Value } from '../../interpreter/values.js';
 import { closureOf } from '../../shutdown/handlers.js';
 import { noting } from '../../shutdown/notes.js';
 import { outsideWait } from '../../shutdown/waits.js';
 import { all, callPromisified } from '../builtins/promise.js';
-import type { Step } from '../libraries/library.js';
+import type { Step, Waits } from '../libraries/library.js';
 import { type StepFrame } from './calls.js';
 import { objectBehind } from './objects.js';
 import { classHooksOf, type ClassHook } from './providers.js';
 import { valueOf } from './refs.js';
 
 type Calling = Omit<Extract<Step, { call: unknown }>, 'call'>;
+
+export function waitForUnseen(machine: Machine, gap: string, call: { name: string; isOpaque: boolean }): Outcome {
+  machine.run?.note({ kind: 'unseen', ...call });
+  machine.gap(machine.site.node, gap);
+  return awaiting(machine, outsideWait(machine, { kind: 'call', by: 'unknown', isUncertain: true }));
+}
+
+/** The promise that a function returns or, if it returns none, one for the callback that it is given. */
+function callEitherWay(machine: Machine, callback: Value, self: Value, args: readonly Value[]): Value | Abrupt {
+  const called = newPromise(machine);
+  const call = { hasReturned: false };
+  const done = new Native(({ args: [error] }) => {
+    if (call.hasReturned) resolve(machine, called, isNullish(error) ? undefined : throwing(error));
+    return undefined;
+  });
+  const isNamed = (closureOf(callback)?.node.parameters.length ?? 0) > args.length;
+  if (isNamed) done.settles = resolversOf(called)[0].settles;
+  const result = machine.within(noting(machine.context, isNamed ? { executor: called } : {}), () =>
+    callValue(machine, callback, self, [...args, done]),
+  );
+  const isOwn = result instanceof PromiseObject || result instanceof Unknown || result instanceof Abrupt;
+  machine.journal.set(call, 'hasReturned', !isOwn);
+  return isOwn ? result : called;
+}
+
+function callAsTold(
+  machine: Machine,
+  waits: Waits,
+  callback: Value,
+  self: Value,
+  args: readonly Value[],
+): Value | Abrupt {
+  if (waits === 'either') return callEitherWay(machine, callback, self, args);
+  const takesCallback =
+    waits === 'callback' || (waits === 'arity' && (closureOf(callback)?.node.parameters.length ?? 0) > args.length);
+  return takesCallback
+    ? callPromisified(machine, callback, self, args, false)
+    : callValue(machine, callback, self, args);
+}
 
 /** The library calls a function of the project's, and waits for it as the step says. */
 export function callHook(frame: StepFrame, target: Value, step: Calling, receiver?: Value): Outcome<unknown> {
@@ -26,18 +66,12 @@ export function callHook(frame: StepFrame, target: Value, step: Calling, receive
   const callback = method ? getProperty(machine, target, method) : target;
   if (callback instanceof Unknown) {
     if (!machine.isShuttingDown || waits === 'never') return undefined;
-    machine.run?.note({ kind: 'unseen', name: method ?? '', isOpaque: !callback.facts.isForeign });
-    machine.gap(machine.site.node, `${frame.library.name} calls a function that cannot be seen.`);
-    return awaiting(machine, outsideWait(machine, { kind: 'call', by: 'unknown', isUncertain: true }));
+    const gap = `${frame.library.name} calls a function that cannot be seen.`;
+    return waitForUnseen(machine, gap, { name: method ?? '', isOpaque: !callback.facts.isForeign });
   }
   if (isNullish(callback)) return undefined;
   const args = (step.with ?? []).map((ref) => valueOf(frame, ref));
-  const self = method ? target : receiver;
-  const takesCallback =
-    waits === 'callback' || (waits === 'arity' && (closureOf(callback)?.node.parameters.length ?? 0) > args.length);
-  const result = takesCallback
-    ? callPromisified(machine, callback, self, args, false)
-    : callValue(machine, callback, self, args);
+  const result = callAsTold(machine, waits, callback, method ? target : receiver, args);
   if (waits === 'never') return result;
   // Awaiting what the project's function returns is the project's own wait.
   return bind(result, (value) =>

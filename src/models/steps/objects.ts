@@ -1,7 +1,18 @@
 import { isEndEvent, isReadyEvent } from '../../guesses/calls.js';
 import { suggests } from '../../guesses/suggests.js';
 import type { Machine } from '../../interpreter/machine.js';
-import { ABSENT, Native, Table, Thing, Unknown, type Invocation, type Value } from '../../interpreter/values.js';
+import {
+  ABSENT,
+  isNullish,
+  likely,
+  List,
+  Native,
+  Table,
+  Thing,
+  Unknown,
+  type Invocation,
+  type Value,
+} from '../../interpreter/values.js';
 import { depend } from '../../shutdown/dependencies.js';
 import { runCallback } from '../../shutdown/exit.js';
 import { noteStored } from '../../shutdown/left-callbacks.js';
@@ -52,6 +63,13 @@ export function layersOf(from: Library, name: KindName): Layer[] {
   return [{ library, kind }, ...(kind.extends ? layersOf(library, kind.extends) : [])];
 }
 
+/** A list's elements. Any other value is a list of one, but for nothing at all. */
+export function elementsOf(value: Value): readonly Value[] {
+  const known = likely(value);
+  if (known instanceof List) return known.items;
+  return isNullish(known) ? [] : [value];
+}
+
 function isProperty(member: Member): member is Property {
   return 'object' in member || 'value' in member || 'clientsOf' in member || 'gauge' in member;
 }
@@ -80,6 +98,10 @@ export class LibraryObject {
   readonly hooks = new Map<string, readonly Hook[]>();
   readonly resource: Resource;
   closedBy: Listener | undefined;
+  /** It is known only by its declared type, so it may be any of the library's objects under a second name. */
+  isStandIn = false;
+  /** The topics or queues that it is known to take work from. */
+  readonly names: readonly string[] = [];
   #intake: Intake | undefined;
 
   /** `host` is the object of a project's class that extends this kind. */
@@ -99,6 +121,8 @@ export class LibraryObject {
     this.resource = { site: this.site };
     Object.assign(this.thing, {
       isOpen: true,
+      // A model, table or method that is got from a pool uses that pool.
+      onUse: this.role === 'resource' ? () => this.noteUse() : undefined,
       listeners: this.thing.listeners ?? [],
       inherited: (name: string) => this.member(name),
       onFinish: () => this.#useGiven(),
@@ -126,6 +150,38 @@ export class LibraryObject {
     return this.#intake;
   }
 
+  /** The running consumers that were made from it, or that may have been. */
+  get pullers(): Thing[] {
+    const { library } = this.layers[0] as Layer;
+    const isStandIn = (one: LibraryObject): boolean => one.isStandIn && one.layers[0]?.library === library;
+    const isUnsure = this.#lineage.some(isStandIn);
+    return [...this.machine.intakes.states].flatMap(([{ kind }, { thing, isStarted }]) => {
+      const puller = kind === 'puller' && isStarted ? objectBehind(thing) : undefined;
+      const isOwn = (maker: LibraryObject): boolean =>
+        maker === this || isStandIn(maker) || (isUnsure && maker.layers[0]?.library === library);
+      return puller && puller.#lineage.some(isOwn) ? puller.thing : [];
+    });
+  }
+
+  /** Itself, then what it was made from: by a method of that, or by a function that was given that. */
+  get #lineage(): LibraryObject[] {
+    const maker = objectBehind(this.made[0]) ?? objectBehind(this.parent);
+    return [this, ...(maker ? maker.#lineage : [])];
+  }
+
+  subscribe(names: Value): void {
+    const known = elementsOf(names).filter((name) => typeof name === 'string');
+    this.machine.journal.set(this as LibraryObject, 'names', [...this.names, ...known]);
+  }
+
+  unsubscribe(names: Value): void {
+    const given: readonly Value[] = elementsOf(names).map(likely);
+    const isKnown = given.length > 0 && given.every((name) => typeof name === 'string');
+    const left = isKnown ? this.names.filter((name) => !given.includes(name)) : [];
+    this.machine.journal.set(this as LibraryObject, 'names', left);
+    if (left.length === 0) this.machine.intakes.stop(this.intake);
+  }
+
   holdProcess(): void {
     const { machine, thing, layers } = this;
     machine.handles.hold(thing, {
@@ -137,8 +193,9 @@ export class LibraryObject {
   noteUse(): void {
     const { jobs, run } = this.machine;
     if (this.role !== 'resource' || this.machine.notes.phase !== 'work') return;
-    jobs.piece?.noteResource(this.resource);
-    if (jobs.runningPiece && this.closedBy) run?.note({ kind: 'robbed', resource: this.resource });
+    // A close waits for the calls that came before it, and for no others.
+    if (!this.closedBy) jobs.piece?.noteResource(this.resource);
+    else if (jobs.runningPiece) run?.note({ kind: 'robbed', resource: this.resource });
   }
 
   member(name: string): Value | typeof ABSENT {
@@ -215,9 +272,7 @@ export class LibraryObject {
 
   #clients({ intake }: LibraryObject): Table {
     const clients = new Table(true);
-    const isConnected = this.machine.intakes
-      .withAttached(intake)
-      .some((one) => this.machine.intakes.stateOf(one).streams.length > 0);
+    const isConnected = this.machine.intakes.streamsOf(intake).length > 0;
     const client = clientOf(intake);
     if (isConnected) clients.entries = new Map([[client, client]]);
     return clients;

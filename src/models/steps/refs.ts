@@ -15,12 +15,12 @@ import {
   type Value,
 } from '../../interpreter/values.js';
 import { milliseconds } from '../builtins/configuration.js';
-import { compute } from '../builtins/natives.js';
+import { compute, inert } from '../builtins/natives.js';
 import { environment } from '../builtins/process.js';
 import type { Condition, Ref } from '../libraries/library.js';
 import type { StepFrame } from './calls.js';
 import { sharedObject } from './exports.js';
-import { layersOf, LibraryObject, objectBehind } from './objects.js';
+import { elementsOf, layersOf, LibraryObject, objectBehind } from './objects.js';
 
 function argumentOf(args: readonly Value[], which: string): Value {
   if (which !== 'fn') return args[Number(which)];
@@ -43,6 +43,7 @@ function partOf({ machine }: StepFrame, value: Value, part: string): Value {
   if (root === 'parent') return object?.parent;
   if (root === 'made') return argumentOf(object?.made ?? [], detail);
   if (root === 'kept') return object?.kept.get(detail);
+  if (root === 'serial') return object && `#${object.thing.born}`;
   if (isNullish(value)) return undefined;
   const field = getProperty(machine, value, part);
   // Options that are partly out of sight are taken to leave the library's defaults alone.
@@ -57,9 +58,12 @@ function rootOf(frame: StepFrame, part: string): Value {
   if (root === 'arg') return argumentOf(args, detail);
   if (root === 'module') return sharedObject(machine, library);
   if (root === 'env') return getProperty(machine, environment(machine), detail);
+  if (root === 'inert') return inert();
+  if (root === 'item') return frame.item;
+  if (root === 'result') return frame.progress.result?.value;
   if (root === 'process') return machine.host.global(machine, 'process');
   if (root === 'signal') return machine.shutdownRun?.scenario.signal;
-  if (root === 'timedOut') return frame.timedOut;
+  if (root === 'timedOut') return frame.progress.timedOut;
   return root === 'unknown' ? settledUnknown() : partOf(frame, self, part);
 }
 
@@ -75,12 +79,18 @@ export function valueOf(frame: StepFrame, ref: Ref): Value {
       (found, next) => (likely(found) === undefined ? valueOf(frame, next) : found),
       undefined,
     );
+  if ('least' in ref) {
+    const given = ref.least.map((one) => valueOf(frame, one)).filter((value) => likely(value) !== undefined);
+    return given.length > 1 ? compute(given, Math.min) : given[0];
+  }
+  if ('pullersOf' in ref) return new List(objectBehind(valueOf(frame, ref.pullersOf))?.pullers ?? []);
   if ('scale' in ref)
     return compute([valueOf(frame, ref.scale)], (value: number | undefined) =>
       value === undefined ? undefined : value * ref.by,
     );
   if ('duration' in ref) return milliseconds(valueOf(frame, ref.duration));
   if ('list' in ref) return new List(ref.list.map((item) => valueOf(frame, item)));
+  if ('concat' in ref) return new List(ref.concat.flatMap((one) => elementsOf(valueOf(frame, one))));
   if ('fields' in ref)
     return record(Object.fromEntries(Object.entries(ref.fields).map(([name, field]) => [name, valueOf(frame, field)])));
   if ('read' in ref) return getProperty(frame.machine, valueOf(frame, ref.read), toKey(valueOf(frame, ref.key)));
@@ -119,7 +129,9 @@ export function holds(frame: StepFrame, condition: Condition): boolean {
     const object = objectBehind(valueOf(frame, condition.stopped));
     return object !== undefined && (object.closedBy !== undefined || machine.intakes.stateOf(object.intake).isStopped);
   }
+  if ('deployedWith' in condition) return machine.program.env.get(condition.deployedWith) !== undefined;
   const file = machine.site.node.getSourceFile().fileName;
-  const version = library.packages.map((name) => machine.program.versionOf(name, file)).find(Boolean);
-  return version !== undefined && satisfies(version, condition.version);
+  const isExact = 'release' in condition;
+  const version = library.packages.map((name) => machine.program.versionOf(name, file, isExact)).find(Boolean);
+  return version !== undefined && satisfies(version, isExact ? condition.release : condition.version);
 }

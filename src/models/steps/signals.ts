@@ -38,9 +38,9 @@ export function onSignal(frame: StepFrame, step: OnSignal): void {
   const { machine } = frame;
   const guard = { isRunning: false };
   const listener = new Native(() => {
-    if (guard.isRunning) return;
+    const steps = guard.isRunning ? (step.again ?? []) : step.steps;
     machine.journal.set(guard, 'isRunning', true);
-    startSteps({ ...frame, isAwaited: true }, step.steps);
+    startSteps({ ...frame, isAwaited: true }, steps);
   });
   const handler = handlerFor(frame, step);
   const except = step.except === undefined ? undefined : likely(valueOf(frame, step.except));
@@ -48,11 +48,11 @@ export function onSignal(frame: StepFrame, step: OnSignal): void {
   machine.signals.noteReached(machine.site.node);
   if (step.handler === 'incidental') machine.signals.noteIncidental(listener);
   for (const signal of new Set(signalsIn(valueOf(frame, step.onSignal))))
-    if (!skipped.includes(signal)) machine.signals.add(signal, listener, false, handler);
+    if (!skipped.includes(signal)) machine.signals.add(signal, listener, step.once ?? false, handler);
 }
 
 /** The signal ends the process only if no listener is left for it, and never ends process 1. */
-export function reraise({ machine }: StepFrame): void {
+export function reraise({ machine }: StepFrame, remark: string | undefined): void {
   const { run, signals, notes, program } = machine;
   if (!run) return;
   const { signal } = run.scenario;
@@ -60,7 +60,7 @@ export function reraise({ machine }: StepFrame): void {
   if (own) signals.remove(undefined, own.callback);
   // Once another listener has exited, there is no process left to hear it.
   if (signals.firstHeard([signal]) && run.exited.size === 0) signals.deliver(run, true);
-  else if (!program.isProcessOne) exitProcess(machine, killedBy(signal), 'library', { isKilled: true });
+  else if (!program.isProcessOne) exitProcess(machine, killedBy(signal), 'library', { isKilled: true, remark });
 }
 
 /** Does what a package's own command does around the entry file, as `next start` does. */

@@ -15,9 +15,9 @@ import { all } from '../builtins/promise.js';
 import { sleep } from '../builtins/timers.js';
 import { noteApplication } from '../containers/nest-providers.js';
 import type { Ref, Step } from '../libraries/library.js';
-import { startSteps, type StepFrame } from './calls.js';
-import { addHook, callHook, runHooks } from './hooks.js';
-import { objectBehind, type LibraryObject } from './objects.js';
+import { keep, startSteps, type StepFrame } from './calls.js';
+import { addHook, callHook, runHooks, waitForUnseen } from './hooks.js';
+import { elementsOf, objectBehind, type LibraryObject } from './objects.js';
 import { holds, valueOf } from './refs.js';
 import { onSignal, reraise } from './signals.js';
 
@@ -71,22 +71,34 @@ function close(frame: StepFrame, object: LibraryObject, isInstant: boolean): Out
   return isInstant ? undefined : waitFor(frame, { kind: 'close', resource });
 }
 
+/** The steps that change what an intake takes or holds. */
+function actOnIntake(frame: StepFrame, step: Step, object: LibraryObject): void {
+  const { intakes } = frame.machine;
+  const { intake } = object;
+  if ('stop' in step) intakes.stop(intake);
+  else if ('cut' in step) intakes.cut(intake, step);
+  else if ('endStreams' in step) intakes.endStreams(intake, step.alone ? intakes.stateOf(intake).streams : undefined);
+  else if ('expectStreams' in step) intakes.setStreams(intake, step.expected ? [object.site] : []);
+  else if ('subscribe' in step) object.subscribe(valueOf(frame, step.to));
+  else if ('unsubscribe' in step) object.unsubscribe(valueOf(frame, step.from));
+  else if ('attach' in step) {
+    const server = objectBehind(valueOf(frame, step.to));
+    if (server) intakes.attach(server.intake, intake);
+  }
+}
+
 /** The steps whose first key names the object that they act on. */
 function actOn(frame: StepFrame, step: Step, object: LibraryObject): Outcome<unknown> {
   const { machine } = frame;
   if ('start' in step) return start(frame, object, step.work);
   if ('serve' in step) return serve(frame, object, step.work);
-  if ('stop' in step) return machine.intakes.stop(object.intake);
-  if ('cut' in step) return machine.intakes.cut(object.intake);
-  if ('endStreams' in step) return machine.intakes.endStreams(object.intake);
   if ('enqueue' in step) machine.jobs.runningPiece?.noteQueue(object.intake);
   if ('enqueue' in step) return machine.run?.activityOf(machine.notes.job)?.raised.add(object.thing, '');
   if ('drain' in step)
     return machine.intakes.isDrained(object.intake) || waitFor(frame, { kind: 'drain', intake: object.intake });
   if ('close' in step) return close(frame, object, step.instant ?? false);
   if ('flush' in step) return waitFor(frame, { kind: 'flush' });
-  const server = 'attach' in step ? objectBehind(valueOf(frame, step.to)) : undefined;
-  return server && machine.intakes.attach(server.intake, object.intake);
+  return actOnIntake(frame, step, object);
 }
 
 /** Libraries write "no limit" in several ways. */
@@ -97,7 +109,7 @@ function isLimit(value: Value): boolean {
 function within(frame: StepFrame, step: StepNamed<'within'>): Outcome<unknown> {
   const { machine } = frame;
   const limit = valueOf(frame, step.within);
-  machine.journal.set(frame, 'timedOut', false);
+  machine.journal.set(frame.progress, 'timedOut', false);
   if (!machine.isShuttingDown) return runSteps(frame, step.steps);
   const work = startSteps(frame, step.steps);
   const deadline = newPromise(machine);
@@ -113,7 +125,7 @@ function within(frame: StepFrame, step: StepNamed<'within'>): Outcome<unknown> {
   return after(awaiting(machine, race(machine, [work, deadline])), (ending) => {
     clearTimer(machine, timer);
     if (ending !== RAN_OUT) return ending;
-    machine.journal.set(frame, 'timedOut', true);
+    machine.journal.set(frame.progress, 'timedOut', true);
     return runSteps(frame, step.atDeadline ?? []);
   });
 }
@@ -143,6 +155,8 @@ function runStep(frame: StepFrame, step: Step): Outcome<unknown> {
   const value = (ref: Ref | undefined): Value => optionalValueOf(frame, ref);
   machine.step();
   if ('if' in step) return runSteps(frame, holds(frame, step.if) ? step.then : (step.else ?? []));
+  if ('forEach' in step)
+    return each(elementsOf(value(step.forEach)), (item) => runSteps({ ...frame, item }, step.steps));
   if ('within' in step) return within(frame, step);
   if ('await' in step)
     return machine.within(at(machine.context, machine.site, false), () => awaiting(machine, value(step.await)));
@@ -153,7 +167,7 @@ function runStep(frame: StepFrame, step: Step): Outcome<unknown> {
     return awaiting(machine, all(machine, started));
   }
   if ('shared' in step) return shared(frame, step);
-  if ('detach' in step) return startSteps({ ...frame, isAwaited: false }, step.detach);
+  if ('detach' in step) return startSteps({ ...frame, isAwaited: false, progress: { ...frame.progress } }, step.detach);
   if ('try' in step)
     return after(runSteps(frame, step.try), (ending) => (isThrow(ending) ? runSteps(frame, step.catch) : ending));
   return runAction(frame, step);
@@ -166,9 +180,11 @@ function runAction(frame: StepFrame, step: Step): Outcome<unknown> {
   if ('call' in step)
     return bind(
       callHook(frame, value(step.call), step),
-      (given) => step.isResult && machine.journal.set(frame, 'result', { value: given as Value }),
+      (given) => step.isResult && machine.journal.set(frame.progress, 'result', { value: given as Value }),
     );
   if ('assign' in step) return setProperty(machine, value(step.assign), toKey(value(step.key)), value(step.value));
+  if ('keeps' in step) return keep(frame, step.keeps);
+  if ('unseen' in step) return waitForUnseen(machine, step.unseen, { name: '', isOpaque: true });
   if ('addHook' in step) return addHook(frame, step);
   if ('hooks' in step) return runHooks(frame, step);
   if ('wire' in step) return noteApplication(machine, frame.self, value(step.wire));
@@ -178,9 +194,9 @@ function runAction(frame: StepFrame, step: Step): Outcome<unknown> {
       machine.eventLoop.enqueue(machine.context, () => startSteps(frame, step.steps)),
     );
   if ('emit' in step) return emit(machine, value(step.on ?? 'this'), step.emit, []);
-  if ('result' in step) return machine.journal.set(frame, 'result', { value: value(step.result) });
+  if ('result' in step) return machine.journal.set(frame.progress, 'result', { value: value(step.result) });
   if ('exit' in step) return exitProcess(machine, value(step.exit), 'library', { remark: step.remark });
-  if ('reraise' in step) return reraise(frame);
+  if ('reraise' in step) return reraise(frame, step.remark);
   if ('fail' in step) {
     machine.shutdownRun?.note({ kind: 'throw', text: step.fail });
     return throwing(makeError(step.fail));

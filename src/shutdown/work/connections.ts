@@ -1,15 +1,10 @@
 /** Stand-ins for the sockets, clients and responses that a server hands to the project's code. */
 import { sparesBusySockets } from '../../guesses/calls.js';
+import { GUESSES } from '../../guesses/table.js';
 import type { Machine } from '../../interpreter/machine.js';
 import { render } from '../../interpreter/render.js';
-import {
-  Native,
-  openRecord,
-  settledUnknown,
-  type Behaviour,
-  type Thing,
-  type Value,
-} from '../../interpreter/values.js';
+import { Native, openRecord, settledUnknown, type Behaviour, Thing, type Value } from '../../interpreter/values.js';
+import { labelOf, type Site } from '../../source/site.js';
 import { enclosingFunction } from '../../source/syntax.js';
 import type { Intake } from '../../timeline/timeline.js';
 
@@ -24,23 +19,39 @@ function connection(actions: Readonly<Record<string, (machine: Machine, args: re
   return thing;
 }
 
-/** A TCP socket of a server. */
-export function socketOf(intake: Intake): Thing {
-  return connection({
-    destroy: (machine) => void (sparesBusySockets(machine.site.node) || machine.intakes.cut(intake)),
-    end: (machine) => machine.intakes.endStreams(intake),
-  });
+/** Node's own name for the response that a socket is sending. */
+export const RESPONSE_IN_FLIGHT = '_httpMessage';
+
+/** Where a condition seems to pick idle sockets, only a request that is followed shows whether it does. */
+function destroySocket(machine: Machine, intake: Intake, socket: Thing): void {
+  const { node } = machine.site;
+  const isBusy = Boolean(machine.jobs.piece?.isInHand && socket.slots.get(RESPONSE_IN_FLIGHT) instanceof Thing);
+  if (!sparesBusySockets(node) || (isBusy && machine.recorder.cause)) return machine.intakes.cut(intake);
+  if (!machine.isShuttingDown) return;
+  if (isBusy) machine.gap(node, `\`${labelOf(node)}\` ${GUESSES.idleTest.gap}.`);
 }
 
-/** A WebSocket client, or any other that stays connected. */
-export function clientOf(intake: Intake): Thing {
-  const end = (machine: Machine): void => machine.intakes.endStreams(intake);
+/** A TCP socket of a server. */
+export function socketOf(intake: Intake): Thing {
+  const socket: Thing = connection({
+    destroy: (machine) => destroySocket(machine, intake, socket),
+    end: (machine) => machine.intakes.endStreams(intake),
+  });
+  return socket;
+}
+
+function endedBy(end: (machine: Machine) => void): Thing {
   return connection({ close: end, terminate: end, disconnect: end, destroy: end, end });
+}
+
+/** A client of one WebSocket server or namespace. */
+export function clientOf(intake: Intake): Thing {
+  return endedBy(({ intakes }) => intakes.endStreams(intake, intakes.stateOf(intake).streams));
 }
 
 /** The socket of an upgrade request. It becomes a long-lived client if the code accepts the upgrade by hand. */
 export function upgradedSocketOf(intake: Intake): Thing {
-  const socket = clientOf(intake);
+  const socket = endedBy(({ intakes }) => intakes.endStreams(intake));
   const write: Behaviour = ({ machine, args }) =>
     render(args[0]).includes('101 ') && void machine.intakes.addStream(intake, machine.site);
   socket.slots.set('write', new Native(write));
@@ -48,25 +59,30 @@ export function upgradedSocketOf(intake: Intake): Thing {
 }
 
 /** The response to a request. It becomes a long-lived client if it is declared an event stream and left open. */
-export function responseOf(intake: Intake): Thing {
-  let stream: unknown;
+export function responseOf(intake: Intake, socket = socketOf(intake)): Thing {
+  let stream: Site | undefined;
   function setHeaders(machine: Machine, args: readonly Value[]): void {
     if (!args.some((argument) => render(argument).includes('text/event-stream'))) return;
     if (enclosingFunction(machine.site.node)?.getText().includes('for await')) return;
     stream = machine.site;
     machine.intakes.addStream(intake, machine.site);
   }
-  function end(machine: Machine): void {
-    const state = machine.intakes.stateOf(intake);
-    if (machine.isShuttingDown) machine.intakes.endStreams(intake);
-    else
-      machine.intakes.setStreams(
+  function end({ intakes, isShuttingDown }: Machine): void {
+    const { streams } = intakes.stateOf(intake);
+    // A response whose own header was not seen may belong to any route.
+    if (isShuttingDown)
+      intakes.endStreams(
         intake,
-        state.streams.filter((site) => site !== stream),
+        streams.filter(({ node }) => node === (stream?.node ?? node)),
+      );
+    else
+      intakes.setStreams(
+        intake,
+        streams.filter((site) => site !== stream),
       );
   }
   const setters = ['writeHead', 'setHeader', 'set', 'header', 'type'].map((name) => [name, setHeaders] as const);
   const response = connection({ ...Object.fromEntries(setters), end, destroy: end });
-  response.slots.set('raw', response).set('socket', socketOf(intake));
+  response.slots.set('raw', response).set('socket', socket);
   return response;
 }

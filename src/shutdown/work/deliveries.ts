@@ -3,7 +3,7 @@ import { at, type Context } from '../../interpreter/context.js';
 import { callValue } from '../../interpreter/evaluate/calls.js';
 import type { Scheduled } from '../../interpreter/event-loop.js';
 import type { Machine } from '../../interpreter/machine.js';
-import { Callable, nextSerial, Unknown, type Value } from '../../interpreter/values.js';
+import { Callable, nextSerial, Unknown, type Thing, type Value } from '../../interpreter/values.js';
 import type { Intake } from '../../timeline/timeline.js';
 import { LIMITS } from '../limits.js';
 import { noting, STARTUP, WORK } from '../notes.js';
@@ -43,7 +43,10 @@ export function jobOf(machine: Machine, intake: Intake, { site, notes }: Context
 function argumentsFor(machine: Machine, intake: Intake, owner: Intake): Value[] {
   const unknown = (): Unknown => new Unknown({ isForeign: true });
   if (machine.intakes.stateOf(owner).holdsStreams) return [clientOf(owner), unknown()];
-  return [unknown(), intake.kind === 'server' ? responseOf(intake) : unknown(), unknown()];
+  if (intake.kind !== 'server') return [unknown(), unknown(), unknown()];
+  const [request, socket] = [unknown(), socketOf(intake)];
+  request.slots.set('socket', socket);
+  return [request, responseOf(intake, socket), unknown()];
 }
 
 function deliver(machine: Machine, intake: Intake, wanted: (work: Work) => boolean): void {
@@ -92,14 +95,16 @@ function offerUpgrade(machine: Machine, intake: Intake): void {
   }
 }
 
-/** Lets a server's own listeners see a new connection. */
-export function connect(machine: Machine, intake: Intake): void {
+/** Lets a server's own listeners see a new connection. Returns its socket. */
+export function connect(machine: Machine, intake: Intake): Thing {
+  const socket = socketOf(intake);
   const { thing, holdsStreams } = machine.intakes.stateOf(intake);
   const listeners = holdsStreams
     ? []
     : (thing?.listeners ?? []).filter(({ event }) => event === 'connection' || event === 'secureConnection');
   for (const { callback, context } of listeners)
-    tryOut(machine, jobOf(machine, intake, context), () => callValue(machine, callback, thing, [socketOf(intake)]));
+    tryOut(machine, jobOf(machine, intake, context), () => callValue(machine, callback, thing, [socket]));
+  return socket;
 }
 
 /** Puts one connection, request or job in flight on every server and consumer. */

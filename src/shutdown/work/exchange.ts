@@ -4,7 +4,7 @@ import { newPromise, settle } from '../../interpreter/evaluate/promises.js';
 import type { Machine } from '../../interpreter/machine.js';
 import { Callable, Native, openRecord, type PromiseObject, type Thing } from '../../interpreter/values.js';
 import { runCallback } from '../exit.js';
-import { responseOf } from './connections.js';
+import { RESPONSE_IN_FLIGHT, responseOf } from './connections.js';
 import type { Piece } from './piece.js';
 import { unknownArguments } from './unknown-calls.js';
 
@@ -32,9 +32,11 @@ export class Exchange {
   constructor(
     private readonly machine: Machine,
     private readonly piece: Piece,
+    private readonly socket: Thing,
   ) {
-    const response = (this.response = responseOf(piece.intake));
-    const request = (this.request = openRecord({ socket: response.slots.get('socket') }));
+    const response = (this.response = responseOf(piece.intake, socket));
+    const request = (this.request = openRecord({ socket, connection: socket }));
+    machine.journal.put(socket.slots, RESPONSE_IN_FLIGHT, response);
     const { context } = machine;
     this.sent = newPromise(machine);
     request.listeners = [];
@@ -48,7 +50,8 @@ export class Exchange {
       response.slots.set(
         name,
         new Native(({ args }) => {
-          if (machine.isShuttingDown) machine.intakes.endStreams(piece.intake);
+          if (machine.isShuttingDown)
+            machine.intakes.endStreams(piece.intake, machine.intakes.stateOf(piece.intake).streams);
           const callback = args.find((argument) => argument instanceof Callable);
           if (callback)
             machine.journal.set(response, 'listeners', [
@@ -69,6 +72,7 @@ export class Exchange {
     const { machine, piece, request, response } = this;
     if (!piece.isInHand) return;
     piece.setInHand(false);
+    machine.journal.put(this.socket.slots, RESPONSE_IN_FLIGHT, null);
     for (const name of ['writableEnded', 'headersSent']) machine.journal.put(response.slots, name, true);
     machine.jobs.soon(() => {
       fire(machine, response, ['finish', 'close']);

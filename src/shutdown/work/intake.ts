@@ -41,6 +41,8 @@ export interface IntakeState {
 }
 
 export class Intakes {
+  /** The shutdown has made a call that may have ended any long-lived client. */
+  readonly areStreamsInDoubt: boolean = false;
   readonly #states = new Map<Intake, IntakeState>();
 
   constructor(private readonly machine: Machine) {}
@@ -123,24 +125,40 @@ export class Intakes {
     run?.note({ kind: 'stop', intake });
   }
 
-  endStreams(intake: Intake): void {
+  /** Ends some of the long-lived clients of an intake and of those attached to it: by default, all. */
+  endStreams(intake: Intake, only?: readonly Site[]): void {
     const run = this.machine.shutdownRun;
     if (!run) return;
-    for (const one of this.withAttached(intake)) this.setStreams(one, []);
-    run.note({ kind: 'end-streams', intake });
+    const { holdsStreams, hosts, isStarted } = this.stateOf(intake);
+    run.note({ kind: 'end-streams', intake, ended: this.#dropStreams(intake, only) });
+    // It was not seen to take clients from any server, so it may be another under a second name.
+    if (holdsStreams && hosts.length === 0 && !isStarted) this.doubtStreams();
+    this.#endCutDrains();
   }
 
-  /** Destroys an intake's connections or drops its jobs, which ends every drain of it. */
-  cut(intake: Intake): void {
+  /** The running call may have ended any long-lived client. */
+  doubtStreams(): void {
+    this.machine.shutdownRun?.note({ kind: 'may-end-streams' });
+    this.machine.journal.set(this as Intakes, 'areStreamsInDoubt', true);
+    this.#endCutDrains();
+  }
+
+  /** Destroys an intake's connections or drops its jobs. That ends every drain of it, unless a client is spared. */
+  cut(intake: Intake, { sparesUpgraded, remark }: { sparesUpgraded?: boolean; remark?: string } = {}): void {
     const run = this.machine.shutdownRun;
     if (!run) return;
     this.#set(intake, 'isCut', true);
-    this.setStreams(intake, []);
+    const ended = this.#dropStreams(intake, sparesUpgraded ? this.stateOf(intake).streams : undefined);
     const { piece } = this.machine.jobs;
     const isHit = piece?.isCoveredBy(intake);
-    run.note({ kind: 'cut', intake, unfinished: isHit ? piece?.unfinished : undefined });
+    run.note({ kind: 'cut', intake, ended, remark, unfinished: isHit ? piece?.unfinished : undefined });
     if (isHit) piece?.setInHand(false);
-    cutDrains(this.machine, (wait) => wait.intake === intake);
+    this.#endCutDrains();
+  }
+
+  /** The long-lived clients that keep a server from closing. */
+  streamsOf(intake: Intake): Site[] {
+    return this.withAttached(intake).flatMap((one) => this.stateOf(one).streams);
   }
 
   /** Whether the intake, or a server that it is attached to, has been stopped and drained in this run. */
@@ -153,7 +171,25 @@ export class Intakes {
       (run?.waitsFor.get(one) ?? []).some(
         ({ begin, end }) => end?.how === 'finished' && (one.kind === 'server' || begin.listener === notes.listener),
       );
-    return this.stateOf(intake).isCut || this.#reach(intake, 'hosts').some(isOver);
+    return this.#isCutOff(intake) || this.#reach(intake, 'hosts').some(isOver);
+  }
+
+  #dropStreams(intake: Intake, only: readonly Site[] | undefined): Site[] {
+    const ended = this.streamsOf(intake).filter((site) => !only || only.includes(site));
+    for (const one of this.withAttached(intake))
+      this.setStreams(
+        one,
+        this.stateOf(one).streams.filter((site) => !ended.includes(site)),
+      );
+    return ended;
+  }
+
+  #isCutOff(intake: Intake): boolean {
+    return this.stateOf(intake).isCut && (this.areStreamsInDoubt || this.streamsOf(intake).length === 0);
+  }
+
+  #endCutDrains(): void {
+    cutDrains(this.machine, ({ intake }) => intake !== undefined && this.#isCutOff(intake));
   }
 
   #reach(intake: Intake, way: 'attached' | 'hosts'): Intake[] {

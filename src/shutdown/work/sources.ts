@@ -87,10 +87,10 @@ function request(
 ): void {
   const { intake } = piece;
   const context = jobOf(machine, intake, at(STARTUP, (routes[0] ?? intake).site));
-  connect(machine, intake);
+  const socket = connect(machine, intake);
   let exchange: Exchange | undefined;
   stepOf(machine, piece, context, () => {
-    const made = (exchange = new Exchange(machine, piece));
+    const made = (exchange = new Exchange(machine, piece, socket));
     releaseLast(machine, piece, () => made.answer());
   });
   const made = exchange;

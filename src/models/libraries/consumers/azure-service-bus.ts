@@ -1,10 +1,7 @@
 import type { Call, Library } from '../library.js';
-import { CLOSES } from '../phrases.js';
+import { CLOSES, stopPullersOf } from '../phrases.js';
 
-// Closing the client closes its receivers, so all of a process's subscriptions count as one intake.
-const SUBSCRIPTIONS = 'module.subscriptions';
-
-const close: Call = { form: 'promise', steps: [{ stop: SUBSCRIPTIONS }, { close: 'this' }] };
+const close: Call = { form: 'promise', steps: [stopPullersOf('this'), { close: 'this' }] };
 
 export const azureServiceBus: Library = {
   name: '@azure/service-bus',
@@ -14,7 +11,6 @@ export const azureServiceBus: Library = {
   summary: 'No `close()` waits for running handlers, and settling a message after `receiver.close()` throws.',
   exports: { ServiceBusClient: { makes: 'ServiceBusClient' } },
   kinds: {
-    Module: { members: { subscriptions: { object: 'Subscription' } } },
     ServiceBusClient: {
       role: 'resource',
       members: { createReceiver: { makes: 'ServiceBusReceiver' }, createSender: { makes: 'ServiceBusSender' }, close },
@@ -22,7 +18,7 @@ export const azureServiceBus: Library = {
     ServiceBusReceiver: {
       role: 'resource',
       members: {
-        subscribe: { steps: [{ start: SUBSCRIPTIONS, work: 'arg:0.processMessage' }], returns: SUBSCRIPTIONS },
+        subscribe: { makes: 'Subscription', steps: [{ start: 'this', work: 'arg:0.processMessage' }] },
         close,
       },
     },

@@ -5,6 +5,7 @@ import {
   DRAINS,
   each,
   isFalse,
+  NOTHING,
   READS,
   RESOLVES,
   ROUND_TRIP,
@@ -57,7 +58,13 @@ export const bullmq: Library = {
           ],
         },
         close,
-        pause: [{ when: { truthy: 'arg:0' }, ...STOPS, form: 'promise' }, STOPS_AND_DRAINS],
+        pause: [
+          // A worker that is paused already returns at once, whatever it is still running.
+          { when: { truthy: 'kept:paused' }, ...RESOLVES },
+          { when: { truthy: 'arg:0' }, ...STOPS, form: 'promise', keeps: { paused: true } },
+          { ...STOPS_AND_DRAINS, keeps: { paused: true } },
+        ],
+        resume: [{ when: { truthy: 'kept:paused' }, keeps: { paused: false }, steps: [{ start: 'this' }] }, NOTHING],
         waitUntilReady: RESOLVES,
         name: { value: 'made:0' },
         ...each(['cancelAllJobs', 'cancelJob', 'isRunning', 'isPaused'], READS),

@@ -1,5 +1,5 @@
 import type { Library } from '../library.js';
-import { CHAINS, each, option, RESOLVES, STOPS } from '../phrases.js';
+import { option, RESOLVES } from '../phrases.js';
 
 export const confluentKafka: Library = {
   name: '@confluentinc/kafka-javascript',
@@ -28,19 +28,6 @@ export const confluentKafka: Library = {
         },
       },
     },
-    KafkaConsumer: {
-      role: 'puller',
-      members: {
-        ...each(['connect', 'subscribe'], CHAINS),
-        consume: { steps: [{ start: 'this', work: 'arg:fn' }] },
-        unsubscribe: { ...STOPS, returns: 'this' },
-        disconnect: {
-          form: 'callback',
-          steps: [{ stop: 'this' }, { close: 'this' }, { emit: 'disconnected' }],
-          returns: 'this',
-        },
-      },
-      onListener: { data: [{ serve: 'this', work: 'arg:0' }] },
-    },
+    KafkaConsumer: { extends: 'node-rdkafka#KafkaConsumer' },
   },
 };

@@ -1,7 +1,7 @@
 import type { Call, Library } from '../library.js';
 import { CHAINS, CLOSES_EITHER_WAY, drainOrCut, each, option, ROUND_TRIP, STOPS, text } from '../phrases.js';
 
-const UNITS = { minutes: 60_000, seconds: 1000, milliseconds: 1, millis: 1 };
+const UNITS = { hours: 3_600_000, minutes: 60_000, seconds: 1000, milliseconds: 1, millis: 1 };
 
 const removeListener: Call[] = [
   { when: { any: [{ falsy: 'arg:0' }, { equals: ['arg:0', text('message')] }] }, ...STOPS, returns: 'this' },
@@ -12,17 +12,24 @@ const close: Call[] = [
   {
     when: { equals: ['made:1.closeOptions.behavior', text('WAIT')] },
     form: 'either',
-    steps: drainOrCut('this', option('made:1.closeOptions.timeout', 3_600_000)),
+    steps: drainOrCut('this', { least: ['made:1.closeOptions.timeout', option('made:1.maxExtensionTime', 3_600_000)] }),
   },
-  { form: 'either', steps: [{ stop: 'this' }, { within: 'made:1.closeOptions.timeout', steps: [{ flush: 'this' }] }] },
+  {
+    form: 'either',
+    steps: [
+      { stop: 'this' },
+      { within: { least: ['made:1.closeOptions.timeout', 'made:1.maxExtensionTime'] }, steps: [{ flush: 'this' }] },
+    ],
+  },
 ];
 
 export const googlePubsub: Library = {
   name: '@google-cloud/pubsub',
   category: 'consumer',
   packages: ['@google-cloud/pubsub'],
-  describes: '5.3.0',
-  summary: '`subscription.close()` waits for handlers only with `WaitForProcessing`, and then for up to 60 minutes.',
+  describes: '6.5.2',
+  summary:
+    '`subscription.close()` waits for handlers only with `WaitForProcessing`, for up to `maxExtensionTime` (1 h).',
   exports: {
     PubSub: { makes: 'PubSub' },
     Duration: { object: 'DurationClass' },

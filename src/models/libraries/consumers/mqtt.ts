@@ -1,9 +1,10 @@
 import type { Library, Step } from '../library.js';
-import { STOPS, unless } from '../phrases.js';
+import { unless } from '../phrases.js';
 
 const end: Step[] = [{ stop: 'this' }, unless({ equals: ['arg:0', true] }, [{ flush: 'this' }]), { emit: 'end' }];
 
-const subscribe: Step[] = [{ start: 'this' }];
+const subscribe: Step[] = [{ subscribe: 'this', to: 'arg:0' }, { start: 'this' }];
+const unsubscribe: Step = { unsubscribe: 'this', from: 'arg:0' };
 
 export const mqtt: Library = {
   name: 'mqtt',
@@ -19,8 +20,8 @@ export const mqtt: Library = {
       members: {
         subscribe: { form: 'callback', steps: subscribe, returns: 'this' },
         subscribeAsync: { form: 'promise', steps: subscribe, returns: 'unknown' },
-        unsubscribe: { ...STOPS, form: 'callback', returns: 'this' },
-        unsubscribeAsync: { form: 'promise', steps: [{ stop: 'this' }, { flush: 'this' }] },
+        unsubscribe: { form: 'callback', steps: [unsubscribe], returns: 'this' },
+        unsubscribeAsync: { form: 'promise', steps: [unsubscribe, { flush: 'this' }] },
         end: { form: 'callback', steps: end, returns: 'this' },
         endAsync: { form: 'promise', steps: end },
       },

@@ -1,10 +1,7 @@
-import type { Library, Step } from '../library.js';
-import { each, onlyOnce, READS, ROUND_TRIP, stopAndDrain, STOPS } from '../phrases.js';
+import type { Library } from '../library.js';
+import { each, onlyOnce, READS, ROUND_TRIP, stopPullersOf, STOPS, STOPS_AND_DRAINS } from '../phrases.js';
 
-// Draining the connection ends every subscription, so they count as one intake.
-const SUBSCRIPTIONS = 'module.subscriptions';
-
-const stop: Step = { stop: SUBSCRIPTIONS };
+const stop = stopPullersOf('this');
 
 export const nats: Library = {
   name: 'NATS',
@@ -17,11 +14,10 @@ export const nats: Library = {
     jetstream: { makes: 'JetStreamClient' },
   },
   kinds: {
-    Module: { members: { subscriptions: { object: 'Subscription' } } },
     NatsConnection: {
       role: 'resource',
       members: {
-        subscribe: { steps: [{ start: SUBSCRIPTIONS, work: 'arg:1.callback' }], returns: SUBSCRIPTIONS },
+        subscribe: { makes: 'Subscription', steps: [{ start: 'this', work: 'arg:1.callback' }] },
         drain: onlyOnce({ form: 'promise', steps: [stop, { close: 'this' }] }, 'Connection draining'),
         close: { form: 'promise', steps: [stop, { close: 'this', instant: true }] },
         flush: ROUND_TRIP,
@@ -40,18 +36,16 @@ export const nats: Library = {
         consume: {
           makes: 'ConsumerMessages',
           form: 'promise',
-          steps: [{ start: SUBSCRIPTIONS, work: 'arg:0.callback' }],
+          steps: [{ start: 'this', work: 'arg:0.callback' }],
         },
       },
     },
     ConsumerMessages: {
+      role: 'puller',
       members: {
         // Only the iterator form has a loop whose end can be waited for.
-        close: [
-          { when: { truthy: 'made:0.callback' }, form: 'promise', steps: [stop] },
-          { form: 'promise', steps: stopAndDrain(SUBSCRIPTIONS) },
-        ],
-        stop: { steps: [stop] },
+        close: [{ when: { truthy: 'made:0.callback' }, ...STOPS, form: 'promise' }, STOPS_AND_DRAINS],
+        stop: STOPS,
       },
     },
   },

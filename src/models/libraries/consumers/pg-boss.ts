@@ -1,5 +1,5 @@
 import type { Library, Step } from '../library.js';
-import { drainOrCut, each, isFalse, option, STOPS, STOPS_AND_DRAINS } from '../phrases.js';
+import { drainOrCut, each, isFalse, option, RESOLVES } from '../phrases.js';
 
 const stop: Step[] = [
   {
@@ -10,34 +10,45 @@ const stop: Step[] = [
   { emit: 'stopped' },
 ];
 
+const offWork: Step = { unsubscribe: 'this', from: 'arg:0' };
+
 export const pgBoss: Library = {
   name: 'pg-boss',
   category: 'consumer',
   packages: ['pg-boss'],
-  describes: '12.27.0',
-  summary:
-    '`stop()` drains for 30 s, then fails the jobs and resolves as on success; in 9 it resolves before the drain.',
+  describes: '12.40.0',
+  summary: '`stop()` drains for 30 s, then fails the jobs and resolves; before 12 a second call returns at once.',
   exports: each(['default', 'PgBoss'], { makes: 'PgBoss' }),
   kinds: {
     PgBoss: {
       role: 'puller',
       members: {
         start: { form: 'promise', returns: 'this' },
-        work: { form: 'promise', steps: [{ start: 'this', work: 'arg:fn' }], returns: 'unknown' },
+        work: {
+          form: 'promise',
+          steps: [
+            { subscribe: 'this', to: 'arg:0' },
+            { start: 'this', work: 'arg:fn' },
+          ],
+          returns: 'unknown',
+        },
         stop: [
+          { when: { all: [{ version: '<12' }, { truthy: 'kept:stopping' }] }, ...RESOLVES },
           {
             when: { any: [{ version: '<10' }, { all: [{ version: '<12' }, isFalse('arg:0.wait')] }] },
             form: 'promise',
+            keeps: { stopping: true },
             steps: [{ detach: stop }],
           },
-          { form: 'promise', steps: stop },
+          { form: 'promise', keeps: { stopping: true }, steps: stop },
         ],
         offWork: [
           {
             when: { all: [{ version: '>=12' }, { any: [{ falsy: 'arg:1' }, { truthy: 'arg:1.wait' }] }] },
-            ...STOPS_AND_DRAINS,
+            form: 'promise',
+            steps: [offWork, { if: { stopped: 'this' }, then: [{ drain: 'this' }], else: [{ flush: 'this' }] }],
           },
-          { ...STOPS, form: 'promise' },
+          { form: 'promise', steps: [offWork] },
         ],
       },
     },

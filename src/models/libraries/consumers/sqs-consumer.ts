@@ -10,12 +10,25 @@ const waitThenAnnounce: Step[] = [
   { emit: 'stopped' },
 ];
 
+const ABORTS_DELETE = '`abort: true` also aborts the delete of a running message, which is then delivered again.';
+
+const stop: Step[] = [
+  { stop: 'this' },
+  { if: { truthy: 'arg:0.abort' }, then: [{ cut: 'this', remark: ABORTS_DELETE }, { emit: 'aborted' }] },
+  {
+    if: { truthy: 'made:0.pollingCompleteWaitTimeMs' },
+    then: [{ detach: waitThenAnnounce }],
+    else: [{ emit: 'stopped' }],
+  },
+];
+
 export const sqsConsumer: Library = {
   name: 'sqs-consumer',
   category: 'consumer',
   packages: ['sqs-consumer'],
   describes: '14.2.8',
-  summary: "`stop()` is synchronous; `'stopped'` follows the drain only with `pollingCompleteWaitTimeMs`.",
+  summary:
+    "`'stopped'` follows the drain only with `pollingCompleteWaitTimeMs`; `abort: true` has running messages redelivered.",
   exports: { Consumer: { object: 'ConsumerClass' } },
   kinds: {
     ConsumerClass: { members: each(['()', 'create'], { makes: 'Consumer' }) },
@@ -23,17 +36,10 @@ export const sqsConsumer: Library = {
       role: 'puller',
       members: {
         start: { steps: [{ start: 'this', work: option('made:0.handleMessage', 'made:0.handleMessageBatch') }] },
-        stop: {
-          steps: [
-            { stop: 'this' },
-            {
-              if: { truthy: 'made:0.pollingCompleteWaitTimeMs' },
-              then: [{ detach: waitThenAnnounce }],
-              else: [{ emit: 'stopped' }],
-            },
-          ],
-        },
+        stop: [{ when: { stopped: 'this' } }, { steps: stop }],
+        status: { object: 'Status' },
       },
     },
+    Status: { members: { isPolling: { gauge: true } } },
   },
 };

@@ -2,12 +2,19 @@ import type { Call, Library, Ref, Step } from '../library.js';
 import { each, exitAfter, isFalse, NOTHING, option, text } from '../phrases.js';
 
 function run(reason: Ref): Step[] {
-  return exitAfter('kept:delay', [{ call: 'kept:fn', with: [reason], waits: 'arity' }]);
+  return exitAfter('kept:delay', [{ call: 'kept:fn', with: [reason], waits: 'either' }]);
 }
 
 const listens: Call = {
   makes: 'Closer',
-  steps: [{ onSignal: text('SIGTERM SIGINT SIGHUP SIGQUIT'), steps: run({ fields: { signal: 'signal' } }) }],
+  steps: [
+    {
+      onSignal: text('SIGTERM SIGINT SIGHUP SIGQUIT'),
+      except: 'arg:0.skip',
+      again: [{ exit: 1 }],
+      steps: run({ fields: { signal: 'signal' } }),
+    },
+  ],
 };
 
 const register: Call[] = [
@@ -33,7 +40,7 @@ export const closeWithGrace: Library = {
   category: 'lifecycle',
   packages: ['close-with-grace'],
   describes: '2.5.0',
-  summary: 'Bounds the whole handler by `delay` (10 s) and exits; a `delay` that is not a number is no bound.',
+  summary: "Exits when the handler's promise settles, or else on `done`, or after `delay` (10 s) if that is a number.",
   registrars: ['close-with-grace'],
   exports: each(['default', 'closeWithGrace'], register),
   kinds: { Closer: { members: { close: { steps: run({ fields: { manual: true } }) }, uninstall: NOTHING } } },

@@ -3,7 +3,12 @@ import { isFalse, option, TERM_AND_INT, terminateSockets, unless } from '../phra
 
 const sequence: Step[] = [
   { call: 'made:1.preShutdown', with: ['signal'] },
-  ...terminateSockets('made:0', option('made:1.timeout', 30_000)),
+  {
+    // That release starts its timer only once the server has closed.
+    if: { release: '3.1.16' },
+    then: terminateSockets('made:0', null),
+    else: terminateSockets('made:0', option('made:1.timeout', 30_000)),
+  },
   { call: 'made:1.onShutdown', with: ['signal'] },
   { call: 'made:1.finally', waits: 'never' },
 ];

@@ -40,7 +40,7 @@ export const ladjsGraceful: Library = {
   kinds: {
     Graceful: {
       members: {
-        listen: { steps: [{ onSignal: text('SIGTERM SIGHUP SIGINT'), handler: 'made', steps: shutdown }] },
+        listen: { steps: [{ onSignal: text('SIGTERM SIGHUP SIGINT'), handler: 'made', once: true, steps: shutdown }] },
         exit: { form: 'promise', steps: shutdown },
       },
     },

@@ -14,9 +14,15 @@ function awaitBeacons(fallback: number): Step {
 }
 
 const shutdown: Step[] = [
-  // The default is 5 s inside Kubernetes and none elsewhere, so only a delay that is sure is counted.
+  // The default is 5 s inside Kubernetes and none elsewhere.
   {
-    if: { any: [{ truthy: 'made:0.shutdownDelay' }, isFalse('made:0.detectKubernetes')] },
+    if: {
+      any: [
+        { truthy: 'made:0.shutdownDelay' },
+        isFalse('made:0.detectKubernetes'),
+        { deployedWith: 'KUBERNETES_SERVICE_HOST' },
+      ],
+    },
     then: [{ sleep: option('made:0.shutdownDelay', 5000) }],
   },
   {
@@ -43,7 +49,7 @@ export const lightship: Library = {
   category: 'lifecycle',
   packages: ['lightship'],
   describes: '9.0.4',
-  summary: 'Sleeps, waits for beacons (30 s), then gives all handlers 5 s together; it does not stop your server.',
+  summary: 'Sleeps (5 s in Kubernetes), waits for beacons (30 s), then gives all handlers 5 s; it stops no server.',
   registrars: ['registerShutdownHandler'],
   // It was synchronous in 6. The bare object is the safer guess for other releases, since it can still be awaited.
   exports: {

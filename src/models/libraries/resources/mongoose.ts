@@ -16,6 +16,9 @@ const mongooseMembers: Members = {
   connect: { form: 'either', holds: 'module.connection', returns: 'module' },
   createConnection: { makes: 'Connection' },
   disconnect: close('module.connection'),
+  // Models use the default connection.
+  model: { returns: 'module.connection.model' },
+  models: { value: 'module.connection.models' },
   set: { returns: 'module' },
 };
 

@@ -3,6 +3,8 @@ import { each, NOTHING, STOPS_AND_DRAINS } from '../phrases.js';
 
 const bunMembers: Members = {
   serve: { makes: 'Server', steps: [{ start: 'this', work: 'arg:0.fetch' }] },
+  // Local files do not block.
+  ...each(['file', 'write'], { returns: 'inert' }),
   sleep: { form: 'promise', steps: [{ sleep: 'arg:0', projectOwned: true }] },
 };
 

@@ -1,6 +1,12 @@
 import type { Call, Library, Step } from '../library.js';
 import { aliases, CHAINS, each, HTTP_VERBS, isFalse, option, stopAndDrain, text, unless } from '../phrases.js';
 
+const cutByMistake: Step = {
+  cut: 'this.server',
+  sparesUpgraded: true,
+  remark: 'Fastify 5.9.0 to 5.11.0 does so by mistake, and 5.11.1 drains again.',
+};
+
 const close: Step[] = [
   // Routes answer 503 from here on, although the port stays open during `preClose`.
   unless(isFalse('made:0.return503OnClosing'), [{ stop: 'this.server' }]),
@@ -12,9 +18,12 @@ const close: Step[] = [
   { stop: 'this.server' },
   {
     if: { equals: ['made:0.forceCloseConnections', true] },
-    then: [{ cut: 'this.server' }],
-    else: [{ drain: 'this.server' }],
+    then: [{ cut: 'this.server', sparesUpgraded: true }],
+    else: [
+      { if: { release: '5.9.0 - 5.11.0' }, then: [unless(isFalse('made:0.forceCloseConnections'), [cutByMistake])] },
+    ],
   },
+  { drain: 'this.server' },
   { hooks: 'onClose', order: 'reversed', with: ['this'], waits: 'arity' },
 ];
 

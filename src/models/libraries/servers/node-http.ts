@@ -8,14 +8,14 @@ export const nodeHttp: Library = {
   category: 'server',
   packages: ['node:http', 'node:https'],
   describes: '20.19',
-  summary: '`close()` takes a callback and has no bound; awaiting it waits for nothing.',
+  summary: '`close()` takes a callback, so awaiting it waits for nothing; `closeAllConnections()` spares WebSockets.',
   exports: { createServer, Server: createServer, Agent: { makes: 'Agent' }, globalAgent: { object: 'Agent' } },
   kinds: {
     Server: {
       extends: 'node:net#Server',
       members: {
         closeIdleConnections: NOTHING,
-        closeAllConnections: { steps: [{ cut: 'this' }] },
+        closeAllConnections: { steps: [{ cut: 'this', sparesUpgraded: true }] },
         setTimeout: CHAINS,
         // Added to the server by the stoppable package.
         '#makeStoppable': { keeps: { stoppable: true, grace: 'arg:0' } },

@@ -7,9 +7,11 @@ import { closeStreamsFirst } from './close-streams-first.js';
 import { distinctExitCode } from './distinct-exit-code.js';
 import { REMEDIES } from './fixes/index.js';
 import { forwardStopSignal } from './forward-stop-signal.js';
+import { handleEarlySignal } from './handle-early-signal.js';
 import { handleStopSignal } from './handle-stop-signal.js';
 import { noAbortedBudget } from './no-aborted-budget.js';
 import { noCompetingExit } from './no-competing-exit.js';
+import { noCrashInShutdown } from './no-crash-in-shutdown.js';
 import { noFalseSuccess } from './no-false-success.js';
 import { noLingeringHandle } from './no-lingering-handle.js';
 import { noReentrantShutdown } from './no-reentrant-shutdown.js';
@@ -19,6 +21,7 @@ import { requireDrainTimeout } from './require-drain-timeout.js';
 import { requireDrain } from './require-drain.js';
 import type { Check, Rule } from './rule.js';
 import { stopIntakeFirst } from './stop-intake-first.js';
+import { waitForLoadBalancer } from './wait-for-load-balancer.js';
 
 const CHECKS: readonly Check[] = [
   requireDrainTimeout,
@@ -38,6 +41,9 @@ const CHECKS: readonly Check[] = [
   noReentrantShutdown,
   noLingeringHandle,
   noUnusableBudget,
+  noCrashInShutdown,
+  waitForLoadBalancer,
+  handleEarlySignal,
   handleStopSignal,
   forwardStopSignal,
 ];

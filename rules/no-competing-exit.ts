@@ -1,7 +1,11 @@
+import { suggests } from '../src/guesses/suggests.js';
+import { ts } from '../src/source/compiler.js';
+import { lastName } from '../src/source/syntax.js';
 import { isPrompt } from '../src/timeline/bounds.js';
 import { lossesOf } from '../src/timeline/losses.js';
-import { drainsOf, exitOf, listenerOf } from '../src/timeline/shutdown.js';
-import type { Event, Handler, Timeline, Wait } from '../src/timeline/timeline.js';
+import { drainsOf, eventsOf, exitOf, isWatchdogExit, listenerOf } from '../src/timeline/shutdown.js';
+import type { Event, Handler, Moment, Timeline, Wait } from '../src/timeline/timeline.js';
+import { endOf } from '../src/timeline/verdicts.js';
 import { quote, remarkOn, type Check, type Fault } from './rule.js';
 
 function faultOf(event: Event, wait: Wait): Fault {
@@ -34,25 +38,49 @@ function competingExitIn(timeline: Timeline, handler: Handler): Fault | undefine
   return wait && faultOf(event, wait);
 }
 
+/** A write that another listener would have finished, had the process lived. */
+function cutWriteIn(clean: Timeline, handler: Handler): Fault | undefined {
+  const event = endOf(clean);
+  if (!event || event.by === 'crash' || event.by === 'empty-loop' || event.listener?.handler !== handler)
+    return undefined;
+  const sends = clean.waits.flatMap(({ kind, begin, end }) => {
+    const { node } = begin.site;
+    const stores = kind === 'call' && ts.isCallExpression(node) && suggests('storesData', lastName(node.expression));
+    return stores && end?.how === 'finished' ? { ...begin, order: end.order } : [];
+  });
+  const writes = [...eventsOf(clean, 'write'), ...sends];
+  const isRepeated = ({ site }: Moment): boolean =>
+    writes.some((own) => own.listener === event.listener && own.site.node === site.node);
+  const write = writes.find((one) => one.order > event.order && one.listener?.handler !== handler && !isRepeated(one));
+  if (!write || isWatchdogExit(event)) return undefined;
+  const { site } = event;
+  const data = { exit: quote(site), write: quote(write.site, site), remark: remarkOn(event) };
+  return { messageId: 'cutsWrite', data, site };
+}
+
 export const noCompetingExit: Check = {
   name: 'no-competing-exit',
-  description: "Disallow one listener's exit while another listener is still draining",
+  description: "Disallow one listener's exit while another listener is still draining or writing",
   preset: 'recommended',
   messages: {
     competes:
       '{{exit}} ends the process while another listener is still waiting for {{wait}}, so every deploy cuts in-flight work off. Let one listener own the exit.{{remark}}',
+    cutsWrite:
+      '{{exit}} ends the process before another listener has finished {{write}}, so at every deploy that data may be lost. Let one listener own the exit.{{remark}}',
   },
 
   inShutdown(shutdown) {
     const {
       handler,
-      runs: { stuckWork, stuckJobs, stuck },
+      runs: { clean, stuckWork, stuckJobs, stuck },
     } = shutdown;
     const ofWork = lossesOf(shutdown, 'competing').map(({ event, cause }) => faultOf(event, cause.wait));
     const timelines = [
       stuckWork,
       ...(stuckJobs && stuckJobs.listeners.length > 1 ? [stuckJobs, ...stuck.values()] : []),
     ];
-    return [...timelines.flatMap((timeline) => competingExitIn(timeline, handler) ?? []), ...ofWork].slice(0, 1);
+    const ofDrains = timelines.flatMap((timeline) => competingExitIn(timeline, handler) ?? []);
+    const fault = ofDrains[0] ?? ofWork[0] ?? cutWriteIn(clean, handler);
+    return fault ? [fault] : [];
   },
 };

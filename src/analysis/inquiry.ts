@@ -12,7 +12,7 @@ import type { Shutdown } from '../timeline/shutdown.js';
 import { environmentsOf, runBy, variablesClause } from './environments.js';
 import { cutShort, guarded, lineOf, openVerdicts, unheard, unreached } from './gaps.js';
 import { graceOf } from './grace.js';
-import { asDeployed, doubtsAbout, stopTimeOf } from './platform.js';
+import { asDeployed, doubtsAbout, lateRouterOf, stopTimeOf } from './platform.js';
 import type { Process } from './process.js';
 import type { Processes } from './processes.js';
 import type { Analysis } from './report.js';
@@ -192,6 +192,7 @@ export class Inquiry {
     const grace = graceOf(running, { all, settings: own.graceMs === undefined ? settings : own, root, timeOf });
     const condition =
       [!isUsual && variablesClause(running, root), process.condition].filter(Boolean).join(' and ') || undefined;
+    const lateRouter = lateRouterOf(running, root);
     for (const [handler, rehearsed] of process.handlers) {
       if (!handler.registrations.includes(target)) continue;
       const runs = asDeployed(rehearsed, running, root);
@@ -208,7 +209,11 @@ export class Inquiry {
         ),
       );
       if (!this.#shutdowns.has(key))
-        this.#shutdowns.set(key, { id, shutdown: { handler, runs, grace, settings, condition }, process });
+        this.#shutdowns.set(key, {
+          id,
+          shutdown: { handler, runs, grace, settings, condition, lateRouter, early: process.early },
+          process,
+        });
     }
   }
 

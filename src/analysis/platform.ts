@@ -22,6 +22,16 @@ export function asDeployed(runs: Runs, deployments: readonly Deployment[], root:
   return preceded(runs)(at ? `${path.posix.relative(root, at.file)}:${at.line}` : '');
 }
 
+/** What still routes requests to the program when one of these deployments signals it. */
+export function lateRouterOf(deployments: readonly Deployment[], root: string): string | undefined {
+  const router = deployments.find(
+    ({ lateRouter, preStop, drainsRequests }) => lateRouter && !preStop?.delaysSignal && !drainsRequests,
+  )?.lateRouter;
+  return (
+    router && `the ${router.kind} \`${router.name}\` (${path.posix.relative(root, router.at.file)}:${router.at.line})`
+  );
+}
+
 /** What a deployment leaves open about a program that has a handler. */
 export function doubtsAbout({ doubts, signal, signalRepeat: repeat }: Deployment, runs: Runs): Gap[] {
   if (!repeat || repeat.isCertain || runs.signal !== signal || !diesOfSecondSignal(runs)) return [...doubts];

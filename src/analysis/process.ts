@@ -1,16 +1,17 @@
 import type { Machine } from '../interpreter/machine.js';
 import { accountForWork } from '../scenarios/accounts.js';
-import { rehearse } from '../scenarios/rehearse.js';
+import { interrupt, rehearse } from '../scenarios/rehearse.js';
 import { describeConfiguration } from '../shutdown/configurations.js';
 import type { TS } from '../source/compiler.js';
 import type { Content } from '../source/disk.js';
+import { once } from '../source/memoise.js';
 import type { Gap } from '../source/place.js';
 import { launch, type Launch } from '../startup/launch.js';
 import type { Plan } from '../startup/plan.js';
 import { Project } from '../startup/project.js';
 import { variantsOf } from '../startup/variants.js';
 import { eventsOf } from '../timeline/shutdown.js';
-import type { Handler, Intake, Runs } from '../timeline/timeline.js';
+import type { EarlyRun, Handler, Intake, Runs } from '../timeline/timeline.js';
 
 /** One program, started and sent its stop signals. */
 export interface Process {
@@ -32,6 +33,8 @@ export interface Process {
   readonly variables: Plan['env'];
   /** Rehearses it with other variables or assumptions. */
   readonly again: (changes: Partial<Pick<Plan, 'env' | 'configuration'>>) => Process;
+  /** Starts it again, and sends the signal in the middle of start-up. */
+  readonly early: (() => EarlyRun | undefined) | undefined;
   /** What it was worked out from. */
   readonly contents: ReadonlyMap<string, Content>;
 }
@@ -44,6 +47,11 @@ function intakesWithNoHandler(machine: Machine, isDeployed: boolean): readonly I
 /** It is made apart, so that it does not keep the machine alive. */
 function rehearser({ plan, force }: Launch, project: Project, isDeployed: boolean): Process['again'] {
   return (changes) => signalled(launch(project, { ...plan, ...changes }, force), project, isDeployed);
+}
+
+/** Only one rule asks for this, and it costs a second start-up. */
+function interrupter({ plan }: Launch, project: Project): Process['early'] {
+  return once(() => interrupt(launch(project, { ...plan, isInterrupted: true }).machine));
 }
 
 /** Sends the stop signals to a program that has started, and keeps only what the rules need of it. */
@@ -72,6 +80,7 @@ export function signalled(launched: Launch, project: Project, isDeployed = false
     condition: configuration && describeConfiguration(configuration),
     variants,
     variables: plan.env,
+    early: sawStartup && machine.startup.isExposed ? interrupter(launched, project) : undefined,
     again: rehearser(launched, project, isDeployed),
     contents: new Map([
       ...[...files].map((file) => [file, project.repository.read(file)] as const),

@@ -219,6 +219,8 @@ export const GUESSES = {
       'metric metrics heartbeat heartbeats health healthz ping stats statsd gauge gauges telemetry keep-alive keepalive lease select-1',
     errs: 'loud',
   },
+  /** An outside call that stores data. */
+  storesData: { words: '^save ^persist ^insert ^upsert ^update ^put ^commit ^bulk-write', errs: 'loud' },
   /** An outside call that only reads. */
   readsOnly: { words: '^get ^find ^list ^read ^load ^fetch ^count ^select ^hgetall ^mget', errs: 'loud' },
 } as const satisfies Record<string, Guess>;

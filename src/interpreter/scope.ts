@@ -27,6 +27,8 @@ const NONE: readonly never[] = [];
 export class Scope extends Holder {
   /** What `using` declarations in this block have to dispose of. */
   disposables: readonly { readonly value: Value; readonly node: TS.Node; readonly isAsync: boolean }[] = NONE;
+  /** The parameters for which the call that made it is written with no argument. */
+  omitted: readonly TS.ParameterDeclaration[] = NONE;
   #declared: ReadonlyMap<string, TS.Node> | undefined;
 
   constructor(

@@ -93,7 +93,11 @@ export interface Phase {
   /** What a read gives. `by` is the scope that reads a variable, or the code that reads a property. */
   read(machine: Machine, holder: Holder, name: string, stored: Value, by: Scope | TS.Node | undefined): Value;
   /** The error of a read from `null` or `undefined`. Without one, the read gives an unknown. */
-  readOfNothing(machine: Machine, access: TS.Node): Abrupt | undefined;
+  readOfNothing(machine: Machine, access: TS.Node, scope: Scope): Abrupt | undefined;
+  /** The error of reading a name, if that is sure to fail. */
+  readOfName?(name: TS.Identifier, scope: Scope): Abrupt | undefined;
+  /** The error of calling `undefined`. Without one, the call is one of unseen code. */
+  callOfNothing?(call: CallSyntax, self: Value, scope: Scope): Abrupt | undefined;
   ignoresWrite(machine: Machine, target: Value, name: string | undefined): boolean;
   /** The promise that an unknown is taken to be, if any. `isAwaited` is false where it is merely returned. */
   promiseOf(machine: Machine, value: Unknown, isAwaited: boolean): PromiseObject | undefined;

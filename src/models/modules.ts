@@ -5,9 +5,10 @@ import { getProperty } from '../interpreter/evaluate/properties.js';
 import { noteLog } from '../shutdown/logs.js';
 import type { Machine } from '../interpreter/machine.js';
 import { isThrow } from '../interpreter/outcome.js';
-import { Callable, Native, Thing, Unknown, settledUnknown, type Behaviour, type Value } from '../interpreter/values.js';
+import { Callable, Native, Thing, Unknown, type Behaviour, type Value } from '../interpreter/values.js';
 import { convict, envalid, milliseconds, schemaLibrary } from './builtins/configuration.js';
 import { emitterClass } from './builtins/events.js';
+import { filePromises, fileSystem } from './builtins/files.js';
 import { flowLibrary } from './builtins/flow.js';
 import { awilix } from './containers/awilix.js';
 import { inversify } from './containers/inversify.js';
@@ -16,7 +17,7 @@ import { libraryModule } from './steps/exports.js';
 import { furnish, inert, namespace } from './builtins/natives.js';
 import { setPrototype, wrapper } from './builtins/objects.js';
 import { callPromisified } from './builtins/promise.js';
-import { TIMER_FUNCTIONS, nextTick, performanceObject, promisedTimeout, timersPromises } from './builtins/timers.js';
+import { TIMER_FUNCTIONS, performanceObject, promisedTimeout, timersPromises } from './builtins/timers.js';
 import { withFinished, finished } from './builtins/streams.js';
 import { bluebird } from './builtins/bluebird.js';
 
@@ -38,22 +39,6 @@ const once: Behaviour = ({ args: [original] }) => {
   });
 };
 
-/** Local file calls do not block, and their callbacks are called. */
-function fileSystem(): Thing {
-  const call = new Native(({ machine, args }) => {
-    if (args[0] === 1 || args[0] === 2) return noteLog(machine, args.slice(1));
-    const callback = args.at(-1);
-    if (callback instanceof Callable) nextTick({ machine, self: undefined, args: [callback, null, settledUnknown()] });
-    return inert();
-  });
-  const thing = new Thing();
-  thing.inherited = (name) => {
-    if (name === 'default') return thing;
-    return /^(promises|constants|watch\w*)$/.test(name) ? inert() : call;
-  };
-  return thing;
-}
-
 function callable(behaviour: Behaviour): Native {
   return furnish(new Native(behaviour), {});
 }
@@ -74,6 +59,7 @@ const MODULES: Readonly<Record<string, (machine: Machine) => Value>> = {
     withFinished(({ machine, args }) => callPromisified(machine, new Native(finished), undefined, args.slice(0, 1))),
   'on-finished': () => callable(finished),
   'node:fs': fileSystem,
+  'node:fs/promises': filePromises,
   'fs-extra': fileSystem,
   'node:util': () =>
     namespace({

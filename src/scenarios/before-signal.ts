@@ -3,6 +3,7 @@ import { settle } from '../interpreter/evaluate/promises.js';
 import type { Scheduled } from '../interpreter/event-loop.js';
 import type { Machine } from '../interpreter/machine.js';
 import { Unknown } from '../interpreter/values.js';
+import { hasHandler } from '../shutdown/interruption.js';
 import { LIMITS } from '../shutdown/limits.js';
 import { STARTUP } from '../shutdown/notes.js';
 import { keepAsIntake, ticksFor } from '../shutdown/timers.js';
@@ -29,6 +30,7 @@ function letTimePass(machine: Machine, ticks: Map<Intake, number>): void {
     const timers = machine.eventLoop.scheduled.filter((task) => task.context.notes.phase === 'startup' && !task.intake);
     const [timer] = timers.sort((first, second) => first.due - second.due);
     const recurring = machine.eventLoop.scheduled.find(isDue);
+    if (timers.some(({ isStep }) => isStep) && hasHandler(machine)) return;
     if (timer) fireTimer(machine, timer);
     else if (recurring?.intake) {
       ticks.set(recurring.intake, (ticks.get(recurring.intake) ?? 0) + 1);
@@ -50,7 +52,7 @@ export function runStartup(machine: Machine, begin: () => void): boolean {
   return machine.allowance.withinSteps(LIMITS.startupSteps, () => {
     machine.eventLoop.runTask(STARTUP, begin);
     letTimePass(machine, ticks);
-    for (let count = 0; count < MAX_NUDGES; count++) {
+    for (let count = 0; count < MAX_NUDGES && !machine.program.isInterrupted; count++) {
       const pending = machine.startup.awaits.filter(({ state }) => state === 'pending');
       const awaited = untouchedBySignal(machine, pending).at(-1);
       if (!awaited) return;

@@ -6,7 +6,7 @@ import type { Run } from '../shutdown/run.js';
 import { TimerHandle } from '../shutdown/timers.js';
 import { probe } from '../shutdown/work/deliveries.js';
 import { ts, type TS } from '../source/compiler.js';
-import { descendants, lastName } from '../source/syntax.js';
+import { descendants, lastName, runsAny } from '../source/syntax.js';
 import type { Handle, Intake } from '../timeline/timeline.js';
 
 function isHolding({ owner }: Scheduled): boolean {
@@ -28,6 +28,17 @@ function mayEndItself({ owner, intake }: Scheduled): boolean {
   return node !== undefined && descendants(node).some(clears);
 }
 
+/** Whether a loop has a way out besides a plain flag, and so may be one that ends when its own business is done. */
+function mayBeLeft(loop: TS.Node): boolean {
+  const condition = ts.isForStatement(loop) ? loop.condition : (loop as TS.WhileStatement).expression;
+  const computes = (node: TS.Node): boolean => ts.isBinaryExpression(node) || ts.isCallExpression(node);
+  return (
+    ts.isForOfStatement(loop) ||
+    (condition !== undefined && runsAny(condition, computes)) ||
+    runsAny(loop, (node) => ts.isBreakStatement(node) || ts.isReturnStatement(node))
+  );
+}
+
 /** Whether a timer may be the work itself: a promise hung on it, or the path waited for a call that never came. */
 function mayBeWork({ context: { notes } }: Scheduled, { forced }: Run): boolean {
   return forced !== undefined || notes.executor?.state === 'pending' || notes.executor?.settled !== undefined;
@@ -42,7 +53,9 @@ function endlessTimers(machine: Machine, run: Run): Intake[] {
     const ticks = eventLoop.scheduled.filter((task) => task.intake && isHolding(task) && !mayEndItself(task));
     armed = ticks.flatMap(({ intake }) => (intake && !work.has(intake) ? intake : []));
   });
-  const loops = [...activities].filter(([{ kind }, { wentOn, didWork }]) => kind === 'loop' && wentOn && didWork);
+  const loops = [...activities].filter(
+    ([{ kind, site }, { wentOn, didWork }]) => kind === 'loop' && wentOn && didWork && !mayBeLeft(site.node),
+  );
   return [...armed, ...loops.map(([intake]) => intake)];
 }
 

@@ -26,6 +26,9 @@ const STEPS_PER_TICK = 20;
 /** A timer that was told to stop but is armed again by a tick in flight matters only if it comes round soon. */
 const SOON_MS = 1000;
 
+/** When an interrupted start-up goes on: after a handler's first few steps, and before a wait for it is given up. */
+const RESUME_MS = 10;
+
 function takesWork(machine: Machine, intake: Intake, activity: Activity | undefined): boolean {
   const { isStarted, isStopped, thing } = machine.intakes.stateOf(intake);
   if (thing) return isStarted && !isStopped;
@@ -82,9 +85,12 @@ function comesAfter({ wait }: Scheduled, held: Scheduled | undefined): boolean {
 
 function dueOf(machine: Machine, run: Run, task: Scheduled): number {
   const { phase } = task.context.notes;
+  if (task.intake || phase === 'startup') return task.isStep && run.scenario.interrupts ? RESUME_MS : Infinity;
+  return phase === 'shutdown' ? task.due : dueOfWork(machine, run, task);
+}
+
+function dueOfWork(machine: Machine, run: Run, task: Scheduled): number {
   const { workEndsAt = 0, held } = run.scenario;
-  if (task.intake || phase === 'startup') return Infinity;
-  if (phase === 'shutdown') return task.due;
   const { piece } = machine.jobs;
   if (!piece) return workEndsAt + task.due;
   if (task === held) return workEndsAt;

@@ -1,7 +1,8 @@
 /** Takes a process that has started through its shutdown: puts work in flight, then sends each signal. */
 import type { Machine } from '../interpreter/machine.js';
+import { hasIntake } from '../shutdown/interruption.js';
 import { putWorkInFlight } from '../shutdown/work/deliveries.js';
-import type { Intake, Runs, Timeline } from '../timeline/timeline.js';
+import type { EarlyRun, Intake, Runs, Timeline } from '../timeline/timeline.js';
 import { accountForWork, type Accounting } from './accounts.js';
 import { keepLateLoads } from './late-loads.js';
 import { play } from './play.js';
@@ -71,4 +72,14 @@ export function rehearse(
     for (const [key, timeline] of afterWork) if (timeline && !stuck.has(key)) stuck.set(key, timeline);
     return { ...runs, stuck, accounts, pauses, intakes, idleLoops, sawStartup };
   });
+}
+
+/** Sends the signal to a process whose start-up has been left at a step. */
+export function interrupt(machine: Machine): EarlyRun | undefined {
+  const step = machine.eventLoop.scheduled.find(({ isStep }) => isStep)?.site;
+  const signal = machine.signals.firstHeard(machine.program.settings.signals);
+  // With an intake open all the same, start-up did not wait for the step.
+  if (!step || !signal || hasIntake(machine)) return undefined;
+  machine.allowance.reset(Infinity);
+  return { step, timeline: play(machine, { signal, interrupts: step }) };
 }

@@ -3,7 +3,7 @@ import type { Machine } from '../interpreter/machine.js';
 import { LIMITS } from '../shutdown/limits.js';
 import type { Scenario } from '../shutdown/run.js';
 import { WORK_MS } from '../shutdown/work/jobs.js';
-import { drainsOf, isOpen } from '../timeline/shutdown.js';
+import { drainsOf, isOpen, mistakesIn } from '../timeline/shutdown.js';
 import type { Runs, Timeline, Wait } from '../timeline/timeline.js';
 import { keepLateLoads } from './late-loads.js';
 import { play } from './play.js';
@@ -174,6 +174,7 @@ export function playScenarios(
       signal,
       clean,
       lingering: clean,
+      mended: clean,
       stuckWork,
       stuckJobs: undefined,
       stuck: new Map(),
@@ -197,6 +198,7 @@ export function playScenarios(
     signal,
     clean,
     lingering: linger(machine, { signal, woken }, clean),
+    mended: mistakesIn(clean).length > 0 ? play(machine, { signal, woken, forgivesMistakes: true }) : clean,
     stuckWork,
     stuckJobs: stickJobs(machine, base, clean, stuckWork),
     stuckAlone: stickAlone(machine, base, clean, stuckWork),

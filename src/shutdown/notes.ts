@@ -35,6 +35,8 @@ declare module '../interpreter/event-loop.js' {
     readonly intake?: Intake;
     /** Set for a timer of start-up. */
     readonly site?: Site;
+    /** It ends a step that start-up waits for. */
+    readonly isStep?: boolean;
     readonly pollKey?: string;
     /** Set for the end of a wait of work. */
     readonly wait?: WorkWait;

@@ -42,6 +42,8 @@ declare module '../interpreter/program.js' {
     readonly env: ReadonlyMap<string, string | undefined>;
     /** Node is process 1 wherever it is deployed, so a signal that it has no listener for does not end it. */
     readonly isProcessOne: boolean;
+    /** Start-up is left at the first step that it waits for once it has a handler. */
+    readonly isInterrupted: boolean;
     /** What is assumed of the values that nothing gives. */
     readonly configuration: Configuration;
     /** The file and name of each function that starts the shutdown. Before the signal, nothing may call one. */
@@ -56,6 +58,8 @@ declare module '../interpreter/program.js' {
     startsIntakeAfter(node: TS.Node): boolean;
     /** Whether code is in a method that nothing in this program names, and that no framework would call. */
     isDead(node: TS.Node): boolean;
+    /** Whether any file may set a global, or a property of some object, of this name. */
+    maySet(name: string, as: 'global' | 'property'): boolean;
     /** Whether running the code may start intake, going by its text and that of what it calls. */
     mayStartIntake(node: TS.Node): boolean;
     /** Where this program's routes keep a response or socket open. */

@@ -26,6 +26,10 @@ export interface Scenario {
   readonly seeksHandles?: boolean;
   /** Something is known to hold it, so that unref'd timers fire. */
   readonly staysAlive?: boolean;
+  /** Code that is sure to fail is taken to work. */
+  readonly forgivesMistakes?: boolean;
+  /** The step of start-up that the signal interrupts. Without one, start-up is over. */
+  readonly interrupts?: Site;
   /** Whether to leave out the work that has never met the shutdown. */
   readonly dropsBystanders?: boolean;
   /** Code that a listener wakes, and so in effect waits for. */

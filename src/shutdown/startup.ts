@@ -19,6 +19,8 @@ export class Startup {
   readonly lateNeeds: Readonly<LateNeeds> = { names: new Map(), results: new Set() };
   /** The ways that it did not go, by what each assumes. */
   readonly alternatives = new Map<string, Alternative>();
+  #hasWaited = false;
+  #isExposed: boolean | undefined;
   #isOver = false;
   #isWhole = false;
   #timer: Site | undefined;
@@ -30,6 +32,11 @@ export class Startup {
   /** From then on, what is still run of it is what the shutdown needs. */
   get isOver(): boolean {
     return this.#isOver;
+  }
+
+  /** Whether both a wait and a handler came before its first intake, so that a signal may find nothing to stop. */
+  get isExposed(): boolean {
+    return this.#isExposed ?? false;
   }
 
   /** Its timer that is firing. */
@@ -54,6 +61,14 @@ export class Startup {
 
   noteAlternative(alternative: Alternative): void {
     this.alternatives.set(`${alternative.subject}${alternative.isNot ? '!' : ''}=${alternative.value}`, alternative);
+  }
+
+  noteStep(): void {
+    this.#hasWaited = true;
+  }
+
+  noteIntake(isHandled: boolean): void {
+    this.#isExposed ??= this.#hasWaited && isHandled;
   }
 
   noteGuess(): void {

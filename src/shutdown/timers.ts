@@ -7,6 +7,7 @@ import { likely, Thing, Unknown, type Value } from '../interpreter/values.js';
 import { keyOf, nodesOf, type Site } from '../source/site.js';
 import { MAX_DELAY_MS } from '../timeline/bounds.js';
 import type { Intake, Timer } from '../timeline/timeline.js';
+import { holdsStep } from './interruption.js';
 import { noting, type TimerChain } from './notes.js';
 import { endPolling, paceTimer } from './polling.js';
 import type { Run } from './run.js';
@@ -137,6 +138,20 @@ function armForWork(machine: Machine, handle: TimerHandle, context: Context, tic
   if (activity && !isUnref) activity.didWork = true;
 }
 
+function armForStartup(machine: Machine, handle: TimerHandle, context: Context): void {
+  const { delay, fire, isSleep } = handle.request;
+  const { site, run } = machine;
+  const isStep = isSleep && (run?.scenario.interrupts !== undefined || (!context.inLibrary && holdsStep(machine)));
+  machine.eventLoop.schedule({
+    context,
+    run: fire,
+    due: delayOf(delay) ?? ASSUMED_DELAY_MS,
+    site,
+    owner: handle,
+    isStep,
+  });
+}
+
 function armIntake(machine: Machine, handle: TimerHandle, context: Context, intake: Intake): void {
   const again = (): void => {
     if (handle.request.repeats || (handle.isKept && !machine.run)) armIntake(machine, handle, context, intake);
@@ -164,7 +179,7 @@ export function keepAsIntake(machine: Machine, { owner, context, site }: Schedul
 }
 
 export function arm(machine: Machine, handle: TimerHandle): TimerHandle {
-  const { isSleep, repeats, delay, fire } = handle.request;
+  const { isSleep, repeats } = handle.request;
   const { site, run } = machine;
   const { phase, timers, job } = machine.notes;
   const key = keyOf(site, isSleep || phase === 'shutdown' ? 3 : 1);
@@ -179,8 +194,7 @@ export function arm(machine: Machine, handle: TimerHandle): TimerHandle {
     addIntake(machine, handle, context, site, key);
   else if (phase === 'work') {
     if (!recurs) armForWork(machine, handle, context, ticksFor(context, TICKS_OF_A_JOBS_INTERVAL));
-  } else if (!recurs)
-    machine.eventLoop.schedule({ context, run: fire, due: delayOf(delay) ?? ASSUMED_DELAY_MS, site, owner: handle });
+  } else if (!recurs) armForStartup(machine, handle, context);
   return handle;
 }
 

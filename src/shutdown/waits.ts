@@ -12,6 +12,7 @@ import { lastName } from '../source/syntax.js';
 import { isOpen } from '../timeline/shutdown.js';
 import type { Wait } from '../timeline/timeline.js';
 import { depend } from './dependencies.js';
+import { asStep } from './interruption.js';
 import { LIMITS } from './limits.js';
 import type { Run } from './run.js';
 import { WORK_MS } from './work/jobs.js';
@@ -68,7 +69,7 @@ export function outsideCall(machine: Machine, value: Value, site = machine.site,
   const activity = machine.run?.activityOf(machine.notes.job);
   if (activity) activity.didWork = true;
   machine.jobs.soon(() => settle(machine, promise, value), { kind: 'call', site, text });
-  return promise;
+  return asStep(machine, promise, site);
 }
 
 /** A promise for something outside the process. The scenario says when it settles. */

@@ -16,6 +16,8 @@ export interface Plan {
   /** The package whose own command runs the entry. */
   readonly runner?: string;
   readonly isProcessOne: boolean;
+  /** Start-up is left at the first step that it waits for once it has a handler. */
+  readonly isInterrupted?: boolean;
   /** Without one, each setting has its default. */
   readonly configuration?: Configuration;
 }

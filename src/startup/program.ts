@@ -3,6 +3,7 @@ import type { Program } from '../interpreter/program.js';
 import { ts, type TS } from '../source/compiler.js';
 import { memoise, once, remember } from '../source/memoise.js';
 import { parse } from '../source/parse.js';
+import { GLOBAL_SUPPLIERS, setsGlobal, setsProperty } from '../source/setters.js';
 import { declaredName } from '../source/syntax.js';
 import { namesMember, plainMethodAround } from './dead-methods.js';
 import { fileHasEffects, initialiserHasEffects, mayStartIntake, startsIntakeAfter } from './effects.js';
@@ -52,6 +53,14 @@ export function programOf(project: Project, plan: Plan, read: Set<string>): Prog
       .some((file) => isInReach(file) && namesMember(repository.peek(file).text ?? '', name)),
   );
 
+  const isSetBy = (sets: typeof setsGlobal): ((name: string) => boolean) =>
+    remember((name: string) =>
+      [...read, ...project.sources.in(repository.root)].some(
+        (file) => isInReach(file) && sets(repository.peek(file).text ?? '', name),
+      ),
+    );
+  const setters = { global: isSetBy(setsGlobal), property: isSetBy(setsProperty) };
+
   function noted(file: string): string {
     read.add(file);
     return file;
@@ -87,6 +96,7 @@ export function programOf(project: Project, plan: Plan, read: Set<string>): Prog
     settings,
     env,
     isProcessOne: plan.isProcessOne,
+    isInterrupted: plan.isInterrupted ?? false,
     stopFunctions: new Set((target ? [...calls, target] : calls).flatMap((call) => stopFunctionsOf(call, settings))),
     ...files,
     readJson: (file) => repository.readJson(noted(file)),
@@ -96,6 +106,9 @@ export function programOf(project: Project, plan: Plan, read: Set<string>): Prog
       initializer.getSourceFile().fileName === entry || leads.areIn(initializer) || initialiserHasEffects(initializer),
     startsMoreAfter: memoise((node: TS.Node) => leads.followAwait(node)),
     startsIntakeAfter,
+    maySet: (name, as) =>
+      setters[as](name) ||
+      (as === 'global' && GLOBAL_SUPPLIERS.some((one) => project.versionOf(one, entry) !== undefined)),
     isDead: (node) => {
       const name = plainMethodAround(node);
       return name !== undefined && !isNamed(name);

@@ -1,5 +1,6 @@
 /** Finds a budget that gives its wait no time, or no end. */
 import { memoise } from '../source/memoise.js';
+import { keyOf } from '../source/site.js';
 import { boundOf, MAX_DELAY_MS, timerBehind, trialsOf } from './bounds.js';
 import { drainsOf, eventsOf, exitOf, isOpen, waitsOf, type Shutdown } from './shutdown.js';
 import type { EventOf, Handler, Runs, Timeline, Timer, Wait } from './timeline.js';
@@ -53,16 +54,22 @@ export function isOutOfRange({ givenMs = 0 }: Timer): boolean {
   return !(givenMs <= MAX_DELAY_MS);
 }
 
-/** A delay of zero asks for no wait, and a short one before an exit that reports success is a pause for the logs. */
+/** A delay of zero asks for no wait, and what is left of a shared deadline is small only once a stuck wait has used it up. */
+function isTiny({ armed, delayMs, givenMs = 0 }: Timer, { clean }: Runs): boolean {
+  const isLonger = (other: Timer): boolean =>
+    other.delayMs >= LEAST_BUDGET_MS && keyOf(other.armed.site, 3) === keyOf(armed.site, 3);
+  return delayMs < LEAST_BUDGET_MS && givenMs > 0 && !clean.timers.some(isLonger);
+}
+
+/** A short delay before an exit that reports success is a pause for the logs, and no budget. */
 export const tinyBudgetsOf = memoise((runs: Runs): readonly TinyBudget[] =>
   trialsOf(runs).flatMap((trial): TinyBudget[] => {
     const { wait, timeline } = trial;
     const bound = wait.kind === 'drain' && !wait.intake?.isAuxiliary ? boundOf(trial) : undefined;
     const timer = bound && timerBehind(bound, wait.begin)?.timer;
     if (!timer || timer.polls || bound.at - wait.begin.at >= LEAST_BUDGET_MS) return [];
-    const isTiny = timer.delayMs < LEAST_BUDGET_MS && (timer.givenMs ?? 0) > 0;
     const isLimit = bound === wait.left || bound === wait.end || (!timer.isSleep && wait.isAwaited);
     const fails = Boolean(exitOf(timeline, wait.begin.listener)?.status) && !timer.isSleep;
-    return isOutOfRange(timer) || (isTiny && (isLimit || fails)) ? [{ timer, wait }] : [];
+    return isOutOfRange(timer) || (isTiny(timer, runs) && (isLimit || fails)) ? [{ timer, wait }] : [];
   }),
 );

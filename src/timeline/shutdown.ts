@@ -1,9 +1,12 @@
 import { mayStopIntake } from '../guesses/calls.js';
 import type { Settings } from '../settings/settings.js';
-import type { TS } from '../source/compiler.js';
+import { ts, type TS } from '../source/compiler.js';
 import { memoise, remember } from '../source/memoise.js';
 import type { Line } from '../source/place.js';
-import type { Event, EventOf, Handler, Listener, Runs, Timeline, Wait } from './timeline.js';
+import { setOf } from '../source/sets.js';
+import type { Site } from '../source/site.js';
+import { contains } from '../source/syntax.js';
+import type { EarlyRun, Event, EventOf, Handler, Listener, Moment, Runs, Timeline, Wait } from './timeline.js';
 
 /** The grace period that applies to a handler, and where it came from. */
 export interface GraceSource {
@@ -23,6 +26,10 @@ export interface Shutdown {
   readonly settings: Settings;
   /** What is assumed of the service's own settings, as a clause. Undefined for its usual configuration. */
   readonly condition: string | undefined;
+  /** What goes on sending requests for a while after the signal, as a phrase, where nothing delays the signal. */
+  readonly lateRouter?: string;
+  /** Starts the program again and interrupts it. Undefined if it waits for nothing between its handler and its intake. */
+  readonly early?: () => EarlyRun | undefined;
 }
 
 /** An exit that is put off for longer than this is a last resort, and no pause for the logs. */
@@ -76,11 +83,38 @@ export function exitsByItself(events: readonly Event[]): boolean {
   return events.some((event) => event.kind === 'exit' && event.by !== 'empty-loop' && !isWatchdogExit(event));
 }
 
-/** Whether a handler fails although nothing is stuck. Real code rarely does, so one of our guesses was wrong. */
-export function failsWhenClean({ handler, runs: { clean } }: Shutdown): boolean {
+/** Where a run throws because its code cannot work. */
+export function mistakesIn(timeline: Timeline): EventOf<'throw'>[] {
+  return eventsOf(timeline, 'throw').filter(({ mistake }) => mistake !== undefined);
+}
+
+const STEPS = setOf('stop close cut end-streams unseen write');
+
+function stepsOf({ events, waits }: Timeline): Moment[] {
+  const acts = events.filter((event) => STEPS.has(event.kind) || (event.kind === 'exit' && event.by === 'project'));
+  return [...acts, ...waits.map(({ begin }) => begin)].sort((first, second) => first.order - second.order);
+}
+
+/** The first step that a mistake keeps the clean run from. The statement that fails, and an exit for an exit, do not count. */
+export const skippedStepOf = memoise(({ clean, mended }: Runs): Site | undefined => {
+  if (clean === mended) return undefined;
+  const taken = new Set(stepsOf(clean).map(({ site }) => site.node));
+  const failing = mistakesIn(clean).flatMap(({ site }) => ts.findAncestor(site.node, ts.isStatement) ?? []);
+  const exits = eventsOf(clean, 'exit').some(({ by }) => by !== 'crash');
+  const isSkipped = (step: Moment): boolean =>
+    !taken.has(step.site.node) &&
+    !failing.some((statement) => ts.isExpressionStatement(statement) && contains(statement, step.site.node)) &&
+    !(exits && eventsOf(mended, 'exit').includes(step as EventOf<'exit'>));
+  return stepsOf(mended).find(isSkipped)?.site;
+});
+
+/** Whether a handler fails although nothing is stuck. That is a crash or a wrong guess of ours, and explains the rest. */
+export function failsWhenClean({ handler, runs }: Shutdown): boolean {
+  const { clean } = runs;
   const exit = exitOf(clean, listenerOf(clean, handler));
   const hasThrown = eventsOf(clean, 'throw').some(({ listener }) => listener === exit?.listener);
-  return (exit?.status ?? clean.exitCode) === 1 && (hasThrown || clean.exitCode === 1);
+  const isCutShort = skippedStepOf(runs) !== undefined;
+  return isCutShort || ((exit?.status ?? clean.exitCode) === 1 && (hasThrown || clean.exitCode === 1));
 }
 
 /** Whether the path calls something out of sight that may stop intake, drain it or exit. */

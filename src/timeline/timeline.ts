@@ -166,7 +166,10 @@ export type Happening =
   /** Held work needs what the shutdown has closed. */
   | { readonly kind: 'robbed'; readonly resource: Resource }
   | { readonly kind: 'close'; readonly resource: Resource }
-  | { readonly kind: 'throw' | 'uncaught'; readonly text: string }
+  /** `mistake` is set where the code is sure to fail, and says why, as a clause. */
+  | { readonly kind: 'throw' | 'uncaught'; readonly text: string; readonly mistake?: string }
+  /** Data has been written to a file. */
+  | { readonly kind: 'write' }
   | { readonly kind: 'caught' }
   /** A `finally` runs while a failure is on its way through. */
   | { readonly kind: 'unwinding' }
@@ -209,6 +212,12 @@ export interface Timeline {
   readonly isComplete: boolean;
 }
 
+/** A run in which the signal comes while start-up waits for its first step, and start-up then goes on. */
+export interface EarlyRun {
+  readonly step: Site;
+  readonly timeline: Timeline;
+}
+
 /** Every run of one process's shutdown for one signal. */
 export interface Runs {
   readonly signal: string;
@@ -226,6 +235,8 @@ export interface Runs {
   readonly clean: Timeline;
   /** The same, where the handles that it leaves open keep the process alive for its unref'd timers. */
   readonly lingering: Timeline;
+  /** The clean run as it would be without the code's mistakes. */
+  readonly mended: Timeline;
   /** In-flight work never finishes. */
   readonly stuckWork: Timeline;
   /** The project's own jobs never finish, while every library's drain does. Run only where one drain may hide another. */

@@ -4,6 +4,10 @@ import { GUESSES } from '../../src/guesses/table.js';
 
 /** For each row of the table: names that must match, and names that must not. */
 const EXAMPLES = {
+  storesData: [
+    ['saveAll', 'insertMany'],
+    ['saved', 'flush'],
+  ],
   endsClient: [['close'], ['endpoint']],
   sleepHelper: [['sleepMs'], ['waitForJobs']],
   backlog: [['queue.length'], ['dequeued']],

@@ -7,6 +7,7 @@ const PATH =
 const KIND_KEYS = ['makes', 'make', 'object', 'extends'];
 /** Keys whose string is a plain word. Under every other key, a string is a reference. */
 const WORD_KEYS = [
+  'lacks',
   'form',
   'role',
   'is',

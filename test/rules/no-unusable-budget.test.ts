@@ -39,6 +39,15 @@ testRule('no-unusable-budget', [
     import closeWithGrace from 'close-with-grace';
     ▸closeWithGrace({ delay: 10 }, closeServer);`,
   ),
+  silent(
+    'what an earlier wait has left of a deadline',
+    onStop(
+      `${WORKER} const other = new Worker('other', (job) => fetch(job.data.url));`,
+      `const deadline = Date.now() + 9000;
+      for (const one of [worker, other]) await Promise.race([one.close(), sleep(Math.max(1, deadline - Date.now()))]);
+      process.exit(0);`,
+    ),
+  ),
   silent('milliseconds', watchdog('25_000')),
   silent('a value that is unknown', watchdog('Number(process.env.LIMIT)')),
   silent(

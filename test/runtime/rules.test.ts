@@ -9,6 +9,8 @@ const BUDGET_MS = 1500;
 
 interface Proof {
   readonly rule: string;
+  /** Where its programs are, if not under the rule's name. */
+  readonly folder?: string;
   readonly symptom: string;
   readonly scenario: Scenario;
   readonly faulty: (stop: Stop) => boolean;
@@ -158,12 +160,41 @@ const PROOFS: Proof[] = [
     faulty: (stop) => givesUp(stop) && dropsRequest(stop),
     cured: answersRequest,
   },
+  {
+    rule: 'no-crash-in-shutdown',
+    symptom: 'the process dies of a TypeError before it has saved its totals',
+    scenario: { work: 'clean' },
+    faulty: (stop) => stop.status === 1 && says(stop, 'TypeError') && !says(stop, 'totals saved'),
+    cured: (stop) => answersRequest(stop) && says(stop, 'totals saved'),
+  },
+  {
+    rule: 'wait-for-load-balancer',
+    symptom: 'a request that is routed just after the signal is refused',
+    scenario: { work: 'clean', lateRequest: true },
+    faulty: (stop) => answersRequest(stop) && stop.lateStatus === undefined,
+    cured: (stop) => answersRequest(stop) && stop.lateStatus === 200,
+  },
+  {
+    rule: 'handle-early-signal',
+    symptom: 'a server starts after the signal, and stays until the watchdog',
+    scenario: { work: 'clean' },
+    faulty: givesUp,
+    cured: (stop) => stop.status === 0 && stop.atMs < BUDGET_MS,
+  },
+  {
+    rule: 'no-competing-exit',
+    folder: 'no-competing-exit-write',
+    symptom: "one listener's exit cuts the other's write",
+    scenario: { work: 'clean' },
+    faulty: (stop) => stop.status === 0 && !says(stop, 'sessions saved'),
+    cured: (stop) => stop.status === 0 && says(stop, 'sessions saved'),
+  },
 ];
 
 const rulesIn = async (dir: string) => (await audit(dir)).findings.map(({ rule }) => rule);
 
-describe.concurrent.each(PROOFS)('$rule', ({ rule, symptom, scenario, faulty, cured, remedy }) => {
-  const program = (side: string) => inProject(`fixtures/runtime/${rule}/${side}`);
+describe.concurrent.each(PROOFS)('$rule', ({ rule, folder = rule, symptom, scenario, faulty, cured, remedy }) => {
+  const program = (side: string) => inProject(`fixtures/runtime/${folder}/${side}`);
 
   it(`under SIGTERM, ${symptom}`, UNDER_LOAD, async ({ expect }) => {
     const stop = await stopProgram(program('faulty'), scenario);

@@ -25,6 +25,9 @@ import { declare, withDefault } from './patterns.js';
 import { settledPromise, startAsync } from './promises.js';
 import { executeAll } from './statements.js';
 
+/** The arguments of the calls that are written with too few. A library's model may leave out what the library gives. */
+const writtenShort = new WeakSet<readonly Value[]>();
+
 /** The scope of one call of a function, with its parameters bound. */
 export function enter(
   closure: Closure,
@@ -40,6 +43,7 @@ export function enter(
   const [first] = node.parameters;
   const parameters =
     first && (first.name as TS.Identifier).text === 'this' ? node.parameters.slice(1) : node.parameters;
+  if (args.length < parameters.length && writtenShort.has(args)) scope.omitted = parameters.slice(args.length);
   const bound = each(parameters, (parameter, index) => {
     const given = parameter.dotDotDotToken
       ? new List(args.slice(index))
@@ -105,11 +109,15 @@ function argumentsOf(call: CallSyntax, callee: Value, scope: Scope): Outcome<Val
 function invoke(call: CallSyntax, callee: Value, self: Value, scope: Scope): Outcome {
   const { machine } = scope;
   if (call.isOptional && isNullish(callee)) return SKIP;
-  return bind(argumentsOf(call, callee, scope), (args) =>
-    from(machine, call.node, () =>
+  const failure = callee === undefined && machine.phase.callOfNothing?.(call, self, scope);
+  if (failure) return failure;
+  return bind(argumentsOf(call, callee, scope), (args) => {
+    if (callee instanceof Closure && !call.spreads && args.length < callee.node.parameters.length)
+      writtenShort.add(args);
+    return from(machine, call.node, () =>
       machine.phase.enters(machine, callee, args) ? callValue(machine, callee, self, args) : new Unknown(),
-    ),
-  );
+    );
+  });
 }
 
 function evaluateImport(node: TS.CallExpression, scope: Scope): Outcome {

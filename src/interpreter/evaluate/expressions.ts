@@ -79,7 +79,7 @@ function entryByUnknownKey(machine: Machine, node: Access, table: Value, key: st
 /** Reads the member of `receiver` that an access names. */
 export function readMember(node: Access, receiver: Value, scope: Scope): Outcome {
   if (node.questionDotToken && isNullish(receiver)) return SKIP;
-  const failure = isNullish(receiver) && scope.machine.phase.readOfNothing(scope.machine, node);
+  const failure = isNullish(receiver) && scope.machine.phase.readOfNothing(scope.machine, node, scope);
   if (failure) return failure;
   return bind(keyOfAccess(node, scope), (key) =>
     node.expression.kind === ts.SyntaxKind.SuperKeyword && key !== undefined
@@ -205,7 +205,8 @@ function evaluatorsByKind(): Evaluator[] {
   const closure = (node: FunctionNode, scope: Scope): Value => new Closure(node, scope);
   const self = (_: TS.Node, scope: Scope): Value => scope.frame.self;
   const evaluators: Record<number, Evaluator> = {
-    [kind.Identifier]: (node: TS.Identifier, scope) => readVariable(scope, node.text),
+    [kind.Identifier]: (node: TS.Identifier, scope) =>
+      scope.machine.phase.readOfName?.(node, scope) ?? readVariable(scope, node.text),
     [kind.ThisKeyword]: self,
     [kind.SuperKeyword]: self,
     [kind.TrueKeyword]: () => true,

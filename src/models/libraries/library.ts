@@ -75,6 +75,8 @@ export interface Kind {
   readonly members?: Members;
   /** Steps taken when the project listens for an event. Argument 0 is the listener. */
   readonly onListener?: Readonly<Record<string, readonly Step[]>>;
+  /** Methods that people expect of it, and that it does not have. */
+  readonly lacks?: readonly string[];
   /** Its clients stay connected until the code ends them, as WebSocket clients do. */
   readonly holdsStreams?: boolean;
 }

@@ -5,12 +5,17 @@ import type { Machine } from '../../interpreter/machine.js';
 import { Abrupt, bind, throwing } from '../../interpreter/outcome.js';
 import { Callable, Thing, Unknown, type Invocation, type PromiseObject, type Value } from '../../interpreter/values.js';
 import { runCallback } from '../../shutdown/exit.js';
+import { asStep } from '../../shutdown/interruption.js';
 import { callUnknown } from '../../shutdown/unknown-calls.js';
 import { noteKill } from '../../shutdown/waits.js';
+import { setOf } from '../../source/sets.js';
 import type { Call, Library, Step } from '../libraries/library.js';
 import { layersOf, LibraryObject, objectBehind } from './objects.js';
 import { holds, valueOf } from './refs.js';
 import { runSteps } from './steps.js';
+
+/** The libraries whose promises in start-up stand for a connection being made. */
+const CONNECTS = setOf('resource consumer');
 
 /** What the steps of one call can refer to. */
 export interface StepFrame {
@@ -95,7 +100,7 @@ export function callLibrary(
   const givesPromise = form === 'promise' || form === 'both' || (form === 'either' && !callback);
   const done = startSteps(frame, steps, givesPromise ? result : undefined);
   if (callback) callBack(frame, call, done, callback);
-  if (givesPromise) return done;
+  if (givesPromise) return CONNECTS.has(library.category) ? asStep(machine, done) : done;
   machine.journal.set(done, 'isHandled', true);
   return form === 'sync' && done.state === 'rejected' ? throwing(done.value) : result();
 }

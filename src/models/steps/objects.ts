@@ -206,8 +206,13 @@ export class LibraryObject {
     if (mayEnd || RELEASES.has(name)) this.machine.handles.release(this.thing);
     const layer = this.layers.find(({ kind }) => kind.members && Object.hasOwn(kind.members, name));
     if (layer) return this.#read(layer.library, layer.kind.members as Members, name);
-    if (name === 'then') return undefined;
+    if (name === 'then' || this.#lacks(name)) return undefined;
     return (this.role === 'logger' || this.role === 'telemetry') && !EMITTER_METHODS.has(name) ? inert() : ABSENT;
+  }
+
+  #lacks(name: string): boolean {
+    const { layers, machine } = this;
+    return layers.some(({ kind }) => kind.lacks?.includes(name)) && !machine.program.maySet(name, 'property');
   }
 
   /** A consumer acknowledges each job through the connection that it was made with. */

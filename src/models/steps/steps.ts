@@ -6,6 +6,7 @@ import { after, bind, each, isThrow, throwing, type Outcome } from '../../interp
 import { Closure, isNullish, likely, makeError, PromiseObject, Thing, type Value } from '../../interpreter/values.js';
 import { depend } from '../../shutdown/dependencies.js';
 import { exitProcess } from '../../shutdown/exit.js';
+import { hasHandler } from '../../shutdown/interruption.js';
 import { clearTimer, setTimer } from '../../shutdown/timers.js';
 import { outsideCall, outsideWait, type WaitFacts } from '../../shutdown/waits.js';
 import { whenAborted } from '../builtins/abort.js';
@@ -42,6 +43,7 @@ function serve(frame: StepFrame, { intake }: LibraryObject, work: Ref | undefine
 function start(frame: StepFrame, object: LibraryObject, work: Ref | undefined): void {
   const { machine } = frame;
   object.intake.site = machine.site;
+  machine.startup.noteIntake(hasHandler(machine));
   machine.intakes.start(object.intake);
   serve(frame, object, work);
 }

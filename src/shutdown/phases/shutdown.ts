@@ -22,12 +22,16 @@ import { decide } from './answers.js';
 import { fails, isExitCall, mayWaitIn, shutdownPreference } from './branches.js';
 import { COMMON } from './common.js';
 import { mayNotEnd, takeTurns, whileWaiting } from './loops.js';
+import { callOfNothing, failureOfCallee, readOfName, useOfNothing } from './mistakes.js';
 import { recursOnUnknowns } from './pruning.js';
 import { runSkippedCall } from './skipped-calls.js';
 
 /** A logger's own code can be a large part of a program, and only the message matters. */
-function standIn({ node }: CallSyntax, scope: Scope): Outcome | typeof FOLLOW {
+function standIn(call: CallSyntax, scope: Scope): Outcome | typeof FOLLOW {
+  const { node } = call;
   const { machine } = scope;
+  const failure = failureOfCallee(call, scope);
+  if (failure) return failure;
   if (!ts.isCallExpression(node) || !isLoggingCall(node, machine.program.settings)) return FOLLOW;
   return bind(evaluateAll(node.arguments, scope), (args) => from(machine, node, () => noteLog(machine, args)));
 }
@@ -83,4 +87,9 @@ export const SHUTDOWN_PHASE: Phase = {
   answer,
   loop,
   read,
+  readOfName,
+  readOfNothing: (machine, access, scope) =>
+    useOfNothing((access as TS.PropertyAccessExpression).expression, access, scope) ??
+    COMMON.readOfNothing(machine, access),
+  callOfNothing,
 };

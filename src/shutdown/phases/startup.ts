@@ -5,7 +5,7 @@ import type { Machine } from '../../interpreter/machine.js';
 import type { Abrupt, Outcome } from '../../interpreter/outcome.js';
 import type { Scope } from '../../interpreter/scope.js';
 import { FOLLOW, type Branch, type Loop, type Phase, type Question } from '../../interpreter/seam.js';
-import { settledUnknown, type Closure, type Value } from '../../interpreter/values.js';
+import { isPrimitive, settledUnknown, type Closure, type Holder, type Value } from '../../interpreter/values.js';
 import { ts, type TS } from '../../source/compiler.js';
 import { memoise } from '../../source/memoise.js';
 import { runsAny } from '../../source/syntax.js';
@@ -66,6 +66,11 @@ function load(machine: Machine, source: TS.SourceFile, start: () => void): void 
   else machine.within(STARTUP, start);
 }
 
+function read({ run }: Machine, holder: Holder, name: string, stored: Value): Value {
+  if (run?.scenario.interrupts && isPrimitive(stored) && run.written.has(holder, name)) run.note({ kind: 'woken' });
+  return stored;
+}
+
 export const STARTUP_PHASE: Phase = {
   ...COMMON,
   throws: false,
@@ -78,6 +83,6 @@ export const STARTUP_PHASE: Phase = {
   entry: assumedEntry,
   branch,
   loop,
-  read: (_machine, _holder, _name, stored) => stored,
+  read,
   load,
 };

@@ -278,7 +278,8 @@ function readByOtherName(machine: Machine, collection: List | Table): void {
 /** The run, if the shutdown is reading something that may need widening. */
 function runFor(machine: Machine, holder: Holder, name: string, value: Value): Run | undefined {
   const run = machine.run as Run;
-  if (value instanceof Callable) return undefined;
+  // Before start-up is over, what it has not set really is unset.
+  if (value instanceof Callable || run.scenario.interrupts) return undefined;
   if (holder.born > run.born) {
     if ((value instanceof List || value instanceof Table) && value.born < run.born) readByOtherName(machine, value);
     return undefined;

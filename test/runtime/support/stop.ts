@@ -7,13 +7,14 @@ import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { constants } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CLIENTS } from './clients.js';
+import { CLIENTS, type Client } from './clients.js';
 import { startUpstream } from './upstream.js';
 
 export const GRACE_MS = 4000;
 const START_LIMIT_MS = 45_000;
 /** A program that ignores a signal gives no sign of having heard it, so the work is held a while longer. */
 const SECOND_SIGNAL_LEAD_MS = 400;
+const LATE_REQUEST_MS = 100;
 
 /** Options for a test that runs a program. Load can make one run late; a wrong outcome is wrong every time. */
 export const UNDER_LOAD = { retry: 2 };
@@ -24,6 +25,8 @@ export interface Scenario {
   /** Who is connected to a program that serves. The default is one request. */
   readonly client?: keyof typeof CLIENTS;
   readonly secondSignal?: boolean;
+  /** One more request comes just after the signal, as from a load balancer that has yet to learn of it. */
+  readonly lateRequest?: boolean;
   /** The signal waits until the upstream holds a call to each of these. */
   readonly paths?: readonly string[];
   /** Calls to it end well after the others. */
@@ -42,6 +45,7 @@ export interface Stop {
   readonly output: string;
   readonly wholeOutput: string;
   readonly responseStatus: number | undefined;
+  readonly lateStatus: number | undefined;
   readonly callsAfterSignal: number;
 }
 
@@ -85,7 +89,7 @@ export async function stopProgram(dir: string, scenario: Scenario): Promise<Stop
     const client = port ? CLIENTS[scenario.client ?? 'request'](Number(port)) : undefined;
     await (client?.accepted ?? upstream.firstCall);
     await upstream.holding(scenario.paths ?? []);
-    return { client };
+    return { client, port: Number(port) };
   }
 
   try {
@@ -97,7 +101,12 @@ export async function stopProgram(dir: string, scenario: Scenario): Promise<Stop
       calls: upstream.calls(),
       time: performance.now(),
     };
+    let late: Client | undefined;
     void printed(/stopping/).then(async () => {
+      if (scenario.lateRequest) {
+        await sleep(LATE_REQUEST_MS);
+        late = CLIENTS.request(busy.port);
+      }
       if (scenario.secondSignal) {
         child.kill('SIGTERM');
         await sleep(SECOND_SIGNAL_LEAD_MS);
@@ -118,6 +127,7 @@ export async function stopProgram(dir: string, scenario: Scenario): Promise<Stop
       output: output().slice(before.output),
       wholeOutput: output(),
       responseStatus: await busy.client?.status,
+      lateStatus: await late?.status,
       callsAfterSignal: upstream.calls() - before.calls,
     };
   } finally {

@@ -16,6 +16,7 @@ export const express: Library = {
     Router: { members: { ...each([...HTTP_VERBS, 'use'], ROUTE), ...each(['route', 'param'], CHAINS) } },
     Express: {
       extends: 'Router',
+      lacks: ['close'],
       members: {
         listen: LISTENS_ON_NEW_SERVER,
         settings: { object: 'Settings' },

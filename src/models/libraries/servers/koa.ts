@@ -9,7 +9,7 @@ export const koa: Library = {
   summary: '`app.listen()` returns a `node:http` server, whose `close()` has no bound.',
   exports: { default: { makes: 'Koa' } },
   kinds: {
-    Koa: { members: { use: ROUTE, callback: CHAINS, listen: LISTENS_ON_NEW_SERVER } },
+    Koa: { lacks: ['close'], members: { use: ROUTE, callback: CHAINS, listen: LISTENS_ON_NEW_SERVER } },
     ...aliases('Koa', ['Application']),
   },
 };

@@ -76,7 +76,7 @@ export interface Deployment extends Traffic {
   readonly environment: string | undefined;
   /** The variables that the deployment sets. A value that the repository does not show is undefined. */
   readonly env: ReadonlyMap<string, string | undefined>;
-  /** The package whose own command runs the entry, where the catalogue says what that does. */
+  /** The library whose own command runs the entry, by its name in the catalogue. */
   readonly runner: string | undefined;
   readonly signalLoss: SignalLoss | undefined;
   readonly signalRepeat: SignalRepeat | undefined;

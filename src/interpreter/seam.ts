@@ -24,6 +24,8 @@ export interface Host {
   global(machine: Machine, name: string): Value;
   /** A module of Node's or a package, as an import or `require` sees it. */
   module(machine: Machine, specifier: string, from: string): Value;
+  /** An export, known by its name, of code that is generated and is not in the repository. */
+  generated(machine: Machine, name: string): Value;
   /** A member that every value of its sort has, such as an array's `map`. */
   member(machine: Machine, value: Value, name: string): Stored | typeof ABSENT;
   /** The object that a parameter holds whose type is imported from a package. */

@@ -45,7 +45,8 @@ import { ts } from '../source/compiler.js';
 import { customProviderOf } from './containers/nest-providers.js';
 import { tokenOf } from './containers/tokens.js';
 import { canonical, moduleNamed } from './modules.js';
-import { libraryGlobal, libraryInstance } from './steps/exports.js';
+import { generatorOf, libraryGlobal, libraryInstance } from './steps/exports.js';
+import { getProperty } from '../interpreter/evaluate/properties.js';
 
 function globalObject(machine: Machine): Thing {
   const inherited = (name: string): Value | typeof ABSENT => {
@@ -142,6 +143,10 @@ export const HOST: Host = {
     });
   },
   module: moduleNamed,
+  generated(machine, name) {
+    const [specifier] = generatorOf(name)?.packages ?? [];
+    return specifier && getProperty(machine, moduleNamed(machine, specifier, machine.program.entry), name);
+  },
   member(machine, value, name) {
     const methods = methodsOf(machine, value).find((table) => table.has(name));
     const member = sizeOf(value, name) ?? methods?.get(name);

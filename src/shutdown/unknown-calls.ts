@@ -235,6 +235,13 @@ function callBeforeShutdown(machine: Machine, call: UnknownCall): Value | Abrupt
   return piece ? handToUnseen(machine, method, args) : beforeSignal(machine, call);
 }
 
+/** What a container gives for a token or a class. */
+function providedTo(machine: Machine, { node, args: [type], isForeign }: UnknownCall): Value {
+  const [token] = isForeign && ts.isCallExpression(node) ? node.arguments : [];
+  const provided = token && machine.host.provided(machine, token);
+  return provided === undefined && type instanceof ClassValue ? injectedInstance(type) : provided;
+}
+
 /** A call of something that cannot be seen. */
 export function callUnknown(machine: Machine, callee: Value, args: readonly Value[]): Value | Abrupt {
   const { site } = machine;
@@ -246,10 +253,8 @@ export function callUnknown(machine: Machine, callee: Value, args: readonly Valu
   const onUse = onUseOf(callee);
   onUse?.();
 
-  const [token] = asksContainer(method) && isForeign && ts.isCallExpression(node) ? node.arguments : [];
-  const provided = token && machine.host.provided(machine, token);
+  const provided = asksContainer(method) ? providedTo(machine, call) : undefined;
   if (provided !== undefined) return provided;
-  if (asksContainer(method) && args[0] instanceof ClassValue) return injectedInstance(args[0]);
   if (args[0] instanceof Callable && suggests('wrapsFunction', method)) return args[0];
   if (purpose === 'measures') machine.shutdownRun?.note({ kind: 'metric' });
   const neverBlocks = callee instanceof Unknown && callee.facts.neverBlocks;

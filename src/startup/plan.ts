@@ -13,7 +13,7 @@ export interface Plan {
   readonly folder: string;
   readonly settings: Settings;
   readonly env: ReadonlyMap<string, string | undefined>;
-  /** The package whose own command runs the entry. */
+  /** The library whose own command runs the entry. */
   readonly runner?: string;
   readonly isProcessOne: boolean;
   /** Start-up is left at the first step that it waits for once it has a handler. */

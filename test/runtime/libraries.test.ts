@@ -39,6 +39,32 @@ provePredictions([
     stuck: exits(1, 1500),
     rules: ['close-streams-first'],
   },
+  {
+    name: 'ws/spared-by-close-all-connections',
+    client: 'webSocket',
+    clean: exits(0),
+    stuck: hangs,
+    rules: ['close-streams-first', ...UNBOUNDED],
+  },
+
+  {
+    name: 'socket.io/other-namespace',
+    client: 'chatNamespace',
+    clean: exits(0),
+    stuck: exits(1, 1500),
+    rules: ['close-streams-first'],
+  },
+
+  { name: 'hapi/bounded', clean: exits(0), stuck: exits(0, 1500), rules: [] },
+  { name: 'hapi/extension-of-plugin', clean: exits(0), stuck: exits(1, 1500), rules: ['stop-intake-first'] },
+
+  { name: 'signal-exit/before-listener', clean: exits(0), stuck: exits(1, 1500), rules: [] },
+  {
+    name: 'signal-exit/after-once-listener',
+    clean: exits(KILLED_BY_SIGTERM),
+    stuck: exits(KILLED_BY_SIGTERM),
+    rules: ['no-competing-exit'],
+  },
 
   {
     name: 'nestjs/bounded',
@@ -65,7 +91,10 @@ provePredictions([
     stuck: hangs,
     rules: UNBOUNDED,
   },
+  { name: 'close-with-grace/plain-function', clean: exits(0), stuck: exits(1, 1500), rules: [] },
+  { name: 'close-with-grace/async-with-done', clean: exits(0), stuck: exits(0), rules: ['await-drain'] },
 
+  { name: 'terminus/heard-again', clean: exits(7), stuck: exits(7, 1500), rules: [] },
   {
     name: 'terminus/bounded',
     clean: exits(KILLED_BY_SIGTERM),

@@ -69,7 +69,7 @@ export interface Launch {
   readonly preloads?: readonly string[];
   /** Set where the runner's defaults cut its own drain short. */
   readonly runnerLoss?: SignalLoss;
-  /** The package whose own command runs the entry, where the catalogue says what that does. */
+  /** The library whose own command runs the entry, by its name in the catalogue. */
   readonly runner?: string;
   readonly problem?: string;
   /** What may be started outside development, where the problem is that the files do not show which. */

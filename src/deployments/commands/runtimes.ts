@@ -91,7 +91,8 @@ export const tsx: Program = (args, context) => {
 };
 
 export const deno: Program = ([verb, ...args], context) => {
-  if (verb === 'run' || verb === 'serve') return node(args, context);
+  if (verb === 'run') return node(args, context);
+  if (verb === 'serve') return node(args, context).map((launch) => ({ ...launch, runner: 'Deno.serve' }));
   if (verb !== 'task') return [];
   const [name = ''] = parseArguments(args, /^(-c|--(config|cwd))$/, 1).operands;
   const config = ['deno.json', 'deno.jsonc'].map((file) => locate(file, context)).find(Boolean);

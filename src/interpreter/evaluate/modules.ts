@@ -287,6 +287,8 @@ function importValue(machine: Machine, specifier: string, name: string, at: TS.N
     const found = findExport(machine, file, name);
     return found ? valueOfExport(found) : new Unknown();
   }
+  const generated = file ? undefined : machine.host.generated(machine, name);
+  if (generated) return generated;
   const whole = moduleValue(machine, specifier, at, !ts.isImportEqualsDeclaration(at));
   return name === '*' || (name === 'default' && (isBuiltin(specifier ?? '') || !hasProperty(machine, whole, name)))
     ? whole

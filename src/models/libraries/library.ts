@@ -13,6 +13,8 @@ export interface Library {
   readonly summary: string;
   /** What an import gives. `default` also serves `require()` and a namespace import when they are called. */
   readonly exports: Members;
+  /** Exports of code that the library generates into the project. They count from any import that leads to no file. */
+  readonly generates?: readonly string[];
   /** Names that need no import, such as `Bun`. */
   readonly globals?: Members;
   /** A kind named like a class or interface of the package is also what a parameter of that declared type holds. */
@@ -199,8 +201,8 @@ export type Condition =
 export type Step =
   /** Intake begins. `work` is the project's function that each request or job runs. */
   | { readonly start: Ref; readonly work?: Ref }
-  /** Gives an intake one more function to run for its requests or jobs, without starting it: a route. */
-  | { readonly serve: Ref; readonly work: Ref }
+  /** Gives an intake one more function to run for its requests or jobs, without starting it: a route. `path` is argument 0 by default. */
+  | { readonly serve: Ref; readonly work: Ref; readonly path?: Ref }
   /** The object takes its connections from that server, as a WebSocket server does. */
   | { readonly attach: Ref; readonly to: Ref }
   /** The process hands a queue one more piece of work. */
@@ -311,8 +313,8 @@ export type Step =
   | { readonly emit: string; readonly on?: Ref }
   /** Sets the call's result, in place of `returns`. */
   | { readonly result: Ref }
-  /** Throws, or rejects, with this message. */
-  | { readonly fail: string }
+  /** Throws, or rejects, with this message. With `isSure` it is a clause, and the call is reported as a crash. */
+  | { readonly fail: string; readonly isSure?: boolean }
   /** `remark` is a sentence for a report that blames this step: what the user can do about it. */
   | { readonly exit: Ref; readonly remark?: string }
   /** Removes the library's listener and sends the signal again: to the listeners that are left, or else to end the process. */

@@ -29,6 +29,11 @@ export function libraryGlobal(machine: Machine, name: string): Value {
   return library?.globals && getProperty(machine, objectWith(machine, library, library.globals), name);
 }
 
+/** The library that writes an export of this name into the project. */
+export function generatorOf(name: string): Library | undefined {
+  return CATALOGUE.find(({ generates }) => generates?.includes(name));
+}
+
 function kindNamed({ kinds, exports }: Library, typeName: string): KindName | undefined {
   if (kinds?.[typeName]) return typeName;
   // A default import goes by whatever name the project gives it.
@@ -43,7 +48,7 @@ export function libraryInstance(
   typeName: string,
   declaration: TS.Node,
 ): Thing | undefined {
-  const library = libraryOf(specifier);
+  const library = libraryOf(specifier) ?? generatorOf(typeName);
   if (!library) return undefined;
   const kind = kindNamed(library, typeName);
   const layers = kind ? layersOf(library, kind) : [];

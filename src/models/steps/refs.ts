@@ -27,7 +27,8 @@ function argumentOf(args: readonly Value[], which: string): Value {
   // An application object, or an import that was not loaded, stands where a function is expected.
   const last = args.at(-1);
   return (
-    args.findLast((argument) => argument instanceof Callable) ??
+    // Routers take their handlers in lists too.
+    args.flatMap(elementsOf).findLast((argument) => argument instanceof Callable) ??
     (objectBehind(last) || (last instanceof Unknown && !last.facts.likely) ? last : undefined)
   );
 }

@@ -7,10 +7,11 @@ import { exitProcess } from '../../shutdown/exit.js';
 import { commandIn } from '../../source/site.js';
 import type { Handler } from '../../timeline/timeline.js';
 import { killedBy } from '../builtins/process.js';
+import { CATALOGUE } from '../libraries/catalogue.js';
 import type { Step } from '../libraries/library.js';
 import { newFrame, startSteps, type StepFrame } from './calls.js';
 import { sharedObject } from './exports.js';
-import { libraryOf, objectBehind } from './objects.js';
+import { objectBehind } from './objects.js';
 import { valueOf } from './refs.js';
 
 type OnSignal = Extract<Step, { onSignal: unknown }>;
@@ -65,7 +66,7 @@ export function reraise({ machine }: StepFrame, remark: string | undefined): voi
 
 /** Does what a package's own command does around the entry file, as `next start` does. */
 export function runUnder(machine: Machine, runner: string): void {
-  const library = libraryOf(runner);
+  const library = CATALOGUE.find(({ name }) => name === runner);
   const { source } = machine.modules.get(machine.program.entry) ?? {};
   if (!library?.command || !source) return;
   const exported = moduleValue(machine, `./${source.fileName.split('/').at(-1)}`, source, true);

@@ -24,17 +24,16 @@ import { onSignal, reraise } from './signals.js';
 
 type StepNamed<Name extends string> = Extract<Step, Record<Name, unknown>>;
 
-function serve(frame: StepFrame, { intake }: LibraryObject, work: Ref | undefined): void {
+function serve(frame: StepFrame, { intake }: LibraryObject, work: Ref | undefined, route: Ref = 'arg:0'): void {
   const { machine, args } = frame;
   const callback = optionalValueOf(frame, work);
   const application = objectBehind(callback);
-
-  const [path] = args;
+  const path = valueOf(frame, route);
   if (application) machine.intakes.attach(intake, application.intake);
   else if (callback)
     machine.intakes.serve(intake, {
       callback,
-      before: args.filter((argument) => argument instanceof Closure && argument !== callback),
+      before: args.flatMap(elementsOf).filter((argument) => argument instanceof Closure && argument !== callback),
       site: machine.site,
       path: typeof path === 'string' && path.startsWith('/') ? path : undefined,
     });
@@ -93,7 +92,7 @@ function actOnIntake(frame: StepFrame, step: Step, object: LibraryObject): void 
 function actOn(frame: StepFrame, step: Step, object: LibraryObject): Outcome<unknown> {
   const { machine } = frame;
   if ('start' in step) return start(frame, object, step.work);
-  if ('serve' in step) return serve(frame, object, step.work);
+  if ('serve' in step) return serve(frame, object, step.work, step.path);
   if ('enqueue' in step) machine.jobs.runningPiece?.noteQueue(object.intake);
   if ('enqueue' in step) return machine.run?.activityOf(machine.notes.job)?.raised.add(object.thing, '');
   if ('drain' in step)
@@ -145,6 +144,12 @@ function pause({ machine, library }: StepFrame, delay: Value, signal: Value, isP
   // A timer helper's delay is the project's own.
   const context = at(machine.context, machine.site, !isProjects && library.category !== 'timeout');
   return awaiting(machine, likely(delay) && machine.within(context, () => sleep(machine, delay, undefined, signal)));
+}
+
+function fail({ machine }: StepFrame, { fail: text, isSure }: StepNamed<'fail'>): Outcome {
+  if (isSure && machine.run?.scenario.forgivesMistakes) return undefined;
+  machine.shutdownRun?.note({ kind: 'throw', text, ...(isSure && { mistake: text }) });
+  return throwing(makeError(text));
 }
 
 function optionalValueOf(frame: StepFrame, ref: Ref | undefined): Value {
@@ -199,10 +204,7 @@ function runAction(frame: StepFrame, step: Step): Outcome<unknown> {
   if ('result' in step) return machine.journal.set(frame.progress, 'result', { value: value(step.result) });
   if ('exit' in step) return exitProcess(machine, value(step.exit), 'library', { remark: step.remark });
   if ('reraise' in step) return reraise(frame, step.remark);
-  if ('fail' in step) {
-    machine.shutdownRun?.note({ kind: 'throw', text: step.fail });
-    return throwing(makeError(step.fail));
-  }
+  if ('fail' in step) return fail(frame, step);
   const [[name, ref]] = Object.entries(step) as [[string, Ref]];
   const object = objectBehind(value(ref));
   if (object) return actOn(frame, step, object);

@@ -18,6 +18,7 @@ provePredictions(
       stuck: hangs,
       rules: UNBOUNDED,
     },
+    { name: 'bullmq/second-pause', clean: exits(0), stuck: exits(0), rules: ['require-drain'] },
     // A forced close joins a plain one that came first, and hangs with it.
     {
       name: 'bullmq/forced-after-close',

@@ -34,4 +34,14 @@ function webSocket(port: number): Client {
   return { accepted, leave: () => socket.close(), status: accepted.then(() => 101) };
 }
 
-export const CLIENTS = { request, eventStream, webSocket };
+/** A Socket.IO client of `/chat`. In its protocol 0 opens the connection and 40 joins a namespace. */
+function chatNamespace(port: number): Client {
+  const socket = new WebSocket(`ws://127.0.0.1:${port}/socket.io/?EIO=4&transport=websocket`);
+  const accepted = once(socket, 'message').then(() => {
+    socket.send('40/chat,');
+    return once(socket, 'message');
+  });
+  return { accepted, leave: () => socket.close(), status: accepted.then(() => 101) };
+}
+
+export const CLIENTS = { request, eventStream, webSocket, chatNamespace };

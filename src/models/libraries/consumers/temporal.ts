@@ -14,6 +14,7 @@ const listen: Step = {
 const release: Step = { keeps: { holdsConnection: false } };
 
 const run: Step[] = [
+  { keeps: { holdsConnection: true } },
   { start: 'this' },
   { until: 'this', event: text('stopping') },
   {
@@ -38,7 +39,6 @@ const runUntil: Step[] = [
 const create: Call = {
   makes: 'Worker',
   form: 'promise',
-  keeps: { holdsConnection: true },
   steps: [{ call: 'arg:0.connection', method: '#lend', with: ['this'], waits: 'never' }, listen],
 };
 
@@ -47,7 +47,7 @@ const refuseWhileHeld: Step = {
   steps: [
     {
       if: { truthy: 'item.kept:holdsConnection' },
-      then: [{ fail: 'Cannot close connection while Workers hold a reference to it' }],
+      then: [{ fail: 'a worker that has not stopped still holds the connection', isSure: true }],
     },
   ],
 };

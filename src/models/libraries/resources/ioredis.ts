@@ -39,7 +39,7 @@ export const ioredis: Library = {
         connect: { form: 'either', holds: 'this' },
         duplicate: { makes: 'Redis' },
         quit,
-        disconnect: CLOSES_AT_ONCE,
+        ...each(['disconnect', 'end'], CLOSES_AT_ONCE),
       },
     },
     ...aliases('Redis', ['Cluster']),

@@ -17,7 +17,7 @@ export const redis: Library = {
         connect: { form: 'promise', holds: 'this', returns: 'this' },
         duplicate: { makes: 'RedisClientType' },
         quit: [{ when: { version: '<4' }, ...CLOSES, form: 'callback' }, ...onlyOnce(CLOSES, CLOSED)],
-        close: onlyOnce(CLOSES, CLOSED),
+        ...each(['QUIT', 'close'], onlyOnce(CLOSES, CLOSED)),
         disconnect: { ...CLOSES_AT_ONCE, form: 'promise' },
         ...each(['destroy', 'end'], CLOSES_AT_ONCE),
         ...each(['ref', 'unref'], NOTHING),

@@ -1,15 +1,24 @@
 import type { Library } from '../library.js';
-import { each, NOTHING, option, STOPS_AND_DRAINS } from '../phrases.js';
+import { each, NOTHING, option, stopAndDrain, STOPS_AND_DRAINS, TERM_AND_INT } from '../phrases.js';
 
 export const deno: Library = {
   name: 'Deno.serve',
   category: 'server',
   packages: [],
   describes: 'commit 00b1d40',
-  summary: '`shutdown()` drains with no bound; aborting the `signal` option cuts running requests.',
+  summary:
+    '`shutdown()` drains with no bound, and `deno serve` calls it; aborting the `signal` option cuts running requests.',
   exports: {},
+  command: {
+    name: 'deno serve',
+    steps: [
+      { start: 'this.server', work: 'arg:0.default.fetch' },
+      { onSignal: TERM_AND_INT, handler: false, steps: stopAndDrain('this.server') },
+    ],
+  },
   globals: { Deno: { object: 'Deno' } },
   kinds: {
+    Module: { members: { server: { object: 'HttpServer' } } },
     Deno: {
       members: {
         serve: {

@@ -13,7 +13,10 @@ export const express: Library = {
     ...each(['json', 'urlencoded', 'raw', 'text', 'static'], READS),
   },
   kinds: {
-    Router: { members: { ...each([...HTTP_VERBS, 'use'], ROUTE), ...each(['route', 'param'], CHAINS) } },
+    Router: { members: { ...each([...HTTP_VERBS, 'use'], ROUTE), route: { makes: 'Route' }, param: CHAINS } },
+    Route: {
+      members: each(HTTP_VERBS, { steps: [{ serve: 'parent', work: 'arg:fn', path: 'made:0' }], returns: 'this' }),
+    },
     Express: {
       extends: 'Router',
       lacks: ['close'],

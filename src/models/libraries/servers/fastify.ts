@@ -28,7 +28,13 @@ const close: Step[] = [
 ];
 
 const route: Call = {
-  steps: [{ serve: 'this.server', work: { first: ['arg:fn', 'arg:0.handler', 'arg:1.handler'] } }],
+  steps: [
+    {
+      serve: 'this.server',
+      work: { first: ['arg:fn', 'arg:0.handler', 'arg:1.handler'] },
+      path: { first: ['arg:0.url', 'arg:0.path', 'arg:0'] },
+    },
+  ],
   returns: 'this',
 };
 

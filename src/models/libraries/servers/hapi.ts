@@ -43,6 +43,7 @@ const register: Step = {
 const route: Step = {
   serve: 'this.listener',
   work: { first: ['item.handler', 'item.options.handler', 'item.config.handler'] },
+  path: 'item.path',
 };
 
 const initialize: Step = { call: 'this', method: 'initialize' };

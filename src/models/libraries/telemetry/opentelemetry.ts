@@ -11,7 +11,7 @@ export const opentelemetry: Library = {
   ),
   describes: 'sdk-node 0.221.0',
   summary: '`shutdown()` takes no limit: only each export has one. Spans that end later are dropped.',
-  exports: each(PROVIDERS, { makes: 'Provider' }),
+  exports: each([...PROVIDERS, 'startNodeSDK'], { makes: 'Provider' }),
   kinds: {
     Provider: { role: 'telemetry', members: each(['shutdown', 'forceFlush'], ROUND_TRIP) },
     ...aliases('Provider', PROVIDERS),

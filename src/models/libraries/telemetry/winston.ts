@@ -13,7 +13,8 @@ export const winston: Library = {
       role: 'logger',
       members: {
         end: { form: 'callback', steps: [emitSoon('finish')], returns: 'this' },
-        ...each(['child', 'add', 'remove', 'close'], CHAINS),
+        close: { steps: [{ emit: 'close' }], returns: 'this' },
+        ...each(['child', 'add', 'remove'], CHAINS),
       },
     },
   },

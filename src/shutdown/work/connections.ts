@@ -4,8 +4,9 @@ import { GUESSES } from '../../guesses/table.js';
 import type { Machine } from '../../interpreter/machine.js';
 import { render } from '../../interpreter/render.js';
 import { Native, openRecord, settledUnknown, type Behaviour, Thing, type Value } from '../../interpreter/values.js';
+import { ts, type TS } from '../../source/compiler.js';
 import { labelOf, type Site } from '../../source/site.js';
-import { enclosingFunction } from '../../source/syntax.js';
+import { descendants, enclosingFunction, lastName } from '../../source/syntax.js';
 import type { Intake } from '../../timeline/timeline.js';
 
 function connection(actions: Readonly<Record<string, (machine: Machine, args: readonly Value[]) => void>>): Thing {
@@ -58,12 +59,26 @@ export function upgradedSocketOf(intake: Intake): Thing {
   return socket;
 }
 
+/** Whether the function that begins a stream relays another, or waits for its work and then ends the response itself. */
+function endsWithItsWork(header: TS.Node): boolean {
+  const owner = enclosingFunction(header);
+  if (!owner) return false;
+  const rest = descendants(owner).filter((node) => node.pos >= header.end && enclosingFunction(node) === owner);
+  const wait = rest.find(ts.isAwaitExpression);
+  const isLastStep = (node: TS.Node): boolean =>
+    ts.isCallExpression(node) &&
+    lastName(node.expression) === 'end' &&
+    node.pos >= (wait?.end ?? Infinity) &&
+    !ts.findAncestor(node, (outer) => (outer === owner ? 'quit' : ts.isIfStatement(outer) || ts.isCatchClause(outer)));
+  return owner.getText().includes('for await') || (rest.some(isLastStep) && !rest.some(ts.isWhileStatement));
+}
+
 /** The response to a request. It becomes a long-lived client if it is declared an event stream and left open. */
 export function responseOf(intake: Intake, socket = socketOf(intake)): Thing {
   let stream: Site | undefined;
   function setHeaders(machine: Machine, args: readonly Value[]): void {
     if (!args.some((argument) => render(argument).includes('text/event-stream'))) return;
-    if (enclosingFunction(machine.site.node)?.getText().includes('for await')) return;
+    if (endsWithItsWork(machine.site.node)) return;
     stream = machine.site;
     machine.intakes.addStream(intake, machine.site);
   }

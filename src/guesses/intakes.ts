@@ -2,7 +2,7 @@
 
 import { ts, type TS } from '../source/compiler.js';
 import type { Site } from '../source/site.js';
-import { declaredName, descendants, dottedName, enclosingFunction, isFunction } from '../source/syntax.js';
+import { declaredName, descendants, dottedName, enclosingFunction, isFunction, lastName } from '../source/syntax.js';
 import { suggests } from './suggests.js';
 
 /** The names that a timer or loop goes by: its variable's, its callback's or the first call's that it makes, its function's and its class's. */
@@ -10,6 +10,8 @@ export function namesAround(node: TS.Node): string {
   const owner = enclosingFunction(node);
   const { parent } = node;
   const holder = ts.isVariableDeclaration(parent) ? parent.name : ts.isBinaryExpression(parent) && parent.left;
+  // A timer that is set again by `refresh()` says nothing of its job there.
+  if (ts.isCallExpression(node) && node.arguments.length === 0 && lastName(node.expression) === 'refresh') return '';
   const calls = descendants(node).filter(ts.isCallExpression).slice(0, 2);
   const given = ts.isCallExpression(node) ? node.arguments.filter((argument) => !isFunction(argument)) : [];
   const names = [...(holder ? [holder] : []), ...given, ...calls.map(({ expression }) => expression)];

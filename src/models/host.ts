@@ -47,6 +47,10 @@ import { tokenOf } from './containers/tokens.js';
 import { canonical, moduleNamed } from './modules.js';
 import { generatorOf, libraryGlobal, libraryInstance } from './steps/exports.js';
 import { getProperty } from '../interpreter/evaluate/properties.js';
+import { proxy, reflectObject } from './builtins/proxy.js';
+import { CHANNELS } from './scripts/messages.js';
+import { exportOf } from './scripts/script.js';
+import { WEB_STREAMS } from './scripts/streams.js';
 
 function globalObject(machine: Machine): Thing {
   const inherited = (name: string): Value | typeof ABSENT => {
@@ -76,6 +80,12 @@ const GLOBALS: Readonly<Record<string, (machine: Machine) => Value>> = {
   AbortSignal: abortSignalClass,
   EventTarget: () => emitterClass('EventTarget'),
   Event: () => new Native(({ args }) => record({ type: args[0] })),
+  CustomEvent: () =>
+    new Native(({ machine, args }) =>
+      record({ type: args[0], detail: args[1] && getProperty(machine, args[1], 'detail') }),
+    ),
+  MessageChannel: (machine) => exportOf(machine, CHANNELS, 'MessageChannel'),
+  WritableStream: (machine) => exportOf(machine, WEB_STREAMS, 'WritableStream'),
   Array: arrayClass,
   Object: objectClass,
   Map: () => tableClass('Map'),
@@ -94,7 +104,8 @@ const GLOBALS: Readonly<Record<string, (machine: Machine) => Value>> = {
   Infinity: () => Infinity,
   NaN: () => NaN,
   window: () => undefined,
-  Proxy: () => new Native(({ args }) => args[0]),
+  Proxy: () => new Native(proxy),
+  Reflect: reflectObject,
   structuredClone: () => new Native(({ args }) => args[0]),
   fetch: () => new Native(fetchCall),
   ...Object.fromEntries(

@@ -18,8 +18,11 @@ import { furnish, inert, namespace } from './builtins/natives.js';
 import { setPrototype, wrapper } from './builtins/objects.js';
 import { callPromisified } from './builtins/promise.js';
 import { TIMER_FUNCTIONS, performanceObject, promisedTimeout, timersPromises } from './builtins/timers.js';
-import { withFinished, finished } from './builtins/streams.js';
 import { bluebird } from './builtins/bluebird.js';
+import { httpRequest } from './builtins/http-client.js';
+import { ASYNC_HOOKS, DIAGNOSTICS, CHANNELS, UTIL } from './scripts/messages.js';
+import { withScript, exportOf } from './scripts/script.js';
+import { STREAMS, WEB_STREAMS } from './scripts/streams.js';
 
 const promisify: Behaviour = ({ args: [original] }) => {
   if (original instanceof Native && original.behaviour === TIMER_FUNCTIONS.setTimeout)
@@ -43,6 +46,12 @@ function callable(behaviour: Behaviour): Native {
   return furnish(new Native(behaviour), {});
 }
 
+function httpModule(machine: Machine, name: string): Thing {
+  const module = libraryModule(machine, name) as Thing;
+  for (const method of ['request', 'get']) module.slots.set(method, new Native(httpRequest));
+  return module;
+}
+
 const lodash = (): Thing => namespace({ once, noop: () => undefined });
 
 const MODULES: Readonly<Record<string, (machine: Machine) => Value>> = {
@@ -54,19 +63,29 @@ const MODULES: Readonly<Record<string, (machine: Machine) => Value>> = {
   'node:timers': () => namespace(TIMER_FUNCTIONS, { promises: timersPromises() }),
   'node:timers/promises': timersPromises,
   'node:perf_hooks': () => namespace({}, { performance: performanceObject() }),
-  'node:stream': () => withFinished(finished),
-  'node:stream/promises': () =>
-    withFinished(({ machine, args }) => callPromisified(machine, new Native(finished), undefined, args.slice(0, 1))),
-  'on-finished': () => callable(finished),
+  'node:stream': (machine) => withScript(machine, new Unknown({ isForeign: true }), STREAMS),
+  'node:stream/promises': (machine) => exportOf(machine, STREAMS, 'promises'),
+  'node:stream/web': (machine) => withScript(machine, new Unknown({ isForeign: true }), WEB_STREAMS),
+  'on-finished': (machine) => exportOf(machine, STREAMS, 'finished'),
+  'node:async_hooks': (machine) => withScript(machine, inert(), ASYNC_HOOKS),
+  'node:diagnostics_channel': (machine) => withScript(machine, inert(), DIAGNOSTICS),
+  'node:http': (machine) => httpModule(machine, 'node:http'),
+  'node:https': (machine) => httpModule(machine, 'node:https'),
+  'node:worker_threads': (machine) =>
+    withScript(machine, libraryModule(machine, 'node:worker_threads') as Thing, CHANNELS),
   'node:fs': fileSystem,
   'node:fs/promises': filePromises,
   'fs-extra': fileSystem,
-  'node:util': () =>
-    namespace({
-      promisify,
-      inherits: ({ machine, args: [child, parent] }) =>
-        setPrototype(machine, getProperty(machine, child, 'prototype'), getProperty(machine, parent, 'prototype')),
-    }),
+  'node:util': (machine) =>
+    withScript(
+      machine,
+      namespace({
+        promisify,
+        inherits: ({ machine, args: [child, parent] }) =>
+          setPrototype(machine, getProperty(machine, child, 'prototype'), getProperty(machine, parent, 'prototype')),
+      }),
+      UTIL,
+    ),
   ms: () => callable(({ args }) => milliseconds(args[0])),
   zod: schemaLibrary,
   'zod/v3': schemaLibrary,

@@ -125,7 +125,7 @@ function nextTask(machine: Machine, run: Run): Scheduled | undefined {
   for (const task of machine.eventLoop.scheduled) {
     const due = run.hasExited(task.context.notes.listener) ? Infinity : dueOf(machine, run, task);
     if (due === Infinity) continue;
-    isAlive ||= task.timer?.holdsProcess ?? true;
+    isAlive ||= task.timer?.holdsProcess ?? task.wait?.holdsProcess?.() ?? true;
     if (!first || due < first.due) first = { task, due };
   }
   return isAlive || run.scenario.staysAlive || isKeptAlive(machine, run) ? first?.task : undefined;
@@ -133,7 +133,7 @@ function nextTask(machine: Machine, run: Run): Scheduled | undefined {
 
 function isKeptAlive(machine: Machine, run: Run): boolean {
   const isWorking = machine.jobs.piece
-    ? machine.eventLoop.scheduled.includes(run.scenario.held as Scheduled)
+    ? machine.eventLoop.scheduled.some((task) => task === run.scenario.held && task.wait?.holdsProcess?.() !== false)
     : machine.jobs.isBusy && run.scenario.workEndsAt !== undefined;
   return isWorking || [...run.waits.keys()].some(isOpen) || isListening(machine) || isPulling(machine);
 }

@@ -6,6 +6,7 @@ import type { Scope } from '../interpreter/scope.js';
 import type { Notice, Observer } from '../interpreter/seam.js';
 import type { PromiseObject } from '../interpreter/values.js';
 import { ts } from '../source/compiler.js';
+import { siteAt } from '../source/site.js';
 import { depend } from './dependencies.js';
 import { noteComparison } from './polling.js';
 import type { Run } from './run.js';
@@ -54,9 +55,9 @@ function saw(machine: Machine, notice: Notice): void {
   const run = machine.shutdownRun;
   if (!run) return;
   if (notice.kind === 'compared') noteComparison(machine, run, notice.node, notice.distance);
-  else if (notice.kind === 'not-followed') machine.gap(notice.node, notice.reason);
+  else if (notice.kind === 'not-followed') machine.gap(siteAt(notice.node, machine.context.site).node, notice.reason);
   else if (notice.kind === 'throw')
-    run.note({ kind: 'throw', text: render(notice.error) }, { node: notice.node, caller: machine.context.site });
+    run.note({ kind: 'throw', text: render(notice.error) }, siteAt(notice.node, machine.context.site));
   else run.note({ kind: notice.kind });
 }
 

@@ -130,6 +130,7 @@ function armForWork(machine: Machine, handle: TimerHandle, context: Context, tic
     site,
     delayMs,
     isAwaited: isSleep || executor?.state === 'pending',
+    holdsProcess: (): boolean => handle.isHolding,
   } as const;
   // Work that finishes promptly does so whatever its own delays; they only keep their order.
   const due = jobs.clock + (jobs.piece?.owns(context) ? HELD_WORK_MS : 0.2) + (delayOf(delay) ?? 0) / MAX_DELAY_MS;
@@ -190,8 +191,7 @@ export function arm(machine: Machine, handle: TimerHandle): TimerHandle {
     armForShutdown(machine, run as Run, handle, noting(context, { loop: undefined }), key, recurs);
   else if (job && machine.intakes.states.get(job.intake)?.timerKey === key)
     armIntake(machine, handle, context, job.intake);
-  else if (!job && (repeats || (recurs && (!isSleep || isRecursion(site)))))
-    addIntake(machine, handle, context, site, key);
+  else if (!job && (repeats || (isSleep ? isRecursion(site) : recurs))) addIntake(machine, handle, context, site, key);
   else if (phase === 'work') {
     if (!recurs) armForWork(machine, handle, context, ticksFor(context, TICKS_OF_A_JOBS_INTERVAL));
   } else if (!recurs) armForStartup(machine, handle, context);

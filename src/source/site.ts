@@ -78,3 +78,18 @@ const idOf = memoise<TS.Node, number>(() => ++lastId);
 export function keyOf(site: Site | undefined, depth: number): string {
   return site && depth > 0 ? `${idOf(site.node)}<${keyOf(site.caller, depth - 1)}` : '';
 }
+
+const borrowed = new WeakSet<TS.SourceFile>();
+
+/** Marks code that is interpreted like the project's own, but in which no report may be placed. */
+export function borrow(source: TS.SourceFile): TS.SourceFile {
+  borrowed.add(source);
+  return source;
+}
+
+export const isBorrowed = memoise((node: TS.Node): boolean => borrowed.has(node.getSourceFile()));
+
+/** What borrowed code does is put down to the project's call that led to it. */
+export function siteAt(node: TS.Node, caller: Site | undefined): Site {
+  return caller && isBorrowed(node) ? caller : { node, caller };
+}

@@ -2,8 +2,10 @@
 
 import { mayStopIntake } from '../guesses/calls.js';
 import { GUESSES } from '../guesses/table.js';
+import { ts } from '../source/compiler.js';
 import { memoise } from '../source/memoise.js';
 import type { Site } from '../source/site.js';
+import { lastName } from '../source/syntax.js';
 import { BRIEF_MS, isPrompt, isUnbounded, trialsIn } from './bounds.js';
 import { drainsOf, eventsOf } from './shutdown.js';
 import type { Event, EventOf, Intake, Runs, Timeline, Wait } from './timeline.js';
@@ -135,10 +137,13 @@ function twinOf(timeline: Timeline, intake: Intake): Doubt | undefined {
 }
 
 /** Only unseen code that is waited for can drain anything. */
-function doubtOfLoss({ intake, held, event, timeline: late }: Loss, runs: Runs): Doubt | undefined {
+function doubtOfLoss({ intake, held, event, timeline: late, unfinished }: Loss, runs: Runs): Doubt | undefined {
   const hook = runs.beforeSignal?.mayDrain;
   if (hook) return { site: event.site, cause: `follows the stop hook at ${hook}, which may have waited for the work` };
   if (event.kind !== 'exit') return undefined;
+  const { at } = unfinished;
+  if (at && ts.isCallExpression(at.node) && lastName(at.node.expression) === 'postMessage')
+    return { site: at, cause: 'hands work to a thread, whose code is not followed' };
   const { isPartlyUnseen } = held;
   const isWaitedFor = (call: Event): boolean =>
     call.order < event.order &&

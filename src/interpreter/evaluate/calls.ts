@@ -1,4 +1,5 @@
 import { ts, type TS } from '../../source/compiler.js';
+import { siteAt } from '../../source/site.js';
 import { isAsync } from '../../source/syntax.js';
 import { at } from '../context.js';
 import { SIZE_LIMITS } from '../limits.js';
@@ -92,7 +93,7 @@ export function callValue(machine: Machine, callee: Value, self: Value, args: re
 /** Runs `act` with `node` as the innermost call. */
 export function from<Result>(machine: Machine, node: TS.Node, act: () => Result): Result {
   const outer = machine.context;
-  machine.stack.moveTo(at(outer, { node, caller: outer.site }));
+  machine.stack.moveTo(at(outer, siteAt(node, outer.site)));
   const result = act();
   machine.stack.moveTo(outer);
   return result;

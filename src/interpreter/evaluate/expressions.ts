@@ -1,6 +1,5 @@
 import { ts, type TS } from '../../source/compiler.js';
 import { enclosingFunction, isAsync, unwrap, type FunctionNode } from '../../source/syntax.js';
-import { at } from '../context.js';
 import { SIZE_LIMITS } from '../limits.js';
 import type { Machine } from '../machine.js';
 import { Abrupt, after, bind, collect, each, isControl, suspend, type Outcome } from '../outcome.js';
@@ -25,7 +24,7 @@ import { chooseBranch } from './conditions.js';
 import { cursorOver, itemsOf, walk } from './iteration.js';
 import { isRequireCall } from './modules.js';
 import { evaluateBinary, evaluateUnary, joinText, typeOf } from './operators.js';
-import { awaiting } from './promises.js';
+import { awaitingAt } from './promises.js';
 import { copyProperties, deleteProperty, getProperty, inheritedProperty, ownKeys, toKey } from './properties.js';
 import { readVariable, unloadedFileOf, valueNow } from './variables.js';
 
@@ -163,15 +162,7 @@ function evaluateTemplate(node: TS.TemplateExpression, scope: Scope): Outcome {
 }
 
 function evaluateAwait(node: TS.AwaitExpression, scope: Scope): Outcome {
-  const { machine } = scope;
-  return bind(evaluate(node.expression, scope), (value) => {
-    const outer = machine.context.site;
-    machine.stack.moveTo(at(machine.context, { node: unwrap(node.expression), caller: outer }));
-    return after(awaiting(machine, value), (ending) => {
-      machine.stack.moveTo(at(machine.context, outer));
-      return ending;
-    });
-  });
+  return bind(evaluate(node.expression, scope), (value) => awaitingAt(scope.machine, unwrap(node.expression), value));
 }
 
 function evaluateYield(node: TS.YieldExpression, scope: Scope): Outcome {
@@ -179,8 +170,9 @@ function evaluateYield(node: TS.YieldExpression, scope: Scope): Outcome {
   const give = (value: Value): Outcome => suspend('yield', value, machine.context);
   return bind(node.expression ? evaluate(node.expression, scope) : undefined, (value) => {
     if (!node.asteriskToken) return give(value);
-    return walk(cursorOver(machine, value, isAsync(enclosingFunction(node) as FunctionNode)), (item) =>
-      bind(give(item), () => true),
+    return walk(
+      cursorOver(machine, value, isAsync(enclosingFunction(node) as FunctionNode) ? node : undefined),
+      (item) => bind(give(item), () => true),
     );
   });
 }

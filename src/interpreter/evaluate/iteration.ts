@@ -1,10 +1,11 @@
+import type { TS } from '../../source/compiler.js';
 import { SIZE_LIMITS } from '../limits.js';
 import type { Machine } from '../machine.js';
 import { Abrupt, bind, isThrow, repeat, Suspension, type Outcome } from '../outcome.js';
 import { Callable, Generator, likely, List, record, Table, Thing, Unknown, type Value } from '../values.js';
 import { callValue } from './calls.js';
 import { seemsTrue } from './conditions.js';
-import { awaiting } from './promises.js';
+import { awaitingAt } from './promises.js';
 import { getProperty } from './properties.js';
 
 export const DONE = Symbol('done');
@@ -46,7 +47,7 @@ function itemOfStep(machine: Machine, step: Value): Value | typeof DONE {
     : DONE;
 }
 
-function overIterator(machine: Machine, iterator: Value, isAsync: boolean): Cursor {
+function overIterator(machine: Machine, iterator: Value, awaitedAt: TS.Node | undefined): Cursor {
   if (iterator instanceof Generator)
     return {
       next: () => bind(advance(machine, iterator, undefined), (step) => itemOfStep(machine, step)),
@@ -57,17 +58,18 @@ function overIterator(machine: Machine, iterator: Value, isAsync: boolean): Curs
   const step = (): Outcome => callValue(machine, getProperty(machine, iterator, 'next'), iterator, []);
   return {
     next: () =>
-      bind(isAsync ? bind(step(), (result) => awaiting(machine, result)) : step(), (result) =>
+      bind(awaitedAt ? bind(step(), (result) => awaitingAt(machine, awaitedAt, result)) : step(), (result) =>
         itemOfStep(machine, result),
       ),
     isEndless: true,
   };
 }
 
-export function cursorOver(machine: Machine, source: Value, isAsync = false): Cursor {
+/** `awaitedAt` is the code that iterates, if it does so asynchronously. */
+export function cursorOver(machine: Machine, source: Value, awaitedAt?: TS.Node): Cursor {
   const value = likely(source);
   if (value instanceof List) return over(() => value.items);
-  if (value instanceof Generator) return overIterator(machine, value, isAsync);
+  if (value instanceof Generator) return overIterator(machine, value, awaitedAt);
   if (value instanceof Table || typeof value === 'string') {
     const items =
       typeof value === 'string'
@@ -77,9 +79,9 @@ export function cursorOver(machine: Machine, source: Value, isAsync = false): Cu
   }
   if (value instanceof Thing && !value.isOpen) {
     const method =
-      (isAsync && getProperty(machine, value, '@@asyncIterator')) || getProperty(machine, value, '@@iterator');
+      (awaitedAt && getProperty(machine, value, '@@asyncIterator')) || getProperty(machine, value, '@@iterator');
     const iterator = method instanceof Callable ? callValue(machine, method, value, []) : undefined;
-    if (iterator instanceof Thing) return overIterator(machine, iterator, isAsync);
+    if (iterator instanceof Thing) return overIterator(machine, iterator, awaitedAt);
   }
   // A collection that cannot be seen is given one element: taken as empty, it would hide every wait in the loop.
   const element = value instanceof Unknown ? getProperty(machine, value, '0') : new Unknown();

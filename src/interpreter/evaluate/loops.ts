@@ -87,6 +87,6 @@ export function executeForEach(node: TS.ForInOrOfStatement, scope: Scope): Outco
   const isAsync = ts.isForOfStatement(node) && node.awaitModifier !== undefined;
   return bind(evaluate(node.expression, scope), (source) => {
     const items = ts.isForOfStatement(node) ? source : keysOf(source);
-    return runForEach(node, cursorOver(machine, items, isAsync), scope, isAsync);
+    return runForEach(node, cursorOver(machine, items, isAsync ? node.expression : undefined), scope, isAsync);
   });
 }

@@ -1,6 +1,9 @@
 /** Promises and `await`. */
+import type { TS } from '../../source/compiler.js';
+import { siteAt } from '../../source/site.js';
+import { at } from '../context.js';
 import type { Machine } from '../machine.js';
-import { Abrupt, isThrow, suspend, Suspension, throwing, type Outcome } from '../outcome.js';
+import { Abrupt, after, isThrow, suspend, Suspension, throwing, type Outcome } from '../outcome.js';
 import { Closure, Native, PromiseObject, Thing, Unknown, type Reaction, type Value } from '../values.js';
 import { callValue } from './calls.js';
 import { getProperty } from './properties.js';
@@ -81,6 +84,16 @@ export function subscribe(
 
 export function awaiting(machine: Machine, value: Value): Suspension {
   return suspend('await', value, machine.context);
+}
+
+/** Awaits a value, with `node` as the site of the wait. */
+export function awaitingAt(machine: Machine, node: TS.Node, value: Value): Outcome {
+  const outer = machine.context.site;
+  machine.stack.moveTo(at(machine.context, siteAt(node, outer)));
+  return after(awaiting(machine, value), (ending) => {
+    machine.stack.moveTo(at(machine.context, outer));
+    return ending;
+  });
 }
 
 function drive(machine: Machine, promise: PromiseObject, outcome: Outcome): void {

@@ -68,7 +68,7 @@ export const TIMER_FUNCTIONS: Behaviours = {
   setTimeout: setting(false),
   setInterval: setting(true),
   setImmediate: ({ machine, args: [callback, ...rest] }) => {
-    if (machine.notes.phase !== 'work')
+    if (machine.notes.phase !== 'work' || queuesForEver(machine))
       return setting(false)({ machine, self: undefined, args: [callback, 0, ...rest] });
     machine.jobs.soon(() => runCallback(machine, callback, rest));
     return settledUnknown();
@@ -95,7 +95,9 @@ export const TIMER_METHODS = natives({
   close: ({ machine, self }) => clearTimer(machine, self),
   '@@dispose': ({ machine, self }) => clearTimer(machine, self),
   refresh: ({ machine, self }) => {
-    if (!(self instanceof TimerHandle) || !machine.isShuttingDown) return self;
+    // A timer that is still to come is only put off, and one that has fired is set again.
+    const isPending = machine.eventLoop.scheduled.some(({ owner }) => owner === self);
+    if (!(self instanceof TimerHandle) || self.isCleared || (isPending && !machine.isShuttingDown)) return self;
     machine.eventLoop.cancel((task) => task.owner === self);
     return arm(machine, self);
   },

@@ -8,6 +8,7 @@ import { throwing, type Abrupt } from '../../interpreter/outcome.js';
 import { FOLLOW, type Phase } from '../../interpreter/seam.js';
 import { backdated, likely, makeError, settledUnknown, type Unknown, type Value } from '../../interpreter/values.js';
 import { ts, type TS } from '../../source/compiler.js';
+import { siteAt } from '../../source/site.js';
 import { assumedClause } from '../configurations.js';
 import { noting, STARTUP } from '../notes.js';
 import { LEADS } from '../program.js';
@@ -42,7 +43,7 @@ function nextItem({ context }: Machine, { notes: { timers } }: Context): Context
 function readOfNothing({ run, context }: Machine, node: TS.Node): Abrupt | undefined {
   if (!run) return undefined;
   if (!context.notes.listener?.isRepeat || run.readFromNothing.has(node)) return void run.readFromNothing.add(node);
-  run.note({ kind: 'throw', text: 'TypeError' }, { node, caller: context.site });
+  run.note({ kind: 'throw', text: 'TypeError' }, siteAt(node, context.site));
   return throwing(makeError('Cannot read properties of null', 'TypeError'));
 }
 

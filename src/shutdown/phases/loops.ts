@@ -5,6 +5,7 @@ import { after, bind, Suspension, type Outcome } from '../../interpreter/outcome
 import type { Loop } from '../../interpreter/seam.js';
 import { nextSerial } from '../../interpreter/values.js';
 import type { TS } from '../../source/compiler.js';
+import { siteAt } from '../../source/site.js';
 import { enclosingFunction } from '../../source/syntax.js';
 import { LIMITS } from '../limits.js';
 import { noting, type WaitingLoop } from '../notes.js';
@@ -63,7 +64,7 @@ export function takeTurns(machine: Machine, loop: Loop, pace: Pace): Outcome<und
 export function whileWaiting(machine: Machine, node: TS.Node, act: () => Outcome<undefined>): Outcome<undefined> {
   const run = machine.run as Run;
   const { loop: outer, executor } = machine.notes;
-  const loop: WaitingLoop = { site: { node, caller: machine.context.site }, born: nextSerial(), executor };
+  const loop: WaitingLoop = { site: siteAt(node, machine.context.site), born: nextSerial(), executor };
   machine.stack.moveTo(noting(machine.context, { loop }));
   const outcome = act();
   const sawSpent = run.events.some(({ kind, order }) => kind === 'spent-budget' && order > loop.born);

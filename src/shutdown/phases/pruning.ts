@@ -9,6 +9,7 @@ import type { Scope } from '../../interpreter/scope.js';
 import { ClassValue, Closure, Native, Unknown, type Value } from '../../interpreter/values.js';
 import { ts, type TS } from '../../source/compiler.js';
 import { memoise } from '../../source/memoise.js';
+import { isBorrowed } from '../../source/site.js';
 import {
   contains,
   enclosingFunction,
@@ -96,7 +97,7 @@ export function workResolves({ target }: CallSyntax, scope: Scope): boolean {
 /** The same for start-up, which near its limits keeps to the way to a handler. */
 export function startupResolves({ node, target }: CallSyntax, scope: Scope): boolean {
   const { run, startup, allowance, modules, program } = scope.machine;
-  if (run || startup.isOver) return true;
+  if (run || startup.isOver || isBorrowed(node)) return true;
   const hasSteps = allowance.steps < LIMITS.startupSteps / 2;
   if (hasSteps && (modules.size < LIMITS.startupFiles || !unloadedFileOf(rootOf(target), scope))) return true;
   const source = node.getSourceFile();
@@ -128,7 +129,7 @@ export function needlessImports(
 
 /** Code that calls one asynchronous function over and over is retrying, paging or fanning out, and has shown all that it does. */
 export function startupEnters({ run, startup, program }: Machine, callee: Value): boolean {
-  if (run || !(callee instanceof Closure) || !isAsync(callee.node)) return true;
+  if (run || !(callee instanceof Closure) || !isAsync(callee.node) || isBorrowed(callee.node)) return true;
   const { node } = callee;
   return (
     startup.countRepeat(node) <= STARTUP_REPEATS ||
@@ -152,7 +153,7 @@ export function workEnters(machine: Machine, callee: Value): boolean {
   } = machine.context;
   const repeats = machine.jobs.piece ? PIECE_REPEATS : JOB_REPEATS;
   if (callee instanceof Closure && isAsync(callee.node) && countRepeat(machine, callee.node) > repeats) return false;
-  if (!job || !(callee instanceof Closure || callee instanceof ClassValue)) return true;
+  if (!job || !(callee instanceof Closure || callee instanceof ClassValue) || isBorrowed(callee.node)) return true;
   if (machine.jobs.piece && machine.modules.size <= FOLLOWED_PROGRAM) return true;
   if (job.calls >= JOB_CALLS) return leaveUnseen(machine);
   machine.journal.set(job, 'calls', job.calls + 1);

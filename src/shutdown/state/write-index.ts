@@ -1,6 +1,7 @@
 /** An index of each file's assignments, for widening. */
 import { ts, type TS } from '../../source/compiler.js';
 import { memoise } from '../../source/memoise.js';
+import { isBorrowed } from '../../source/site.js';
 import { descendants, isAddition, isFunction, lastName, unwrap } from '../../source/syntax.js';
 
 /** What the code of one file does to the variables, or the properties, of one name. */
@@ -32,6 +33,7 @@ function cellOf(node: TS.Expression): string | undefined {
 
 const indexOf = memoise((source: TS.SourceFile): ReadonlyMap<string, Writes> => {
   const index = new Map<string, Writes>();
+  if (isBorrowed(source)) return index;
   function of(target: TS.Expression): Writes {
     const cell = cellOf(target) ?? '';
     const writes = index.get(cell) ?? { rises: [], falls: [], sets: [], unsets: [], additions: [], removals: [] };

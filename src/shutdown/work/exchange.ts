@@ -45,6 +45,8 @@ export class Exchange {
         machine.jobs.soon(() => runCallback(machine, callback, unknownArguments(callback), request));
     };
     response.onListener = () => undefined;
+    // The handler of a TCP server is given one socket for both.
+    request.slots.set('end', new Native(() => void machine.within(context, () => this.answer())));
     for (const name of SETTINGS) response.slots.set(name, new Native(() => response));
     for (const name of ANSWERS)
       response.slots.set(

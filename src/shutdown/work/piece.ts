@@ -31,6 +31,8 @@ export interface WorkWait {
   readonly resource?: Resource;
   /** For a timer: its delay, which orders it among the others. */
   readonly delayMs?: number;
+  /** For a timer: whether it keeps the process alive. */
+  readonly holdsProcess?: () => boolean;
   /** For a timer: a promise hangs on it. */
   readonly isAwaited?: boolean;
 }

@@ -5,6 +5,7 @@ import type { Machine } from '../../interpreter/machine.js';
 import { after, bind, Suspension, type Outcome } from '../../interpreter/outcome.js';
 import type { Turn } from '../../interpreter/seam.js';
 import type { TS } from '../../source/compiler.js';
+import { siteAt } from '../../source/site.js';
 import type { Intake } from '../../timeline/timeline.js';
 import { noting } from '../notes.js';
 import { woken } from '../waking.js';
@@ -45,7 +46,7 @@ export function pullForEver(
   first: number,
 ): Outcome<undefined> {
   if (outer.notes.job) return finishJobLoop(turn, first, TURNS_BEFORE_REST);
-  const intake: Intake = { kind: 'loop', site: { node, caller: outer.site } };
+  const intake: Intake = { kind: 'loop', site: siteAt(node, outer.site) };
   const epochNow = (): number => epochOf(machine, intake);
 
   function pull(index: number, epoch: number, turnsInEpoch: number): Outcome<undefined> {

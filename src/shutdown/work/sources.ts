@@ -137,7 +137,7 @@ function route(machine: Machine, piece: Piece, context: Context, made: Exchange,
       whenSettled(
         machine,
         callHandler(machine, callback, made),
-        (value) => value instanceof Thing && value !== made.response && made.answer(),
+        (value) => value instanceof Thing && value !== made.response && value !== made.request && made.answer(),
       ),
     );
 }

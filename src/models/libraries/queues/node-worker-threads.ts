@@ -13,7 +13,10 @@ export const nodeWorkerThreads: Library = {
       members: {
         terminate: { form: 'promise', steps: [emitSoon('exit')], returns: 1 },
         // A thread that the shutdown sends a message is being asked to finish.
-        postMessage: { form: 'sync', steps: [{ if: { shuttingDown: true }, then: [emitSoon('exit')] }] },
+        postMessage: {
+          form: 'sync',
+          steps: [{ if: { shuttingDown: true }, then: [emitSoon('exit')], else: [{ detach: [{ flush: 'this' }] }] }],
+        },
         ...each(['ref', 'unref'], NOTHING),
       },
     },

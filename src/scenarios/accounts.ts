@@ -9,10 +9,11 @@ import { Piece } from '../shutdown/work/piece.js';
 import { sourcesOf, type Source } from '../shutdown/work/sources.js';
 import type { TS } from '../source/compiler.js';
 import { keyOf } from '../source/site.js';
+import { eventsOf } from '../timeline/shutdown.js';
 import type { Intake, Runs, Timeline, Wait } from '../timeline/timeline.js';
 import { endOf } from '../timeline/verdicts.js';
 import { heldUpIn, startsOwnJobs, type Account, type HeldWork, type Pause } from '../timeline/work.js';
-import { crowd, finishOtherWork, follow, overtake, type Course, type Stop } from './following.js';
+import { crowd, finishOtherWork, follow, overtake, withLoopsAsleep, type Course, type Stop } from './following.js';
 import { hold, sitOut, stickNewWaits } from './holding.js';
 import { isHousekeepingCall, isPartOfJob, purposeOfJob, purposeOfServer, type Purpose } from './housekeeping.js';
 
@@ -94,7 +95,11 @@ class Inquiry {
           if (!piece.isInHand && isHousekeepingCall(stop.task?.wait)) return;
           const isNew = this.#hold(piece, stop);
           if (isNew && this.#mayBeOvertaken(stop))
-            overtake(machine, new Piece(machine, intake, new Choices(path)), begin, () => this.#holdAgain(piece, stop));
+            overtake(machine, new Piece(machine, intake, new Choices(path)), stop, begin, () =>
+              this.#holdAgain(piece, stop, true),
+            );
+          if (isNew && this.#tried.size === 1 && this.#isDrainedByOwn())
+            withLoopsAsleep(machine, piece, () => this.#holdAgain(piece, stop, false));
           if (stop.task && piece.isPickedUp && !piece.isInHand && !startsOwnJobs(intake))
             crowd(machine, piece, stop.task, begin, () => this.#hold(piece, stop));
         },
@@ -132,18 +137,20 @@ class Inquiry {
   #mayBeOvertaken({ task }: Stop): boolean {
     const { kind, periodMs = Infinity } = this.intake;
     const overlaps = kind === 'server' || (kind === 'timer' && periodMs <= OVERLAP_MS);
-    const isOwnDrain = (wait: Wait): boolean => wait.kind === 'drain' && wait.by !== 'library';
-    const lastOf = (accounting: Accounting): HeldWork[] => this.heldFor(accounting).slice(-1);
-    return (
-      overlaps &&
-      task?.wait?.kind === 'call' &&
-      this.accountings.flatMap(lastOf).some(({ stuck }) => heldUpIn(stuck).some(isOwnDrain))
-    );
+    return overlaps && task?.wait?.kind === 'call' && this.#isDrainedByOwn();
   }
 
-  #holdAgain(piece: Piece, stop: Stop): void {
+  /** Whether the last stop that was held kept a drain of the project's own writing waiting. */
+  #isDrainedByOwn(): boolean {
+    const lastHeld = this.accountings.flatMap((accounting) => this.heldFor(accounting).slice(-1));
+    const isOwn = ({ kind, by }: Wait): boolean => kind === 'drain' && by !== 'library';
+    return lastHeld.some(({ stuck }) => heldUpIn(stuck).some(isOwn) || eventsOf(stuck, 'woken').length > 0);
+  }
+
+  /** Holds a stop under other circumstances, which count only if they lose the work. */
+  #holdAgain(piece: Piece, stop: Stop, isOvertaken: boolean): void {
     for (const accounting of this.accountings) {
-      const held = { ...hold(this.machine, piece, stop, accounting.base), isOvertaken: true };
+      const held = { ...hold(this.machine, piece, stop, accounting.base), isOvertaken };
       if (endOf(held.late)?.unfinished) this.#held.set(accounting, [...this.heldFor(accounting), held]);
     }
   }

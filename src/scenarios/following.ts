@@ -180,14 +180,44 @@ export function crowd(
 
 /**
  * While a piece is held, lets a later one run from its beginning to its end, which shows a flag, counter or promise that
- * stands for only the last. Calls `visit` if it does end, and then undoes it.
+ * stands for only one of them. Calls `visit` when it has caught up and when it has ended, and then undoes it.
  */
-export function overtake(machine: Machine, later: Piece, begin: Source['begin'], visit: () => void): void {
+export function overtake(
+  machine: Machine,
+  later: Piece,
+  { site }: Stop,
+  begin: Source['begin'],
+  visit: () => void,
+): void {
   const mark = machine.journal.mark();
+  const goOnUntil = (isThere: (task: Scheduled) => boolean): void => {
+    for (let step = 0; step < MAX_STEPS && later.next && !isThere(later.next); step++) take(machine, later, later.next);
+  };
   machine.jobs.interpose(later, () => {
     begin(later);
-    for (let step = 0; step < MAX_STEPS && later.next; step++) take(machine, later, later.next);
+    goOnUntil(({ wait }) => wait?.site.node === site?.node);
   });
-  if (later.calls.length > 0 && !later.next && !later.isInHand && later.waiting.length === 0) visit();
+  if (later.next) visit();
+  machine.jobs.interpose(later, () => goOnUntil(() => false));
+  if (!later.next && !later.isInHand && later.waiting.length === 0) visit();
   machine.journal.undoTo(mark);
+}
+
+/** Takes the process's other loops as far as their idle sleeps, where they spend most of their time. Then undoes it. */
+export function withLoopsAsleep(machine: Machine, piece: Piece, visit: () => void): void {
+  const { journal, jobs, eventLoop } = machine;
+  const mark = journal.mark();
+  const loops = jobs.restingLoops.map(({ intake }) => intake).filter((intake) => intake !== piece.intake);
+  const tasksOfLoops = (): Scheduled[] =>
+    eventLoop.scheduled.filter(
+      ({ context }) => !piece.owns(context) && loops.some((loop) => loop === context.notes.job?.intake),
+    );
+  for (const loop of loops) nudge(machine, loop);
+  for (let step = 0; step < MAX_STEPS; step++) {
+    const task = tasksOfLoops().find(({ wait }) => wait?.kind !== 'sleep');
+    if (!task) break;
+    take(machine, piece, task);
+  }
+  if (tasksOfLoops().length > 0) visit();
+  journal.undoTo(mark);
 }

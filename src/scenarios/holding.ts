@@ -10,8 +10,10 @@ import type { Piece } from '../shutdown/work/piece.js';
 import type { Event, Timeline, Wait } from '../timeline/timeline.js';
 import { BRIEF_MS } from '../timeline/bounds.js';
 import { heldUpIn, isOwnPuller, SAME_MS, type HeldWork, type Pause } from '../timeline/work.js';
-import type { Stop } from './following.js';
+import type { Course, Stop } from './following.js';
 import { play } from './play.js';
+import { type Site, keyOf } from '../source/site.js';
+import { isHousekeepingCall } from './housekeeping.js';
 
 /** How long after the shutdown has got as far as it can the held wait ends. */
 const LATE_MS = 3 * HELD_WORK_MS;
@@ -37,13 +39,22 @@ function pastPauses(heldUp: readonly Wait[], releasedAfter: (at: number) => Time
   return late?.events.some(harms) ? late : undefined;
 }
 
+/** A call that the piece makes when no signal comes, and has not made. */
+function missingCall({ calls }: Piece, course: Course): Site | undefined {
+  const made = new Set(calls.map(({ site }) => keyOf(site, 2)));
+  return course.calls.find((call) => !made.has(keyOf(call.site, 2)) && !isHousekeepingCall(call))?.site;
+}
+
 export function hold(machine: Machine, piece: Piece, { task, site, course }: Stop, base: Scenario): HeldWork {
   const scenario = { ...base, held: task };
   const stuck = play(machine, { ...scenario, workEndsAt: task ? Infinity : 0 });
   let isHarmed = false;
+  let skipped: Site | undefined;
   const compare = (): void => {
-    const skipsCall = course.calls.some((call) => !piece.calls.some((made) => made.site.node === call.site.node));
-    isHarmed = (piece.hasThrown && !course.hasThrown) || (skipsCall && piece.intake.kind === 'server');
+    const missing = piece.intake.kind === 'server' && !piece.isRefused ? missingCall(piece, course) : undefined;
+    isHarmed = (piece.hasThrown && !course.hasThrown) || missing !== undefined;
+    // The shutdown may have sent the same thing by a call of its own.
+    skipped = piece.calls.length < course.calls.length && !piece.unfinished ? missing : undefined;
   };
   const releasedAfter = (at: number, keepsDelays = true): Timeline =>
     play(
@@ -59,6 +70,7 @@ export function hold(machine: Machine, piece: Piece, { task, site, course }: Sto
     isCall: task?.wait?.kind === 'call',
     stuck,
     late: withRealRobberies(late, isHarmed),
+    skipped,
     isPartlyUnseen: piece.isPartlyUnseen,
   };
 }

@@ -82,10 +82,21 @@ function isAtDeadline(event: Event, timeline: Timeline): boolean {
   );
 }
 
+/** What the shutdown has set makes a request leave out the rest of its work. A close that does so has a rule of its own. */
+function skipIn(intake: Intake, held: HeldWork): Loss | undefined {
+  const { late: timeline, skipped: at } = held;
+  const event = eventsOf(timeline, 'enter').find(({ handler }) => handler);
+  const isRobbed = eventsOf(timeline, 'robbed').length > 0;
+  return at && event && !isRobbed
+    ? { intake, held, timeline, event, unfinished: { at, isBackground: false } }
+    : undefined;
+}
+
 function lossOf(intake: Intake, held: HeldWork): Loss | undefined {
   return (
     lossIn(held.late, intake, held) ??
-    (isFixedPause(held) || leavesAtOnce(held.stuck) ? lossIn(held.stuck, intake, held) : undefined)
+    (isFixedPause(held) || leavesAtOnce(held.stuck) ? lossIn(held.stuck, intake, held) : undefined) ??
+    skipIn(intake, held)
   );
 }
 

@@ -13,6 +13,8 @@ export interface HeldWork {
   readonly stuck: Timeline;
   /** The wait ends soon after the shutdown has got as far as it can without it. */
   readonly late: Timeline;
+  /** A call that a request leaves out in the `late` run, though it is not turned away. */
+  readonly skipped: Site | undefined;
   /** A later piece of the same intake's work has come and gone meanwhile. */
   readonly isOvertaken?: boolean;
   /** Some of the code that the work runs could not be followed. */

@@ -3,7 +3,7 @@ import { SIZE_LIMITS } from '../limits.js';
 import type { Machine } from '../machine.js';
 import { Abrupt, bind, isThrow, repeat, Suspension, type Outcome } from '../outcome.js';
 import { Callable, Generator, likely, List, record, Table, Thing, Unknown, type Value } from '../values.js';
-import { callValue } from './calls.js';
+import { callValue, from } from './calls.js';
 import { seemsTrue } from './conditions.js';
 import { awaitingAt } from './promises.js';
 import { getProperty } from './properties.js';
@@ -58,8 +58,9 @@ function overIterator(machine: Machine, iterator: Value, awaitedAt: TS.Node | un
   const step = (): Outcome => callValue(machine, getProperty(machine, iterator, 'next'), iterator, []);
   return {
     next: () =>
-      bind(awaitedAt ? bind(step(), (result) => awaitingAt(machine, awaitedAt, result)) : step(), (result) =>
-        itemOfStep(machine, result),
+      bind(
+        awaitedAt ? bind(from(machine, awaitedAt, step), (result) => awaitingAt(machine, awaitedAt, result)) : step(),
+        (result) => itemOfStep(machine, result),
       ),
     isEndless: true,
   };

@@ -98,6 +98,11 @@ export const TIMER_METHODS = natives({
     // A timer that is still to come is only put off, and one that has fired is set again.
     const isPending = machine.eventLoop.scheduled.some(({ owner }) => owner === self);
     if (!(self instanceof TimerHandle) || self.isCleared || (isPending && !machine.isShuttingDown)) return self;
+    if (self.timer && !machine.run?.probe)
+      machine.gap(
+        machine.site.node,
+        '`refresh()` puts off a timer of the shutdown, so whether its waits are bounded is unknown. Leave one deadline that nothing moves.',
+      );
     machine.eventLoop.cancel((task) => task.owner === self);
     return arm(machine, self);
   },

@@ -97,6 +97,8 @@ export type Property =
   | { readonly object: KindName }
   /** A value that the object keeps, or a constant. */
   | { readonly value: Ref }
+  /** True until the object has been told to stop. */
+  | { readonly isOpen: true }
   /** The open connections of a server: a collection whose elements can be closed or destroyed. */
   | { readonly clientsOf: Ref }
   /** How much work the object holds: above zero while work is in flight. */

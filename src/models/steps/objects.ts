@@ -7,6 +7,7 @@ import {
   likely,
   List,
   Native,
+  probably,
   Table,
   Thing,
   Unknown,
@@ -71,7 +72,7 @@ export function elementsOf(value: Value): readonly Value[] {
 }
 
 function isProperty(member: Member): member is Property {
-  return 'object' in member || 'value' in member || 'clientsOf' in member || 'gauge' in member;
+  return 'object' in member || 'value' in member || 'clientsOf' in member || 'gauge' in member || 'isOpen' in member;
 }
 
 const textOf = memoise((library: Library): string => JSON.stringify(library));
@@ -263,6 +264,7 @@ export class LibraryObject {
       const owners = [this, objectBehind(this.parent)];
       return isBusy && (!piece || owners.some((one) => one && piece.isCoveredBy(one.intake))) ? 1 : 0;
     }
+    if ('isOpen' in member) return !machine.intakes.stateOf(this.intake).isStopped && probably(true);
     const frame = newFrame(machine, library, thing, []);
     if ('value' in member) return valueOf(frame, member.value);
     if ('clientsOf' in member) return this.#clients(objectBehind(valueOf(frame, member.clientsOf)) ?? this);

@@ -20,7 +20,7 @@ import { namesStopFunction, skipEarlyStop } from './early-stops.js';
 export function runAsStartup(machine: Machine, act: () => void, context: Context = STARTUP): void {
   const { stack, eventLoop } = machine;
   const { depth } = stack;
-  if (machine.run) backdated(() => eventLoop.runTask(context, act));
+  if (machine.run ?? machine.jobs.piece) backdated(() => eventLoop.runTask(context, act));
   else eventLoop.runTask(context, act);
   stack.unwindTo(depth);
 }

@@ -45,15 +45,18 @@ export class Exchange {
         machine.jobs.soon(() => runCallback(machine, callback, unknownArguments(callback), request));
     };
     response.onListener = () => undefined;
-    // The handler of a TCP server is given one socket for both.
-    request.slots.set('end', new Native(() => void machine.within(context, () => this.answer())));
-    for (const name of SETTINGS) response.slots.set(name, new Native(() => response));
+
+    const setHead = response.slots.get('writeHead') as Native;
+    response.slots.set('writeHead', new Native((call) => (piece.noteStatus(call.args[0]), setHead.behaviour(call))));
+    for (const name of SETTINGS)
+      response.slots.set(name, new Native(({ args }) => (piece.noteStatus(args[0]), response)));
     for (const name of ANSWERS)
       response.slots.set(
         name,
         new Native(({ args }) => {
           if (machine.isShuttingDown)
             machine.intakes.endStreams(piece.intake, machine.intakes.stateOf(piece.intake).streams);
+          for (const argument of args) piece.noteStatus(argument);
           const callback = args.find((argument) => argument instanceof Callable);
           if (callback)
             machine.journal.set(response, 'listeners', [
@@ -64,6 +67,8 @@ export class Exchange {
           return response;
         }),
       );
+    // The handler of a TCP server is given one socket for both.
+    request.slots.set('end', response.slots.get('end'));
   }
 
   route(): void {

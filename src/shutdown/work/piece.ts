@@ -37,10 +37,13 @@ export interface WorkWait {
   readonly isAwaited?: boolean;
 }
 
+const UNAVAILABLE = 503;
+
 /** Something that work has left for other work to pick up. */
 interface Queued {
   readonly collection: List | Table;
   readonly site: Site;
+  readonly by: Job | undefined;
   /** How many outside calls had been made when it was picked up. */
   readonly takenAfter?: number;
 }
@@ -61,6 +64,8 @@ export class Piece {
   /** The one that it has used since its last call. */
   readonly lastUsed: Resource | undefined;
   readonly hasThrown: boolean = false;
+  /** Its client has been told to try again elsewhere. */
+  readonly isRefused: boolean = false;
   readonly hasStoredUnknown: boolean = false;
   /** The timers whose passing is part of the work. Any other is a pause or a time limit. */
   readonly #workTimers = new Set<TS.Node>();
@@ -187,6 +192,10 @@ export class Piece {
     this.#set('hasThrown', true);
   }
 
+  noteStatus(status: Value): void {
+    if (status === UNAVAILABLE) this.#set('isRefused', true);
+  }
+
   noteUnseen(): void {
     this.#isPartlyUnseen = true;
   }
@@ -207,6 +216,7 @@ export class Piece {
 
   /** Any code is about to store a value. A collection that is swapped for a new one has been picked up. */
   noteWrite(holder: Holder, before: Stored, value: Value): void {
+    if (this.isRunning) this.noteStatus(value);
     if (before instanceof List || before instanceof Table) this.#noteTaken(before);
     if (
       this.isRunning &&
@@ -221,12 +231,19 @@ export class Piece {
     if (!grows) return this.#noteTaken(collection);
     const isKnown = this.waiting.some((one) => one.collection === collection);
     const outlivesWork = collection.born < this.#born;
-    if (this.isRunning && outlivesWork && !isKnown) this.#append('queued', { collection, site: this.machine.site });
+    if (this.isRunning && outlivesWork && !isKnown)
+      this.#append('queued', { collection, site: this.machine.site, by: this.machine.notes.job });
   }
 
   #noteTaken(collection: List | Table): void {
     const taken = this.waiting.find((one) => one.collection === collection);
     if (!taken) return;
+    // A job that signs itself into a set and out again has queued nothing.
+    if (collection instanceof Table && taken.by === this.machine.notes.job)
+      return this.#set(
+        'queued',
+        this.queued.filter((one) => one !== taken),
+      );
     const takenAfter = this.calls.length;
     this.#set(
       'queued',

@@ -1,5 +1,5 @@
 import type { Call, Library } from '../library.js';
-import { CHAINS, NOTHING, terminateSockets } from '../phrases.js';
+import { CHAINS, CLOSES_AT_ONCE, NOTHING, terminateSockets } from '../phrases.js';
 
 const createServer: Call = { makes: 'Server', steps: [{ serve: 'this', work: 'arg:fn' }] };
 
@@ -30,6 +30,6 @@ export const nodeHttp: Library = {
       },
       onListener: { request: [{ serve: 'this', work: 'arg:0' }] },
     },
-    Agent: { members: { destroy: NOTHING } },
+    Agent: { role: 'resource', members: { destroy: CLOSES_AT_ONCE } },
   },
 };

@@ -42,6 +42,7 @@ export const nodeNet: Library = {
         ],
         getConnections: { form: 'callback', callsBackWith: ['unknown'], returns: 'this' },
         address: READS,
+        listening: { isOpen: true },
         ...each(['ref', 'unref'], CHAINS),
       },
     },

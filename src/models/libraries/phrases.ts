@@ -108,23 +108,22 @@ export function exitAsSignalled(remark?: string): Step {
   return { if: { equals: ['signal', text('SIGINT')] }, then: [{ exit: 130, remark }], else: [{ exit: 143, remark }] };
 }
 
-/** Puppeteer's and Playwright's `launch()`. Each closes the browser at once on a signal, and exits only on SIGINT. */
-export const LAUNCHES_BROWSER: Call = {
-  makes: 'Browser',
-  form: 'promise',
-  steps: [
-    unless(isFalse('arg:0.handleSIGTERM'), [
-      { onSignal: text('SIGTERM'), handler: 'incidental', steps: [{ close: 'this', instant: true }] },
-    ]),
-    unless(isFalse('arg:0.handleSIGINT'), [
-      {
-        onSignal: text('SIGINT'),
-        handler: 'incidental',
-        steps: [{ exit: 130, remark: 'Pass `handleSIGINT: false` to `launch()`.' }],
-      },
-    ]),
-  ],
-};
+/** Puppeteer's and Playwright's `launch()`. Each closes the browser on a signal, and exits only on SIGINT. */
+export function launchesBrowser(beforeExit: readonly Step[]): Call {
+  const exit: Step = { exit: 130, remark: 'Pass `handleSIGINT: false` to `launch()`.' };
+  return {
+    makes: 'Browser',
+    form: 'promise',
+    steps: [
+      unless(isFalse('arg:0.handleSIGTERM'), [
+        { onSignal: text('SIGTERM'), handler: 'incidental', steps: [{ close: 'this', instant: true }] },
+      ]),
+      unless(isFalse('arg:0.handleSIGINT'), [
+        { onSignal: text('SIGINT'), handler: 'incidental', steps: [...beforeExit, exit] },
+      ]),
+    ],
+  };
+}
 
 /**
  * The `Module` kind of a scheduler that can shut all its jobs down at once. Each job takes the `REGISTER_JOB` step, and

@@ -1,5 +1,5 @@
 import type { Library } from '../library.js';
-import { each, LAUNCHES_BROWSER, READS } from '../phrases.js';
+import { each, launchesBrowser, READS } from '../phrases.js';
 
 export const playwright: Library = {
   name: 'playwright',
@@ -9,7 +9,7 @@ export const playwright: Library = {
   summary: 'Closes every browser on SIGTERM unless `handleSIGTERM: false`; `close()` kills it after 30 s.',
   exports: each(['chromium', 'firefox', 'webkit'], { object: 'BrowserType' }),
   kinds: {
-    BrowserType: { members: { launch: LAUNCHES_BROWSER } },
+    BrowserType: { members: { launch: launchesBrowser([{ call: 'this', method: 'close' }]) } },
     Browser: {
       role: 'resource',
       members: {

@@ -1,13 +1,13 @@
 import type { Library } from '../library.js';
-import { LAUNCHES_BROWSER, option } from '../phrases.js';
+import { launchesBrowser, option } from '../phrases.js';
 
 export const puppeteer: Library = {
   name: 'puppeteer',
   category: 'resource',
   packages: ['puppeteer', 'puppeteer-core'],
-  describes: 'commit 017c3a8',
+  describes: '24.43.1',
   summary: 'Kills the browser on SIGTERM unless `handleSIGTERM: false`; `close()` can take `protocolTimeout` (180 s).',
-  exports: { launch: LAUNCHES_BROWSER },
+  exports: { launch: launchesBrowser([]) },
   kinds: {
     Browser: {
       role: 'resource',

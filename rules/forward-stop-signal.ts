@@ -4,6 +4,7 @@ export const forwardStopSignal: Check = {
   name: 'forward-stop-signal',
   description: 'Require the start command to pass the stop signal to Node and wait for it',
   preset: 'recommended',
+  auditOnly: true,
   messages: {
     deaf: '`{{command}}` keeps the stop signal from Node: {{cause}}. Each deploy waits out the grace period and then kills the work in flight. {{remedy}}',
     lost: '`{{command}}` keeps the stop signal from Node: {{cause}}. Each deploy kills the work in flight before any handler runs. {{remedy}}',
@@ -12,7 +13,8 @@ export const forwardStopSignal: Check = {
       '`{{command}}` sends Node the stop signal twice: {{cause}}. The second ends the process in the middle of its drain. {{remedy}}',
   },
 
-  inService({ deployment: { signalLoss, signalRepeat }, intakes, signals, diesOfSecondSignal }) {
+  inService({ deployment, intakes, signals, diesOfSecondSignal }) {
+    const { signalLoss, signalRepeat } = deployment ?? {};
     if (!signalLoss && signalRepeat?.isCertain && diesOfSecondSignal) {
       const { at, command, cause, remedy } = signalRepeat;
       return [{ messageId: 'twice', data: { command, cause, remedy }, at }];

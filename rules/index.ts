@@ -59,8 +59,8 @@ export const RULES: readonly Rule[] = CHECKS.map((check) => {
     ...check,
     remedy,
     options: check.options ?? {},
-    messages: { ...(check.inShutdown ? withCondition(check.messages) : check.messages), ...remedy?.messages },
-    auditOnly: !check.inShutdown,
+    messages: { ...(check.auditOnly ? check.messages : withCondition(check.messages)), ...remedy?.messages },
+    auditOnly: check.auditOnly ?? false,
     fixable: remedy?.fixable ?? false,
     hasSuggestions: Object.keys(remedy?.messages ?? {}).length > 0,
   };

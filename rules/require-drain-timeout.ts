@@ -33,18 +33,27 @@ export const requireDrainTimeout: Check = {
 
   inShutdown(shutdown, { drainsOnly }) {
     if (spentBudgetOf(shutdown)) return [];
-    const trials = trialsOf(shutdown.runs).filter(
-      (trial) => trial.wait.begin.handler === shutdown.handler && isUnbounded(trial),
-    );
+    const trials = trialsOf(shutdown.runs).filter((trial) => trial.wait.begin.handler && isUnbounded(trial));
     const waits = trials.map(({ wait }) => wait).filter(({ kind }) => kind === 'drain' || !drainsOnly);
     const wait = waits.find(({ kind, intake }) => kind === 'drain' && !intake?.isAuxiliary) ?? waits[0];
     if (!wait) return heldByWork(shutdown);
+    // One watchdog would bound them all, whichever listeners and hooks they are in.
+    if (wait.begin.handler !== shutdown.handler) return [];
+    const sharedWith = waits.flatMap(({ begin }) => begin.handler ?? []);
     const site = wait.rejoined ?? wait.begin.site;
     const names = [...new Set(waits.filter((other) => other !== wait).map(({ begin }) => quote(begin.site)))].filter(
       (name) => name !== quote(site),
     );
     const more = names.length > MAX_NAMED ? ' and more' : '';
     const others = names.length > 0 ? ` Also unbounded: ${names.slice(0, MAX_NAMED).join(', ')}${more}.` : '';
-    return [{ messageId: wait.kind === 'drain' ? 'drain' : 'close', data: { wait: quote(site), others }, site, wait }];
+    return [
+      {
+        messageId: wait.kind === 'drain' ? 'drain' : 'close',
+        data: { wait: quote(site), others },
+        site,
+        wait,
+        sharedWith,
+      },
+    ];
   },
 };

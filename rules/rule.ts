@@ -7,7 +7,7 @@ import type { Line } from '../src/source/place.js';
 import { labelOf, type Site } from '../src/source/site.js';
 import type { Deadline } from '../src/timeline/bounds.js';
 import type { Shutdown } from '../src/timeline/shutdown.js';
-import type { Event, Intake, Timer, Wait } from '../src/timeline/timeline.js';
+import type { Event, Handler, Intake, Timer, Wait } from '../src/timeline/timeline.js';
 
 export type Options = Readonly<Record<string, boolean>>;
 
@@ -26,6 +26,8 @@ export interface Fault extends Message {
   readonly timer?: Timer;
   /** The handler has the same fault elsewhere too, so an edit here would only move the report. */
   readonly hasOthers?: boolean;
+  /** The other handlers of the process that this one report stands for. */
+  readonly sharedWith?: readonly Handler[];
 }
 
 /** One report for a handler's faults. `causeOf` gives the code that an edit would have to change. */
@@ -36,16 +38,24 @@ export function firstFault(faults: readonly Fault[], causeOf = ({ site }: Fault)
 
 export interface DeploymentFault extends Message {
   readonly at: Line;
+  /** The code at that line, with the calls that led to it. */
+  readonly site?: Site;
 }
 
-/** A program that a platform runs. */
+/** A program that a platform stops, as one of its deployments runs it. */
 export interface Service {
-  readonly deployment: Deployment;
+  readonly entry: string;
+  /** Undefined where the repository shows none. */
+  readonly deployment: Deployment | undefined;
+  /** The signal that it is sent. Undefined where the platform's choice is not known. */
+  readonly signal: string | undefined;
+  /** What is assumed of its own settings, as a clause. */
+  readonly condition: string | undefined;
   readonly intakes: readonly Intake[];
   /** The signals that it listens for, itself or through a library. */
   readonly signals: ReadonlySet<string>;
-  /** Code that start-up was not seen to reach, or a package that we do not know, may listen for more. */
-  readonly mayListenUnseen: boolean;
+  /** What may listen for its signal out of sight, as a clause. */
+  readonly unseenListener: string | undefined;
   /** The workers of its cluster listen for its signal, but the primary does not. */
   readonly onlyWorkersListen: boolean;
   /** A second signal ends it during its drain. */
@@ -61,6 +71,8 @@ export interface Check {
   readonly preset: Preset;
   /** In `recommended` it is a warning. */
   readonly isWarning?: boolean;
+  /** It reports in deployment files, which ESLint does not lint. */
+  readonly auditOnly?: boolean;
   readonly messages: Readonly<Record<string, string>>;
   readonly options?: Readonly<Record<string, { readonly description: string; readonly default: boolean }>>;
   readonly inShutdown?: (shutdown: Shutdown, options: Options) => Fault[];
@@ -86,7 +98,6 @@ export interface Remedy {
 
 export interface Rule extends Check {
   readonly options: NonNullable<Check['options']>;
-  /** It needs the deployment's files, so ESLint cannot run it. */
   readonly auditOnly: boolean;
   readonly fixable: boolean;
   readonly hasSuggestions: boolean;

@@ -24,7 +24,11 @@ export class Analyser {
   /** The text that each file had when it was last asked about. */
   readonly #asked = new Map<string, Content>();
 
-  constructor(private readonly repository: Repository) {
+  /** `paths` are the files and folders that the user pointed at, which are no side folders whatever their names. */
+  constructor(
+    private readonly repository: Repository,
+    private readonly paths: readonly string[],
+  ) {
     this.#project = new Project(repository);
   }
 
@@ -50,10 +54,25 @@ export class Analyser {
     return this.#project.sources.in(repository.root).filter((file) => !all.has(file));
   }
 
+  /** The files that a deployment or script starts, and those that load one of `files` while nothing imports them. */
+  programsAround(files: readonly string[], settings: Settings): string[] {
+    const { all, started } = this.#know(settings).deployments;
+    const project = this.#project;
+    const roots = files.flatMap((file) => {
+      const home = project.packageOf(file);
+      return [...project.importers.ancestorsOf(file, home).keys()].filter(
+        (one) => project.importers.of(one, home).length === 0,
+      );
+    });
+    return [...[...all, ...started].map(({ entry }) => entry), ...settings.services.filter(isSource), ...roots];
+  }
+
   analyse({ files, settingsFor, onProgress }: Request): Analysis {
     for (const [file, content] of this.#asked) if (this.repository.read(file) !== content) this.#noteChange(file);
     this.#scanTogether(files, settingsFor);
-    const inquiry = new Inquiry(this.#project, new Set(files), settingsFor, (settings) => this.#know(settings));
+    const inquiry = new Inquiry(this.#project, new Set(files), this.paths, settingsFor, (settings) =>
+      this.#know(settings),
+    );
     const analysis = inquiry.run(onProgress);
     for (const file of inquiry.candidates) this.#asked.set(file, this.repository.read(file));
     return analysis;
@@ -75,10 +94,10 @@ export class Analyser {
     if (!knowledge) {
       const deployments = readDeployments(this.repository, settings);
       this.#project.addEntries([
-        ...deployments.all.flatMap(({ entry, preloads }) => [entry, ...preloads]),
-        ...deployments.started,
+        ...[...deployments.all, ...deployments.started].flatMap(({ entry, preloads }) => [entry, ...preloads]),
+        ...settings.services.filter(isSource),
       ]);
-      knowledge = { deployments, processes: new Processes(this.#project, settings, deployments.all) };
+      knowledge = { deployments, processes: new Processes(this.#project, settings, deployments) };
       this.#knowledge.set(settings, knowledge);
     }
     return knowledge;

@@ -1,9 +1,10 @@
-import type { DeploymentFault, Fault, Message, Options, Proposal, Rule } from '../../rules/rule.js';
+import type { DeploymentFault, Fault, Message, Options, Proposal, Rule, Service } from '../../rules/rule.js';
 import type { TS } from '../source/compiler.js';
+import type { Line, Place } from '../source/place.js';
 import { labelOf, nodesOf, placeOf, type Site } from '../source/site.js';
 import { failsWhenClean, type Shutdown } from '../timeline/shutdown.js';
 import type { Gate } from './gate/gate.js';
-import type { Analysis, Finding, Suggestion, TraceStep } from './report.js';
+import type { Analysis, Finding, NamedShutdown, Suggestion, TraceStep } from './report.js';
 
 const MAX_TRACE_STEPS = 12;
 
@@ -11,13 +12,33 @@ function textOf(rule: Rule, { messageId, data }: Message): string {
   return (rule.messages[messageId] ?? '').replace(/\{\{(\w+)\}\}/g, (_, slot: string) => data[slot] ?? '');
 }
 
+function stepsAt(nodes: readonly TS.Node[]): TraceStep[] {
+  const kept = nodes.length > MAX_TRACE_STEPS ? [...nodes.slice(0, 2), ...nodes.slice(2 - MAX_TRACE_STEPS)] : nodes;
+  return kept.map((node) => ({ place: placeOf(node), label: labelOf(node) }));
+}
+
+function startOfLine(at: Line): Place {
+  return { column: 1, endLine: at.line, endColumn: 1, start: 0, end: 0, ...at };
+}
+
+function sentenceFor(condition: string | undefined): string {
+  return condition ? ` This is so where ${condition}.` : '';
+}
+
 /** From the registration, through each call, to the fault. */
 function traceOf(site: Site, { handler }: Shutdown): TraceStep[] {
   const calls = [...new Set(nodesOf(site))].reverse();
   const from = calls.findLastIndex((node) => handler.registrations.includes(node));
-  const nodes = from >= 0 ? calls.slice(from) : [handler.registrations[0] as TS.Node, ...calls];
-  const kept = nodes.length > MAX_TRACE_STEPS ? [...nodes.slice(0, 2), ...nodes.slice(2 - MAX_TRACE_STEPS)] : nodes;
-  return kept.map((node) => ({ place: placeOf(node), label: labelOf(node) }));
+  return stepsAt(from >= 0 ? calls.slice(from) : [handler.registrations[0] as TS.Node, ...calls]);
+}
+
+/** From the entry file to some code of start-up. An import leaves no call behind, so the file's first line stands for it. */
+function traceFrom(entry: string, site: Site): TraceStep[] {
+  const steps = stepsAt([...new Set(nodesOf(site))].reverse());
+  const first = steps.findIndex(({ place }) => place.file === entry);
+  return first >= 0
+    ? steps.slice(first)
+    : [{ place: startOfLine({ file: entry, line: 1 }), label: 'start-up' }, ...steps];
 }
 
 function suggestionOf(rule: Rule, proposal: Proposal): Suggestion {
@@ -25,9 +46,15 @@ function suggestionOf(rule: Rule, proposal: Proposal): Suggestion {
   return { messageId, data, fix, message: textOf(rule, proposal) };
 }
 
-function inCode(rule: Rule, fault: Fault, handler: string, shutdown: Shutdown, gate: Gate): Finding {
+function inCode(
+  rule: Rule,
+  fault: Fault,
+  { id, service, shutdown }: NamedShutdown,
+  others: readonly string[],
+  gate: Gate,
+): Finding {
   const { messageId, site } = fault;
-  const data = { ...fault.data, condition: shutdown.condition ? ` This is so where ${shutdown.condition}.` : '' };
+  const data = { ...fault.data, condition: sentenceFor(shutdown.condition) };
   // An edit needs a rehearsal that can be trusted to its end.
   const remedy = failsWhenClean(shutdown) ? undefined : rule.remedy;
   const proposal = remedy?.propose(fault, shutdown);
@@ -39,7 +66,9 @@ function inCode(rule: Rule, fault: Fault, handler: string, shutdown: Shutdown, g
     data,
     message: textOf(rule, { messageId, data }),
     place: placeOf(site.node),
-    handler,
+    handler: id,
+    handlers: [...new Set([id, ...others])],
+    services: [service],
     trace: traceOf(site, shutdown),
     fix: isFix ? proposal.fix : undefined,
     objection,
@@ -47,35 +76,74 @@ function inCode(rule: Rule, fault: Fault, handler: string, shutdown: Shutdown, g
   };
 }
 
-function inDeployment(rule: Rule, fault: DeploymentFault): Finding {
-  const { messageId, data, at } = fault;
-  const place = { column: 1, endLine: at.line, endColumn: 1, start: 0, end: 0, ...at };
+function inService(rule: Rule, fault: DeploymentFault, id: string, { entry, condition }: Service): Finding {
+  const { messageId, at, site } = fault;
+  const data = { ...fault.data, condition: sentenceFor(condition) };
   return {
     rule: rule.name,
     messageId,
     data,
-    message: textOf(rule, fault),
-    place,
+    message: textOf(rule, { messageId, data }),
+    place: startOfLine(at),
     handler: undefined,
-    trace: [],
+    handlers: [],
+    services: [id],
+    trace: site ? traceFrom(entry, site) : [],
     fix: undefined,
     suggestions: [],
   };
 }
 
-/** What one rule finds. A fault that shows in several runs or programs is reported once. */
+function joined<Found extends Finding>(
+  first: Found,
+  { handlers, services }: Pick<Finding, 'handlers' | 'services'>,
+): Found {
+  return {
+    ...first,
+    handlers: [...new Set([...first.handlers, ...handlers])],
+    services: [...new Set([...first.services, ...services])],
+  };
+}
+
+/** What one rule finds, once for each handler and place. The settings of each handler's file have yet to be applied. */
 export function findingsOf(analysis: Analysis, rule: Rule, options: Options, gate: Gate): Finding[] {
   const found = new Map<string, Finding>();
-  function add(key: string, make: () => Finding): void {
-    if (!found.has(key)) found.set(key, make());
+  function add(key: string, service: string, make: () => Finding): void {
+    const known = found.get(key);
+    found.set(key, known ? joined(known, { handlers: [], services: [service] }) : make());
   }
-  for (const { id, shutdown } of analysis.shutdowns)
-    for (const fault of rule.inShutdown?.(shutdown, options) ?? []) {
+  for (const named of analysis.shutdowns)
+    for (const fault of rule.inShutdown?.(named.shutdown, options) ?? []) {
       const { file, start } = placeOf(fault.site.node);
-      add(`${id}:${file}:${start}`, () => inCode(rule, fault, id, shutdown, gate));
+      const sharing = fault.sharedWith
+        ? analysis.shutdowns.filter(({ shutdown }) => fault.sharedWith?.includes(shutdown.handler))
+        : [];
+      add(`${named.id}:${file}:${start}`, named.service, () =>
+        inCode(
+          rule,
+          fault,
+          named,
+          sharing.map(({ id }) => id),
+          gate,
+        ),
+      );
     }
-  for (const service of rule.inService ? analysis.services() : [])
-    for (const fault of rule.inService?.(service) ?? [])
-      add(`${fault.at.file}:${fault.at.line}`, () => inDeployment(rule, fault));
+  for (const { id, service } of rule.inService ? analysis.services() : [])
+    for (const fault of rule.inService?.(service) ?? []) {
+      // One handler would serve every configuration and deployment.
+      const key = fault.site ? id : `${fault.at.file}:${fault.at.line}`;
+      add(key, id, () => inService(rule, fault, id, service));
+    }
   return [...found.values()];
+}
+
+/** One rule speaks once at one place, however many signals, hooks or entry files lead there. */
+export function merged<Found extends Finding>(findings: readonly Found[]): Found[] {
+  const byPlace = new Map<string, Found>();
+  for (const finding of findings) {
+    const { file, line, start } = finding.place;
+    const key = `${finding.rule}:${file}:${line}:${start}`;
+    byPlace.set(key, joined(byPlace.get(key) ?? finding, finding));
+  }
+  return [...byPlace.values()];
 }

@@ -3,7 +3,7 @@ import { quote, type Service } from '../../rules/rule.js';
 import { GUESSES } from '../guesses/table.js';
 import { ts, type TS } from '../source/compiler.js';
 import type { Gap, Line } from '../source/place.js';
-import { placeOf } from '../source/site.js';
+import { calleeOf, placeOf } from '../source/site.js';
 import { heldOpenOf } from '../timeline/streams.js';
 import type { Runs } from '../timeline/timeline.js';
 import { verdictsOf } from '../timeline/verdicts.js';
@@ -14,23 +14,21 @@ export function lineOf(node: TS.Node): Line {
 }
 
 export function unreached(target: TS.Node): Gap {
-  const cause = ts.isMethodDeclaration(target)
-    ? 'No signal is seen to run this hook'
-    : 'Start-up could not be followed to this handler';
-  return { ...lineOf(target), reason: `${cause}, so it was not checked.` };
+  const [cause, remedy] = ts.isMethodDeclaration(target)
+    ? ['No signal is seen to run this hook', 'Enable the shutdown hooks, or close the application in a listener.']
+    : ['Start-up could not be followed to this handler', undefined];
+  return { ...lineOf(target), reason: `${cause}, so it was not checked.`, verdict: 'handled', remedy };
 }
 
-/** The gap of a deployed service that is not seen to listen for its signal, and cannot be shown not to. */
-export function unheard({
-  deployment: { entry, signal },
-  intakes,
-  signals,
-  mayListenUnseen,
-}: Service): Gap | undefined {
-  const takesWork = intakes.some(({ kind }) => kind === 'server' || kind === 'puller' || kind === 'loop');
-  if (!signal || !takesWork || signals.has(signal) || !mayListenUnseen) return undefined;
-  const reason = `This service is not seen to listen for ${signal}, but code that was not followed may add a listener.`;
-  return { file: entry, line: 1, reason };
+/** The gap of a service that is not seen to listen for its signal, and cannot be shown to lose work. */
+export function unheard({ entry, signal, intakes, signals, unseenListener }: Service): Gap[] {
+  if (!signal || signals.has(signal) || (intakes.length > 0 && !unseenListener)) return [];
+  const cause = unseenListener ? `, but ${unseenListener}` : ', and no server, consumer or loop of its could be seen';
+  const reason = `This service is not seen to listen for ${signal}${cause}.`;
+  const remedy = unseenListener
+    ? `Add a ${signal} handler or, if a function adds one, name it in the "registrars" setting.`
+    : `If it takes work, add a ${signal} handler that waits for it.`;
+  return [{ file: entry, line: 1, reason, verdict: 'handled', remedy }];
 }
 
 /** One program that cannot be rehearsed must not hide the findings of the others. */
@@ -72,8 +70,21 @@ export function openVerdicts(runs: Runs): Gap[] {
     doubts.map(({ site, cause, question, setting }): Gap => {
       const subject = site === intake.site ? 'it' : quote(intake.site, site);
       const reason = `${quote(site)} ${cause}, so whether ${subject} is ${question} is unknown.`;
-      return { ...lineOf(site.node), reason, ...(setting && { setting }) };
+      return {
+        ...lineOf(site.node),
+        reason,
+        verdict: question,
+        ...(setting && { setting, callee: calleeOf(site.node) }),
+      };
     }),
   );
   return [...ofIntakes, ...openStreams(runs)];
+}
+
+export function keyOfGap({ file, line, reason }: Gap): string {
+  return `${file}:${line}:${reason}`;
+}
+
+export function distinct(gaps: readonly Gap[]): Gap[] {
+  return [...new Map(gaps.map((gap) => [keyOfGap(gap), gap])).values()];
 }

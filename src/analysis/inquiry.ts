@@ -2,22 +2,26 @@ import path from 'node:path';
 import type { Service } from '../../rules/rule.js';
 import type { Deployment, Deployments } from '../deployments/index.js';
 import type { Settings } from '../settings/settings.js';
-import type { TS } from '../source/compiler.js';
+import { ts, type TS } from '../source/compiler.js';
 import { once } from '../source/memoise.js';
 import { parse } from '../source/parse.js';
 import type { Gap } from '../source/place.js';
 import type { Focus } from '../source/repository.js';
+import { nameAround } from '../startup/callers.js';
 import type { Project } from '../startup/project.js';
-import type { Shutdown } from '../timeline/shutdown.js';
+import type { GraceSource } from '../timeline/shutdown.js';
+import { answersFor, type Candidate } from './answers.js';
 import { environmentsOf, runBy, variablesClause } from './environments.js';
-import { cutShort, guarded, lineOf, openVerdicts, unheard, unreached } from './gaps.js';
+import { cutShort, distinct, guarded, lineOf, openVerdicts, unreached } from './gaps.js';
 import { graceOf } from './grace.js';
 import { asDeployed, doubtsAbout, lateRouterOf, stopTimeOf } from './platform.js';
 import type { Process } from './process.js';
 import type { Processes } from './processes.js';
-import type { Analysis } from './report.js';
-import { serviceOf } from './services.js';
-import { summarise } from './summary.js';
+import type { Analysis, Answers } from './report.js';
+import { Programs, type Program } from './programs.js';
+import { Roles } from './roles.js';
+import { servicesOf } from './services.js';
+import { summariseHandler } from './summary.js';
 import { componentGaps, markFailures } from './unread.js';
 
 export type SettingsFor = (file: string) => Settings;
@@ -30,6 +34,8 @@ export interface Knowledge {
 
 /** The deployments of a program, and those of them that run it with one set of variables. */
 interface Placing {
+  /** The entry file of the program. */
+  readonly host: string;
   readonly all: readonly Deployment[];
   readonly running: readonly Deployment[];
   readonly isUsual: boolean;
@@ -42,27 +48,33 @@ export class Inquiry {
   readonly candidates = new Set<string>();
   /** Those that no import names, each with the programs that load it all the same: by a computed path, say. */
   readonly #strays = new Map<string, Set<Process>>();
-  readonly #shutdowns = new Map<string, { id: string; shutdown: Shutdown; process: Process }>();
+  readonly #roles: Roles;
+  readonly #programs: Programs;
+  /** The tools that were not even started. */
+  readonly #setAside = new Set<string>();
   /** Every program that was started, with or without a handler. */
   readonly #tried = new Set<Process>();
 
   constructor(
     private readonly project: Project,
     private readonly wanted: ReadonlySet<string>,
+    paths: readonly string[],
     private readonly settingsFor: SettingsFor,
     private readonly know: (settings: Settings) => Knowledge,
-  ) {}
+  ) {
+    this.#roles = new Roles(project, paths, settingsFor, (file) => know(settingsFor(file)).deployments);
+    this.#programs = new Programs(this.#roles);
+  }
 
   run(onProgress?: (done: number, total: number) => void): Analysis {
-    const { project, wanted, settingsFor, candidates } = this;
+    const { wanted, candidates } = this;
     const focus = this.#focus();
-    // One file with no handler is no reason to read the deployment files.
-    const mayHoldHandler = (file: string): boolean => project.scan(file, settingsFor(file)).mayHoldHandler;
-    const isWorthIt = focus !== undefined || wanted.size > 1 || [...wanted].some(mayHoldHandler);
-    for (const settings of isWorthIt ? this.#allSettings() : [])
-      this.#gaps.push(...this.know(settings).deployments.gaps);
+    for (const settings of this.#allSettings())
+      this.#gaps.push(...this.know(settings).deployments.gaps.filter(({ file }) => !this.#roles.isAside(file)));
     for (const file of wanted) this.#consider(file);
     if (focus) this.#widen(focus);
+    for (const { entry } of this.#starts())
+      guarded({ file: entry, line: 1 }, this.#gaps, () => this.#meet(this.#processAt(entry)));
 
     let done = 0;
     for (const file of candidates) {
@@ -70,15 +82,19 @@ export class Inquiry {
       this.#check(file);
     }
     for (const process of this.#tried) this.#checkUnasked(process);
-    const shutdowns = [...this.#shutdowns.values()];
-    const firsts = new Map<string, (typeof shutdowns)[number]>();
-    for (const each of shutdowns) if (!firsts.has(each.id)) firsts.set(each.id, each);
-    const gaps = this.#allGaps();
+    const services = this.#programs.all.filter((program) => !this.#programs.isTool(program));
+    const shutdowns = services.flatMap(({ id: service, entry, shutdowns }) =>
+      [...shutdowns.values()].map((one) => ({ ...one, service, entry })),
+    );
+    const firsts = new Map(shutdowns.toReversed().map((one) => [one.id, one]));
+    // A program that a broken file keeps from its handler must not vanish.
+    const unchecked = [...this.#tried].flatMap(({ gaps }) => gaps.filter((gap) => gap.unchecked));
     return {
-      handlers: () => [...firsts.values()].map(({ id, shutdown, process }) => summarise(id, shutdown, process.entry)),
-      shutdowns: shutdowns.map(({ id, shutdown }) => ({ id, shutdown })),
-      gaps,
-      services: once(() => this.#deployments().flatMap((deployment) => this.#serviceOf(deployment, gaps) ?? [])),
+      handlers: () => [...firsts.values()].map(({ id, shutdown, entry }) => summariseHandler(id, shutdown, entry)),
+      answers: () => this.#answers(),
+      shutdowns,
+      gaps: distinct([...this.#gaps, ...unchecked, ...services.flatMap(({ gaps }) => gaps)]),
+      services: () => this.#services().flatMap(({ program: { id }, ways }) => ways.map((service) => ({ id, service }))),
     };
   }
 
@@ -90,14 +106,20 @@ export class Inquiry {
 
   readonly #allSettings = once(() => [...new Set([...this.wanted].map(this.settingsFor))]);
 
-  /** The deployments of the wanted files. */
-  readonly #deployments = once(() =>
-    this.#allSettings().flatMap((settings) =>
-      this.know(settings).deployments.all.filter(
-        ({ entry }) => this.wanted.has(entry) && this.settingsFor(entry) === settings,
-      ),
-    ),
+  /** What starts the wanted files: deployments, `start` scripts and the `services` setting. */
+  readonly #starts = once(() =>
+    this.#allSettings().flatMap((settings) => {
+      const { all, started } = this.know(settings).deployments;
+      return [...all, ...started, ...settings.services.map((entry) => ({ entry, preloads: [] }))].filter(
+        ({ entry }) => this.wanted.has(entry) && this.settingsFor(entry) === settings && !this.#passesOver(entry),
+      );
+    }),
   );
+
+  readonly #passesOver = (entry: string): boolean => {
+    if (this.#roles.isSetAside(entry)) this.#setAside.add(entry);
+    return this.#setAside.has(entry);
+  };
 
   #consider(file: string): void {
     const settings = this.settingsFor(file);
@@ -111,15 +133,13 @@ export class Inquiry {
     const { root } = project.repository;
     const [settings] = this.#allSettings();
     if (!settings) return;
-    const starts = new Set([...wanted, ...this.#deployments().flatMap(({ preloads }) => preloads)]);
+    const starts = new Set([...wanted, ...this.#starts().flatMap(({ preloads }) => preloads)]);
     for (const file of project.sources.in(root)) {
       const scan = wanted.has(file) ? undefined : project.scan(file, settings);
       if (!scan?.mayHoldHandler && !scan?.problem) continue;
       const loaders = [...project.importers.ancestorsOf(file, root).keys()];
       if (loaders.some((loader) => starts.has(loader)) && !focus.ignores(file)) this.#consider(file);
     }
-    for (const { entry } of this.#deployments())
-      guarded({ file: entry, line: 1 }, this.#gaps, () => this.#meet(this.#processAt(entry)));
     this.#gaps.push(...componentGaps(project.repository, focus, this.settingsFor));
   }
 
@@ -144,37 +164,67 @@ export class Inquiry {
   #check(file: string): void {
     const { project, wanted } = this;
     const settings = this.settingsFor(file);
+    if (this.#servesOnlyTools(file)) return;
     const { gap } = parse(project.repository, file);
     if (gap) this.#gaps.push(gap);
     const earlier = new Set(this.#strays.get(file));
-    const search = {
-      earlier,
-      among: wanted.has(file) ? undefined : wanted,
-      onStart: (one: Process) => this.#meet(one),
-    };
+    const among = wanted.has(file) ? undefined : wanted;
     for (const target of project.registrationsIn(file, settings)) {
+      const loaders = new Set<Process>();
+      const onStart = (one: Process): void => {
+        loaders.add(one);
+        this.#meet(one);
+      };
+      const search = { earlier, among, onStart, isSetAside: this.#passesOver };
       const found = guarded(lineOf(target), this.#gaps, () => this.know(settings).processes.reaching(target, search));
-      if (found?.length === 0 && this.#isUsed(target)) this.#gaps.push(unreached(target));
+      const hosts = [...loaders].filter(({ entry }) => project.sources.isEntry(entry) || this.#roles.isCommand(entry));
+      if (found?.length === 0 && (loaders.size > 0 || !this.#isForTools(file)) && this.#isUsed(target))
+        for (const { gaps } of hosts.length > 0 ? hosts.map((one) => this.#programs.add(one)) : [{ gaps: this.#gaps }])
+          gaps.push(unreached(target));
       for (const process of found ?? []) {
         earlier.add(process);
         this.#meet(process);
-        this.#recordEverywhere(target, process, settings);
+        // A handler that had to be run by force is part of the programs that load it, if anything calls it.
+        for (const { entry } of process.isForced && hosts.length > 0 && this.#isCalled(target) ? hosts : [process])
+          this.#recordEach(target, process, entry, settings);
       }
     }
+  }
+
+  /** Whether every program that loads a file is set aside. */
+  #isForTools(file: string): boolean {
+    const { importers, repository, sources } = this.project;
+    const loaders = [...importers.ancestorsOf(file, repository.root).keys()];
+    const roots = loaders.filter((one) => sources.isEntry(one) || importers.of(one, repository.root).length === 0);
+    return (roots.length > 0 ? roots : [file]).every(this.#passesOver);
+  }
+
+  /** Such a file is not even parsed. */
+  #servesOnlyTools(file: string): boolean {
+    return this.#roles.isAside(file) && !this.#strays.has(file) && this.#isForTools(file);
   }
 
   /** A listener that a library adds of its own accord has no registration to be found by. */
   #checkUnasked(process: Process): void {
     const handlers = [process, ...process.variants].flatMap((one) => [...one.handlers.keys()]);
     for (const target of new Set(handlers.flatMap(({ isUnasked, registrations }) => (isUnasked ? registrations : []))))
-      this.#recordEverywhere(target, process, this.settingsFor(lineOf(target).file));
+      this.#recordEach(target, process, process.entry, this.settingsFor(lineOf(target).file));
   }
 
-  #recordEverywhere(target: TS.Node, process: Process, settings: Settings): void {
-    const all = this.know(settings).deployments.all.filter(({ entry }) => entry === process.entry);
+  #recordEach(target: TS.Node, process: Process, host: string, settings: Settings): void {
+    const all = this.know(settings).deployments.all.filter(({ entry }) => entry === host);
     for (const [run, running] of environmentsOf(process, all))
       for (const one of [run, ...run.variants])
-        this.#record(target, one, settings, { all, running, isUsual: run === process });
+        this.#record(target, one, settings, { host, all, running, isUsual: run === process });
+  }
+
+  #isCalled(target: TS.Node): boolean {
+    const { project } = this;
+    return (
+      ts.isMethodDeclaration(target) ||
+      !nameAround(target) ||
+      project.callersOf(target, project.repository.root).length > 1
+    );
   }
 
   /** Importing another package is no sign of using each handler that it offers. */
@@ -183,16 +233,16 @@ export class Inquiry {
     return isWanted(target) || this.project.callersOf(target, this.project.repository.root).some(isWanted);
   }
 
-  #record(target: TS.Node, process: Process, settings: Settings, { all, running, isUsual }: Placing): void {
+  #record(target: TS.Node, process: Process, settings: Settings, { host, all, running, isUsual }: Placing): void {
     const { root } = this.project.repository;
     const { file } = lineOf(target);
     // A service's own grace period holds for a handler that it takes from another package.
-    const own = this.settingsFor(process.entry);
-    const timeOf = (entry: string): number => stopTimeOf(this.#processAt(entry), settings);
-    const grace = graceOf(running, { all, settings: own.graceMs === undefined ? settings : own, root, timeOf });
+    const own = this.settingsFor(host);
+    const grace = this.#graceOf(running, all, own.graceMs === undefined ? settings : own);
     const condition =
       [!isUsual && variablesClause(running, root), process.condition].filter(Boolean).join(' and ') || undefined;
     const lateRouter = lateRouterOf(running, root);
+    const program = this.#programs.add(process, host);
     for (const [handler, rehearsed] of process.handlers) {
       if (!handler.registrations.includes(target)) continue;
       const runs = asDeployed(rehearsed, running, root);
@@ -200,48 +250,90 @@ export class Inquiry {
         .registrationsIn(file, settings)
         .findIndex((node) => handler.registrations.includes(node));
       const id = `${path.posix.relative(root, file)}#${handler.isUnasked ? handler.library : first + 1}`;
-      const key = `${id}@${process.entry}?${condition}`;
-      this.#gaps.push(
+      const key = `${id}?${condition}`;
+      program.gaps.push(
+        ...process.gaps,
         ...cutShort(target, runs),
         ...running.flatMap((deployment) => doubtsAbout(deployment, runs)),
         ...openVerdicts(runs).filter(
           (gap) => !process.gaps.some(({ file, line }) => file === gap.file && line === gap.line),
         ),
       );
-      if (!this.#shutdowns.has(key))
-        this.#shutdowns.set(key, {
+      if (!program.shutdowns.has(key))
+        program.shutdowns.set(key, {
           id,
           shutdown: { handler, runs, grace, settings, condition, lateRouter, early: process.early },
-          process,
         });
     }
   }
 
-  #allGaps(): Gap[] {
-    const tried = [...this.#tried];
-    const withHandlers = new Set([...this.#shutdowns.values()].map(({ process }) => process));
-    const all = [
-      ...this.#gaps,
-      ...[...withHandlers].flatMap(({ gaps }) => gaps),
-      // A program that a broken file keeps from its handler must not vanish.
-      ...tried.flatMap(({ gaps }) => gaps.filter(({ unchecked }) => unchecked)),
-    ];
-    const distinct = new Map(all.map((gap) => [`${gap.file}:${gap.line}:${gap.reason}`, gap]));
-    return markFailures(this.project, [...distinct.values()], tried, this.settingsFor);
+  #graceOf(running: readonly Deployment[], all: readonly Deployment[], settings: Settings): GraceSource | undefined {
+    const timeOf = (entry: string): number => stopTimeOf(this.#processAt(entry), settings);
+    return graceOf(running, { all, settings, root: this.project.repository.root, timeOf });
   }
 
-  #serviceOf(deployment: Deployment, gaps: Gap[]): Service | undefined {
-    const { entry } = deployment;
-    return guarded({ file: entry, line: 1 }, gaps, () => {
-      const service = serviceOf(
-        this.project,
-        deployment,
-        runBy(deployment, this.#processAt(entry)),
-        this.settingsFor(entry),
-      );
-      const gap = unheard(service);
-      if (gap && !gaps.some(({ file, reason }) => file === gap.file && reason === gap.reason)) gaps.push(gap);
-      return service;
+  /** Whether nothing imports a file, while it loads one that may hold a handler. */
+  #loadsHandler(file: string): boolean {
+    const { project } = this;
+    const home = project.packageOf(file);
+    const isLoaded = (one: string): boolean => project.importers.ancestorsOf(one, home).has(file);
+    return (
+      project.candidatesIn(home, this.settingsFor(file)).some(isLoaded) && project.importers.of(file, home).length === 0
+    );
+  }
+
+  /** Every service that has a handler in the wanted files, or starts in them. */
+  readonly #services = once((): Candidate[] => {
+    const started = new Set(this.#starts().map(({ entry }) => entry));
+    // An audit has come to these by way of their handlers.
+    const roots = this.#focus()
+      ? []
+      : [...this.wanted].filter((file) => this.#loadsHandler(file) && !this.#passesOver(file));
+    for (const entry of new Set([...started, ...roots]))
+      guarded({ file: entry, line: 1 }, this.#gaps, () => {
+        const usual = this.#processAt(entry);
+        const hears = this.settingsFor(entry).signals.some((signal) => usual.signals.has(signal));
+        if (started.has(entry) || hears) for (const process of [usual, ...usual.variants]) this.#programs.add(process);
+      });
+    return this.#programs.all.flatMap((program) => {
+      if (this.#programs.isTool(program)) return [];
+      const settings = this.settingsFor(program.entry);
+      const deployments = this.know(settings).deployments.all.filter(({ entry }) => entry === program.entry);
+      const ways =
+        guarded({ file: program.entry, line: 1 }, program.gaps, () => this.#waysOf(program, deployments)) ?? [];
+      return { program, ways, settings, grace: once(() => this.#graceOf(deployments, deployments, settings)) };
     });
+  });
+
+  /** The ways in which a program is run, where it starts in the wanted files. */
+  #waysOf({ entry, subcommand, processes }: Program, deployments: readonly Deployment[]): Service[] {
+    const isSeenToStart = [...processes].some(({ isForced }) => !isForced);
+    if (!this.wanted.has(entry) || !isSeenToStart) return [];
+    return (deployments.length > 0 ? deployments : [undefined]).flatMap((deployment) => {
+      const usual = deployment ? runBy(deployment, this.#processAt(entry)) : this.#processAt(entry);
+      const starts = [usual, ...usual.variants];
+      const family = starts.filter((one) => one.subcommand === subcommand);
+      const siblings = starts.filter((one) => one.subcommand !== subcommand);
+      // Which subcommand a platform runs is not known, so it is taken to be one that is ready for it.
+      if (!family[0]?.runs[0] && siblings.some(({ runs, intakes }) => runs.length > 0 && intakes.length > 0)) return [];
+      return servicesOf(this.project, deployment, family, this.settingsFor(entry));
+    });
+  }
+
+  #answers(): Answers {
+    const { project, settingsFor } = this;
+    const services = this.#services();
+    const tried = [...this.#tried];
+    const tools = this.#programs.all.filter((program) => this.#programs.isTool(program));
+    const isOfTool = (process: Process): boolean => tools.some(({ processes }) => processes.has(process));
+    const unchecked = tried.flatMap((one) => (isOfTool(one) ? [] : one.gaps.filter((gap) => gap.unchecked)));
+    const answers = answersFor(services, [...this.#gaps, ...unchecked], this.#roles);
+    const served = new Set(answers.services.map(({ entry }) => entry));
+    const passed = [...this.#setAside, ...tools.map(({ entry }) => entry)];
+    return {
+      services: answers.services,
+      tools: [...new Set(passed)].filter((entry) => !served.has(entry)),
+      gaps: markFailures(project, this.#roles, answers.gaps, tried, settingsFor),
+    };
   }
 }

@@ -16,13 +16,20 @@ import type { EarlyRun, Handler, Intake, Runs } from '../timeline/timeline.js';
 /** One program, started and sent its stop signals. */
 export interface Process {
   readonly entry: string;
+  readonly subcommand: string | undefined;
   readonly sawStartup: boolean;
+  /** Its handlers were run by force, and `entry` is only the file where that began. */
+  readonly isForced: boolean;
+  /** One for each set of listeners that a stop signal calls. */
+  readonly runs: readonly Runs[];
   /** Each handler, with the runs of the first signal that calls it. */
   readonly handlers: ReadonlyMap<Handler, Runs>;
   /** The registrations that start-up reached, whatever they listen for. */
   readonly reached: ReadonlySet<TS.Node>;
   readonly signals: ReadonlySet<string>;
   readonly intakes: readonly Intake[];
+  /** Those that start-up gave to code that cannot be seen. */
+  readonly handedOver: readonly Intake[];
   /** The packages that it imported. */
   readonly packages: readonly string[];
   readonly gaps: readonly Gap[];
@@ -39,14 +46,14 @@ export interface Process {
   readonly contents: ReadonlyMap<string, Content>;
 }
 
-/** Work has to be tried out, which only a deployed program is worth. */
-function intakesWithNoHandler(machine: Machine, isDeployed: boolean): readonly Intake[] {
-  return isDeployed ? accountForWork(machine, []).intakes : [];
+/** Work has to be tried out, which only a program that something is seen to start is worth. */
+function intakesWithNoHandler(machine: Machine, isStarted: boolean): readonly Intake[] {
+  return isStarted ? accountForWork(machine, []).intakes : [];
 }
 
 /** It is made apart, so that it does not keep the machine alive. */
-function rehearser({ plan, force }: Launch, project: Project, isDeployed: boolean): Process['again'] {
-  return (changes) => signalled(launch(project, { ...plan, ...changes }, force), project, isDeployed);
+function rehearser({ plan, force }: Launch, project: Project, isStarted: boolean): Process['again'] {
+  return (changes) => signalled(launch(project, { ...plan, ...changes }, force), project, isStarted);
 }
 
 /** Only one rule asks for this, and it costs a second start-up. */
@@ -55,12 +62,13 @@ function interrupter({ plan }: Launch, project: Project): Process['early'] {
 }
 
 /** Sends the stop signals to a program that has started, and keeps only what the rules need of it. */
-export function signalled(launched: Launch, project: Project, isDeployed = false): Process {
+export function signalled(launched: Launch, project: Project, isStarted = false): Process {
   const { machine, plan, sawStartup, files } = launched;
   const { entry, configuration } = plan;
-  const isWorthIt = !configuration && (isDeployed || machine.signals.listeners.length > 0);
-  const variants = (isWorthIt ? variantsOf(project, launched) : []).map((one) => signalled(one, project, isDeployed));
+  const isWorthIt = !configuration && (isStarted || machine.signals.listeners.length > 0);
+  const variants = (isWorthIt ? variantsOf(project, launched) : []).map((one) => signalled(one, project, isStarted));
   const signals = machine.signals.handled;
+  const handedOver = [...machine.intakes.states].flatMap(([intake, { hasEscaped }]) => (hasEscaped ? intake : []));
   const all = rehearse(machine, machine.program.settings.signals, sawStartup, launched.checked);
   const handlers = new Map<Handler, Runs>();
   for (const runs of all)
@@ -68,11 +76,15 @@ export function signalled(launched: Launch, project: Project, isDeployed = false
       if (handler && !handlers.has(handler)) handlers.set(handler, runs);
   return {
     entry,
+    subcommand: machine.startup.subcommand,
     sawStartup,
+    isForced: launched.force !== undefined,
+    runs: all,
+    handedOver,
     handlers,
     signals,
     reached: machine.signals.reached,
-    intakes: all[0]?.intakes ?? intakesWithNoHandler(machine, isDeployed),
+    intakes: all[0]?.intakes ?? intakesWithNoHandler(machine, isStarted),
     packages: [...machine.singletons.keys()].flatMap((key) =>
       typeof key === 'string' && key.startsWith('module:') ? [key.slice('module:'.length)] : [],
     ),
@@ -81,7 +93,7 @@ export function signalled(launched: Launch, project: Project, isDeployed = false
     variants,
     variables: plan.env,
     early: sawStartup && machine.startup.isExposed ? interrupter(launched, project) : undefined,
-    again: rehearser(launched, project, isDeployed),
+    again: rehearser(launched, project, isStarted),
     contents: new Map([
       ...[...files].map((file) => [file, project.repository.read(file)] as const),
       ...variants.flatMap(({ contents }) => [...contents]),

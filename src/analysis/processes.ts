@@ -1,4 +1,4 @@
-import type { Deployment } from '../deployments/index.js';
+import type { Deployment, Deployments } from '../deployments/index.js';
 import type { Settings } from '../settings/settings.js';
 import { ts, type TS } from '../source/compiler.js';
 import { isInside } from '../source/paths.js';
@@ -10,11 +10,6 @@ import type { Plan } from '../startup/plan.js';
 import type { Project } from '../startup/project.js';
 import { strictestFirst, Variables } from './environments.js';
 import { signalled, type Process } from './process.js';
-
-/** A file counts only where every deployment preloads it. */
-function preloadsOf(deployments: readonly Deployment[]): string[] {
-  return deployments[0]?.preloads.filter((file) => deployments.every(({ preloads }) => preloads.includes(file))) ?? [];
-}
 
 /** Registrations side by side are reached, or missed, together. */
 function keyOf(target: TS.Node): string {
@@ -30,6 +25,8 @@ interface Search {
   readonly earlier?: Iterable<Process>;
   /** The entries that are wanted, if not all are. A handler that none of them reaches is then left alone. */
   readonly among?: ReadonlySet<string>;
+  /** Tells the entries that are not to be started. */
+  readonly isSetAside?: (entry: string) => boolean;
   /** Is told of each program that was started, whether or not it reached the handler. */
   readonly onStart?: (process: Process) => void;
 }
@@ -37,14 +34,18 @@ interface Search {
 /** Finds, rehearses and remembers the programs that run each handler. */
 export class Processes {
   readonly #deployed: ReadonlySet<string>;
+  /** By entry, the files that any of its start commands loads first. */
+  readonly #preloads = new Map<string, readonly string[]>();
   readonly #known = new Map<string, Process | undefined>();
 
   constructor(
     private readonly project: Project,
     private readonly settings: Settings,
-    private readonly deployments: readonly Deployment[],
+    private readonly deployments: Deployments,
   ) {
-    this.#deployed = new Set(deployments.map(({ entry }) => entry));
+    this.#deployed = new Set(deployments.all.map(({ entry }) => entry));
+    for (const { entry, preloads } of [...deployments.all, ...deployments.started])
+      this.#preloads.set(entry, [...new Set([...(this.#preloads.get(entry) ?? []), ...preloads])]);
   }
 
   /** The program that starts at `entry`, left to take its own course. */
@@ -53,18 +54,21 @@ export class Processes {
       signalled(
         launch(this.project, this.#plan(entry, undefined, this.project.packageOf(entry))),
         this.project,
-        this.#deployed.has(entry),
+        this.project.sources.isEntry(entry),
       ),
     ) as Process;
   }
 
   /** The programs in which a registration is reached. */
-  reaching(target: TS.Node, { earlier = [], among, onStart }: Search = {}): Process[] {
+  reaching(target: TS.Node, search: Search = {}): Process[] {
+    const { earlier = [], among, onStart, isSetAside = () => false } = search;
     const { file } = placeOf(target);
     const home = this.project.packageOf(file);
     const known = [...earlier].filter(({ reached }) => reached.has(target));
     const found = new Set<Process>();
     const seen = new Set<string>();
+    let servesTool = false;
+    const passesOver = (entry: string): boolean => isSetAside(entry) && (servesTool = true);
     const start = (entry: string, folder: string, needsIntake: boolean): void => {
       if (seen.has(entry) || among?.has(entry) === false) return;
       seen.add(entry);
@@ -75,26 +79,35 @@ export class Processes {
     for (const folder of among ? [this.project.repository.root] : this.#foldersToSearch(home)) {
       const isFirst = found.size === 0;
       if (!isFirst && !this.#hasOtherPackages(home)) break;
-      const entries = this.#entriesLoading(file, folder);
+      const entries = this.entriesLoading(file, folder, passesOver);
       for (const entry of [...entries.known, ...(isFirst ? entries.standIns : [])]) start(entry, folder, false);
       for (const entry of entries.possible) start(entry, folder, true);
     }
     for (const process of known) found.add(process);
     if (found.size > 0 || among) return [...found];
-    const inApplications = ts.isMethodDeclaration(target) && this.#closedByHand(target, home);
+    // A library has more users than its examples.
+    if (servesTool && seen.size === 0 && !this.project.isLibrary(home)) return [];
+    const inApplications = ts.isMethodDeclaration(target) && this.#closedByHand(target, home, isSetAside);
     if (inApplications) return inApplications;
     const forced = this.#remember(`>${keyOf(target)}`, () => this.#forced(target, home));
     return forced ? [forced] : [];
   }
 
   /** A file that is preloaded runs in the program of another, which does not import it. */
-  #entriesLoading(file: string, folder: string): Entries {
+  entriesLoading(file: string, folder: string, isSetAside: (entry: string) => boolean): Entries {
     const loaders = this.project.importers.ancestorsOf(file, folder);
-    const hosts = [...this.#deployed].filter((entry) =>
-      preloadsOf(this.#deploymentsOf(entry)).some((preload) => loaders.has(preload)),
+    const hosts = [...this.#preloads].filter(([, preloads]) => preloads.some((preload) => loaders.has(preload)));
+    const isPreload = (entry: string): boolean =>
+      !this.#preloads.has(entry) && hosts.some(([, preloads]) => preloads.includes(entry));
+    const entries = entriesOf(
+      this.project,
+      file,
+      folder,
+      this.#deployed,
+      (entry) => isPreload(entry) || isSetAside(entry),
     );
-    const entries = entriesOf(this.project, file, folder, this.#deployed);
-    return hosts.length > 0 ? { ...entries, known: [...hosts, ...entries.known], standIns: [] } : entries;
+    const known = [...hosts.map(([entry]) => entry).filter((entry) => !isSetAside(entry)), ...entries.known];
+    return hosts.length > 0 ? { ...entries, known, standIns: [] } : entries;
   }
 
   /** Whether there are programs outside a package, which may import its handlers. */
@@ -103,7 +116,7 @@ export class Processes {
   }
 
   #deploymentsOf(entry: string): Deployment[] {
-    return this.deployments.filter((one) => one.entry === entry);
+    return this.deployments.all.filter((one) => one.entry === entry);
   }
 
   /** Most handlers are started within their own package, and reading only that is much quicker. */
@@ -141,7 +154,7 @@ export class Processes {
    * The programs that run a hook by closing the application themselves, where nothing else can run it.
    * Undefined if the application is out of sight, or may hand its hooks to a signal.
    */
-  #closedByHand(hook: TS.Node, home: string): Process[] | undefined {
+  #closedByHand(hook: TS.Node, home: string, isSetAside: Search['isSetAside']): Process[] | undefined {
     const { project, settings } = this;
     const loaders = [...project.importers.ancestorsOf(placeOf(hook).file, project.repository.root).keys()];
     const applications = loaders.filter((file) => makesApplication(project, file));
@@ -152,14 +165,16 @@ export class Processes {
     if (applications.length === 0) return isLeftOut || !importsFramework(hook.getSourceFile().text) ? [] : undefined;
     if (isEnabled) return undefined;
     const calls = candidates.flatMap((file) => project.registrationsIn(file, settings)).filter(ts.isCallExpression);
-    return [...new Set(calls.flatMap((call) => this.reaching(call)))].filter(({ reached }) => reached.has(hook));
+    return [...new Set(calls.flatMap((call) => this.reaching(call, { isSetAside })))].filter(({ reached }) =>
+      reached.has(hook),
+    );
   }
 
   #plan(entry: string, target: TS.Node | undefined, folder: string): Plan {
     const deployments = this.#deploymentsOf(entry);
     return {
       entry,
-      preloads: preloadsOf(deployments),
+      preloads: this.#preloads.get(entry) ?? [],
       target,
       folder,
       settings: this.settings,

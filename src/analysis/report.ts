@@ -27,6 +27,10 @@ export interface Finding {
   readonly place: Place;
   /** The id of the handler whose code holds the fault. The deployment checks have none. */
   readonly handler: string | undefined;
+  /** The ids of all the handlers that it stands for. */
+  readonly handlers: readonly string[];
+  /** The ids of the services that have the fault. */
+  readonly services: readonly string[];
   /** From the registration, through each call, to the fault itself. */
   readonly trace: readonly TraceStep[];
   readonly fix: Fix | undefined;
@@ -44,7 +48,7 @@ export interface Outcome {
 
 export interface StoryStep {
   readonly kind:
-    'stop-intake' | 'wait' | 'drain' | 'sleep' | 'watchdog' | 'deadline' | 'cut' | 'close' | 'log' | 'exit';
+    'handler' | 'stop-intake' | 'wait' | 'drain' | 'sleep' | 'watchdog' | 'deadline' | 'cut' | 'close' | 'log' | 'exit';
   readonly label: string;
   readonly at: Line;
   readonly startMs: number;
@@ -52,10 +56,14 @@ export interface StoryStep {
   readonly endMs: number | undefined;
   /** How long a wait or drain may last. Absent if it has no bound. */
   readonly boundMs?: number;
+  /** What else there is to know of a wait. `cut` is one that the exit does not wait for. */
+  readonly remark?: 'unbounded' | 'uncertain' | 'cut';
 }
 
-/** One run of a handler, as a person would tell it. */
+/** One run, as a person would tell it. */
 export interface Story {
+  /** The code that never finishes, where it is not simply a job. */
+  readonly stuckAt?: string;
   readonly steps: readonly StoryStep[];
   readonly outcome: Outcome;
 }
@@ -65,6 +73,49 @@ export interface IntakeSummary extends Pick<Verdict, 'stopped' | 'drained' | 'bo
   readonly kind: Intake['kind'];
   readonly label: string;
   readonly at: Place;
+}
+
+/** What one signal does to one configuration of a service, with all its listeners and hooks. */
+export interface Explanation {
+  readonly signal: string;
+  readonly condition: string | undefined;
+  readonly clean: Story;
+  readonly stuck: Story;
+  /** The intakes whose work is cut off. */
+  readonly losses: readonly string[];
+}
+
+export interface ServiceSummary {
+  readonly id: string;
+  readonly entry: string;
+  readonly subcommand: string | undefined;
+  /** The signals that it is stopped with. */
+  readonly signals: readonly string[];
+  /** Whether it is seen to listen for each of them. */
+  readonly isHandled: boolean;
+  readonly handlers: readonly string[];
+  readonly intakes: readonly IntakeSummary[];
+  readonly worstCaseMs: number | undefined;
+  readonly bounded: boolean;
+  readonly grace: GraceSource | undefined;
+  readonly explanations: () => readonly Explanation[];
+}
+
+/** A gap as a job for the user. */
+export interface OpenGap extends Gap {
+  readonly verdict: NonNullable<Gap['verdict']>;
+  /** A sentence that says what closes it. */
+  readonly remedy: string;
+  /** The ids of the services whose answer it leaves open. */
+  readonly services: readonly string[];
+}
+
+/** The answer for each service. */
+export interface Answers {
+  readonly services: readonly ServiceSummary[];
+  /** The entry files of the tools that were passed over. */
+  readonly tools: readonly string[];
+  readonly gaps: readonly OpenGap[];
 }
 
 export interface HandlerSummary {
@@ -85,14 +136,22 @@ export interface HandlerSummary {
   readonly stories: { readonly clean: Story; readonly stuck: Story };
 }
 
+/** A handler, by its id, in one service that runs it. */
+export interface NamedShutdown {
+  readonly id: string;
+  readonly service: string;
+  readonly shutdown: Shutdown;
+}
+
 export interface Analysis {
   /** Only the audit asks for these. */
   readonly handlers: () => readonly HandlerSummary[];
+  readonly answers: () => Answers;
+  /** All that the rehearsals of the handlers could not see, whether or not it changes an answer. */
   readonly gaps: readonly Gap[];
-  /** Each handler, by its id, in each program that runs it. */
-  readonly shutdowns: readonly { readonly id: string; readonly shutdown: Shutdown }[];
-  /** The deployed programs among the files. They are rehearsed only when a check asks. */
-  readonly services: () => readonly Service[];
+  readonly shutdowns: readonly NamedShutdown[];
+  /** The services that start in the files. One with no handler is rehearsed only when a check asks. */
+  readonly services: () => readonly { readonly id: string; readonly service: Service }[];
 }
 
 export type { Edit, Fix, Gap, GraceSource };

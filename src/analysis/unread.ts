@@ -7,37 +7,40 @@ import type { Focus, Repository } from '../source/repository.js';
 import { mayHoldHandler } from '../startup/candidates.js';
 import type { Project } from '../startup/project.js';
 import type { Process } from './process.js';
+import type { Roles } from './roles.js';
 
 const COMPONENT = /\.(vue|svelte)$/;
-/** The folders whose programs are tools, unless something is seen to start them. */
-const SIDE_FOLDER = /(^|\/)(examples?|templates?|samples?|demos?|scripts|tools|bench(marks?)?|dev|docs|fixtures)\//;
-
-function isService({ repository, sources }: Project, entry: string): boolean {
-  return sources.isEntry(entry) || !SIDE_FOLDER.test(entry.slice(repository.root.length));
-}
-
 /** Whether a service starts at a file or imports it. A file with a handler that nothing imports is a program itself. */
-function belongsToService(project: Project, file: string, entries: ReadonlySet<string>, settings: Settings): boolean {
+function belongsToService(
+  project: Project,
+  roles: Roles,
+  file: string,
+  entries: ReadonlySet<string>,
+  settings: Settings,
+): boolean {
   const { repository, importers, sources } = project;
   const isProgram = (loader: string): boolean =>
     sources.isEntry(loader) || entries.has(loader) || project.isCandidate(loader, settings);
   const loaders = [...importers.ancestorsOf(file, repository.root).keys()];
-  return loaders.some((loader) => isProgram(loader) && isService(project, loader));
+  return loaders.some((loader) => isProgram(loader) && !roles.isSetAside(loader));
 }
 
 /** Marks the gaps that are left by a service's file that cannot be read or parsed. */
-export function markFailures(
+export function markFailures<Found extends Gap>(
   project: Project,
-  gaps: readonly Gap[],
+  roles: Roles,
+  gaps: readonly Found[],
   processes: readonly Process[],
   settingsFor: (file: string) => Settings,
-): Gap[] {
+): Found[] {
   const entries = new Set(processes.map(({ entry }) => entry));
   return gaps.map((gap) => {
     const { file, unchecked, reason } = gap;
     if (!unchecked || parse(project.repository, file).gap?.reason !== reason) return gap;
-    const isLoaded = processes.some(({ entry, contents }) => contents.has(file) && isService(project, entry));
-    return isLoaded || belongsToService(project, file, entries, settingsFor(file)) ? { ...gap, failsRun: true } : gap;
+    const isLoaded = processes.some(({ entry, contents }) => contents.has(file) && !roles.isSetAside(entry));
+    return isLoaded || belongsToService(project, roles, file, entries, settingsFor(file))
+      ? { ...gap, failsRun: true }
+      : gap;
   });
 }
 

@@ -16,8 +16,8 @@ What to check
   --budget <duration>       the time limit that a fix writes, such as 25s
 
 What to print
-  --explain                 draw each shutdown as a timeline
-  --show-gaps               list what could not be seen
+  --explain                 draw each service's stop as a timeline
+  --show-gaps               list every gap, in every format
   --format <name>           text (default), json, sarif, github, gitlab or
                             markdown
   --report <format>=<file>  also write a report to a file; repeatable
@@ -28,7 +28,7 @@ Fixes
 
 When to fail
   --baseline <file>         accept the findings in this file
-                            (default: drain-baseline.json, if it exists)
+                            (default: the nearest drain-baseline.json)
   --update-baseline         record today's findings in the baseline
   --max-warnings <count>    fail on more warnings than this
   --fail-on-gaps            fail if something could not be seen

@@ -1,9 +1,11 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { normalise } from '../source/paths.js';
+import { isInside, normalise } from '../source/paths.js';
 import type { Gap } from '../source/place.js';
 import type { Arguments } from './arguments.js';
-import { applyBaseline, DEFAULT_BASELINE, readBaseline, renewBaseline, writeBaseline } from './baseline.js';
+import { DEFAULT_BASELINE, findBaseline, readBaseline } from '../settings/baseline.js';
+import { rowsOf } from './rows.js';
+import { applyBaseline, renewBaseline, writeBaseline } from './baseline.js';
 import { check, type OnProgress } from './check.js';
 import { fixAll } from './fix.js';
 import { count } from './formats/phrases.js';
@@ -25,9 +27,18 @@ function failuresOf({ maxWarnings, failOnGaps }: Arguments, warnings: number, ga
   return failures;
 }
 
+/** A new one goes at the top of the project, where it is found from every folder. */
+function usualBaseline({ base, units }: Scope, cwd: string): string {
+  const roots = units.map(({ repository }) => repository.root);
+  const top = roots.find((root) => isInside(root, cwd));
+  const root = top ?? roots.find((one) => isInside(one, base)) ?? cwd;
+  return findBaseline(cwd, base, root) ?? path.posix.join(top ?? cwd, DEFAULT_BASELINE);
+}
+
 /** Checks, fixes, sets the findings against the baseline, and decides whether the run passes. */
 export async function audit(scope: Scope, args: Arguments, cwd: string, onProgress: OnProgress): Promise<AuditResult> {
-  const baselineFile = normalise(path.resolve(cwd, args.baseline ?? DEFAULT_BASELINE));
+  const baselineFile =
+    args.baseline === undefined ? usualBaseline(scope, cwd) : normalise(path.resolve(cwd, args.baseline));
   const mustExist = args.baseline !== undefined && !args.updateBaseline;
   let entries = mustExist || existsSync(baselineFile) ? readBaseline(baselineFile) : [];
 
@@ -50,6 +61,7 @@ export async function audit(scope: Scope, args: Arguments, cwd: string, onProgre
 
   return {
     ...checked,
+    services: rowsOf(checked, all),
     problems,
     suppressed: all.filter((problem) => problem.suppression),
     stale,

@@ -1,22 +1,22 @@
 import path from 'node:path';
 import { RULES } from '../../rules/index.js';
 import { severityIn, type Rule } from '../../rules/rule.js';
-import { findingsOf } from '../analysis/findings.js';
+import { findingsOf, merged } from '../analysis/findings.js';
+import { asJob } from '../analysis/remedies.js';
 import { gateFor, type Gate } from '../analysis/gate/gate.js';
-import type { Analysis, Finding, Gap, HandlerSummary } from '../analysis/report.js';
+import type { Analysis, Finding, HandlerSummary, OpenGap, ServiceSummary } from '../analysis/report.js';
 import { isIgnored, type Config } from '../settings/config.js';
 import type { RuleSetting } from '../settings/schema.js';
 import type { Settings } from '../settings/settings.js';
 import { isInside } from '../source/paths.js';
 import type { Line, Place } from '../source/place.js';
-import { identityOf, type Checked, type Problem } from './result.js';
+import { codeAt, identityOf } from '../settings/baseline.js';
+import { type Checked, type Problem } from './result.js';
 import type { Scope, Unit } from './scope.js';
 import { sortBy } from './sort.js';
-import { suppressionOf } from './suppressions.js';
+import { isSilenced, suppressionOf } from '../analysis/suppressions.js';
 
 export type OnProgress = (done: number, total: number) => void;
-
-const MAX_CODE_LENGTH = 120;
 
 function settingOf(rule: Rule, config: Config): RuleSetting {
   const { severity = severityIn(config.preset, rule), options = {} } = config.rules[rule.name] ?? {};
@@ -37,8 +37,7 @@ function wholeLine({ file, line }: Line, source: string): Place {
 function toProblem(finding: Finding, severity: Problem['severity'], unit: Unit): Problem {
   const source = unit.repository.read(finding.place.file).text ?? '';
   const place = finding.place.end > finding.place.start ? finding.place : wholeLine(finding.place, source);
-  const [firstLine = ''] = source.slice(place.start, place.end).split(/[\r\n]/, 1);
-  const code = firstLine.trim().slice(0, MAX_CODE_LENGTH);
+  const code = codeAt(place, source);
   const suppression = suppressionOf(finding, unit.repository);
   return { ...finding, place, severity, source, code, occurrence: 0, suppression };
 }
@@ -58,6 +57,14 @@ function problemsOf(rule: Rule, analysis: Analysis, unit: Unit, configs: Readonl
   );
 }
 
+/** A comment on one way to a fault does not hide the others. */
+function onePerFault(problems: readonly Problem[]): Problem[] {
+  const inOrder = (some: readonly Problem[]): Problem[] =>
+    sortBy(some, ({ place, rule, handler }) => [place.file, place.line, place.column, rule, handler ?? '']);
+  const groups = [false, true].map((isSilent) => problems.filter(({ suppression }) => !!suppression === isSilent));
+  return inOrder(groups.flatMap((group) => merged(inOrder(group))));
+}
+
 function numberRepeats(problems: readonly Problem[]): Problem[] {
   const counts = new Map<string, number>();
   return problems.map((problem) => {
@@ -73,13 +80,17 @@ export function check({ units, base, targets }: Scope, onProgress?: OnProgress):
   const rules = new Set<Rule>();
   const handlers: HandlerSummary[] = [];
   const problems: Problem[] = [];
-  const gaps: Gap[] = [];
+  const services: ServiceSummary[] = [];
+  const tools: string[] = [];
+  const gaps: OpenGap[] = [];
+  const silencedGaps: OpenGap[] = [];
 
   for (const unit of units) {
     const configOf = (file: string): Config => unit.projects.ofFile(file).config;
     const isKept = ({ file }: { file: string }): boolean => !isIgnored(configOf(file), file);
     // An id is only unique within its repository.
     const prefix = units.length > 1 ? `${path.posix.relative(base, unit.repository.root) || '.'}:` : '';
+    const named = (id: string): string => prefix + id;
     const files = [...unit.files].sort();
     const configs = new Set(files.map(configOf));
     const settingsFor = (file: string): Settings => configOf(file).settings;
@@ -89,21 +100,31 @@ export function check({ units, base, targets }: Scope, onProgress?: OnProgress):
     for (const rule of RULES) {
       if ([...configs].some((config) => settingOf(rule, config).severity !== 'off')) rules.add(rule);
       for (const problem of problemsOf(rule, analysis, unit, configs, gate)) {
-        if (isKept(problem.place)) problems.push({ ...problem, handler: problem.handler && prefix + problem.handler });
+        if (isKept(problem.place))
+          problems.push({
+            ...problem,
+            handler: problem.handler && named(problem.handler),
+            handlers: problem.handlers.map(named),
+          });
       }
     }
-    for (const handler of analysis.handlers()) handlers.push({ ...handler, id: prefix + handler.id });
+    for (const handler of analysis.handlers()) handlers.push({ ...handler, id: named(handler.id) });
+    const answers = analysis.answers();
+    for (const service of answers.services) services.push({ ...service, handlers: service.handlers.map(named) });
+    tools.push(...answers.tools.filter((file) => unit.files.has(file)));
     const unreadable = unit.repository.gaps.filter(({ file }) => targets.some((target) => isInside(target, file)));
-    for (const gap of [...analysis.gaps, ...unreadable]) if (isKept(gap)) gaps.push(gap);
+    for (const gap of [...answers.gaps, ...unreadable.map((one) => asJob(one, []))].filter(isKept))
+      (isSilenced(gap, unit.repository) ? silencedGaps : gaps).push(gap);
   }
 
   return {
     files: units.reduce((sum, unit) => sum + unit.files.size, 0),
     rules: RULES.filter((rule) => rules.has(rule)),
     handlers: sortBy(handlers, ({ registrations: [at], id }) => [at?.file ?? '', at?.line ?? 0, id]),
-    problems: numberRepeats(
-      sortBy(problems, ({ place, rule, handler }) => [place.file, place.line, place.column, rule, handler ?? '']),
-    ),
+    services,
+    tools: tools.sort(),
+    problems: numberRepeats(onePerFault(problems)),
+    silencedGaps,
     gaps: sortBy(gaps, ({ file, line, reason }) => [file, line, reason]),
   };
 }

@@ -74,7 +74,7 @@ class Drafts {
       const names = namesOf(repository, file).filter((name) => unit === draft.unit || repository.has(name));
       for (const name of names) repository.setBuffer(name, draft.text);
       // An edit made from a stale result would land in the wrong place, so nothing but parsed files is carried over.
-      if (names.length > 0) unit.analyser = new Analyser(repository);
+      if (names.length > 0) unit.analyser = new Analyser(repository, this.#scope.targets);
     }
     return undefined;
   }

@@ -1,6 +1,7 @@
 import type { Rule } from '../../rules/rule.js';
-import type { Finding, Gap, HandlerSummary } from '../analysis/report.js';
-import type { Line } from '../source/place.js';
+import type { Finding, HandlerSummary, OpenGap, ServiceSummary } from '../analysis/report.js';
+import type { Silencer } from '../analysis/suppressions.js';
+import type { BaselineEntry } from '../settings/baseline.js';
 
 /** A finding, with what the audit adds to it. */
 export interface Problem extends Finding {
@@ -14,15 +15,7 @@ export interface Problem extends Finding {
   readonly suppression?: Suppression;
 }
 
-export type Suppression =
-  { readonly kind: 'comment'; readonly at: Line; readonly reason: string | undefined } | { readonly kind: 'baseline' };
-
-export interface BaselineEntry {
-  readonly rule: string;
-  readonly file: string;
-  readonly code: string;
-  readonly count: number;
-}
+export type Suppression = Silencer | { readonly kind: 'baseline' };
 
 export interface FileChange {
   readonly file: string;
@@ -36,12 +29,26 @@ export interface Checked {
   readonly files: number;
   readonly rules: readonly Rule[];
   readonly handlers: readonly HandlerSummary[];
+  readonly services: readonly ServiceSummary[];
+  readonly tools: readonly string[];
   readonly problems: readonly Problem[];
-  readonly gaps: readonly Gap[];
+  readonly gaps: readonly OpenGap[];
+  /** The gaps that a comment accepts. */
+  readonly silencedGaps: readonly OpenGap[];
+}
+
+/** A service with its answer. */
+export interface Row extends ServiceSummary {
+  readonly verdict: 'safe' | 'faulty' | 'unknown';
+  /** Its findings, with those that the baseline accepts. */
+  readonly problems: readonly Problem[];
+  readonly gaps: readonly OpenGap[];
 }
 
 /** The one input of every format. */
 export interface AuditResult extends Checked {
+  /** The faulty first, and the safe last. */
+  readonly services: readonly Row[];
   /** The problems that no comment or baseline accepts. */
   readonly problems: readonly Problem[];
   readonly suppressed: readonly Problem[];
@@ -55,9 +62,4 @@ export interface AuditResult extends Checked {
 export function countBySeverity(problems: readonly Problem[]): { errors: number; warnings: number } {
   const errors = problems.filter((problem) => problem.severity === 'error').length;
   return { errors, warnings: problems.length - errors };
-}
-
-/** Names a fault without its line, and without the spacing, quotes and trailing marks that a formatter changes. */
-export function identityOf(rule: string, file: string, code: string): string {
-  return JSON.stringify([rule, file, code.replace(/\s|[;,]\s*$/g, '').replace(/["`]/g, "'")]);
 }

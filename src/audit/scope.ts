@@ -59,7 +59,7 @@ export function findScope(paths: readonly string[], cwd: string, overrides: AllK
     let unit = units.get(root);
     if (!unit) {
       const repository = new Repository(root);
-      units.set(root, (unit = { repository, analyser: new Analyser(repository), projects, files: new Set() }));
+      units.set(root, (unit = { repository, analyser: new Analyser(repository, targets), projects, files: new Set() }));
     }
     return unit;
   }

@@ -86,10 +86,16 @@ export interface Deployment extends Traffic {
   readonly doubts: readonly Gap[];
 }
 
+/** A program that a package's `start` script runs. */
+export interface StartScript {
+  readonly manifest: string;
+  readonly entry: string;
+  readonly preloads: readonly string[];
+}
+
 export interface Deployments {
   /** The deployments that count: development and test files, and guessed ties, are left out. */
   readonly all: readonly Deployment[];
-  /** The source files that `start` scripts run. */
-  readonly started: readonly string[];
+  readonly started: readonly StartScript[];
   readonly gaps: readonly Gap[];
 }

@@ -18,7 +18,7 @@ import { readRender } from './platforms/render.js';
 import { readSupervisord } from './platforms/supervisord.js';
 import { readSystemd } from './platforms/systemd.js';
 import { noteUnreadDeployments } from './platforms/unread.js';
-import { startScriptEntries } from './start-scripts.js';
+import { startScripts } from './start-scripts.js';
 import { Survey } from './survey.js';
 import { tie } from './tie.js';
 import type { Reader } from './workload.js';
@@ -77,7 +77,7 @@ export function readDeployments(repository: Repository, settings: Settings): Dep
   const rescued = more.all.filter((each) => isDoubtful(each.at) && !all.some((plain) => outranks(plain, each)));
   return {
     all: [...all, ...rescued],
-    started: survey.once(startScriptEntries),
+    started: survey.once(startScripts),
     gaps: [...gaps, ...(all.some(isHosting) ? [] : more.gaps.filter(isDoubtful))],
   };
 }

@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { isKnown, UNKNOWN } from './formats/tree.js';
 import { isHosting } from './grace.js';
-import { onlyService, startScriptEntries } from './start-scripts.js';
+import { onlyService, startScripts } from './start-scripts.js';
 import type { Survey } from './survey.js';
 import { hasOwnOwner, isOwnName, isThirdParty, mayBeOwn, PRIVATE_IMAGE, shortNameOf } from './ties/image-names.js';
 import type { Tied } from './ties/launches.js';
@@ -67,7 +67,7 @@ export function isWorthGap(survey: Survey, tied: Tied, all: readonly Tied[]): bo
   const isPeer = ({ workload: other }: Tied): boolean =>
     isHosting(workload) ? isHosting(other) : other.platform !== 'Docker';
   const placed = new Set(all.filter(isPeer).flatMap(entriesOf));
-  const programs = [...all.flatMap(entriesOf), ...survey.once(startScriptEntries)];
+  const programs = [...all.flatMap(entriesOf), ...survey.once(startScripts).map(({ entry }) => entry)];
   const short = shortNameOf(imageOf(workload));
   const isNamedSo = survey.once(allPackages).some((each) => namesOf(each).includes(short));
   return isNamedSo || placed.size === 0 || programs.some((entry) => !placed.has(entry));

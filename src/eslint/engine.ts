@@ -9,8 +9,9 @@ import type { Projects } from '../settings/projects.js';
 import { SettingsError } from '../settings/schema.js';
 import type { Settings } from '../settings/settings.js';
 import { isSource } from '../source/file-kinds.js';
-import { filesInside, isInside } from '../source/paths.js';
+import { filesInside, isInside, normalise } from '../source/paths.js';
 import { Repository } from '../source/repository.js';
+import { toShow } from './shown.js';
 import { projectsFor, type Setup } from './projects.js';
 
 export interface Question {
@@ -68,14 +69,19 @@ const MAX_ENGINES = 8;
 
 const engines = new Map<string, Engine>();
 
-function engineFor(root: string): Engine {
-  let engine = engines.get(root);
+function keyOf(root: string, { cwd }: Setup): string {
+  return `${root}\0${cwd}`;
+}
+
+/** The working directory is what the user points ESLint at. */
+function engineFor(root: string, setup: Setup): Engine {
+  let engine = engines.get(keyOf(root, setup));
   if (!engine) {
     const repository = new WatchedRepository(root);
-    engine = { repository, analyser: new Analyser(repository) };
+    engine = { repository, analyser: new Analyser(repository, [normalise(setup.cwd)]) };
     const [oldest] = engines.keys();
     if (oldest !== undefined && engines.size >= MAX_ENGINES) engines.delete(oldest);
-    engines.set(root, engine);
+    engines.set(keyOf(root, setup), engine);
   }
   return engine;
 }
@@ -117,7 +123,7 @@ export function answer(question: Question): Answer {
   const projects = projectsFor(setup, mayHaveChanged);
   const { root } = projects.ofFile(file);
   try {
-    const engine = engineFor(root);
+    const engine = engineFor(root, setup);
     catchUp(engine, question);
     const analysis = analyse(engine, file, projects);
     const failures: Failure[] = analysis.gaps.filter((gap) => gap.unchecked && gap.file === file);
@@ -129,20 +135,20 @@ export function answer(question: Question): Answer {
       } catch (error) {
         failures.push(failureOf(error));
       }
-    return { findings, failures };
+    return { findings: toShow(findings, engine.repository, question), failures };
   } catch (error) {
     if (error instanceof SettingsError) throw error;
     // Its caches may be half-written.
-    engines.delete(root);
+    engines.delete(keyOf(root, setup));
     return { findings: new Map(), failures: [failureOf(error)] };
   }
 }
 
-/** The files below a folder that may hold a handler, as the disk has them now. */
+/** The files below a folder that may hold a handler or start a service, as the disk has them now. */
 export function handlerFilesIn(setup: Setup, folder: string): { file: string; text: string }[] {
   const projects = projectsFor(setup, true);
   const { root, config } = projects.ofFolder(folder);
-  const engine = engineFor(root);
+  const engine = engineFor(root, setup);
   const { repository, analyser, buffered } = engine;
   if (buffered !== undefined) setBuffered(engine, buffered, undefined);
   analyser.refresh();
@@ -160,13 +166,15 @@ export function handlerFilesIn(setup: Setup, folder: string): { file: string; te
   // ESLint does not heed `.gitignore`.
   const loaded = repository.ignored.length > 0 ? analyser.loadedBesides([], settingsOf, config.settings) : [];
   const unlisted = loaded.filter((file) => isInside(folder, file) && !repository.has(file) && mayHoldHandler(file));
-  return [...listed, ...unlisted].map((file) => ({ file, text: repository.read(file).text ?? '' }));
+  const handlers = [...listed, ...unlisted];
+  const programs = analyser.programsAround(handlers, config.settings).filter((file) => isInside(folder, file));
+  return [...new Set([...handlers, ...programs])].map((file) => ({ file, text: repository.read(file).text ?? '' }));
 }
 
 /** What other settings could make a finding of: how long a file's shutdowns take, and what of them cannot be seen. */
 export function openFactsIn(setup: Setup, file: string): unknown[] {
   const projects = projectsFor(setup, false);
-  const { handlers, gaps } = analyse(engineFor(projects.ofFile(file).root), file, projects);
+  const { handlers, gaps } = analyse(engineFor(projects.ofFile(file).root, setup), file, projects);
   return [...handlers().map(({ worstCaseMs }) => worstCaseMs), ...gaps.map(({ reason }) => reason)];
 }
 
@@ -174,7 +182,7 @@ export function openFactsIn(setup: Setup, file: string): unknown[] {
 export function* lookAhead(setup: Setup, start: string): Generator<void> {
   const projects = projectsFor(setup, true);
   const { root } = projects.ofFile(start);
-  const engine = engineFor(root);
+  const engine = engineFor(root, setup);
   const files = engine.repository.ownSourcesIn(root);
   try {
     for (const file of [...files.filter((one) => one >= start), ...files.filter((one) => one < start)]) {
@@ -184,6 +192,6 @@ export function* lookAhead(setup: Setup, start: string): Generator<void> {
     }
   } catch {
     // The same error is met again, and reported, if ESLint comes to that file.
-    engines.delete(root);
+    engines.delete(keyOf(root, setup));
   }
 }

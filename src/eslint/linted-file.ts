@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { TSESLint } from '@typescript-eslint/utils';
 import type { Options } from '../../rules/rule.js';
-import { isSource } from '../source/file-kinds.js';
+import { isOwnCode, isSource } from '../source/file-kinds.js';
 import { once } from '../source/memoise.js';
 import { normalise } from '../source/paths.js';
 import { mayHoldHandler } from '../startup/candidates.js';
@@ -12,7 +12,7 @@ import { projectsFor } from './projects.js';
 
 export type RuleContext = Readonly<TSESLint.RuleContext<string, [Options?]>>;
 
-/** A linted file that may register a handler. */
+/** A linted file that may register a handler or start a service. */
 export interface LintedFile {
   readonly file: string;
   readonly root: string;
@@ -33,6 +33,17 @@ function pathOf(context: RuleContext): string | undefined {
   return isSource(file) ? file : undefined;
 }
 
+/** A statement at the left margin that does something: a call, a branch, an `await`, or an import for its effects. */
+const ACTS =
+  /^((await |void |new |export default )?[\w$.]+\(|[;!]?\(|(if|try|for|while|switch|await)\b|import ['"])|^\S.*(= await |\.listen\(|\bnew \w*Worker\()/m;
+
+/** A Next.js server has no entry file, and one of these stands for it. */
+const STANDS_FOR_NEXT = /(^|\/)(instrumentation|_app)\.\w+$/;
+
+function mayBeProgram(relative: string, text: string): boolean {
+  return isOwnCode(relative) && (ACTS.test(text) || STANDS_FOR_NEXT.test(relative));
+}
+
 function examine(context: RuleContext): LintedFile | undefined {
   const file = pathOf(context);
   if (file === undefined) return undefined;
@@ -41,12 +52,12 @@ function examine(context: RuleContext): LintedFile | undefined {
   const { root, config } = projectsFor(setup, !goesStraightOn(file)).ofFile(file);
   noteFile(setup, file, root);
   const { text } = context.sourceCode;
-  if (!mayHoldHandler(text, config.settings)) return undefined;
+  if (!mayHoldHandler(text, config.settings) && !mayBeProgram(file.slice(root.length + 1), text)) return undefined;
   const rules = new Map<string, Options>();
   return { file, root, rules, answer: once(() => ask({ setup, file, text, rules })) };
 }
 
-/** The same for all the rules. Undefined when the file cannot hold a handler. */
+/** The same for all the rules. Undefined when the file can neither hold a handler nor start a service. */
 export function lintedFileOf(context: RuleContext): LintedFile | undefined {
   const { sourceCode } = context;
   if (!lintedFiles.has(sourceCode)) lintedFiles.set(sourceCode, examine(context));

@@ -1,6 +1,6 @@
 import type { TS } from '../source/compiler.js';
 import type { Gap } from '../source/place.js';
-import { placeOf, type Site } from '../source/site.js';
+import { calleeOf, placeOf, type Site } from '../source/site.js';
 import { Allowance } from './allowance.js';
 import { CallStack } from './call-stack.js';
 import type { Context, Notes } from './context.js';
@@ -69,7 +69,7 @@ export class Machine {
 
   gap(node: TS.Node, reason: string, setting?: string): void {
     const { file, line } = placeOf(node);
-    this.addGap({ file, line, reason, ...(setting && { setting }) });
+    this.addGap({ file, line, reason, ...(setting && { setting, callee: calleeOf(node) }) });
   }
 
   addGap(gap: Gap): void {

@@ -1,8 +1,9 @@
 // Lays the sources of settings over each other: each `package.json` from the root down, then the flags or ESLint's.
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { isInside, normalise } from '../source/paths.js';
-import type { AllKeys, RuleSetting } from './schema.js';
+import { SettingsError, type AllKeys, type RuleSetting } from './schema.js';
 import { DEFAULT_SETTINGS, type Preset, type Settings } from './settings.js';
 
 /** One source of settings, with the folder that its paths are relative to. */
@@ -30,16 +31,20 @@ function intern(settings: Settings): Settings {
   return knownSettings.get(key) ?? settings;
 }
 
-/** A layer's keys replace those below it, but `rules` merges by rule, and `ignore` and `deployments` add up. */
+/** A layer's keys replace those below it, but `rules` merges by rule, and `ignore`, `services` and `deployments` add up. */
 export function withLayer(base: Config, { folder, keys }: Layer): Config {
-  const { grace, budget, slack, deployments = [], preset = base.preset, rules, ignore: patterns, ...lists } = keys;
+  const { grace, budget, slack, preset = base.preset, rules, ignore: patterns, ...others } = keys;
+  const { services = [], deployments = [], ...lists } = others;
   const resolve = (file: string): string => normalise(path.resolve(folder, file));
+  const missing = services.map(resolve).find((file) => !existsSync(file));
+  if (missing) throw new SettingsError(`the "services" setting names ${missing}, which does not exist`);
   const settings: Settings = {
     ...base.settings,
     ...lists,
     graceMs: grace ?? base.settings.graceMs,
     budgetMs: budget ?? base.settings.budgetMs,
     slackMs: slack ?? base.settings.slackMs,
+    services: [...base.settings.services, ...services.map(resolve)],
     deployments: [
       ...base.settings.deployments,
       ...deployments.map(({ file, entry }) => ({ file: resolve(file), entry: resolve(entry) })),

@@ -90,6 +90,7 @@ const ANALYSIS_KEYS = {
   loggers: v.exactOptional(list(functionName)),
   exitFunctions: v.exactOptional(list(functionName)),
   successWords: v.exactOptional(list(text)),
+  services: v.exactOptional(list(text)),
   deployments: v.exactOptional(list(object({ file: text, entry: text }))),
 };
 

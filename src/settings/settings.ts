@@ -31,6 +31,8 @@ export interface Settings {
   readonly loggers: readonly string[];
   readonly exitFunctions: readonly string[];
   readonly successWords: readonly string[];
+  /** The entry files, or folders of them, that are services whatever they look like, as normalised paths. */
+  readonly services: readonly string[];
   /** Ties that the files do not show: a deployment file to the entry file that it runs, both as normalised paths. */
   readonly deployments: readonly { readonly file: string; readonly entry: string }[];
 }
@@ -43,5 +45,6 @@ export const DEFAULT_SETTINGS: Settings = {
   loggers: [],
   exitFunctions: [],
   successWords: [],
+  services: [],
   deployments: [],
 };

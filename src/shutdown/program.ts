@@ -44,6 +44,8 @@ declare module '../interpreter/program.js' {
     readonly isProcessOne: boolean;
     /** Start-up is left at the first step that it waits for once it has a handler. */
     readonly isInterrupted: boolean;
+    /** Start-up is steered towards one registration. */
+    readonly isSteered: boolean;
     /** What is assumed of the values that nothing gives. */
     readonly configuration: Configuration;
     /** The file and name of each function that starts the shutdown. Before the signal, nothing may call one. */

@@ -24,6 +24,7 @@ export class Startup {
   #isOver = false;
   #isWhole = false;
   #timer: Site | undefined;
+  #subcommand: string | undefined;
   #guesses = 0;
   readonly #repeats = new Map<TS.Node, number>();
 
@@ -42,6 +43,11 @@ export class Startup {
   /** Its timer that is firing. */
   get timer(): Site | undefined {
     return this.#timer;
+  }
+
+  /** The subcommand that it runs. */
+  get subcommand(): string | undefined {
+    return this.#subcommand;
   }
 
   /** How many conditions have been decided with nothing to go on. */
@@ -69,6 +75,10 @@ export class Startup {
 
   noteIntake(isHandled: boolean): void {
     this.#isExposed ??= this.#hasWaited && isHandled;
+  }
+
+  noteSubcommand(name: string): void {
+    this.#subcommand = name;
   }
 
   noteGuess(): void {

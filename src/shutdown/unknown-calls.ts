@@ -23,6 +23,7 @@ import { Abrupt } from '../interpreter/outcome.js';
 import {
   Callable,
   ClassValue,
+  type Closure,
   isPrimitive,
   likely,
   List,
@@ -42,6 +43,7 @@ import type { Intake } from '../timeline/timeline.js';
 import { runCallback } from './exit.js';
 import { noteLog } from './logs.js';
 import { leadsToHandler } from './phases/pruning.js';
+import { addsSubcommand, runsSubcommand } from './subcommands.js';
 import { cutDrains, noteKill, outsideWait, type WaitFacts } from './waits.js';
 import { handToUnseen, unknownArguments } from './work/unknown-calls.js';
 
@@ -71,7 +73,12 @@ function callBack(machine: Machine, callback: Value): void {
   runCallback(machine, callback, unknownArguments(callback));
 }
 
-function beforeSignal(machine: Machine, { method, args }: UnknownCall): undefined {
+function beforeSignal(machine: Machine, { node, method, args }: UnknownCall): undefined {
+  if (addsSubcommand(machine, method, args)) {
+    const action = args.at(-1) as Closure;
+    if (runsSubcommand(machine, node, action)) machine.jobs.soon(() => callBack(machine, action));
+    return;
+  }
   const listens = method === 'on' || method === 'once';
   const { phase, executor } = machine.notes;
 
@@ -172,6 +179,7 @@ function isAtDeadline({ recorder: { cause }, run }: Machine, { node, name, metho
   if (isPartOfLog(node)) return false;
   if (!cause || cause.tick !== run?.tick || cause.timer.isSleep || cause.timer.polls || cause.timer.repeats)
     return false;
+  if ([String, RegExp, Number].some(({ prototype }) => Object.hasOwn(prototype, method))) return false;
   return purposeOf(name) === 'unknown' && !suggests('endsSomething', method) && !suggests('settlesSomething', method);
 }
 

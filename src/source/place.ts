@@ -18,6 +18,11 @@ export interface Gap extends Line {
   readonly reason: string;
   /** The key of the settings that would close the gap, if one would. */
   readonly setting?: string;
+  /** The function to name in that setting. */
+  readonly callee?: string;
+  /** The question that it leaves open, and the edit that closes it, where these do not follow from the setting. */
+  readonly verdict?: 'handled' | 'stopped' | 'drained' | 'bounded' | 'grace' | 'all';
+  readonly remedy?: string;
   /** Set where a whole file or handler went unchecked. */
   readonly unchecked?: true;
   /** Set where the file is a service's, and could not be read or parsed. */

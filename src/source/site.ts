@@ -66,6 +66,13 @@ export function labelOf(node: TS.Node): string {
   return label.length > MAX_LABEL_LENGTH ? `${label.slice(0, MAX_LABEL_LENGTH - 1)}…` : label;
 }
 
+/** The last names of the function that a call runs, as a setting would name it. */
+export function calleeOf(node: TS.Node): string | undefined {
+  return ts.isCallExpression(node)
+    ? /([$\w]+\.)?[$\w]+$/.exec(dottedName(node.expression).replace('this.', ''))?.[0]
+    : undefined;
+}
+
 /** The site's own node, then each call that led to it. */
 export function* nodesOf(site: Site | undefined): Generator<TS.Node> {
   for (let step = site; step; step = step.caller) yield step.node;

@@ -5,6 +5,8 @@ const LISTENS =
   /process(\s+as\s[^()\n]{1,80})?[\s)!]*\??\.\s*(on|once|addListener|prepend(Once)?Listener)\b|\(\s*process\s*,|addSignalListener/;
 /** A listener on something that only turns out to be the process, such as an injected copy of it. */
 const NAMES_SIGNAL = /\b(on|once)(['"]\])?\(\s*['"`]SIG(TERM|INT)/;
+/** The same, for each signal of a list. */
+const LISTS_SIGNAL = /\[[^\]]{0,60}['"`]SIG(TERM|INT)/;
 /** The process under a name of the file's own. */
 const RENAMES_PROCESS = /['"](node:)?process['"]|=\s*process\s*(;|$)/m;
 
@@ -28,6 +30,7 @@ export function mayHoldHandler(text: string, settings: Settings): boolean {
   const listens =
     ((LISTENS.test(text) || (RENAMES_PROCESS.test(text) && /\.(on|once)\(/.test(text))) &&
       /SIG|[sS]ignal/.test(text)) ||
-    NAMES_SIGNAL.test(text);
+    NAMES_SIGNAL.test(text) ||
+    (LISTS_SIGNAL.test(text) && /\.(on|once)\(\s*sig\w*\s*,/i.test(text));
   return listens || LISTENS_BY_VARIABLE.test(text) || LIBRARY_WORD.test(text);
 }

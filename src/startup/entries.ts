@@ -46,13 +46,19 @@ function looksLikeProgram(project: Project, root: string): boolean {
 }
 
 /** The entries in `folder` that load `file`, likeliest first. */
-export function entriesOf(project: Project, file: string, folder: string, deployed: ReadonlySet<string>): Entries {
+export function entriesOf(
+  project: Project,
+  file: string,
+  folder: string,
+  deployed: ReadonlySet<string>,
+  isSetAside: (entry: string) => boolean,
+): Entries {
   const { importers, sources } = project;
   const isRoot = (ancestor: string): boolean =>
     importers.of(ancestor, folder).length === 0 ||
     (suggests('entryFile', path.posix.basename(ancestor)) && isStartedByScript(project, ancestor));
   const ranked = [...importers.ancestorsOf(file, folder)]
-    .filter(([ancestor]) => sources.isEntry(ancestor) || isRoot(ancestor))
+    .filter(([ancestor]) => (sources.isEntry(ancestor) || isRoot(ancestor)) && !isSetAside(ancestor))
     .map(([entry, distance]) => ({ entry, rank: rank(project, entry, distance) }))
     .sort((first, second) => first.rank - second.rank);
   const all = ranked.map(({ entry }) => entry);

@@ -11,6 +11,7 @@ import { OBSERVER } from '../shutdown/observer.js';
 import { phaseOf } from '../shutdown/phases/index.js';
 import { Rehearsal } from '../shutdown/rehearsal.js';
 import { ts, type TS } from '../source/compiler.js';
+import { placeOf } from '../source/site.js';
 import { enclosingFunction, type FunctionNode } from '../source/syntax.js';
 import { forceCall, forceStatement } from './forcing.js';
 import type { Plan } from './plan.js';
@@ -46,10 +47,13 @@ export function launch(project: Project, plan: Plan, force?: (machine: Machine) 
   runStartup(machine, () => startProviders(machine, false));
   machine.signals.restoreLastListeners();
   if (force && target)
-    machine.gap(
-      target,
-      'Start-up could not be followed to this handler, so it was checked without the servers and consumers that the program may start.',
-    );
+    machine.addGap({
+      file: placeOf(target).file,
+      line: placeOf(target).line,
+      reason:
+        'Start-up could not be followed to this handler, so it was checked without the servers and consumers that the program may start.',
+      remedy: 'Register it from code that the entry file calls, or name that file in the "services" setting.',
+    });
   else if (!isFinished || machine.modules.size >= LIMITS.startupFiles)
     machine.addGap({
       file: entry,

@@ -97,6 +97,7 @@ export function programOf(project: Project, plan: Plan, read: Set<string>): Prog
     env,
     isProcessOne: plan.isProcessOne,
     isInterrupted: plan.isInterrupted ?? false,
+    isSteered: target !== undefined,
     stopFunctions: new Set((target ? [...calls, target] : calls).flatMap((call) => stopFunctionsOf(call, settings))),
     ...files,
     readJson: (file) => repository.readJson(noted(file)),

@@ -45,6 +45,8 @@ function listensForSignal(call: TS.CallExpression, settings: Settings): boolean 
   if (!event) return false;
   if (ts.isStringLiteralLike(event)) return settings.signals.includes(event.text);
   if (ts.isPropertyAccessExpression(call.expression) && isRenamedProcess(call.expression.expression)) return true;
+  const namesStopSignal = (): boolean => settings.signals.some((signal) => call.getSourceFile().text.includes(signal));
+  if (ts.isIdentifier(event) && suggests('signalName', event.text) && second && namesStopSignal()) return true;
   return isEventsOnce || /(^|\.)(process|Deno)\.\w+$|^process\./.test(dottedName(call.expression));
 }
 

@@ -7,7 +7,9 @@ import { CLI, CORRECT, FAULTY, GIT, kubernetes, manifest, places, project, RULE,
 describe('exit status', () => {
   it('is 0 for a correct service, and says what was checked', async () => {
     const { status, stdout } = await project({ 'main.js': CORRECT, 'other.js': '' }).run();
-    expect(stdout).toBe('Checked 2 files and 1 handler: no findings, 0 gaps.\n');
+    expect(stdout).toMatch(
+      /^safe +main\.js {2}worst case 10 s\n.*\n\nChecked 2 files and 1 service: no findings, 0 gaps\.\n$/,
+    );
     expect(status).toBe(0);
   });
 
@@ -60,13 +62,12 @@ describe('gaps', () => {
     expect(stdout).toContain('main.js:4:3');
   });
 
-  it('counts them, lists them on request and can fail on them', async () => {
+  it('counts them, lists them and can fail on them', async () => {
     const { run, json } = project({ 'main.js': "export const listen = (stop) => process.on('SIGTERM', stop);\n" });
     const gapAbout = (reason) => ({ file: 'main.js', line: 1, reason: expect.stringContaining(reason) });
     const gaps = [gapAbout('Start-up could not be followed'), gapAbout('passed in by a caller')];
     expect(await json()).toMatchObject({ status: 0, summary: { gaps: 2 }, gaps });
-    expect((await run()).stdout).not.toContain('main.js:1');
-    expect((await run('--show-gaps')).stdout).toContain('main.js:1  gap');
+    expect((await run()).stdout).toContain('main.js:1  gap');
     expect(await run('--fail-on-gaps')).toMatchObject({ status: 1, stdout: expect.stringContaining('main.js:1  gap') });
   });
 });

@@ -12,7 +12,9 @@ it('describes every flag', () => {
 
 it('describes every field of the JSON', async () => {
   const { status: _, ...report } = await project({ 'main.js': FAULTY }).json('--explain');
-  const fields = [report, report.summary, report.handlers[0], report.findings[0]].flatMap(Object.keys);
+  const fields = [report, report.summary, report.services[0], report.handlers[0], report.findings[0]].flatMap(
+    Object.keys,
+  );
   expect(missingFrom('audit', fields)).toEqual([]);
 });
 

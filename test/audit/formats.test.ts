@@ -193,7 +193,7 @@ describe('github', () => {
         /^::error file=z%2C1%3A%25\.js,line=4,col=3,endColumn=\d+,title=drain\/require-drain-timeout::./,
       ),
       expect.stringMatching(/^::warning file=a\/main\.js,/),
-      'Checked 2 files and 2 handlers: 1 error, 1 warning, 0 gaps.',
+      'Checked 2 files and 2 services: 1 error, 1 warning, 0 gaps.',
       '',
     ]);
   });
@@ -225,8 +225,10 @@ describe('markdown', () => {
         .filter((line) => line.startsWith('|'))
         .slice(2),
     ).toEqual([
-      expect.stringMatching(/^\| api\\\|\\<b\\>\.js \| unbounded \| 30 s \| .*grace.* \| 1 error \|$/),
-      expect.stringMatching(/^\| worker\.js \| 10 s \| 30 s \| .*grace.* \| no findings \|$/),
+      expect.stringMatching(
+        /^\| api\\\|\\<b\\>\.js \| faulty \| unbounded \| 30 s .*grace.* \| yes \| yes \| no \| 1 error \|$/,
+      ),
+      expect.stringMatching(/^\| worker\.js \| safe \| 10 s \| 30 s .*grace.* \| yes \| yes \| yes \| none \|$/),
     ]);
   });
 });

@@ -15,7 +15,8 @@ function programsIn(folder) {
 
 async function auditedFaults(program) {
   const { findings } = await auditOf(program);
-  const inCode = findings.filter(({ rule }) => rule in drain.rules);
+  // ESLint lints nothing in a `node_modules` folder.
+  const inCode = findings.filter(({ rule, file }) => rule in drain.rules && !file.includes('node_modules/'));
   return new Set(inCode.map(({ file, line, rule, message }) => `${file}:${line} drain/${rule} ${message}`));
 }
 

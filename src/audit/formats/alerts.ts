@@ -6,7 +6,7 @@ import { gapsToShow, type View } from './view.js';
 /** The rule that a gap is filed under. */
 export const GAP_RULE = { name: 'gap', description: 'Something that the audit could not check' };
 
-/** The problems, and then each gap that the text would list, as a warning at the start of its line. */
+/** The problems, and then each gap that is to be shown, as a warning at the start of its line. */
 export function alertsOf({ problems, gaps }: AuditResult, view: View): Problem[] {
   const repeats = new Map<string, number>();
   const warnings = gapsToShow(gaps, view).map((gap): Problem => {
@@ -25,6 +25,8 @@ export function alertsOf({ problems, gaps }: AuditResult, view: View): Problem[]
       data: {},
       source: '',
       handler: undefined,
+      handlers: [],
+      services: gap.services,
       trace: [],
       fix: undefined,
       suggestions: [],

@@ -1,8 +1,9 @@
 import path from 'node:path';
-import type { HandlerSummary, Outcome, Story, StoryStep } from '../../analysis/report.js';
-import { describeWorstCase, duration } from './phrases.js';
+import type { Explanation, Outcome, Story, StoryStep } from '../../analysis/report.js';
+import type { Row } from '../result.js';
+import { describeWorstCase, duration, nameOfService } from './phrases.js';
 import type { Terminal } from './terminal.js';
-import { lineFrom, type View } from './view.js';
+import { type View } from './view.js';
 
 const KIND_WIDTH = 8;
 const TIME_WIDTH = 9;
@@ -12,9 +13,10 @@ const MIN_BAR_WIDTH = 14;
 const SPACING = 6;
 /** The rehearsal gives prompt work a few milliseconds, which say nothing about the real thing. */
 const PROMPT_MS = 100;
+const REMARKS = { cut: 'cut off', unbounded: 'no bound', uncertain: 'unknown' };
 const LEGEND = '● happens   █ takes time   ░ may take   ┄ timer runs   ▶ never ends   │ killed';
 
-/** The columns of one handler's drawing, and the time that the bar's width stands for. */
+/** The columns of one drawing, and the time that the bar's width stands for. */
 interface Layout {
   readonly label: number;
   readonly place: number;
@@ -40,7 +42,7 @@ function mergeRepeats(steps: readonly StoryStep[]): StoryStep[] {
   return [...rows.values()];
 }
 
-function layOut({ stories, grace }: HandlerSummary, terminal: Terminal): Layout {
+function layOut(stories: Explanation, { grace }: Row, terminal: Terminal): Layout {
   const steps = [...stories.clean.steps, ...stories.stuck.steps];
   const files = [...new Set(steps.map((step) => step.at.file))];
   const nameOf = ({ at }: StoryStep): string => {
@@ -85,15 +87,16 @@ function describeTime(step: StoryStep): string {
   const { startMs, endMs, boundMs } = step;
   if (step.kind === 'watchdog' && boundMs !== undefined) return duration(boundMs);
   if (endMs === undefined) return 'for ever';
-  if (isWait(step)) return boundMs === undefined ? 'no bound' : `≤ ${duration(boundMs)}`;
+  if (step.remark) return REMARKS[step.remark];
+  if (isWait(step) && boundMs) return `≤ ${duration(boundMs)}`;
   if (endMs > startMs) return duration(endMs - startMs);
   return startMs >= PROMPT_MS ? `at ${duration(startMs)}` : '';
 }
 
 function colourOf(step: StoryStep, graceMs: number | undefined): 'red' | 'yellow' | 'green' {
   const isLate = step.endMs === undefined || step.endMs > (graceMs ?? Infinity);
-  if (isLate) return 'red';
-  const isRisky = step.kind === 'deadline' || step.kind === 'cut' || (isWait(step) && step.boundMs === undefined);
+  if (isLate || step.remark === 'cut') return 'red';
+  const isRisky = step.kind === 'deadline' || step.kind === 'cut' || step.remark !== undefined;
   return isRisky ? 'yellow' : 'green';
 }
 
@@ -117,7 +120,13 @@ function describeOutcome({ ending, status, atMs }: Outcome, graceMs: number | un
   return `Exits${exit}, with ${duration(graceMs - atMs)} to spare.`;
 }
 
-function drawStory(title: string, { steps, outcome }: Story, layout: Layout, terminal: Terminal): string {
+function drawStory(
+  title: string,
+  { steps, outcome }: Story,
+  layout: Layout,
+  terminal: Terminal,
+  losses: readonly string[] = [],
+): string {
   const { paint, fit, wrap } = terminal;
   const axis = layout.spanMs > 0 ? `0${duration(layout.spanMs).padStart(layout.bar - 1)}` : '';
   const isKilled = outcome.ending === 'hangs' || (outcome.atMs ?? 0) >= (layout.graceMs ?? Infinity);
@@ -126,33 +135,46 @@ function drawStory(title: string, { steps, outcome }: Story, layout: Layout, ter
     `  ${paint.bold(heading)}${paint.dim(axis)}`,
     ...mergeRepeats(steps).map((step) => drawStep(step, layout, terminal)),
     (isKilled ? paint.red : paint.green)(wrap(describeOutcome(outcome, layout.graceMs), 2)),
+    ...losses.map((label) => paint.red(wrap(`The work of \`${label}\` is cut off.`, 2))),
   ].join('\n');
 }
 
-function drawHandler(handler: HandlerSummary, { cwd }: View, terminal: Terminal): string {
-  const { paint, wrap } = terminal;
-  const { grace, stories } = handler;
-  const layout = layOut(handler, terminal);
-  const places = [...new Set(handler.registrations.map((place) => lineFrom(cwd, place)))];
-  const gracePhrase = grace ? `${duration(grace.ms)} (${grace.source})` : 'unknown; state it with --grace';
-  const heading = [
-    paint.bold(wrap(`${handler.signals.join(', ') || 'Shutdown'} at ${places.join(', ')}`, 0)),
-    wrap(`Worst case: ${describeWorstCase(handler)}. Grace period: ${gracePhrase}.`, 2),
-  ];
+function drawStop(explanation: Explanation, row: Row, terminal: Terminal): string[] {
+  const { clean, stuck, losses, condition } = explanation;
+  const layout = layOut(explanation, row, terminal);
+  const isSame = !stuck.steps.some(isWait) && stuck.outcome.ending === clean.outcome.ending;
   return [
-    heading.join('\n'),
-    drawStory('When all goes well', stories.clean, layout, terminal),
-    stories.stuck.steps.some(isWait)
-      ? drawStory('When a job is stuck', stories.stuck, layout, terminal)
-      : wrap('It waits for nothing, so a stuck job changes nothing.', 2),
-  ].join('\n\n');
+    ...(condition ? [terminal.wrap(`Where ${condition}:`, 2)] : []),
+    drawStory('When all goes well', clean, layout, terminal, losses),
+    isSame
+      ? terminal.wrap('It waits for nothing, so a stuck job changes nothing.', 2)
+      : drawStory(stuck.stuckAt ? `When ${stuck.stuckAt} is stuck` : 'When a job is stuck', stuck, layout, terminal),
+  ];
 }
 
-/** Draws each handler's shutdown twice, with all going well and with a job stuck, against the grace period. */
-export function explain(handlers: readonly HandlerSummary[], view: View, terminal: Terminal): string[] {
-  if (handlers.length === 0) return [];
+function describeUnheard({ signals, bounded, worstCaseMs }: Row): string {
+  const signal = signals.join(' or ');
+  if (worstCaseMs === undefined) return `Nothing is seen to listen for ${signal}, so what it does is unknown.`;
+  return `Nothing listens for ${signal}, so ${bounded ? 'Node ends at once' : 'Node, as process 1, runs on until it is killed'}.`;
+}
+
+function drawService(row: Row, { cwd }: View, terminal: Terminal): string {
+  const { paint, wrap } = terminal;
+  const { grace, signals } = row;
+  const gracePhrase = grace ? `${duration(grace.ms)} (${grace.source})` : 'unknown; state it with --grace';
+  const heading = [
+    paint.bold(wrap(`${nameOfService(cwd, row)} on ${signals.join(', ')}`, 0)),
+    wrap(`Worst case: ${describeWorstCase(row)}. Grace period: ${gracePhrase}.`, 2),
+    ...(row.isHandled ? [] : [wrap(describeUnheard(row), 2)]),
+  ];
+  return [heading.join('\n'), ...row.explanations().flatMap((one) => drawStop(one, row, terminal))].join('\n\n');
+}
+
+/** Draws each service's shutdown twice, with all going well and with a job stuck, against the grace period. */
+export function explain(rows: readonly Row[], view: View, terminal: Terminal): string[] {
+  const hasBars = rows.some((row) => row.explanations().length > 0);
   return [
-    ...handlers.map((handler) => drawHandler(handler, view, terminal)),
-    terminal.paint.dim(terminal.wrap(LEGEND, 0)),
+    ...rows.map((row) => drawService(row, view, terminal)),
+    ...(hasBars ? [terminal.paint.dim(terminal.wrap(LEGEND, 0))] : []),
   ];
 }

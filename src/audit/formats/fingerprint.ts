@@ -1,4 +1,5 @@
-import { identityOf, type Problem } from '../result.js';
+import { identityOf } from '../../settings/baseline.js';
+import type { Problem } from '../result.js';
 import { relative } from './view.js';
 
 /** The same for a fault in every checkout and after its lines move; different for each repeat. */

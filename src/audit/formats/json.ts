@@ -1,8 +1,8 @@
-import type { HandlerSummary, Story } from '../../analysis/report.js';
+import type { GraceSource, HandlerSummary, IntakeSummary, Story } from '../../analysis/report.js';
 import type { Line, Place } from '../../source/place.js';
-import { countBySeverity, type AuditResult, type Problem, type Suppression } from '../result.js';
+import { countBySeverity, type AuditResult, type Problem, type Row, type Suppression } from '../result.js';
 import { fingerprintOf } from './fingerprint.js';
-import { severityName } from './phrases.js';
+import { nameOfService, severityName } from './phrases.js';
 import { relative, type View } from './view.js';
 
 /** Raised when a field is removed or changes its meaning. */
@@ -23,6 +23,36 @@ export function formatJson(result: AuditResult, view: View): string {
       boundMs: boundMs ?? null,
     }));
 
+  const graceOf = (grace: GraceSource | undefined): object | null =>
+    grace ? { ms: grace.ms, source: grace.source, at: grace.at ? lineOf(grace.at) : null } : null;
+  const intakeOf = ({ at, ...intake }: IntakeSummary): object => ({ ...intake, ...lineOf(at) });
+
+  const names = new Map(result.services.map((row) => [row.id, nameOfService(view.base, row)]));
+  const namesOf = (ids: readonly string[]): string[] => ids.flatMap((id) => names.get(id) ?? []);
+
+  const serviceOf = (row: Row): object => ({
+    name: names.get(row.id),
+    entry: pathOf(row.entry),
+    subcommand: row.subcommand ?? null,
+    verdict: row.verdict,
+    signals: row.signals,
+    handled: row.isHandled,
+    handlers: row.handlers,
+    worstCaseMs: row.worstCaseMs ?? null,
+    bounded: row.bounded,
+    grace: graceOf(row.grace),
+    intakes: row.intakes.map(intakeOf),
+    ...(view.explain && {
+      timelines: row.explanations().map(({ signal, condition, clean, stuck }) => ({
+        signal,
+        condition: condition ?? null,
+        clean: storyOf(clean),
+        stuck: storyOf(stuck),
+        outcomes: { clean: clean.outcome, stuck: stuck.outcome },
+      })),
+    }),
+  });
+
   const handlerOf = ({ grace, stories, ...handler }: HandlerSummary): object => ({
     id: handler.id,
     registrations: handler.registrations.map(startOf),
@@ -30,9 +60,9 @@ export function formatJson(result: AuditResult, view: View): string {
     entry: pathOf(handler.entry),
     worstCaseMs: handler.worstCaseMs ?? null,
     bounded: handler.bounded,
-    grace: grace ? { ms: grace.ms, source: grace.source, at: grace.at ? lineOf(grace.at) : null } : null,
+    grace: graceOf(grace),
     outcomes: handler.outcomes,
-    intakes: handler.intakes.map(({ at, ...intake }) => ({ ...intake, ...lineOf(at) })),
+    intakes: handler.intakes.map(intakeOf),
     ...(view.explain && { timelines: { clean: storyOf(stories.clean), stuck: storyOf(stories.stuck) } }),
   });
 
@@ -50,6 +80,8 @@ export function formatJson(result: AuditResult, view: View): string {
     message: problem.message,
     messageId: problem.messageId,
     handler: problem.handler ?? null,
+    handlers: problem.handlers,
+    services: namesOf(problem.services),
     trace: problem.trace.map((step) => ({ ...startOf(step.place), label: step.label })),
     fixable: problem.fix !== undefined,
     suggestions: problem.suggestions.map((suggestion) => suggestion.message),
@@ -62,17 +94,24 @@ export function formatJson(result: AuditResult, view: View): string {
     summary: {
       passed: result.passed,
       files: result.files,
+      services: result.services.length,
+      tools: result.tools.length,
       handlers: result.handlers.length,
       ...countBySeverity(result.problems),
       suppressed: result.suppressed.length,
       gaps: result.gaps.length,
     },
+    services: result.services.map(serviceOf),
+    tools: result.tools.map(pathOf),
     handlers: result.handlers.map(handlerOf),
     findings: result.problems.map(findingOf),
     suppressed: result.suppressed.map(findingOf),
     gaps: result.gaps.map((gap) => ({
       ...lineOf(gap),
       reason: gap.reason,
+      verdict: gap.verdict,
+      remedy: gap.remedy,
+      services: namesOf(gap.services),
       setting: gap.setting ?? null,
       unchecked: gap.unchecked ?? false,
       failsRun: gap.failsRun,

@@ -1,16 +1,18 @@
-import type { AuditResult, Problem } from '../result.js';
-import { sortBy } from '../sort.js';
+import type { AuditResult, Row } from '../result.js';
+import { groupsOf } from './gap-groups.js';
 import {
-  describeGap,
-  describeProblems,
+  describeCounts,
+  describeQuestion,
   describeRun,
+  describeStop,
   describeSuppressed,
-  describeWorstCase,
+  describeTools,
   duration,
+  nameOfService,
   severityName,
 } from './phrases.js';
 import { printable } from './printable.js';
-import { gapsToShow, lineFrom, relative, type View } from './view.js';
+import { lineFrom, relative, type View } from './view.js';
 
 function escape(text: string): string {
   return printable(text).replace(/[\\`*_[\]<>|&~#@$!]|:(?=\/\/)|(?<=www)\./g, '\\$&');
@@ -24,25 +26,24 @@ function prose(text: string): string {
     .join('');
 }
 
-/** The handlers of one entry file run together, so the service is as slow as the slowest. */
-function serviceRow(entry: string, { handlers: all, problems }: AuditResult, top: string): string {
-  const handlers = all.filter((handler) => handler.entry === entry);
-  const times = handlers.map((handler) => handler.worstCaseMs);
-  const worstCase = describeWorstCase({
-    bounded: handlers.every((handler) => handler.bounded),
-    worstCaseMs: times.every((ms) => ms !== undefined) ? Math.max(...times) : undefined,
-  });
-  const [grace] = handlers.flatMap((handler) => handler.grace ?? []).sort((a, b) => a.ms - b.ms);
-  const isOwn = ({ handler, place, trace }: Problem): boolean =>
-    handler === undefined
-      ? place.file === entry || trace.some((step) => step.place.file === entry)
-      : handlers.some(({ id }) => id === handler);
+function describeIntakes({ intakes }: Row, question: 'stopped' | 'drained' | 'bounded'): string {
+  const naming = (answer: string): string[] => {
+    const labels = intakes.filter((intake) => intake[question] === answer).map(({ label }) => label);
+    if (labels.length === 0) return [];
+    return [labels.length === intakes.length ? answer : `${answer}: ${labels.join(', ')}`];
+  };
+  return [...naming('no'), ...naming('unknown')].join('; ') || (intakes.length > 0 ? 'yes' : 'no intake');
+}
+
+function serviceRow(row: Row, top: string): string {
+  const { verdict, grace } = row;
   const cells = [
-    relative(top, entry),
-    worstCase,
-    grace ? duration(grace.ms) : 'unknown',
-    grace?.source.replaceAll('`', '') ?? '',
-    describeProblems(problems.filter(isOwn)),
+    nameOfService(top, row),
+    verdict,
+    describeStop(row),
+    grace ? `${duration(grace.ms)} (${grace.source.replaceAll('`', '')})` : 'unknown',
+    ...(['stopped', 'drained', 'bounded'] as const).map((question) => describeIntakes(row, question)),
+    describeCounts(row) || 'none',
   ];
   return `| ${cells.map(escape).join(' | ')} |`;
 }
@@ -53,24 +54,28 @@ function section(title: string, items: readonly string[]): string[] {
 
 export function formatMarkdown(result: AuditResult, view: View): string {
   const { top } = view;
-  const entries = sortBy(new Set(result.handlers.map((handler) => handler.entry)), (entry) => [entry]);
   const table = [
-    '| Service | Worst case | Grace period | Its source | Findings |',
-    '| --- | --- | --- | --- | --- |',
-    ...entries.map((entry) => serviceRow(entry, result, top)),
+    '| Service | Verdict | Worst case | Grace period | Stopped | Drained | Bounded | Findings |',
+    '| --- | --- | --- | --- | --- | --- | --- | --- |',
+    ...result.services.map((row) => serviceRow(row, top)),
   ];
   const findings = result.problems.map(
     (problem) =>
       `**${problem.rule}** (${severityName(problem)}) at ${escape(lineFrom(top, problem.place))}: ${prose(problem.message)}`,
   );
-  const gaps = gapsToShow(result.gaps, view).map(
-    (gap) => `At ${escape(lineFrom(top, gap))}: ${prose(describeGap(gap))}`,
+  const gaps = groupsOf(result.gaps, view).map(({ first, listed, closing }) =>
+    [
+      `Leaves open ${describeQuestion(first)}. ${prose(closing)}`,
+      ...listed.map((gap) => `  - At ${escape(lineFrom(top, gap))}: ${prose(gap.reason)}`),
+    ].join('\n'),
   );
   const stale = result.stale.map(({ rule, file, code }) => escape(`No ${rule} in ${relative(top, file)} at ${code}`));
   return [
     `## Shutdown audit: ${result.passed ? 'passed' : 'failed'}`,
-    [describeRun(result), ...describeSuppressed(result), ...result.notes].map(escape).join(' '),
-    ...(entries.length > 0 ? [table.join('\n')] : []),
+    [describeRun(result), ...describeSuppressed(result), ...describeTools(result), ...result.notes]
+      .map(escape)
+      .join(' '),
+    ...(result.services.length > 0 ? [table.join('\n')] : []),
     ...section('Findings', findings),
     ...section('Gaps', gaps),
     ...section('Stale baseline entries', stale),

@@ -1,6 +1,7 @@
 // The wording that the formats share.
-import type { Gap, HandlerSummary } from '../../analysis/report.js';
-import { countBySeverity, type AuditResult, type Problem } from '../result.js';
+import type { HandlerSummary, OpenGap } from '../../analysis/report.js';
+import { relative } from './view.js';
+import { countBySeverity, type AuditResult, type Problem, type Row } from '../result.js';
 
 export function count(number: number, singular: string, plural = `${singular}s`): string {
   return `${number} ${number === 1 ? singular : plural}`;
@@ -23,8 +24,50 @@ export function severityName({ severity }: Problem): 'error' | 'warning' {
   return severity === 'warn' ? 'warning' : 'error';
 }
 
-export function describeGap({ reason, setting }: Gap): string {
-  return setting ? `${reason.replace(/\.$/, '')}. The "${setting}" setting would close this gap.` : reason;
+const QUESTIONS: Record<OpenGap['verdict'], string> = {
+  all: 'every answer',
+  handled: 'whether the signal is handled',
+  stopped: 'whether intake is stopped',
+  drained: 'whether the work is drained',
+  bounded: 'whether the stop is bounded',
+  grace: 'the grace period',
+};
+
+export function describeQuestion({ verdict }: OpenGap): string {
+  return QUESTIONS[verdict];
+}
+
+export function describeGap(gap: OpenGap): string {
+  return `${gap.reason.replace(/\.$/, '')}. This leaves open ${describeQuestion(gap)}. ${gap.remedy}`;
+}
+
+export function nameOfService(folder: string, { entry, subcommand }: Row): string {
+  return relative(folder, entry) + (subcommand === undefined ? '' : ` ${subcommand}`);
+}
+
+/** How long a service's stop may take. */
+export function describeStop(row: Row): string {
+  return row.isHandled || row.worstCaseMs === undefined ? describeWorstCase(row) : 'no handler';
+}
+
+/** What stands against a service, such as "1 error, 2 gaps". */
+export function describeCounts({ problems, gaps }: Row): string {
+  const fresh = problems.filter(({ suppression }) => !suppression);
+  const accepted = problems.length - fresh.length;
+  return [
+    fresh.length > 0 && describeProblems(fresh),
+    accepted > 0 && `${accepted} in the baseline`,
+    gaps.length > 0 && count(gaps.length, 'gap'),
+  ]
+    .filter(Boolean)
+    .join(', ');
+}
+
+export function describeTools({ tools }: AuditResult): string[] {
+  const advice = 'Name one as a path, or in the "services" setting, to check it.';
+  return tools.length > 0
+    ? [`Passed over ${count(tools.length, 'tool')} (examples, scripts, commands). ${advice}`]
+    : [];
 }
 
 export function describeWorstCase({ bounded, worstCaseMs }: Pick<HandlerSummary, 'bounded' | 'worstCaseMs'>): string {
@@ -40,15 +83,19 @@ export function describeProblems(problems: readonly Problem[]): string {
   );
 }
 
-export function describeSuppressed({ suppressed }: AuditResult): string[] {
+export function describeSuppressed({ suppressed, silencedGaps }: AuditResult): string[] {
   const accepted = suppressed.filter((problem) => problem.suppression?.kind === 'baseline').length;
   const silenced = suppressed.length - accepted;
-  const parts = [accepted && `${accepted} in the baseline`, silenced && `${silenced} silenced by comments`];
-  return suppressed.length > 0 ? [`Not shown: ${parts.filter(Boolean).join(', ')}.`] : [];
+  const parts = [
+    accepted && `${accepted} in the baseline`,
+    silenced && `${silenced} silenced by comments`,
+    silencedGaps.length > 0 && `${count(silencedGaps.length, 'gap')} accepted by comments`,
+  ];
+  return parts.some(Boolean) ? [`Not shown: ${parts.filter(Boolean).join(', ')}.`] : [];
 }
 
 /** The closing line: a pass is only worth what was checked. */
-export function describeRun({ files, handlers, problems, gaps }: AuditResult): string {
-  const checked = `Checked ${count(files, 'file')} and ${count(handlers.length, 'handler')}`;
+export function describeRun({ files, services, problems, gaps }: AuditResult): string {
+  const checked = `Checked ${count(files, 'file')} and ${count(services.length, 'service')}`;
   return `${checked}: ${describeProblems(problems)}, ${count(gaps.length, 'gap')}.`;
 }

@@ -1,11 +1,12 @@
-import type { Gap } from '../../analysis/report.js';
 import type { AuditResult, FileChange, Problem } from '../result.js';
 import { codeFrame } from './code-frame.js';
 import { explain } from './explain.js';
-import { count, describeGap, describeRun, describeSuppressed, severityName } from './phrases.js';
+import { groupsOf, type GapGroup } from './gap-groups.js';
+import { drawServices } from './service-table.js';
+import { count, describeQuestion, describeRun, describeSuppressed, describeTools, severityName } from './phrases.js';
 import { printable } from './printable.js';
 import { openTerminal, type Terminal } from './terminal.js';
-import { gapsToShow, lineFrom, relative, type View } from './view.js';
+import { lineFrom, relative, type View } from './view.js';
 
 const MIN_LABEL_WIDTH = 24;
 
@@ -51,13 +52,14 @@ function describeDiff({ diff = '' }: FileChange, { columns }: View, { paint }: T
     .join('\n');
 }
 
-function describeGaps(gaps: readonly Gap[], { cwd }: View, { paint, wrap }: Terminal): string {
-  return gaps
-    .map(
-      (gap) =>
-        `${paint.bold(printable(lineFrom(cwd, gap)))}  ${(gap.failsRun ? paint.red : paint.yellow)(gap.unchecked ? 'not checked' : 'gap')}\n${wrap(describeGap(gap), 2)}`,
-    )
-    .join('\n');
+function describeGaps({ first, listed, closing }: GapGroup, { cwd }: View, { paint, wrap }: Terminal): string {
+  const kind = (first.failsRun ? paint.red : paint.yellow)(first.unchecked ? 'not checked' : 'gap');
+  return [
+    ...listed.flatMap((gap) => [`${paint.bold(printable(lineFrom(cwd, gap)))}  ${kind}`, wrap(gap.reason, 2)]),
+    paint.cyan(
+      wrap(`${listed.length > 1 ? 'These leave' : 'This leaves'} open ${describeQuestion(first)}. ${closing}`, 2),
+    ),
+  ].join('\n');
 }
 
 function describeStale({ stale }: AuditResult, { cwd }: View): string {
@@ -73,8 +75,8 @@ function verdictColour({ passed, gaps, problems }: AuditResult): 'red' | 'yellow
   return gaps.length + problems.length > 0 ? 'yellow' : 'green';
 }
 
-function closing(result: AuditResult, view: View, { paint, wrap }: Terminal): string {
-  const { changes, problems, gaps, handlers } = result;
+function closing(result: AuditResult, { paint, wrap }: Terminal): string {
+  const { changes, problems, services } = result;
   const fixes = changes.reduce((sum, change) => sum + change.fixes, 0);
   const verb = changes.some(({ diff }) => diff !== undefined) ? 'Would make' : 'Made';
   const fixable = problems.filter((problem) => problem.fix).length;
@@ -83,11 +85,9 @@ function closing(result: AuditResult, view: View, { paint, wrap }: Terminal): st
     fixes === 0 && fixable > 0 && `${count(fixable, 'finding')} can be fixed with --fix; --fix-dry-run shows how.`,
     ...result.notes,
     ...describeSuppressed(result),
-    handlers.length === 0 &&
-      'No shutdown handler was found. If a helper from outside this repository registers one, name it in the "registrars" setting.',
-    !view.showGaps &&
-      gaps.some((gap) => !gap.unchecked) &&
-      'A gap is something that could not be seen; --show-gaps lists them.',
+    ...describeTools(result),
+    services.length === 0 &&
+      'No service was found. Name its entry file in the "services" setting or, if a helper from outside this repository registers its handler, name that in "registrars".',
   ];
   const verdict = paint[verdictColour(result)];
   return [...lines.flatMap((line) => (line ? wrap(line, 0) : [])), paint.bold(verdict(describeRun(result)))].join('\n');
@@ -96,12 +96,13 @@ function closing(result: AuditResult, view: View, { paint, wrap }: Terminal): st
 export async function formatText(result: AuditResult, view: View): Promise<string> {
   const terminal = await openTerminal(view);
   const blocks = [
-    ...(view.explain ? explain(result.handlers, view, terminal) : []),
+    drawServices(result.services, view, terminal),
+    ...(view.explain ? explain(result.services, view, terminal) : []),
     ...result.problems.map((problem) => describeProblem(problem, view, terminal)),
-    describeGaps(gapsToShow(result.gaps, view), view, terminal),
+    ...groupsOf(result.gaps, view).map((group) => describeGaps(group, view, terminal)),
     describeStale(result, view),
     result.changes.flatMap((change) => describeDiff(change, view, terminal) || []).join('\n'),
-    closing(result, view, terminal),
+    closing(result, terminal),
   ];
   return blocks.filter(Boolean).join('\n\n');
 }

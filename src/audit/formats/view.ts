@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Gap } from '../../analysis/report.js';
+import type { OpenGap } from '../../analysis/report.js';
 import type { Line } from '../../source/place.js';
 
 /** How a result is to be shown. */
@@ -25,7 +25,7 @@ export function lineFrom(folder: string, { file, line }: Line): string {
   return `${relative(folder, file)}:${line}`;
 }
 
-/** A file or handler that was not checked at all is listed even when gaps were not asked for. */
-export function gapsToShow(gaps: readonly Gap[], { showGaps }: View): Gap[] {
+/** The gaps that a code host is told of. A file or handler that was not checked at all is one even when gaps were not asked for. */
+export function gapsToShow(gaps: readonly OpenGap[], { showGaps }: View): OpenGap[] {
   return gaps.filter((gap) => showGaps || gap.unchecked);
 }

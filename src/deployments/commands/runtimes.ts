@@ -79,7 +79,8 @@ export const node: Program = (args, outer) => {
   const mayBeValue = rest.length > 0 && /^--[^=]+$/.test(args[index - 1] ?? '') && !/[./]/.test(file);
   if (mayBeValue && !hasEntry(startFile(file, context))) return node(args.toSpliced(index, 1), outer);
   const [, tool] = /(?:^|\/)node_modules\/(?:\.bin\/|@[^/]+\/)?([^/]+)/.exec(file) ?? [];
-  if (tool) return context.follow([file.includes('@nestjs/cli') ? 'nest' : tool, ...rest], context);
+  if (tool && !originsOf(file, context).some((origin) => isIgnoredSource(context.survey, origin)))
+    return context.follow([file.includes('@nestjs/cli') ? 'nest' : tool, ...rest], context);
   const preloads = preloadsOf(options, context);
   return startFile(file, context).map((launch) => ({ ...launch, preloads: [...preloads, ...(launch.preloads ?? [])] }));
 };

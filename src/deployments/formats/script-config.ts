@@ -44,6 +44,8 @@ export function parseScriptConfig(text: string, file: string): Tree {
       if (first === UNKNOWN) return left.getText(source).includes('process.env') ? second : UNKNOWN;
       return kind === ts.SyntaxKind.BarBarToken ? first || second : (first ?? second);
     }
+    // What a variable may switch on is taken to be on.
+    if (kind === ts.SyntaxKind.AmpersandAmpersandToken && left.getText(source).includes('process.env')) return second;
     if (typeof first !== 'number' || typeof second !== 'number')
       return kind === ts.SyntaxKind.PlusToken ? `${String(first)}${String(second)}` : UNKNOWN;
     if (kind === ts.SyntaxKind.PlusToken) return first + second;

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { buildOutputOf, type BuildOutput } from '../../source/build-output.js';
 import { isFile } from '../../source/disk.js';
 import { isOwnCode, isSource, NEVER_LISTED } from '../../source/file-kinds.js';
-import { isInside } from '../../source/paths.js';
+import { foldersUpFrom, isInside } from '../../source/paths.js';
 import { movesIn, type Move } from '../commands/copies.js';
 import { below, resolve } from '../paths.js';
 import type { Survey } from '../survey.js';
@@ -125,7 +125,13 @@ export function isIgnoredSource(survey: Survey, file: string): boolean {
   const [owner] = packagesAround(survey, path.dirname(file));
   const relative = survey.relative(file);
   const mayBeBuilt = OUTPUT_FOLDER.test(relative) && stringAt(owner?.json, 'scripts', 'build') !== undefined;
-  const isHidden = relative.split('/').some((name) => NEVER_LISTED.has(name));
+  // No package manager fills a `node_modules` that has no manifest beside it.
+  const isHidden = [...foldersUpFrom(file)].some(
+    (folder) =>
+      isInside(survey.repository.root, path.dirname(folder)) &&
+      NEVER_LISTED.has(path.basename(folder)) &&
+      (path.basename(folder) !== 'node_modules' || isFile(`${folder}/../package.json`)),
+  );
   return isInside(survey.repository.root, file) && isSource(file) && !mayBeBuilt && !isHidden && isFile(file);
 }
 

@@ -1,0 +1,90 @@
+/** The answer for each service, and the gaps that leave one open. */
+import type { Service } from '../../rules/rule.js';
+import type { Settings } from '../settings/settings.js';
+import type { Gap } from '../source/place.js';
+import { eventsOf, type GraceSource } from '../timeline/shutdown.js';
+import { distinct, keyOfGap, lineOf, unheard } from './gaps.js';
+import type { Program } from './programs.js';
+import { asJob } from './remedies.js';
+import type { Answers, OpenGap, ServiceSummary } from './report.js';
+import { hasIntake, type Roles } from './roles.js';
+import { summariseService } from './summary.js';
+
+/** A program that is no tool. */
+export interface Candidate {
+  readonly program: Program;
+  /** It, as each deployment runs each configuration. */
+  readonly ways: readonly Service[];
+  readonly settings: Settings;
+  readonly grace: () => GraceSource | undefined;
+}
+
+/** A program that shows neither a handler nor intake is a service only on someone's word. */
+function isService({ program: { entry, processes, shutdowns } }: Candidate, roles: Roles): boolean {
+  if (shutdowns.size > 0 || [...processes].some((one) => hasIntake(one) || one.runs.length > 0)) return true;
+  return roles.isDeclared(entry) && !roles.runsToItsEnd(entry);
+}
+
+/** Once the runs have settled each intake, an unseen call on the clean path can change no answer. */
+function isSettled(
+  { file, line, setting, verdict }: Gap,
+  { shutdowns }: Program,
+  { intakes }: ServiceSummary,
+): boolean {
+  const isOpen = intakes.some(({ stopped, drained, bounded }) => [stopped, drained, bounded].includes('unknown'));
+  if (setting !== 'intakeStops' || verdict || intakes.length === 0 || isOpen) return false;
+  return [...shutdowns.values()]
+    .flatMap(({ shutdown }) => eventsOf(shutdown.runs.clean, 'unseen'))
+    .some(({ site, cause }) => !cause && lineOf(site.node).file === file && lineOf(site.node).line === line);
+}
+
+function gapsOf({ program, ways }: Candidate, summary: ServiceSummary): Gap[] {
+  // One report says that the hooks are not enabled.
+  const areHooksOff = ways.some(
+    ({ hasIdleHooks, unseenListener, intakes }) => hasIdleHooks && !unseenListener && intakes.length > 0,
+  );
+  const own = program.gaps.filter(
+    (gap) => !isSettled(gap, program, summary) && !(areHooksOff && gap.verdict === 'handled'),
+  );
+  // A program that imports no package can hide no intake.
+  const mayHide = [...program.processes].some(({ packages }) => packages.some((name) => !name.startsWith('node:')));
+  const isTold = summary.isHandled || own.some(({ verdict }) => verdict === 'handled');
+  return [
+    ...own,
+    ...(isTold
+      ? []
+      : ways
+          .filter(({ intakes }) => mayHide || intakes.length > 0)
+          .flatMap(unheard)
+          .slice(0, 1)),
+  ];
+}
+
+/** `others` are the gaps that belong to no one program. */
+export function answersFor(
+  candidates: readonly Candidate[],
+  others: readonly Gap[],
+  roles: Roles,
+): Omit<Answers, 'tools'> {
+  const gaps = new Map<string, OpenGap>();
+  const services = candidates
+    .filter((candidate) => isService(candidate, roles))
+    .map((candidate) => {
+      const summary = summariseService(candidate);
+      for (const gap of distinct(gapsOf(candidate, summary)))
+        gaps.set(keyOfGap(gap), asJob(gap, [...(gaps.get(keyOfGap(gap))?.services ?? []), summary.id]));
+      return summary;
+    });
+  for (const gap of distinct(others)) {
+    const readers = candidates.filter(
+      ({ program }) => gap.unchecked && [...program.processes].some(({ contents }) => contents.has(gap.file)),
+    );
+    const job = asJob(
+      gap,
+      readers.map(({ program }) => program.id),
+    );
+    const matters = services.length > 0 || job.verdict !== 'grace' || gap.setting === 'deployments';
+    if (matters && !gaps.has(keyOfGap(gap))) gaps.set(keyOfGap(gap), job);
+  }
+  return { services, gaps: [...gaps.values()] };
+}

@@ -23,6 +23,7 @@ import { httpRequest } from './builtins/http-client.js';
 import { ASYNC_HOOKS, DIAGNOSTICS, CHANNELS, UTIL } from './scripts/messages.js';
 import { withScript, exportOf } from './scripts/script.js';
 import { STREAMS, WEB_STREAMS } from './scripts/streams.js';
+import { streamConsumers } from './builtins/consumers.js';
 
 const promisify: Behaviour = ({ args: [original] }) => {
   if (original instanceof Native && original.behaviour === TIMER_FUNCTIONS.setTimeout)
@@ -65,6 +66,7 @@ const MODULES: Readonly<Record<string, (machine: Machine) => Value>> = {
   'node:perf_hooks': () => namespace({}, { performance: performanceObject() }),
   'node:stream': (machine) => withScript(machine, new Unknown({ isForeign: true }), STREAMS),
   'node:stream/promises': (machine) => exportOf(machine, STREAMS, 'promises'),
+  'node:stream/consumers': streamConsumers,
   'node:stream/web': (machine) => withScript(machine, new Unknown({ isForeign: true }), WEB_STREAMS),
   'on-finished': (machine) => exportOf(machine, STREAMS, 'finished'),
   'node:async_hooks': (machine) => withScript(machine, inert(), ASYNC_HOOKS),

@@ -2,7 +2,7 @@
 import { memoise } from '../source/memoise.js';
 import { drainsOf, eventsOf, exitOf, listenerOf, type Shutdown } from './shutdown.js';
 import type { Event, EventOf, Firing, Moment, Runs, Timeline, Wait } from './timeline.js';
-import { heldUpIn, heldWorkOf } from './work.js';
+import { heldUpIn, heldWorkOf, type Account } from './work.js';
 
 /** A wait, in a run in which what it waits for never finishes. */
 export interface Trial {
@@ -29,12 +29,23 @@ const keyedTrials = memoise((timelines: ReadonlyMap<string, Timeline>): readonly
   ),
 );
 
+/** Whether a loop ends however its jobs are stuck, as they have time limits of their own. */
+function endsInTime({ site }: Moment, { accounts }: Runs): boolean {
+  const loops = accounts.filter(({ intake }) => intake.site.node === site.node);
+  const ends = ({ intake, held }: Account): boolean =>
+    intake.isWorkSeen === true &&
+    held.length > 0 &&
+    held.every(({ stuck }) => eventsOf(stuck, 'stop').some((stop) => stop.intake === intake));
+  return loops.length > 0 && loops.every(ends);
+}
+
 /** Whether followed work says all there is to say of a drain, so that the run with made-up work is not needed. */
 function isExplained({ by, kind, begin }: Wait, runs: Runs): boolean {
   if (kind !== 'drain' || by === 'library' || by === 'unknown' || !runs.sawStartup) return false;
   const held = heldWorkOf(runs);
   // A loop that only sleeps between its turns ends within one of them.
-  if (by === 'woken') return runs.idleLoops.some(({ site }) => site.node === begin.site.node);
+  if (by === 'woken')
+    return runs.idleLoops.some(({ site }) => site.node === begin.site.node) || endsInTime(begin, runs);
   const isHeldUp = held.some(({ stuck }) => heldUpIn(stuck).some((wait) => wait.begin.site.node === begin.site.node));
   return isHeldUp && runs.accounts.every(({ intake }) => intake.isWorkSeen);
 }

@@ -4,8 +4,8 @@ import { mayStopIntake } from '../guesses/calls.js';
 import { GUESSES } from '../guesses/table.js';
 import { ts } from '../source/compiler.js';
 import { memoise } from '../source/memoise.js';
-import type { Site } from '../source/site.js';
-import { lastName } from '../source/syntax.js';
+import { nodesOf, type Site } from '../source/site.js';
+import { contains, lastName } from '../source/syntax.js';
 import { BRIEF_MS, isPrompt, isUnbounded, trialsIn } from './bounds.js';
 import { drainsOf, eventsOf } from './shutdown.js';
 import type { Event, EventOf, Intake, Runs, Timeline, Wait } from './timeline.js';
@@ -210,12 +210,22 @@ function isEndless({ isCall, stuck, late }: HeldWork): boolean {
   );
 }
 
+/** Whether the end of a loop makes the project start it again, as a supervisor that has not heard of the shutdown does. */
+function isRestarted({ kind, site }: Intake, clean: Timeline): boolean {
+  const isInLoop = ({ begin }: Wait): boolean =>
+    begin.cause !== undefined &&
+    [...nodesOf(begin.site)].some((node) => node !== site.node && contains(site.node, node));
+  return kind === 'loop' && lastsUntilWatchdog(clean) && clean.waits.some(isInLoop);
+}
+
 function verdictOf({ intake, held, setAsideAs }: Account, runs: Runs): Verdict {
   const isDrainedBefore = runs.beforeSignal?.drainsRequests && intake.kind === 'server';
   const all = held
     .flatMap((one) => (one.late.isComplete && lossOf(intake, one)) || [])
     .filter(({ unfinished }) => !isDrainedBefore || unfinished.isBackground);
-  const isLive = [runs.clean, ...held.map(({ late }) => late)].some(({ liveIntakes }) => liveIntakes.includes(intake));
+  const isLive =
+    [runs.clean, ...held.map(({ late }) => late)].some(({ liveIntakes }) => liveIntakes.includes(intake)) ||
+    isRestarted(intake, runs.clean);
   if (setAsideAs) {
     const doubts =
       all.length > 0 ? [{ site: intake.site, cause: GUESSES[setAsideAs].gap, question: 'drained' as const }] : [];

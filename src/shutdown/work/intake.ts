@@ -5,6 +5,7 @@ import type { PromiseObject, Thing, Value } from '../../interpreter/values.js';
 import type { Site } from '../../source/site.js';
 import type { Intake } from '../../timeline/timeline.js';
 import { cutDrains } from '../waits.js';
+import { READS_BODY } from './piece.js';
 
 /** A function of the project's that a request or job runs. */
 export interface Work {
@@ -152,7 +153,10 @@ export class Intakes {
     const { piece } = this.machine.jobs;
     const isHit = piece?.isCoveredBy(intake);
     run.note({ kind: 'cut', intake, ended, remark, unfinished: isHit ? piece?.unfinished : undefined });
-    if (isHit) piece?.setInHand(false);
+    if (isHit) {
+      piece?.setInHand(false);
+      this.machine.eventLoop.cancel(({ wait }) => wait?.text === READS_BODY);
+    }
     this.#endCutDrains();
   }
 

@@ -37,6 +37,9 @@ export interface WorkWait {
   readonly isAwaited?: boolean;
 }
 
+/** The `text` of a call that only reads what a connection brings, and so ends with it. */
+export const READS_BODY = 'read body';
+
 const UNAVAILABLE = 503;
 
 /** Something that work has left for other work to pick up. */

@@ -1,5 +1,5 @@
 import type { Library } from '../library.js';
-import { aliases, each, NOTHING, READS } from '../phrases.js';
+import { aliases, each, emitSoon, NOTHING, READS } from '../phrases.js';
 
 export const nodeChildProcess: Library = {
   name: 'node:child_process',
@@ -13,7 +13,18 @@ export const nodeChildProcess: Library = {
     ...each(['spawnSync', 'execSync', 'execFileSync'], READS),
   },
   kinds: {
-    ChildProcess: { members: { ...each(['kill', 'send'], READS), ...each(['disconnect', 'ref', 'unref'], NOTHING) } },
+    ChildProcess: {
+      members: {
+        kill: [{ when: { equals: ['arg:0', { text: 'SIGKILL' }] }, steps: [emitSoon('exit')] }, READS],
+        send: READS,
+        stdin: { object: 'Input' },
+        ...each(['disconnect', 'ref', 'unref'], NOTHING),
+      },
+    },
+    // A child that reads its work from its input finishes when that ends.
+    Input: {
+      members: { write: READS, end: { steps: [{ detach: [{ flush: 'parent' }, { emit: 'exit', on: 'parent' }] }] } },
+    },
     ...aliases('ChildProcess', ['ChildProcessWithoutNullStreams']),
   },
 };

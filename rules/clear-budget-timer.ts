@@ -1,7 +1,7 @@
 import { keyOf } from '../src/source/site.js';
 import { deadlinesOf } from '../src/timeline/bounds.js';
 import { formatDuration } from '../src/timeline/messages.js';
-import { eventsOf, hasBlindSpot } from '../src/timeline/shutdown.js';
+import { eventsOf, hasBlindSpot, skippedStepOf } from '../src/timeline/shutdown.js';
 import { quote, type Check } from './rule.js';
 
 export const clearBudgetTimer: Check = {
@@ -15,6 +15,7 @@ export const clearBudgetTimer: Check = {
 
   inShutdown(shutdown) {
     const { clean } = shutdown.runs;
+    if (skippedStepOf(shutdown.runs)) return [];
     if (hasBlindSpot(clean) || eventsOf(clean, 'unseen').some(({ mayExit }) => mayExit)) return [];
     const [exit] = eventsOf(clean, 'exit');
     const budgets = new Set(deadlinesOf(shutdown).map(({ firing }) => keyOf(firing.timer.armed.site, 3)));

@@ -5,7 +5,6 @@ import { isPrompt } from '../src/timeline/bounds.js';
 import { lossesOf } from '../src/timeline/losses.js';
 import { drainsOf, eventsOf, exitOf, isWatchdogExit, listenerOf } from '../src/timeline/shutdown.js';
 import type { Event, Handler, Moment, Timeline, Wait } from '../src/timeline/timeline.js';
-import { endOf } from '../src/timeline/verdicts.js';
 import { quote, remarkOn, type Check, type Fault } from './rule.js';
 
 function faultOf(event: Event, wait: Wait): Fault {
@@ -40,9 +39,8 @@ function competingExitIn(timeline: Timeline, handler: Handler): Fault | undefine
 
 /** A write that another listener would have finished, had the process lived. */
 function cutWriteIn(clean: Timeline, handler: Handler): Fault | undefined {
-  const event = endOf(clean);
-  if (!event || event.by === 'crash' || event.by === 'empty-loop' || event.listener?.handler !== handler)
-    return undefined;
+  const event = exitOf(clean, listenerOf(clean, handler));
+  if (!event || event.by === 'crash' || event.listener?.handler !== handler) return undefined;
   const sends = clean.waits.flatMap(({ kind, begin, end }) => {
     const { node } = begin.site;
     const stores = kind === 'call' && ts.isCallExpression(node) && suggests('storesData', lastName(node.expression));

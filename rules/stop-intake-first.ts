@@ -22,7 +22,11 @@ function stillFed({ handler, runs }: Shutdown): Fault | undefined {
 }
 
 function unstoppedIn(runs: Runs): Intake[] {
-  return verdictsOf(runs).flatMap(({ intake, stopped }) => (stopped === 'no' ? intake : []));
+  // A stop that a crash skips is that crash's fault.
+  const skipped = runs.mended === runs.clean ? [] : eventsOf(runs.mended, 'stop').map(({ intake }) => intake);
+  return verdictsOf(runs).flatMap(({ intake, stopped }) =>
+    stopped === 'no' && !skipped.includes(intake) ? intake : [],
+  );
 }
 
 function pullerLeftRunning({ handler, runs }: Shutdown, mustStopFirst: boolean): Fault | undefined {

@@ -4,6 +4,7 @@ import { GUESSES } from '../guesses/table.js';
 import { ts, type TS } from '../source/compiler.js';
 import type { Gap, Line } from '../source/place.js';
 import { calleeOf, placeOf } from '../source/site.js';
+import { lingeringOf } from '../timeline/lingering.js';
 import { heldOpenOf } from '../timeline/streams.js';
 import type { Runs } from '../timeline/timeline.js';
 import { verdictsOf } from '../timeline/verdicts.js';
@@ -64,6 +65,15 @@ function openStreams(runs: Runs): Gap[] {
   );
 }
 
+/** One handle that surely holds the process settles whether it ends. */
+function openHandles(runs: Runs): Gap[] {
+  const all = lingeringOf(runs);
+  const [first] = all;
+  if (!first?.doubt || all.some(({ doubt }) => !doubt)) return [];
+  const reason = `${quote(first.doubt)} may close ${quote(first.handle.site, first.doubt)} out of sight, so whether the process ends by itself is unknown. An exit after the last step would settle it.`;
+  return [{ ...lineOf(first.doubt.node), reason }];
+}
+
 /** A gap for each verdict that is unknown. */
 export function openVerdicts(runs: Runs): Gap[] {
   const ofIntakes = verdictsOf(runs).flatMap(({ intake, doubts }) =>
@@ -78,7 +88,7 @@ export function openVerdicts(runs: Runs): Gap[] {
       };
     }),
   );
-  return [...ofIntakes, ...openStreams(runs)];
+  return [...ofIntakes, ...openStreams(runs), ...openHandles(runs)];
 }
 
 export function keyOfGap({ file, line, reason }: Gap): string {

@@ -241,11 +241,11 @@ export class Inquiry {
     const grace = this.#graceOf(running, all, own.graceMs === undefined ? settings : own);
     const condition =
       [!isUsual && variablesClause(running, root), process.condition].filter(Boolean).join(' and ') || undefined;
-    const lateRouter = lateRouterOf(running, root);
     const program = this.#programs.add(process, host);
     for (const [handler, rehearsed] of process.handlers) {
       if (!handler.registrations.includes(target)) continue;
       const runs = asDeployed(rehearsed, running, root);
+      const lateRouter = lateRouterOf(runs, running, root);
       const first = this.project
         .registrationsIn(file, settings)
         .findIndex((node) => handler.registrations.includes(node));

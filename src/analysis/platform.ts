@@ -22,10 +22,11 @@ export function asDeployed(runs: Runs, deployments: readonly Deployment[], root:
   return preceded(runs)(at ? `${path.posix.relative(root, at.file)}:${at.line}` : '');
 }
 
-/** What still routes requests to the program when one of these deployments signals it. */
-export function lateRouterOf(deployments: readonly Deployment[], root: string): string | undefined {
+/** What still routes requests to the program when one of these deployments sends it the signal of these runs. */
+export function lateRouterOf(runs: Runs, deployments: readonly Deployment[], root: string): string | undefined {
   const router = deployments.find(
-    ({ lateRouter, preStop, drainsRequests }) => lateRouter && !preStop?.delaysSignal && !drainsRequests,
+    ({ lateRouter, preStop, drainsRequests, signal }) =>
+      lateRouter && signal === runs.signal && !preStop?.delaysSignal && !drainsRequests,
   )?.lateRouter;
   return (
     router && `the ${router.kind} \`${router.name}\` (${path.posix.relative(root, router.at.file)}:${router.at.line})`

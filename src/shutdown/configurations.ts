@@ -27,6 +27,8 @@ export type Configuration = ReadonlyMap<string, Assumption>;
 export interface Alternative extends Assumption {
   /** It only gets past an early return, which matters if start-up found nothing to run. */
   readonly onlyGoesOn: boolean;
+  /** The condition that decided it, if one did. */
+  readonly test?: TS.Node;
 }
 
 function subjectOf(node: TS.Node): string {
@@ -47,11 +49,12 @@ function assumptionFor(test: TS.Node, holds: boolean): Assumption {
 }
 
 /** Whether a test holds in the configuration that is being checked, if that says. */
-export function assumedTruth({ program: { configuration } }: Machine, test: TS.Node): boolean | undefined {
+export function assumedTruth({ program: { configuration }, startup }: Machine, test: TS.Node): boolean | undefined {
   if (configuration.size === 0) return undefined;
   const asked = assumptionFor(test, true);
   const known = configuration.get(asked.subject);
   if (!known || (known.isNot && known.value !== asked.value)) return undefined;
+  startup.noteAssumed(test);
   const isSet = asked.value === 'true' && !known.isNot;
   return (isSet || (known.value === asked.value && !known.isNot)) !== Boolean(asked.isNot);
 }
@@ -78,7 +81,7 @@ export function noteOtherArm(machine: Machine, { value, node, choice, isNegated 
   if (fails(other) || givesUp(machine, other)) return;
   const starts = codeAfter(other, taken).some((code) => machine.program.mayStartIntake(code));
   if (starts || !goesOn(taken))
-    machine.startup.noteAlternative({ ...assumptionFor(node, !answer), onlyGoesOn: !starts });
+    machine.startup.noteAlternative({ ...assumptionFor(node, !answer), onlyGoesOn: !starts, test: node });
 }
 
 /** The clause that the configuration picks, if it picks one. Notes the others that may lead to intake. */

@@ -21,6 +21,8 @@ export class Startup {
   readonly alternatives = new Map<string, Alternative>();
   #hasWaited = false;
   #isExposed: boolean | undefined;
+  /** The conditions that its configuration has decided. */
+  readonly assumed = new Set<TS.Node>();
   #isOver = false;
   #isWhole = false;
   #timer: Site | undefined;
@@ -79,6 +81,10 @@ export class Startup {
 
   noteSubcommand(name: string): void {
     this.#subcommand = name;
+  }
+
+  noteAssumed(test: TS.Node): void {
+    this.assumed.add(test);
   }
 
   noteGuess(): void {

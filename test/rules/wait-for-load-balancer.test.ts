@@ -47,6 +47,7 @@ it.each([
   ['a sleep of unknown length', closing('await sleep(Number(process.env.DELAY));')],
   ["an unseen package's sleep", closing('await pause(5000);', `import { pause } from 'some-timers';`)],
   ['a preStop hook', closing(), manifest('lifecycle: { preStop: { sleep: { seconds: 5 } } }')],
+  ['a handler for another signal', closing().replace('SIGTERM', 'SIGINT')],
   ['no Service', closing(), manifest('', '')],
   ['no server', onStop(WORKER, 'await worker.close();')],
 ])('accepts %s', async (_name, code, deployment?) => {

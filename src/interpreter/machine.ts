@@ -1,6 +1,7 @@
 import type { TS } from '../source/compiler.js';
 import type { Gap } from '../source/place.js';
-import { calleeOf, placeOf, type Site } from '../source/site.js';
+import { packageAround } from '../source/parse.js';
+import { calleeOf, ownNodeOf, placeOf, type Site } from '../source/site.js';
 import { Allowance } from './allowance.js';
 import { CallStack } from './call-stack.js';
 import type { Context, Notes } from './context.js';
@@ -67,8 +68,20 @@ export class Machine {
     this.observer.saw(this, notice);
   }
 
+  /** A node itself or, for one in an installed package, the project's code that has led there. */
+  ownNodeFor(node: TS.Node): TS.Node {
+    if (!packageAround(node)) return node;
+    const { program, modules } = this;
+    return (
+      ownNodeOf(this.context.site) ??
+      program.importOf(node.getSourceFile()) ??
+      modules.get(program.entry)?.source ??
+      node
+    );
+  }
+
   gap(node: TS.Node, reason: string, setting?: string): void {
-    const { file, line } = placeOf(node);
+    const { file, line } = placeOf(this.ownNodeFor(node));
     this.addGap({ file, line, reason, ...(setting && { setting, callee: calleeOf(node) }) });
   }
 

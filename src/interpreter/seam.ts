@@ -33,7 +33,7 @@ export interface Host {
   /** What a framework's container is seen to give for a parameter or field, or for a token as it is written. */
   provided(machine: Machine, asker: TS.ParameterDeclaration | TS.PropertyDeclaration | TS.Expression): Value;
   /** Stands in for a call of a function that the host knows better than its code. */
-  declaredCall(machine: Machine, callee: TS.Expression): Value;
+  declaredCall(scope: Scope, callee: TS.Expression): Value;
 }
 
 /** A place where the code goes one of two ways. */

@@ -112,6 +112,10 @@ const MODULES: Readonly<Record<string, (machine: Machine) => Value>> = {
 /** Node's modules through which a shutdown can wait for something outside. */
 const MAY_BLOCK = /^node:(stream|dgram|child_process|cluster|worker_threads|inspector)/;
 
+export function isModelled(name: string): boolean {
+  return Object.hasOwn(MODULES, name);
+}
+
 export function canonical(specifier: string): string {
   // Deno names packages with a scheme and a version.
   const name = specifier.replace(/^(npm:|jsr:|https:\/\/deno\.land\/x\/)(@?[^@]+)(@[^/]*)?(\/mod\.ts)?/, '$2');

@@ -1,6 +1,7 @@
 import type { Machine } from '../interpreter/machine.js';
 import { Thing, type Value } from '../interpreter/values.js';
 import type { TS } from '../source/compiler.js';
+import { packageAround } from '../source/parse.js';
 import type { Site } from '../source/site.js';
 import type { Handler } from '../timeline/timeline.js';
 import { runCallback } from './exit.js';
@@ -48,6 +49,9 @@ export class Signals {
 
   /** The handler that a registration belongs to. `node` is a call, or a method that a framework calls. */
   handlerAt(node: TS.Node, callback: Value, library?: string): Handler {
+    const installed = packageAround(node);
+    if (installed)
+      return Object.assign(this.handlerAt(this.machine.ownNodeFor(node), undefined, installed), { isUnasked: true });
     const key = library === undefined ? identityOfListener(node, this.machine.program.settings) : node;
     const entry = closureOf(callback)?.node;
     const handler = this.#handlers.get(key) ?? { registrations: [], signals: new Set(), entry, library };

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { installedNameOf, type InstalledPackages } from './installed.js';
 import { once } from './memoise.js';
 import type { Repository } from './repository.js';
 import type { Resolver } from './resolver.js';
@@ -22,7 +23,12 @@ export class Importers {
       .filter(([name, target]) => name !== target && target !== 'index'),
   );
 
-  constructor(repository: Repository, resolver: Resolver, sources: Sources) {
+  constructor(
+    repository: Repository,
+    resolver: Resolver,
+    sources: Sources,
+    private readonly installed: InstalledPackages,
+  ) {
     this.#sources = sources;
     this.#repository = repository;
     this.#resolver = resolver;
@@ -35,7 +41,19 @@ export class Importers {
     return this.#direct.get(key) ?? [];
   }
 
+  /** The scripts of an installed package count as importing each other, and so does whatever imports a part of it. */
+  #searchInstalled(file: string, folder: string): string[] {
+    const { installed } = this;
+    const loads = (from: string): boolean =>
+      this.#sources.specifiersOf(from).some((specifier) => {
+        const { files = [], listening = [] } = installed.readingOf(specifier, from) ?? {};
+        return files.includes(file) || listening.includes(file);
+      });
+    return [...this.#sources.in(folder).filter(loads), ...installed.beside(file).filter((other) => other !== file)];
+  }
+
   #search(file: string, folder: string): string[] {
+    if (installedNameOf(this.#repository.root, file)) return this.#searchInstalled(file, folder);
     const index = this.#indexOf(folder);
     const tails = new Set([tailOf(file)]);
     // A folder's or a package's name leads only to an entry point.

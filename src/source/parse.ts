@@ -1,5 +1,6 @@
 import { ts, type TS } from './compiler.js';
 import type { Content } from './disk.js';
+import { installedNameOf } from './installed.js';
 import type { Gap } from './place.js';
 import type { Repository } from './repository.js';
 
@@ -7,6 +8,12 @@ export type Parsed =
   { readonly source: TS.SourceFile; readonly gap?: never } | { readonly source?: never; readonly gap: Gap };
 
 const parsed = new WeakMap<Content, Parsed>();
+const packageNames = new WeakMap<TS.SourceFile, string>();
+
+/** The installed package whose code a node is. Undefined for the project's own. */
+export function packageAround(node: TS.Node): string | undefined {
+  return packageNames.get(node.getSourceFile());
+}
 
 /** The compiler's own way makes a list for each node, and takes several times as long. */
 function setParents(source: TS.SourceFile): void {
@@ -54,6 +61,8 @@ export function parse(repository: Repository, file: string): Parsed {
         ? { gap: { file, line: 1, unchecked: true, reason: `The file was not checked: ${content.problem}.` } }
         : parseText(file, content.text);
     parsed.set(content, result);
+    const name = installedNameOf(repository.root, file);
+    if (name && result.source) packageNames.set(result.source, name);
   }
   return result;
 }

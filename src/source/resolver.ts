@@ -6,25 +6,17 @@ import { buildOutputOf } from './build-output.js';
 import { ts, type TS } from './compiler.js';
 import { isFile } from './disk.js';
 import { isSource } from './file-kinds.js';
+import { installedNameOf, type InstalledPackages } from './installed.js';
+import { exportedTargets, splitSpecifier } from './package-exports.js';
 import { memoise, once, remember } from './memoise.js';
 import { foldersUpFrom, isInside, normalise } from './paths.js';
 import type { Package, Repository } from './repository.js';
 
 const OUTPUT_FOLDER = /(^|\/)(dist|build|lib|out)(\/(esm|cjs|src|types))?(?=\/|$)/;
 
-/** What the keys of `exports` that have a `*` make of a subpath. */
-function exportedByPattern(exports: unknown, subpath: string): string[] {
-  return Object.entries(tableOf(exports)).flatMap(([key, targets]) => {
-    const [head = '', tail] = key.split('*');
-    if (tail === undefined || !subpath.startsWith(head) || !subpath.endsWith(tail)) return [];
-    const matched = subpath.slice(head.length, subpath.length - tail.length);
-    return stringsIn(targets).map((target) => target.split('*').join(matched));
-  });
-}
-
 const linksIn = memoise(({ file, json }: Package) => linksOf(json, path.posix.dirname(file)));
 
-/** Finds the project's own file behind an import. It needs no `node_modules` and no build. */
+/** Finds the file behind an import. For the project's own it needs no `node_modules` and no build. */
 export class Resolver {
   readonly #repository: Repository;
   readonly #host: TS.ModuleResolutionHost & TS.ParseConfigHost;
@@ -38,7 +30,10 @@ export class Resolver {
   readonly #options = new Map<string, TS.CompilerOptions>();
   #workspaces: Map<string, string> | undefined;
 
-  constructor(repository: Repository) {
+  constructor(
+    repository: Repository,
+    private readonly installed: InstalledPackages,
+  ) {
     this.#repository = repository;
     this.#host = {
       useCaseSensitiveFileNames: true,
@@ -49,12 +44,18 @@ export class Resolver {
     };
   }
 
-  /** Undefined for a package from the registry, one of Node's modules, or a file that is not there. */
+  /** Undefined for a package that is not followed, one of Node's modules, or a file that is not there. */
   resolve(specifier: string, from: string): string | undefined {
+    if (installedNameOf(this.#repository.root, from)) return this.installed.resolve(specifier, from);
     const { relative, named } = this.#resolvedIn(from);
     const resolved = specifier.startsWith('.') ? relative : named();
-    if (!resolved.has(specifier)) resolved.set(specifier, this.#asWritten(this.#search(specifier, from), from));
+    if (!resolved.has(specifier)) resolved.set(specifier, this.#find(specifier, from));
     return resolved.get(specifier);
+  }
+
+  #find(specifier: string, from: string): string | undefined {
+    const own = this.#asWritten(this.#search(specifier, from), from);
+    return own ?? (specifier.startsWith('.') ? undefined : this.installed.resolve(specifier, from));
   }
 
   /** A build that happens to be on the disk gives way to its source, so that a result does not depend on it. */
@@ -169,7 +170,7 @@ export class Resolver {
   }
 
   #inWorkspace(specifier: string, from: string): string | undefined {
-    const [, name = '', subpath = ''] = /^((?:@[^/]+\/)?[^/]+)(.*)$/.exec(specifier) ?? [];
+    const [name, subpath] = splitSpecifier(specifier);
     const [owner] = this.#repository.packagesOf(from);
     const link =
       owner && linksIn(owner).find((each) => each.name === name && this.#exists(`${each.target}/package.json`));
@@ -181,10 +182,10 @@ export class Resolver {
   #inPackage(folder: string, subpath: string, from: string): string | undefined {
     if (!this.#exists(`${folder}/package.json`)) return undefined;
     const json = (this.#repository.readJson(`${folder}/package.json`) ?? {}) as Record<string, unknown>;
-    const exported = (json.exports as Record<string, unknown> | undefined)?.[`.${subpath}`];
-    const targets = subpath
-      ? [...stringsIn(exported), ...exportedByPattern(json.exports, `.${subpath}`), `.${subpath}`, `src${subpath}`]
-      : [...stringsIn([exported ?? json.exports, json.source, json.main, json.module]), 'src/index', 'index'];
+    const plain = subpath
+      ? [`.${subpath}`, `src${subpath}`]
+      : [json.source, json.main, json.module, 'src/index', 'index'];
+    const targets = [...exportedTargets(json.exports, subpath), ...stringsIn(plain)];
     for (const target of targets) {
       const found = this.#sourceOfOutput(path.posix.join(folder, target), from);
       if (found && !found.endsWith('.json')) return found;

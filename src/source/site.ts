@@ -1,5 +1,6 @@
 import { ts, type TS } from './compiler.js';
 import { memoise } from './memoise.js';
+import { packageAround } from './parse.js';
 import type { Place } from './place.js';
 import { dottedName, isFunction } from './syntax.js';
 
@@ -76,6 +77,11 @@ export function calleeOf(node: TS.Node): string | undefined {
 /** The site's own node, then each call that led to it. */
 export function* nodesOf(site: Site | undefined): Generator<TS.Node> {
   for (let step = site; step; step = step.caller) yield step.node;
+}
+
+/** The innermost of a site's calls that is in the project's own code. */
+export function ownNodeOf(site: Site | undefined): TS.Node | undefined {
+  return [...nodesOf(site)].find((node) => !packageAround(node));
 }
 
 let lastId = 0;

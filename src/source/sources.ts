@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { isFile, isFolder } from './disk.js';
 import { isOwnCode, isSource, isTooling, NEVER_LISTED } from './file-kinds.js';
+import { installedNameOf } from './installed.js';
 import { once, remember } from './memoise.js';
 import { isInside } from './paths.js';
 import type { Repository } from './repository.js';
@@ -75,7 +76,8 @@ export class Sources {
     const loaded = new Set([...this.#entries].filter((file) => isInside(folder, file) && !repository.isOwn(file)));
     function follow(specifier: string, from: string): void {
       const file = resolver.resolve(specifier, from);
-      if (file && isSource(file) && !repository.isOwn(file)) loaded.add(file);
+      if (file && isSource(file) && !repository.isOwn(file) && !installedNameOf(repository.root, file))
+        loaded.add(file);
     }
     for (const file of repository.ownSourcesIn(folder))
       for (const specifier of this.specifiersOf(file))

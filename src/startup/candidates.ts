@@ -24,7 +24,7 @@ const STEMS = new Set(LIBRARY_WORDS.map((word) => /hutdown|raceful/.exec(word)?.
 const ANY_STEM = new RegExp(['SIG', 'ignal', LISTENS_BY_VARIABLE.source, ...STEMS].join('|'));
 
 /** A text test that every file with a handler passes and few others do. It needs no parser. */
-export function mayHoldHandler(text: string, settings: Settings): boolean {
+export function mayHoldHandler(text: string, settings: Pick<Settings, 'registrars'>): boolean {
   if (settings.registrars.some((name) => text.includes(name.slice(name.lastIndexOf('.') + 1)))) return true;
   if (!ANY_STEM.test(text)) return false;
   const listens =

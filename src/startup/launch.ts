@@ -33,6 +33,14 @@ export interface Launch {
   readonly files: ReadonlySet<string>;
 }
 
+/** An import of a package that may listen is reached once its file is loaded, whether or not the package then listens. */
+function noteImports({ modules, signals }: Machine, project: Project, { settings }: Plan): void {
+  for (const file of modules.keys())
+    if (project.installed.existFor(file) && project.scan(file, settings).mayHoldHandler)
+      for (const node of project.registrationsIn(file, settings).filter(ts.isStringLiteralLike))
+        signals.noteReached(node);
+}
+
 /** Starts the program at the plan's entry and then, if given, forces more of it to run. */
 export function launch(project: Project, plan: Plan, force?: (machine: Machine) => void): Launch {
   const files = new Set<string>();
@@ -46,6 +54,7 @@ export function launch(project: Project, plan: Plan, force?: (machine: Machine) 
   if (force && target && !machine.signals.reached.has(target)) runStartup(machine, () => force(machine));
   runStartup(machine, () => startProviders(machine, false));
   machine.signals.restoreLastListeners();
+  noteImports(machine, project, plan);
   if (force && target)
     machine.addGap({
       file: placeOf(target).file,

@@ -1,6 +1,7 @@
 import { stopFunctionsOf } from '../shutdown/handlers.js';
 import type { Program } from '../interpreter/program.js';
 import { ts, type TS } from '../source/compiler.js';
+import { installedNameOf } from '../source/installed.js';
 import { memoise, once, remember } from '../source/memoise.js';
 import { parse } from '../source/parse.js';
 import { GLOBAL_SUPPLIERS, setsGlobal, setsProperty } from '../source/setters.js';
@@ -32,7 +33,13 @@ export function programOf(project: Project, plan: Plan, read: Set<string>): Prog
     .candidatesIn(home, settings)
     .filter(isLoaded)
     .flatMap((file) => project.registrationsIn(file, settings));
-  const calls = registrations.filter((node) => !ts.isMethodDeclaration(node));
+  const imports = [...registrations, ...(target ? [target] : [])].filter(ts.isStringLiteralLike);
+  const listeningBehind = (node: TS.StringLiteralLike): readonly string[] =>
+    project.listeningBehind(node.text, node.getSourceFile().fileName);
+  const inPackages = [...new Set(imports.flatMap(listeningBehind))].flatMap((file) =>
+    project.registrationsIn(file, settings),
+  );
+  const calls = [...registrations, ...inPackages].filter((node) => !ts.isMethodDeclaration(node));
   // A hook that is rehearsed without its application is rehearsed alone, so that no other can hold it up.
   const isAlone = target !== undefined && ts.isMethodDeclaration(target);
   // Providers may come from any package of the repository.
@@ -100,6 +107,14 @@ export function programOf(project: Project, plan: Plan, read: Set<string>): Prog
     isSteered: target !== undefined,
     stopFunctions: new Set((target ? [...calls, target] : calls).flatMap((call) => stopFunctionsOf(call, settings))),
     ...files,
+    parse(file) {
+      const parsed = files.parse(file);
+      const name = parsed.gap && installedNameOf(repository.root, file);
+      return name
+        ? { gap: { file: entry, line: 1, reason: `A script of the package ${name} could not be parsed.` } }
+        : parsed;
+    },
+    importOf: ({ fileName }) => imports.find((node) => listeningBehind(node).includes(fileName)),
     readJson: (file) => repository.readJson(noted(file)),
     versionOf: (packageName, from, isExact) => project.versionOf(packageName, from, isExact),
     isEager: (file) => leads.passThrough(file) || fileHasEffects(repository.read(noted(file))),

@@ -3,14 +3,16 @@ import type { Settings } from '../settings/settings.js';
 import type { TS } from '../source/compiler.js';
 import { Importers } from '../source/importers.js';
 import { memoise } from '../source/memoise.js';
-import { parse } from '../source/parse.js';
+import { packageAround, parse } from '../source/parse.js';
 import { isInside } from '../source/paths.js';
 import type { Repository } from '../source/repository.js';
 import { Resolver } from '../source/resolver.js';
 import { Sources } from '../source/sources.js';
 import { versionOf } from '../source/versions.js';
 import { findCallers } from './callers.js';
-import { findRegistrations } from './registrations.js';
+import { InstalledPackages } from '../source/installed.js';
+import { ACQUAINTANCE } from './acquaintance.js';
+import { findImports, findRegistrations } from './registrations.js';
 import { scanOf, type Scan } from './scan.js';
 
 /** The fields of a package.json that say how its package is used. */
@@ -23,6 +25,7 @@ interface Manifest {
 
 /** What is known of a repository's files before any of them is rehearsed. */
 export class Project {
+  readonly installed: InstalledPackages;
   readonly resolver: Resolver;
   readonly sources: Sources;
   readonly importers: Importers;
@@ -30,13 +33,14 @@ export class Project {
   readonly #callers = new Map<TS.Node, Map<string, readonly TS.Node[]>>();
   readonly #scans = new Map<Settings, Map<string, Scan>>();
   readonly #registrations = memoise((settings: Settings) =>
-    memoise((source: TS.SourceFile) => findRegistrations(source, settings)),
+    memoise((source: TS.SourceFile) => [...findRegistrations(source, settings), ...this.#listeningImportsIn(source)]),
   );
 
   constructor(readonly repository: Repository) {
-    this.resolver = new Resolver(repository);
+    this.installed = new InstalledPackages(repository, ACQUAINTANCE);
+    this.resolver = new Resolver(repository, this.installed);
     this.sources = new Sources(repository, this.resolver);
-    this.importers = new Importers(repository, this.resolver, this.sources);
+    this.importers = new Importers(repository, this.resolver, this.sources, this.installed);
   }
 
   /** Takes note of files that are known to be started, which count whatever they are called. */
@@ -78,10 +82,27 @@ export class Project {
     let scan = scans.get(file);
     if (!scan) {
       scan = fromDisk && this.repository.isAsOnDisk(file) ? fromDisk : scanOf(this.repository.peek(file), settings);
+      const listens = (specifier: string): boolean => this.listeningBehind(specifier, file).length > 0;
+      if (!scan.mayHoldHandler && this.installed.existFor(file) && scan.specifiers.split('\n').some(listens))
+        scan = { ...scan, mayHoldHandler: true };
       scans.set(file, scan);
       this.sources.learn(file, scan.specifiers);
     }
     return scan;
+  }
+
+  /** The scripts of installed packages that an import loads, and that may listen for a signal. */
+  listeningBehind(specifier: string, from: string): readonly string[] {
+    const { listening = [], files = [] } = this.installed.readingOf(specifier, from) ?? {};
+    // A workspace's package is linked there too, and is own code.
+    return listening.length > 0 && this.resolver.resolve(specifier, from) === files[0] ? listening : [];
+  }
+
+  /** The import of a package that listens stands for the registration, which is not in the project's code. */
+  #listeningImportsIn(source: TS.SourceFile): TS.Node[] {
+    const { fileName } = source;
+    if (packageAround(source) || !this.installed.existFor(fileName)) return [];
+    return findImports(source).filter(({ text }) => this.listeningBehind(text, fileName).length > 0);
   }
 
   isScanned(file: string, settings: Settings): boolean {

@@ -96,6 +96,17 @@ export function findRegistrations(source: TS.SourceFile, settings: Settings): TS
   return [...found, ...nodes.filter(isEnablingCall)];
 }
 
+/** The specifiers of the modules that a file loads. */
+export function findImports(source: TS.SourceFile): TS.StringLiteralLike[] {
+  const loads = ({ parent }: TS.Node): boolean =>
+    ts.isImportDeclaration(parent)
+      ? !parent.importClause?.isTypeOnly
+      : ts.isExportDeclaration(parent) ||
+        ts.isExternalModuleReference(parent) ||
+        (ts.isCallExpression(parent) && /^(require|import)$/.test(parent.expression.getText()));
+  return descendants(source).filter(ts.isStringLiteralLike).filter(loads);
+}
+
 /** The calls with which a handler's file collects hooks for it to run, as in `onShutdown(hook) { hooks.push(hook) }`. */
 export const findRegistries = memoise((source: TS.SourceFile): TS.Node[] =>
   descendants(source).filter((node) => {

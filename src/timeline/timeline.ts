@@ -10,7 +10,7 @@ export interface Handler {
   readonly entry: TS.Node | undefined;
   /** The library that calls it, if one does. */
   readonly library: string | undefined;
-  /** It is the library's own listener, which no code of the project's asks for. */
+  /** It is the library's own listener, which no registration in the project's code asks for. */
   readonly isUnasked?: boolean;
   /** It is a framework's listener, whose own steps come between the project's hooks. */
   readonly runsHooks?: boolean;

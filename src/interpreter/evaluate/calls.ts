@@ -137,7 +137,7 @@ export function evaluateCall(node: TS.CallExpression | TS.TaggedTemplateExpressi
   if (form === 'super')
     return bind(evaluateAll(call.arguments, scope), (args) => from(machine, node, () => constructParent(scope, args)));
   if (form === 'import') return evaluateImport(node as TS.CallExpression, scope);
-  const declared = form === 'plain' && machine.host.declaredCall(machine, target);
+  const declared = form === 'plain' && machine.host.declaredCall(scope, target);
   if (declared) return invoke(call, declared, undefined, scope);
   const standIn = machine.phase.standIn(call, scope);
   if (standIn !== FOLLOW) return standIn;

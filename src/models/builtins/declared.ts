@@ -1,13 +1,23 @@
 /** The project's own helpers, as its settings describe them. */
 import { callValue } from '../../interpreter/evaluate/calls.js';
 import { newPromise, race, settle, subscribe } from '../../interpreter/evaluate/promises.js';
-import type { Machine } from '../../interpreter/machine.js';
 import { Abrupt, throwing } from '../../interpreter/outcome.js';
-import { Callable, makeError, Native, settledUnknown, type Behaviour, type Value } from '../../interpreter/values.js';
+import { evaluate } from '../../interpreter/evaluate/expressions.js';
+import type { Scope } from '../../interpreter/scope.js';
+import { packageAround } from '../../source/parse.js';
+import {
+  Callable,
+  Closure,
+  makeError,
+  Native,
+  settledUnknown,
+  type Behaviour,
+  type Value,
+} from '../../interpreter/values.js';
 import type { BoundingWrapper } from '../../settings/settings.js';
 import { clearTimer, setTimer } from '../../shutdown/timers.js';
-import type { TS } from '../../source/compiler.js';
-import { dottedName, isNamed } from '../../source/syntax.js';
+import { ts, type TS } from '../../source/compiler.js';
+import { dottedName, isNamed, runsAny } from '../../source/syntax.js';
 import { exit } from './process.js';
 
 const register: Behaviour = ({ machine, args }) => {
@@ -44,9 +54,19 @@ function bounding({ work, timeout, onTimeout }: BoundingWrapper): Behaviour {
   };
 }
 
-export function declaredCall(machine: Machine, callee: TS.Expression): Value {
+/** Whether a call goes to an installed package that is followed. Its code says more than a setting can. */
+function isFollowed(callee: TS.Expression, scope: Scope): boolean {
+  const value = runsAny(callee, ts.isCallExpression) ? undefined : evaluate(callee, scope);
+  return value instanceof Closure && packageAround(value.node) !== undefined;
+}
+
+export function declaredCall(scope: Scope, callee: TS.Expression): Value {
+  const { machine } = scope;
   const { registrars, exitFunctions, intakeStops, boundingWrappers } = machine.program.settings;
-  if (isNamed(callee, registrars)) return new Native(register);
+  if (isNamed(callee, registrars)) {
+    if (!isFollowed(callee, scope)) return new Native(register);
+    return void machine.signals.noteReached(callee.parent);
+  }
   if (isNamed(callee, exitFunctions)) return new Native(exit);
   if (isNamed(callee, intakeStops)) return new Native(stopAll);
   const wrapper = boundingWrappers.find(({ name }) => isNamed(callee, [name]));

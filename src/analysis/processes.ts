@@ -5,7 +5,7 @@ import { isInside } from '../source/paths.js';
 import { placeOf } from '../source/site.js';
 import { entriesOf, type Entries } from '../startup/entries.js';
 import { enablesHooks, importsFramework, makesApplication } from '../startup/frameworks.js';
-import { forcedLaunches, launch, type Launch } from '../startup/launch.js';
+import { builtLaunches, forcedLaunches, launch, type Launch } from '../startup/launch.js';
 import type { Plan } from '../startup/plan.js';
 import type { Project } from '../startup/project.js';
 import { strictestFirst, Variables } from './environments.js';
@@ -89,6 +89,8 @@ export class Processes {
     if (servesTool && seen.size === 0 && !this.project.isLibrary(home)) return [];
     const inApplications = ts.isMethodDeclaration(target) && this.#closedByHand(target, home, isSetAside);
     if (inApplications) return inApplications;
+    const built = this.#built(target, home);
+    if (built.length > 0) return built;
     const forced = this.#remember(`>${keyOf(target)}`, () => this.#forced(target, home));
     return forced ? [forced] : [];
   }
@@ -137,6 +139,13 @@ export class Processes {
     const steered = (): Process | undefined =>
       this.#ifReached(launch(this.project, this.#plan(entry, target, folder)), target);
     return ts.isMethodDeclaration(target) ? undefined : this.#remember(`${entry}>${keyOf(target)}`, steered);
+  }
+
+  #built(target: TS.Node, home: string): Process[] {
+    const launches = builtLaunches(this.project, { ...this.#plan(placeOf(target).file, target, home), target });
+    return [...launches].flatMap(
+      ([place, start]) => this.#remember(`>${place}>${keyOf(target)}`, () => this.#ifReached(start(), target)) ?? [],
+    );
   }
 
   #forced(target: TS.Node, home: string): Process | undefined {

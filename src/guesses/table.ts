@@ -45,6 +45,12 @@ export const GUESSES = {
     errs: 'silent',
     gap: 'cannot be seen, and may stop intake, drain it or exit',
   },
+  /** A call that sets an object of an unknown package to work. */
+  startsIntake: {
+    words: '^run$ ^start$ ^consume ^subscribe ^process$ ^work$ ^launch$ ^login$',
+    errs: 'silent',
+    gap: 'is called on something that runs a function of yours, and whether that work is drained is unknown',
+  },
   /** A function that only works something out. */
   onlyReads: { words: '^get ^is ^has ^to ^format ^parse', errs: 'loud' },
   /** A function that ends the process. */

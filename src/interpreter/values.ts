@@ -60,6 +60,13 @@ export abstract class Holder {
   }
 }
 
+/** An import that is not followed, or an object that has come of one. */
+export interface UnknownSource {
+  readonly specifier: string;
+  /** The file that imported it. */
+  readonly from: string;
+}
+
 export interface UnknownFacts {
   /** The value if nobody configures anything, as for an environment variable with a fallback. */
   readonly likely?: { readonly value: Value };
@@ -73,6 +80,9 @@ export interface UnknownFacts {
   readonly isHidden?: boolean;
   /** It comes from a package, or from Node, and not from code of the project's that is out of sight. */
   readonly isForeign?: boolean;
+
+  /** The package that it comes from, as do its members. */
+  readonly source?: UnknownSource;
 
   /** Awaiting it takes no time: it has been awaited, or comes from something that does not block. */
   readonly isSettled?: boolean;

@@ -130,6 +130,9 @@ export function moduleNamed(machine: Machine, specifier: string, from: string): 
     if (name.startsWith('node:') && !MAY_BLOCK.test(name)) return inert();
     // An alias that leads nowhere still names the project's own code.
     const isAlias = /^([~#$]|@\/|src\/)/.test(name) && machine.program.versionOf(name, from) === undefined;
-    return new Unknown({ isForeign: !isAlias });
+    return new Unknown({
+      isForeign: !isAlias,
+      source: isAlias || isBuiltin(name) ? undefined : { specifier: name, from },
+    });
   });
 }

@@ -52,6 +52,7 @@ declare module '../interpreter/program.js' {
     readonly stopFunctions: ReadonlySet<string>;
     /** The release of a package that is locked or installed, or else the lowest that package.json allows, unless `isExact`. */
     versionOf(packageName: string, from: string, isExact?: boolean): string | undefined;
+    isInstalled(packageName: string, from: string): boolean;
     /** Where running the code leads, as one of `LEADS`. */
     leadOf(node: TS.Node): number;
     /** Whether the code after an `await`, or in a `then`, goes on to start intake or register a handler. */

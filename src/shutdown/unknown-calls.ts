@@ -33,6 +33,7 @@ import {
   settledUnknown,
   Thing,
   Unknown,
+  type UnknownSource,
   type Value,
 } from '../interpreter/values.js';
 import { ts, type TS } from '../source/compiler.js';
@@ -44,6 +45,7 @@ import { runCallback } from './exit.js';
 import { noteLog } from './logs.js';
 import { leadsToHandler } from './phases/pruning.js';
 import { addsSubcommand, runsSubcommand } from './subcommands.js';
+import { notePackageCall, whyUnseen } from './unknown-packages.js';
 import { cutDrains, noteKill, outsideWait, type WaitFacts } from './waits.js';
 import { handToUnseen, unknownArguments } from './work/unknown-calls.js';
 
@@ -53,6 +55,7 @@ interface UnknownCall {
   readonly method: string;
   readonly args: readonly Value[];
   readonly isForeign: boolean;
+  readonly from: UnknownSource | undefined;
 }
 
 function isGivenTimeLimit({ node, method, args }: UnknownCall): boolean {
@@ -67,6 +70,10 @@ function isGivenTimeLimit({ node, method, args }: UnknownCall): boolean {
       return value.has('aborted') || [...value.slots].some(([name, option]) => isTimeoutOption(method, name, option));
     return value instanceof Unknown && name !== 'signal' && suggests('timeLimit', name);
   });
+}
+
+function because(machine: Machine, { from }: UnknownCall): string {
+  return from ? `: ${whyUnseen(machine, from)}` : '';
 }
 
 function callBack(machine: Machine, callback: Value): void {
@@ -122,7 +129,11 @@ function duringShutdown(machine: Machine, call: UnknownCall): Value | Abrupt {
   const promise = args.find((argument) => argument instanceof PromiseObject);
   if (promise) {
     machine.journal.set(promise, 'hasEscaped', true);
-    machine.gap(node, `A promise is handed to \`${labelOf(node)}\`, which cannot be seen.`, 'boundingWrappers');
+    machine.gap(
+      node,
+      `A promise is handed to \`${labelOf(node)}\`, which cannot be seen${because(machine, call)}.`,
+      'boundingWrappers',
+    );
     return settledUnknown();
   }
   noteKill(machine);
@@ -206,10 +217,10 @@ function noteUnseen(machine: Machine, call: UnknownCall): void {
   const endsWaits = isExit && isAtDeadline(machine, call);
   if (endsWaits) for (const wait of machine.run?.waits.keys() ?? []) wait.isUncertain ||= !wait.end;
   if (endsWaits || (isExit && !isOpaque))
-    return machine.gap(node, `\`${labelOf(node)}\` ${GUESSES.exits.gap}.`, 'exitFunctions');
+    return machine.gap(node, `\`${labelOf(node)}\` ${GUESSES.exits.gap}${because(machine, call)}.`, 'exitFunctions');
   // A listener that cannot be seen has had its gap already.
   if (isOpaque && machine.site !== machine.notes.listener?.registration)
-    machine.gap(node, `\`${labelOf(node)}\` ${GUESSES.takesPart.gap}.`, 'intakeStops');
+    machine.gap(node, `\`${labelOf(node)}\` ${GUESSES.takesPart.gap}${because(machine, call)}.`, 'intakeStops');
 }
 
 /** As in `config.get('timeout', 5000)`. */
@@ -256,7 +267,8 @@ export function callUnknown(machine: Machine, callee: Value, args: readonly Valu
   const { node } = site;
   const { name, method, purpose } = namingOf(node);
   const isForeign = callee instanceof Unknown ? (callee.facts.isForeign ?? false) : !isPrimitive(callee);
-  const call = { node, name, method, args, isForeign };
+  const from = callee instanceof Unknown ? callee.facts.source : undefined;
+  const call = { node, name, method, args, isForeign, from };
   if (purpose === 'logs') return noteLog(machine, args);
   const onUse = onUseOf(callee);
   onUse?.();
@@ -265,6 +277,7 @@ export function callUnknown(machine: Machine, callee: Value, args: readonly Valu
   if (provided !== undefined) return provided;
   if (args[0] instanceof Callable && suggests('wrapsFunction', method)) return args[0];
   if (purpose === 'measures') machine.shutdownRun?.note({ kind: 'metric' });
+  const source = from && notePackageCall(machine, from, method, args);
   const neverBlocks = callee instanceof Unknown && callee.facts.neverBlocks;
   const result = machine.isShuttingDown
     ? callInShutdown(machine, call, neverBlocks)
@@ -275,6 +288,7 @@ export function callUnknown(machine: Machine, callee: Value, args: readonly Valu
   const isSettled = purpose === 'returns-at-once';
   return new Unknown({
     isForeign,
+    source,
     onUse,
     neverBlocks,
     isSettled: isSettled || neverBlocks,

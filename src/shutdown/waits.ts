@@ -143,7 +143,7 @@ export function promiseOfUnknown(machine: Machine, value: Unknown, isAwaited: bo
   const promise = outsideWait(
     machine,
     facts,
-    new Unknown({ isSettled: true, isForeign }),
+    new Unknown({ isSettled: true, isForeign, source: value.facts.source }),
     isPending ? undefined : call?.site,
   );
   machine.journal.set(value, 'promise', promise);

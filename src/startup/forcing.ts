@@ -6,10 +6,11 @@ import { loadModule } from '../interpreter/evaluate/modules.js';
 import { execute } from '../interpreter/evaluate/statements.js';
 import { evaluate } from '../interpreter/evaluate/expressions.js';
 import type { Machine } from '../interpreter/machine.js';
-import { bind } from '../interpreter/outcome.js';
-import { startAsync } from '../interpreter/evaluate/promises.js';
+import { getProperty } from '../interpreter/evaluate/properties.js';
+import { bind, each } from '../interpreter/outcome.js';
+import { awaiting, startAsync } from '../interpreter/evaluate/promises.js';
 import { scopeAround, type Scope } from '../interpreter/scope.js';
-import { Closure, Unknown } from '../interpreter/values.js';
+import { ClassValue, Closure, Unknown, type Value } from '../interpreter/values.js';
 import { ts, type TS } from '../source/compiler.js';
 import { hasModifier, isFunction, type FunctionNode } from '../source/syntax.js';
 
@@ -28,15 +29,47 @@ function forcedScope(machine: Machine, node: TS.Node): Scope | undefined {
   );
 }
 
+function standInsFor({ parameters }: FunctionNode, scope: Scope): Value[] {
+  return parameters.map((parameter) => (parameter.initializer ? undefined : ofDeclaredType(parameter, scope)));
+}
+
 /** Calls a function with whatever its parameters' types and defaults suggest. */
 export function forceCall(machine: Machine, node: FunctionNode): void {
   const scope = forcedScope(machine, node);
   // Making the object has run its constructor.
   if (!scope || ts.isConstructorDeclaration(node)) return;
-  const args = node.parameters.map((parameter) =>
-    parameter.initializer ? undefined : ofDeclaredType(parameter, scope),
-  );
+  const args = standInsFor(node, scope);
   from(machine, node, () => callValue(machine, new Closure(node, scope), scope.frame.self, args));
+}
+
+/**
+ * Does what a framework does with a class that it is given: builds it, calls the method that holds a registration, and
+ * then those that may start intake and that nothing else in the class calls.
+ */
+export function forceBuilding(machine: Machine, node: TS.ClassLikeDeclaration, method: TS.ClassElement): void {
+  const module = loadModule(machine, node.getSourceFile().fileName);
+  const type = module && classDeclaredBy(node, scopeAround(node, module.scope));
+  if (!type) return;
+  const self = injectedInstance(type);
+  const lineage: TS.ClassLikeDeclaration[] = [];
+  for (let one: Value = type; one instanceof ClassValue; one = one.parent) lineage.push(one.node);
+  const startsByItself = (member: TS.ClassElement): boolean =>
+    ts.isMethodDeclaration(member) &&
+    !lineage.some((one) => one.getText().includes(`this.${member.name.getText()}`)) &&
+    machine.program.mayStartIntake(member);
+  const methods = [method, ...lineage.flatMap(({ members }) => members.filter(startsByItself))];
+  const names = new Set(methods.flatMap(({ name }) => name?.getText() ?? []));
+  startAsync(machine, () =>
+    each([...names], (name) => {
+      const callee = getProperty(machine, self, name);
+      if (!(callee instanceof Closure)) return undefined;
+      const args = standInsFor(callee.node, callee.scope);
+      return bind(
+        from(machine, callee.node, () => callValue(machine, callee, self, args)),
+        (result) => awaiting(machine, result),
+      );
+    }),
+  );
 }
 
 /** Runs a registration by itself, with the loop or `forEach` that names its signals. */

@@ -12,11 +12,12 @@ import { phaseOf } from '../shutdown/phases/index.js';
 import { Rehearsal } from '../shutdown/rehearsal.js';
 import { ts, type TS } from '../source/compiler.js';
 import { placeOf } from '../source/site.js';
-import { enclosingFunction, type FunctionNode } from '../source/syntax.js';
-import { forceCall, forceStatement } from './forcing.js';
+import { enclosingFunction, hasModifier, type FunctionNode } from '../source/syntax.js';
+import { forceBuilding, forceCall, forceStatement } from './forcing.js';
 import type { Plan } from './plan.js';
 import { programOf } from './program.js';
 import type { Project } from './project.js';
+import { builtByFramework } from './subclasses.js';
 
 const DRIVER: Driver = { host: HOST, observer: OBSERVER, start: STARTUP, phaseOf };
 
@@ -75,6 +76,19 @@ export function launch(project: Project, plan: Plan, force?: (machine: Machine) 
 function enclosingFunctions(node: TS.Node): FunctionNode[] {
   const owner = enclosingFunction(node);
   return owner ? [...enclosingFunctions(owner), owner] : [];
+}
+
+/** By its place, the program of each class that a framework builds and whose method holds the target. */
+export function builtLaunches(project: Project, plan: Plan & { readonly target: TS.Node }): Map<string, () => Launch> {
+  const [method] = enclosingFunctions(plan.target);
+  const isOfObject = method && ts.isClassElement(method) && !hasModifier(method, ts.SyntaxKind.StaticKeyword);
+  const launches = new Map<string, () => Launch>();
+  for (const type of isOfObject ? builtByFramework(project, method) : []) {
+    const entry = type.getSourceFile().fileName;
+    const force = (machine: Machine): void => forceBuilding(machine, type, method as TS.ClassElement);
+    launches.set(`${entry}:${type.pos}`, () => launch(project, { ...plan, entry }, force));
+  }
+  return launches;
 }
 
 const MAX_FORCED_CALLERS = 3;

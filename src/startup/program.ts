@@ -114,6 +114,7 @@ export function programOf(project: Project, plan: Plan, read: Set<string>): Prog
         ? { gap: { file: entry, line: 1, reason: `A script of the package ${name} could not be parsed.` } }
         : parsed;
     },
+    isInstalled: (packageName, from) => project.installed.folderOf(packageName, from) !== '',
     importOf: ({ fileName }) => imports.find((node) => listeningBehind(node).includes(fileName)),
     readJson: (file) => repository.readJson(noted(file)),
     versionOf: (packageName, from, isExact) => project.versionOf(packageName, from, isExact),

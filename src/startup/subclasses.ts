@@ -23,3 +23,19 @@ export function subclassesOf(project: Project, base: TS.ClassLikeDeclaration): T
   }
   return [...found].slice(1) as TS.ClassDeclaration[];
 }
+
+/** The classes that have a method, by inheritance or as their own, and that only a framework can be building. */
+export function builtByFramework(project: Project, { parent }: TS.ClassElement): TS.ClassLikeDeclaration[] {
+  const { importers, repository } = project;
+  if (!ts.isClassLike(parent)) return [];
+  const definitions = new Definitions(filesOf(project));
+  const family = [parent, ...subclassesOf(project, parent)];
+  const bases = new Set(family.map(baseOf).map((base) => base && definitions.of(base)));
+  const isBuiltByProject = (type: TS.ClassLikeDeclaration): boolean =>
+    [...importers.ancestorsOf(type.getSourceFile().fileName, repository.root).keys()].some((file) =>
+      repository.peek(file).text?.includes(`new ${type.name?.text}(`),
+    );
+  // A class on its own is a framework's if it extends one of the framework's.
+  if (family.length === 1 && !baseOf(parent)) return [];
+  return family.some(isBuiltByProject) ? [] : family.filter((type) => !bases.has(type));
+}

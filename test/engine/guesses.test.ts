@@ -8,6 +8,7 @@ const EXAMPLES = {
     ['saveAll', 'insertMany'],
     ['saved', 'flush'],
   ],
+  startsIntake: [['run', 'consumeMessages'], ['runner', 'startSpan']],
   endsClient: [['close'], ['endpoint']],
   sleepHelper: [['sleepMs'], ['waitForJobs']],
   backlog: [['queue.length'], ['dequeued']],

@@ -50,7 +50,8 @@ function unknownMember(machine: Machine, holder: Thing | Unknown, key: string): 
   const isForeign =
     holder instanceof Unknown ? holder.facts.isForeign : !holder.origin || holder.prototype !== undefined;
   const onUse = onUseOf(holder);
-  const member = new Unknown({ isForeign, onUse, neverBlocks: holder instanceof Unknown && holder.facts.neverBlocks });
+  const { neverBlocks, source } = holder instanceof Unknown ? holder.facts : {};
+  const member = new Unknown({ isForeign, onUse, neverBlocks, source });
   // Reading it again must give the same thing, or two tests of it could disagree.
   machine.journal.put(holder.slots, key, member);
   return member;

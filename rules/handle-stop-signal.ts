@@ -1,4 +1,4 @@
-import { placeOf } from '../src/source/site.js';
+import { ownNodeOf, placeOf } from '../src/source/site.js';
 import { quote, type Check } from './rule.js';
 
 /** The report is made at the intake that is likeliest to be what the service is for. */
@@ -33,6 +33,6 @@ export const handleStopSignal: Check = {
       heard: heard.join(' and '),
       effect: `${wait}the work of ${quote(site)} is cut off`,
     };
-    return [{ messageId: onlyWorkersListen ? 'onlyWorkers' : unheard, data, at: placeOf(site.node), site }];
+    return [{ messageId: onlyWorkersListen ? 'onlyWorkers' : unheard, data, at: placeOf(ownNodeOf(site) ?? site.node), site }];
   },
 };

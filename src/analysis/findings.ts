@@ -4,6 +4,7 @@ import type { Line, Place } from '../source/place.js';
 import { labelOf, nodesOf, placeOf, type Site } from '../source/site.js';
 import { failsWhenClean, type Shutdown } from '../timeline/shutdown.js';
 import type { Gate } from './gate/gate.js';
+import { inOwnCode } from './installed.js';
 import type { Analysis, Finding, NamedShutdown, Suggestion, TraceStep } from './report.js';
 
 const MAX_TRACE_STEPS = 12;
@@ -118,14 +119,9 @@ export function findingsOf(analysis: Analysis, rule: Rule, options: Options, gat
       const sharing = fault.sharedWith
         ? analysis.shutdowns.filter(({ shutdown }) => fault.sharedWith?.includes(shutdown.handler))
         : [];
+      const others = sharing.map(({ id }) => id);
       add(`${named.id}:${file}:${start}`, named.service, () =>
-        inCode(
-          rule,
-          fault,
-          named,
-          sharing.map(({ id }) => id),
-          gate,
-        ),
+        inOwnCode(inCode(rule, fault, named, others, gate), fault.site, named.shutdown.handler),
       );
     }
   for (const { id, service } of rule.inService ? analysis.services() : [])

@@ -3,7 +3,7 @@ import { quote, type Service } from '../../rules/rule.js';
 import { GUESSES } from '../guesses/table.js';
 import { ts, type TS } from '../source/compiler.js';
 import type { Gap, Line } from '../source/place.js';
-import { calleeOf, placeOf } from '../source/site.js';
+import { calleeOf, ownNodeOf, placeOf } from '../source/site.js';
 import { lingeringOf } from '../timeline/lingering.js';
 import { heldOpenOf } from '../timeline/streams.js';
 import type { Runs } from '../timeline/timeline.js';
@@ -81,7 +81,7 @@ export function openVerdicts(runs: Runs): Gap[] {
       const subject = site === intake.site ? 'it' : quote(intake.site, site);
       const reason = `${quote(site)} ${cause}, so whether ${subject} is ${question} is unknown.`;
       return {
-        ...lineOf(site.node),
+        ...lineOf(ownNodeOf(site) ?? site.node),
         reason,
         verdict: question,
         ...(setting && { setting, callee: calleeOf(site.node) }),

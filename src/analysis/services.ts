@@ -54,7 +54,7 @@ function unseenListenerOf(
   const name = family.flatMap(({ packages }) => packages).find((one) => MAY_LISTEN.test(one) && !libraryOf(one));
   if (name) return `the package \`${name}\` may add a listener`;
   const given = family.flatMap(({ handedOver, intakes }) => handedOver.filter((one) => intakes.includes(one)))[0];
-  return given && `${quote(given.site)} is handed to code that cannot be seen`;
+  return given && `${quote(given.site)} is handed to code that cannot be seen${given.handedTo ? `: ${given.handedTo}` : ''}`;
 }
 
 /** A program as a deployment runs it, in each configuration that takes work. `family` are its starts, the usual one first. */

@@ -123,7 +123,7 @@ export function canonical(specifier: string): string {
 }
 
 export function moduleNamed(machine: Machine, specifier: string, from: string): Value {
-  const name = canonical(specifier);
+  const name = canonical(machine.program.unaliased(specifier, from));
   return machine.singleton(`module:${name}`, () => {
     const known = Object.hasOwn(MODULES, name) ? MODULES[name]?.(machine) : libraryModule(machine, name);
     if (known) return known;

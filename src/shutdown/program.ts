@@ -52,6 +52,8 @@ declare module '../interpreter/program.js' {
     readonly stopFunctions: ReadonlySet<string>;
     /** The release of a package that is locked or installed, or else the lowest that package.json allows, unless `isExact`. */
     versionOf(packageName: string, from: string, isExact?: boolean): string | undefined;
+    /** The specifier itself or, for a package that is installed under an alias, that with its real name. */
+    unaliased(specifier: string, from: string): string;
     isInstalled(packageName: string, from: string): boolean;
     /** Where running the code leads, as one of `LEADS`. */
     leadOf(node: TS.Node): number;

@@ -247,7 +247,10 @@ function callInShutdown(machine: Machine, call: UnknownCall, neverBlocks: boolea
 
 function callBeforeShutdown(machine: Machine, call: UnknownCall): Value | Abrupt {
   const { node, method, args, isForeign } = call;
-  for (const intake of intakesAmong(machine, args)) machine.intakes.noteEscape(intake);
+  for (const intake of intakesAmong(machine, args)) {
+    machine.intakes.noteEscape(intake);
+    if (call.from) intake.handedTo = whyUnseen(machine, call.from);
+  }
   if (machine.notes.phase === 'startup' && listensOnPort(node)) return listenAsServer(machine, args);
   const piece = machine.jobs.runningPiece;
   if (!isForeign) piece?.noteUnseen();

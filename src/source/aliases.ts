@@ -1,5 +1,6 @@
 /** The names by which a repository's manifests let one file import another. */
 import path from 'node:path';
+import { memoise } from './memoise.js';
 import type { Repository } from './repository.js';
 
 export interface Alias {
@@ -33,9 +34,22 @@ function aliasesIn(table: unknown, folder: string): Alias[] {
   );
 }
 
+/** By name, the range of each package that a package.json asks for, for whatever use. */
+export const dependenciesOf = memoise((json: Table): Table => {
+  const groups = [json.peerDependencies, json.devDependencies, json.optionalDependencies, json.dependencies];
+  return Object.assign({}, ...groups.map(tableOf)) as Table;
+});
+
+/** The package and range behind a dependency that goes by another name, as with `npm:redis@^4`. */
+export function aliasIn(json: Table, alias: string): { name: string; range: string } | undefined {
+  const [, name, range = '*'] =
+    /^(?:npm|workspace):(@?[a-z][^@]*)(?:@(.+))?$/.exec(String(dependenciesOf(json)[alias])) ?? [];
+  return name ? { name, range } : undefined;
+}
+
 /** The dependencies that a package takes from a folder, by the names that it gives them. */
 export function linksOf(json: Table, folder: string): Alias[] {
-  return Object.entries(tableOf(json.dependencies)).flatMap(([name, range]) => {
+  return Object.entries(dependenciesOf(json)).flatMap(([name, range]) => {
     const [, target] = (typeof range === 'string' && /^(?:file|link|portal):(.+?)\/?$/.exec(range)) || [];
     return target ? { name, target: path.posix.join(folder, target) } : [];
   });

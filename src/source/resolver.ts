@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import path from 'node:path';
-import { linksOf, stringsIn, tableOf } from './aliases.js';
+import { aliasIn, linksOf, stringsIn, tableOf } from './aliases.js';
 import { buildOutputOf } from './build-output.js';
 import { ts, type TS } from './compiler.js';
 import { isFile } from './disk.js';
@@ -174,7 +174,7 @@ export class Resolver {
     const [owner] = this.#repository.packagesOf(from);
     const link =
       owner && linksIn(owner).find((each) => each.name === name && this.#exists(`${each.target}/package.json`));
-    const folder = link?.target ?? this.#workspaceFolders().get(name);
+    const folder = link?.target ?? this.#workspaceFolders().get((owner && aliasIn(owner.json, name)?.name) ?? name);
     return folder ? this.#inPackage(folder, subpath, from) : undefined;
   }
 
@@ -207,7 +207,11 @@ export class Resolver {
     const json = this.#repository.readJson(config);
     return json && typeof json === 'object'
       ? ts.parseJsonConfigFileContent(
-          { ...json, include: [] },
+          {
+            ...json,
+            include: [],
+            extends: [tableOf(json).extends ?? []].flat().map((base) => this.#baseConfig(base, config)),
+          },
           this.#host,
           path.posix.dirname(config),
           undefined,
@@ -216,14 +220,26 @@ export class Resolver {
       : undefined;
   }
 
-  /** A tsconfig file may leave its options to others beside it, which it lists as references. */
+  /** A tsconfig file may leave its options to others in its package, which it lists as references. */
   #aliasOptionsIn(config: string): TS.CompilerOptions {
     const { options = {}, projectReferences = [] } = this.#parsed(config) ?? {};
-    const beside = projectReferences.filter(
-      (reference) => path.posix.dirname(reference.path) === path.posix.dirname(config),
-    );
-    const all = [options, ...beside.map((reference) => this.#parsed(reference.path)?.options)];
+    const packageOf = (file: string): Package | undefined => this.#repository.packagesOf(file)[0];
+    const own = projectReferences
+      .map((reference) => ts.resolveProjectReferencePath(reference))
+      .filter((reference) => packageOf(reference) === packageOf(config));
+    const all = [options, ...own.map((reference) => this.#parsed(reference)?.options)];
     return all.find((each) => each?.paths ?? each?.baseUrl) ?? options;
+  }
+
+  /** The compiler would seek the tsconfig file of a workspace's package in `node_modules`. */
+  #baseConfig(specifier: unknown, config: string): unknown {
+    if (typeof specifier !== 'string' || specifier.startsWith('.')) return specifier;
+    const [name, subpath] = splitSpecifier(specifier);
+    const folder = this.#workspaceFolders().get(name) ?? this.installed.folderOf(name, config);
+    if (!folder) return specifier;
+    const { exports } = tableOf(this.#repository.readJson(`${folder}/package.json`));
+    const targets = [...exportedTargets(exports, subpath), subpath, `${subpath}.json`, `${subpath}/tsconfig.json`];
+    return targets.map((target) => path.posix.join(folder, target)).find(isFile) ?? specifier;
   }
 
   #optionsOf(folder: string): TS.CompilerOptions {
@@ -240,7 +256,15 @@ export class Resolver {
     else {
       const { paths, baseUrl, pathsBasePath } = config ? this.#aliasOptionsIn(config) : ({} as TS.CompilerOptions);
       const moduleResolution = ts.ModuleResolutionKind.Bundler;
-      options = { paths, baseUrl, pathsBasePath, moduleResolution, allowJs: true, resolveJsonModule: true };
+      options = {
+        paths,
+        baseUrl,
+        pathsBasePath,
+        moduleResolution,
+        customConditions: ['node'],
+        allowJs: true,
+        resolveJsonModule: true,
+      };
     }
     this.#options.set(folder, options);
     return options;

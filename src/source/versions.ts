@@ -5,7 +5,7 @@ import valid from 'semver/functions/valid.js';
 import minVersion from 'semver/ranges/min-version.js';
 import validRange from 'semver/ranges/valid.js';
 import { parseDocument } from 'yaml';
-import { tableOf } from './aliases.js';
+import { aliasIn, dependenciesOf, tableOf } from './aliases.js';
 import { isFile, readContent, type Content } from './disk.js';
 import { parseJsonc } from './json.js';
 import { MAX_LOCK_FILE_BYTES } from './limits.js';
@@ -21,12 +21,6 @@ interface Dependency {
 }
 
 type LockReader = (text: string, dependency: Dependency) => unknown;
-
-const GROUPS = ['dependencies', 'optionalDependencies', 'devDependencies', 'peerDependencies'];
-
-function entryIn(groups: unknown, name: string): unknown {
-  return GROUPS.map((group) => tableOf(tableOf(groups)[group])[name]).find((entry) => entry !== undefined);
-}
 
 function literally(text: string): string {
   return text.replace(/\W/g, '\\$&');
@@ -118,7 +112,9 @@ export function releaseOf(repository: Repository, name: string, range: string, h
 /** The release in the lock file, or else the installed one, or else the lowest that package.json allows, unless `isExact`. */
 export function versionOf(repository: Repository, name: string, from: string, isExact = false): string | undefined {
   for (const { file, json } of repository.packagesOf(from)) {
-    const range = entryIn(json, name);
+    const dependencies = dependenciesOf(json);
+    const aliases = Object.keys(dependencies).map((alias) => aliasIn(json, alias));
+    const range = dependencies[name] ?? aliases.find((alias) => alias?.name === name)?.range;
     if (typeof range !== 'string') continue;
     const release = releaseOf(repository, name, range, path.posix.dirname(file));
     if (isExact) return release ?? valid(range) ?? undefined;

@@ -1,6 +1,8 @@
 import { stopFunctionsOf } from '../shutdown/handlers.js';
 import type { Program } from '../interpreter/program.js';
 import { ts, type TS } from '../source/compiler.js';
+import { aliasIn } from '../source/aliases.js';
+import { splitSpecifier } from '../source/package-exports.js';
 import { installedNameOf } from '../source/installed.js';
 import { memoise, once, remember } from '../source/memoise.js';
 import { parse } from '../source/parse.js';
@@ -113,6 +115,11 @@ export function programOf(project: Project, plan: Plan, read: Set<string>): Prog
       return name
         ? { gap: { file: entry, line: 1, reason: `A script of the package ${name} could not be parsed.` } }
         : parsed;
+    },
+    unaliased(specifier, from) {
+      const [alias, subpath] = splitSpecifier(specifier);
+      const real = repository.packagesOf(from).flatMap(({ json }) => aliasIn(json, alias) ?? [])[0];
+      return real ? real.name + subpath : specifier;
     },
     isInstalled: (packageName, from) => project.installed.folderOf(packageName, from) !== '',
     importOf: ({ fileName }) => imports.find((node) => listeningBehind(node).includes(fileName)),

@@ -40,6 +40,8 @@ export interface Intake {
   isWorkSeen?: boolean;
   /** It only answers probes, or looks after the process. */
   isAuxiliary?: boolean;
+  /** If it was handed to a package, a clause that says why the package's code cannot be seen. */
+  handedTo?: string;
   /** Start-up was not seen to start it. It may be another intake under a second name. */
   isAssumed?: boolean;
 }

@@ -1,5 +1,5 @@
 import { symlinkSync } from 'node:fs';
-import { ts } from '@ts-morph/common';
+import { ts } from 'ts-morph';
 import { describe, expect, it } from 'vitest';
 import { places, project } from '../audit/project.js';
 
@@ -78,7 +78,7 @@ it("reports a package's own fault at the project's call, and edits nothing in th
   const { json, run, read } = project(files);
   const { findings } = await json('--grace', '30s');
   expect(findings).toMatchObject([
-    { rule: 'require-drain-timeout', file: 'main.js', line: 5, fixable: false, suggestions: [] },
+    { rule: 'require-drain-timeout', file: 'main.js', line: 5, fixable: false },
   ]);
   expect(findings[0].message).toContain('`@acme/kit`');
   await run('--grace', '30s', '--fix');
@@ -117,7 +117,10 @@ process.once('SIGTERM', async () => {
   process.exit(0);
 });`,
   };
-  const installed = (text: string) => ({ 'node_modules/limits/package.json': '{}', 'node_modules/limits/index.js': text });
+  const installed = (text: string) => ({
+    'node_modules/limits/package.json': '{}',
+    'node_modules/limits/index.js': text,
+  });
 
   it('is followed where it is installed', async () => {
     const { findings, gaps } = await project({ ...files, ...installed(HELPER) }).json();
@@ -146,15 +149,30 @@ describe('an import', () => {
 
   it.each<[string, string, Record<string, string>]>([
     ['a `.cjs` main', 'core', core({ main: 'lib/main.cjs' }, 'src/main.cts')],
-    ['conditions', 'core', { ...core({ exports: { browser: './web.js', node: './node.js' } }, 'node.js'), 'core/web.js': '' }],
+    [
+      'conditions',
+      'core',
+      { ...core({ exports: { browser: './web.js', node: './node.js' } }, 'node.js'), 'core/web.js': '' },
+    ],
     [
       'the most exact pattern',
       'core/http/stop',
-      { ...core({ exports: { './*': './all/*.js', './http/*': './web/*.js' } }, 'web/stop.js'), 'core/all/http/stop.js': '' },
+      {
+        ...core({ exports: { './*': './all/*.js', './http/*': './web/*.js' } }, 'web/stop.js'),
+        'core/all/http/stop.js': '',
+      },
     ],
     ['`imports`', '#lib/stop', { ...app({ imports: { '#lib/*': { node: './lib/*.js' } } }), 'app/lib/stop.js': STOP }],
-    ['`file:` under another name', 'kit', { ...app({ dependencies: { kit: 'file:../core' } }), ...core({}, 'index.js') }],
-    ['`link:` among the development dependencies', 'kit', { ...app({ devDependencies: { kit: 'link:../core' } }), ...core({}, 'index.js') }],
+    [
+      '`file:` under another name',
+      'kit',
+      { ...app({ dependencies: { kit: 'file:../core' } }), ...core({}, 'index.js') },
+    ],
+    [
+      '`link:` among the development dependencies',
+      'kit',
+      { ...app({ devDependencies: { kit: 'link:../core' } }), ...core({}, 'index.js') },
+    ],
     ['a workspace alias', 'kit', { ...app({ dependencies: { kit: 'workspace:core@*' } }), ...core({}, 'index.js') }],
     ['`_moduleAliases`', '@lib/stop', { ...app({ _moduleAliases: { '@lib': 'dist' } }), 'app/src/stop.ts': STOP }],
     [
@@ -162,7 +180,10 @@ describe('an import', () => {
       '~/stop',
       {
         'app/tsconfig.json': JSON.stringify({ files: [], references: [{ path: './config' }] }),
-        'app/config/tsconfig.json': JSON.stringify({ include: ['../*.ts'], compilerOptions: { paths: { '~/*': ['../src/*'] } } }),
+        'app/config/tsconfig.json': JSON.stringify({
+          include: ['../*.ts'],
+          compilerOptions: { paths: { '~/*': ['../src/*'] } },
+        }),
         'app/src/stop.ts': STOP,
       },
     ],

@@ -62,7 +62,7 @@ export function parse(repository: Repository, file: string): Parsed {
         : parseText(file, content.text);
     parsed.set(content, result);
     const name = installedNameOf(repository.root, file);
-    if (name && result.source) packageNames.set(result.source, name);
+    if (name && result.source && !repository.startedPackages.has(name)) packageNames.set(result.source, name);
   }
   return result;
 }

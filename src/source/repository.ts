@@ -34,6 +34,8 @@ export class Repository {
   readonly root: string;
   /** The programs that start in its files are checked whole, wherever their handlers are. */
   focus: Focus | undefined;
+  /** The names of the packages under a `node_modules` in which a program starts. They are the project's own code. */
+  readonly startedPackages = new Set<string>();
   #listing: Listing | undefined;
   #aliases: readonly Alias[] | undefined;
   #fileSet: ReadonlySet<string> | undefined;

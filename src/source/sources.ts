@@ -42,7 +42,11 @@ export class Sources {
   /** Takes note of files that are known to be started. Returns whether any is new. */
   addEntries(files: readonly string[]): boolean {
     const known = this.#entries.size;
-    for (const file of files) this.#entries.add(file);
+    for (const file of files) {
+      this.#entries.add(file);
+      const name = installedNameOf(this.repository.root, file);
+      if (name) this.repository.startedPackages.add(name);
+    }
     if (this.#entries.size > known) this.#inFolder.clear();
     return this.#entries.size > known;
   }

@@ -89,6 +89,11 @@ export class Processes {
     if (servesTool && seen.size === 0 && !this.project.isLibrary(home)) return [];
     const inApplications = ts.isMethodDeclaration(target) && this.#closedByHand(target, home, isSetAside);
     if (inApplications) return inApplications;
+    return this.#unstarted(target, home);
+  }
+
+  /** The programs that stand in where no entry's start-up reaches the target. */
+  #unstarted(target: TS.Node, home: string): Process[] {
     const built = this.#built(target, home);
     if (built.length > 0) return built;
     const forced = this.#remember(`>${keyOf(target)}`, () => this.#forced(target, home));

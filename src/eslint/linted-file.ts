@@ -40,8 +40,11 @@ const ACTS =
 /** A Next.js server has no entry file, and one of these stands for it. */
 const STANDS_FOR_NEXT = /(^|\/)(instrumentation|_app)\.\w+$/;
 
+/** A file that `fastify start` runs only exports a plugin. */
+const MAY_BE_PLUGIN = /\.addHook\(|\b[fF]astify/;
+
 function mayBeProgram(relative: string, text: string): boolean {
-  return isOwnCode(relative) && (ACTS.test(text) || STANDS_FOR_NEXT.test(relative));
+  return isOwnCode(relative) && (ACTS.test(text) || MAY_BE_PLUGIN.test(text) || STANDS_FOR_NEXT.test(relative));
 }
 
 function examine(context: RuleContext): LintedFile | undefined {

@@ -19,6 +19,7 @@ const WORD_KEYS = [
   'fail',
   'handler',
   'remark',
+  'outsideEvents',
   'shared',
   'unseen',
   'deployedWith',

@@ -79,6 +79,8 @@ export interface Kind {
   readonly onListener?: Readonly<Record<string, readonly Step[]>>;
   /** Methods that people expect of it, and that it does not have. */
   readonly lacks?: readonly string[];
+  /** Events that also come from outside, at a time that no step decides. Listening for one is a wait with no bound. */
+  readonly outsideEvents?: readonly string[];
   /** Its clients stay connected until the code ends them, as WebSocket clients do. */
   readonly holdsStreams?: boolean;
 }

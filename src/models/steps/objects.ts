@@ -236,7 +236,8 @@ export class LibraryObject {
       for (const [wait, promise] of machine.shutdownRun.waits)
         if (wait.intake === this.intake) depend(machine, promise, executor);
     }
-    if (this.layers.some(({ library }) => textOf(library).includes(`"emit":"${event}"`))) return;
+    const isOutside = this.layers.some(({ kind }) => kind.outsideEvents?.includes(event));
+    if (!isOutside && this.layers.some(({ library }) => textOf(library).includes(`"emit":"${event}"`))) return;
     if (isEndEvent(event)) noteStored(machine, this.thing, callback, 'call');
     if (!machine.isShuttingDown && isNeededAtStart(machine, event, callback))
       machine.jobs.soon(() => runCallback(machine, callback, [], this.thing));

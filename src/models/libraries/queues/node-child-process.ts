@@ -14,6 +14,7 @@ export const nodeChildProcess: Library = {
   },
   kinds: {
     ChildProcess: {
+      outsideEvents: ['exit'],
       members: {
         kill: [{ when: { equals: ['arg:0', { text: 'SIGKILL' }] }, steps: [emitSoon('exit')] }, READS],
         send: READS,

@@ -1,9 +1,10 @@
 /** The answer for each service, and the gaps that leave one open. */
 import type { Service } from '../../rules/rule.js';
 import type { Settings } from '../settings/settings.js';
+import { isSource } from '../source/file-kinds.js';
 import type { Gap } from '../source/place.js';
 import { eventsOf, type GraceSource } from '../timeline/shutdown.js';
-import { distinct, keyOfGap, lineOf, unheard } from './gaps.js';
+import { distinct, keyOfGap, lineOf, noIntake, unheard } from './gaps.js';
 import type { Program } from './programs.js';
 import { asJob } from './remedies.js';
 import type { Answers, OpenGap, ServiceSummary } from './report.js';
@@ -19,23 +20,32 @@ export interface Candidate {
   readonly grace: () => GraceSource | undefined;
 }
 
-/** A program that shows neither a handler nor intake is a service only on someone's word. */
-function isService({ program: { entry, processes, shutdowns } }: Candidate, roles: Roles): boolean {
-  if (shutdowns.size > 0 || [...processes].some((one) => hasIntake(one) || one.runs.length > 0)) return true;
-  return roles.isDeclared(entry) && !roles.runsToItsEnd(entry);
+/** Only a package can start intake out of sight. */
+function mayHideIntake({ processes }: Program): boolean {
+  return [...processes].some(({ packages }) => packages.some((name) => !name.startsWith('node:')));
 }
 
-/** Once the runs have settled each intake, an unseen call on the clean path can change no answer. */
+/** A program that shows neither a handler nor intake is a service only on someone's word. */
+function isService({ program }: Candidate, roles: Roles): boolean {
+  const { entry, processes, shutdowns } = program;
+  if (shutdowns.size > 0 || [...processes].some((one) => hasIntake(one) || one.runs.length > 0)) return true;
+  return roles.isDeclared(entry) && !roles.runsToItsEnd(entry) && mayHideIntake(program);
+}
+
+/** An unseen call of the clean path that leaves an intake's answer open has a gap that says so. Any other changes nothing. */
 function isSettled(
   { file, line, setting, verdict }: Gap,
   { shutdowns }: Program,
   { intakes }: ServiceSummary,
 ): boolean {
-  const isOpen = intakes.some(({ stopped, drained, bounded }) => [stopped, drained, bounded].includes('unknown'));
-  if (setting !== 'intakeStops' || verdict || intakes.length === 0 || isOpen) return false;
+  if (setting !== 'intakeStops' || verdict || intakes.length === 0) return false;
   return [...shutdowns.values()]
     .flatMap(({ shutdown }) => eventsOf(shutdown.runs.clean, 'unseen'))
-    .some(({ site, cause }) => !cause && lineOf(site.node).file === file && lineOf(site.node).line === line);
+    .some(({ site }) => lineOf(site.node).file === file && lineOf(site.node).line === line);
+}
+
+function isOfHandler({ file, verdict }: Gap): boolean {
+  return verdict === 'handled' && isSource(file);
 }
 
 function gapsOf({ program, ways }: Candidate, summary: ServiceSummary): Gap[] {
@@ -43,21 +53,17 @@ function gapsOf({ program, ways }: Candidate, summary: ServiceSummary): Gap[] {
   const areHooksOff = ways.some(
     ({ hasIdleHooks, unseenListener, intakes }) => hasIdleHooks && !unseenListener && intakes.length > 0,
   );
-  const own = program.gaps.filter(
-    (gap) => !isSettled(gap, program, summary) && !(areHooksOff && gap.verdict === 'handled'),
-  );
-  // A program that imports no package can hide no intake.
-  const mayHide = [...program.processes].some(({ packages }) => packages.some((name) => !name.startsWith('node:')));
-  const isTold = summary.isHandled || own.some(({ verdict }) => verdict === 'handled');
-  return [
-    ...own,
-    ...(isTold
-      ? []
-      : ways
-          .filter(({ intakes }) => mayHide || intakes.length > 0)
-          .flatMap(unheard)
-          .slice(0, 1)),
-  ];
+  const own = program.gaps.filter((gap) => !isSettled(gap, program, summary) && !(areHooksOff && isOfHandler(gap)));
+  if (!summary.isHandled && !own.some(isOfHandler))
+    return [
+      ...own,
+      ...ways
+        .filter(({ intakes }) => intakes.length > 0 || mayHideIntake(program))
+        .flatMap(unheard)
+        .slice(0, 1),
+    ];
+  const isEmpty = own.length === 0 && ![...program.processes].some(hasIntake) && mayHideIntake(program);
+  return isEmpty && ways.some(({ deployment }) => deployment) ? [noIntake(program.entry)] : own;
 }
 
 /** `others` are the gaps that belong to no one program. */

@@ -9,6 +9,9 @@ import { heldOpenOf } from '../timeline/streams.js';
 import type { Runs } from '../timeline/timeline.js';
 import { verdictsOf } from '../timeline/verdicts.js';
 
+const FOR_HOUSEKEEPING =
+  'Stop it and wait for its turn to end or, if a cut turn loses nothing, say so with a `drain-disable-next-line gap` comment.';
+
 export function lineOf(node: TS.Node): Line {
   const { file, line } = placeOf(node);
   return { file, line };
@@ -30,6 +33,15 @@ export function unheard({ entry, signal, intakes, signals, unseenListener }: Ser
     ? `Add a ${signal} handler or, if a function adds one, name it in the "registrars" setting.`
     : `If it takes work, add a ${signal} handler that waits for it.`;
   return [{ file: entry, line: 1, reason, verdict: 'handled', remedy }];
+}
+
+/** A deployed service with no work to lose is more likely one whose work is out of sight. */
+export function noIntake(entry: string): Gap {
+  return {
+    file: entry,
+    line: 1,
+    reason: 'No server, consumer or loop of this service could be seen, so none was checked.',
+  };
 }
 
 /** One program that cannot be rehearsed must not hide the findings of the others. */
@@ -84,6 +96,7 @@ export function openVerdicts(runs: Runs): Gap[] {
         ...lineOf(ownNodeOf(site) ?? site.node),
         reason,
         verdict: question,
+        remedy: cause === GUESSES.housekeeping.gap ? FOR_HOUSEKEEPING : undefined,
         ...(setting && { setting, callee: calleeOf(site.node) }),
       };
     }),

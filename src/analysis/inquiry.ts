@@ -18,7 +18,7 @@ import { asDeployed, doubtsAbout, lateRouterOf, stopTimeOf } from './platform.js
 import type { Process } from './process.js';
 import type { Processes } from './processes.js';
 import type { Analysis, Answers } from './report.js';
-import { Programs, type Program } from './programs.js';
+import { Programs, type Host, type Program } from './programs.js';
 import { Roles } from './roles.js';
 import { servicesOf } from './services.js';
 import { summariseHandler } from './summary.js';
@@ -34,8 +34,7 @@ export interface Knowledge {
 
 /** The deployments of a program, and those of them that run it with one set of variables. */
 interface Placing {
-  /** The entry file of the program. */
-  readonly host: string;
+  readonly host: Host | undefined;
   readonly all: readonly Deployment[];
   readonly running: readonly Deployment[];
   readonly isUsual: boolean;
@@ -50,6 +49,8 @@ export class Inquiry {
   readonly #strays = new Map<string, Set<Process>>();
   readonly #roles: Roles;
   readonly #programs: Programs;
+  /** By package, the program that stands for the framework which loads its modules. */
+  readonly #frameworks = new Map<string, Host>();
   /** The tools that were not even started. */
   readonly #setAside = new Set<string>();
   /** Every program that was started, with or without a handler. */
@@ -184,11 +185,23 @@ export class Inquiry {
       for (const process of found ?? []) {
         earlier.add(process);
         this.#meet(process);
-        // A handler that had to be run by force is part of the programs that load it, if anything calls it.
-        for (const { entry } of process.isForced && hosts.length > 0 && this.#isCalled(target) ? hosts : [process])
-          this.#recordEach(target, process, entry, settings);
+        for (const host of this.#hostsOf(process, target, hosts)) this.#recordEach(target, process, host, settings);
       }
     }
+  }
+
+  /** The programs that a start is part of, where it did not begin at the entry file of one. */
+  #hostsOf(process: Process, target: TS.Node, loaders: readonly Process[]): readonly (Host | undefined)[] {
+    const { entry, isForced } = process;
+    if (isForced) return loaders.length > 0 && this.#isCalled(target) ? loaders : [undefined];
+    if (!this.#roles.isModule(entry) || this.#roles.isCommand(entry)) return [undefined];
+    // The modules that a framework loads all run in one process.
+    const home = this.project.packageOf(entry);
+    const { all, started } = this.know(this.settingsFor(entry)).deployments;
+    const known = [...all, ...started].find((one) => this.project.packageOf(one.entry) === home);
+    if (!this.#frameworks.has(home))
+      this.#frameworks.set(home, { entry: known?.entry ?? entry, subcommand: undefined });
+    return [this.#frameworks.get(home)];
   }
 
   /** Whether every program that loads a file is set aside. */
@@ -208,11 +221,11 @@ export class Inquiry {
   #checkUnasked(process: Process): void {
     const handlers = [process, ...process.variants].flatMap((one) => [...one.handlers.keys()]);
     for (const target of new Set(handlers.flatMap(({ isUnasked, registrations }) => (isUnasked ? registrations : []))))
-      this.#recordEach(target, process, process.entry, this.settingsFor(lineOf(target).file));
+      this.#recordEach(target, process, undefined, this.settingsFor(lineOf(target).file));
   }
 
-  #recordEach(target: TS.Node, process: Process, host: string, settings: Settings): void {
-    const all = this.know(settings).deployments.all.filter(({ entry }) => entry === host);
+  #recordEach(target: TS.Node, process: Process, host: Host | undefined, settings: Settings): void {
+    const all = this.know(settings).deployments.all.filter(({ entry }) => entry === (host ?? process).entry);
     for (const [run, running] of environmentsOf(process, all))
       for (const one of [run, ...run.variants])
         this.#record(target, one, settings, { host, all, running, isUsual: run === process });
@@ -237,7 +250,7 @@ export class Inquiry {
     const { root } = this.project.repository;
     const { file } = lineOf(target);
     // A service's own grace period holds for a handler that it takes from another package.
-    const own = this.settingsFor(host);
+    const own = this.settingsFor((host ?? process).entry);
     const grace = this.#graceOf(running, all, own.graceMs === undefined ? settings : own);
     const condition =
       [!isUsual && variablesClause(running, root), process.condition].filter(Boolean).join(' and ') || undefined;
@@ -251,13 +264,13 @@ export class Inquiry {
         .findIndex((node) => handler.registrations.includes(node));
       const id = `${path.posix.relative(root, file)}#${handler.isUnasked ? handler.library : first + 1}`;
       const key = `${id}?${condition}`;
+      // A start by force has one gap that stands for all its doubts.
+      const open = process.isForced ? [] : openVerdicts(runs);
       program.gaps.push(
-        ...process.gaps,
+        ...process.gaps.filter((gap) => !open.some(({ file, line }) => file === gap.file && line === gap.line)),
         ...cutShort(target, runs),
         ...running.flatMap((deployment) => doubtsAbout(deployment, runs)),
-        ...openVerdicts(runs).filter(
-          (gap) => !process.gaps.some(({ file, line }) => file === gap.file && line === gap.line),
-        ),
+        ...open,
       );
       if (!program.shutdowns.has(key))
         program.shutdowns.set(key, {
@@ -329,7 +342,10 @@ export class Inquiry {
     const unchecked = tried.flatMap((one) => (isOfTool(one) ? [] : one.gaps.filter((gap) => gap.unchecked)));
     const answers = answersFor(services, [...this.#gaps, ...unchecked], this.#roles);
     const served = new Set(answers.services.map(({ entry }) => entry));
-    const passed = [...this.#setAside, ...tools.map(({ entry }) => entry)];
+    const passed = [
+      ...[...this.#setAside].filter((file) => !this.#roles.isModule(file)),
+      ...tools.map(({ entry }) => entry),
+    ];
     return {
       services: answers.services,
       tools: [...new Set(passed)].filter((entry) => !served.has(entry)),

@@ -36,8 +36,8 @@ export function lateRouterOf(runs: Runs, deployments: readonly Deployment[], roo
 /** What a deployment leaves open about a program that has a handler. */
 export function doubtsAbout({ doubts, signal, signalRepeat: repeat }: Deployment, runs: Runs): Gap[] {
   if (!repeat || repeat.isCertain || runs.signal !== signal || !diesOfSecondSignal(runs)) return [...doubts];
-  const reason = `Whether a second signal ends this drain is unknown: unless /bin/sh is dash, under \`${repeat.command}\` ${repeat.cause}. ${repeat.remedy}`;
-  return [...doubts, { ...repeat.at, reason }];
+  const reason = `Whether a second signal ends this drain is unknown: unless /bin/sh is dash, under \`${repeat.command}\` ${repeat.cause}.`;
+  return [...doubts, { ...repeat.at, reason, verdict: 'drained', remedy: repeat.remedy }];
 }
 
 /** The longest that a program takes to stop. A length that is unknown counts for nothing. */

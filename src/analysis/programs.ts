@@ -16,16 +16,18 @@ export interface Program {
   readonly gaps: Gap[];
 }
 
+export type Host = Pick<Program, 'entry' | 'subcommand'>;
+
 export class Programs {
   readonly #byEntry = new Map<string, Map<string | undefined, Program>>();
 
   constructor(private readonly roles: Roles) {}
 
-  /** The program that a process is a start of. One that was run by force is told its `entry`. */
-  add(process: Process, entry = process.entry): Program {
+  /** The program that a process is a start of. One that began in the middle is told its `host`. */
+  add(process: Process, host?: Host): Program {
+    const { entry, subcommand } = host ?? process;
     const commands = this.#byEntry.get(entry) ?? new Map<string | undefined, Program>();
     this.#byEntry.set(entry, commands);
-    const subcommand = process.isForced ? undefined : process.subcommand;
     const program: Program = commands.get(subcommand) ?? {
       id: JSON.stringify([entry, subcommand]),
       entry,

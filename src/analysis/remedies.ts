@@ -35,5 +35,6 @@ function byKind({ file, unchecked }: Gap): Advice {
 
 export function asJob(gap: Gap, services: readonly string[]): OpenGap {
   const { verdict, remedy } = bySetting(gap.setting, gap.callee ? `"${gap.callee}"` : 'its name') ?? byKind(gap);
-  return { ...gap, verdict: gap.verdict ?? verdict, remedy: gap.remedy ?? remedy, services };
+  const canWait = isSource(gap.file) && !gap.unchecked && !gap.remedy && !gap.setting && gap.verdict !== 'handled';
+  return { ...gap, canWait, verdict: gap.verdict ?? verdict, remedy: gap.remedy ?? remedy, services };
 }

@@ -106,6 +106,8 @@ export interface OpenGap extends Gap {
   readonly verdict: NonNullable<Gap['verdict']>;
   /** A sentence that says what closes it. */
   readonly remedy: string;
+  /** It is a limit of the analysis, which only a trial by hand closes, and so matters once the service has no errors. */
+  readonly canWait: boolean;
   /** The ids of the services whose answer it leaves open. */
   readonly services: readonly string[];
 }

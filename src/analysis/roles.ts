@@ -10,10 +10,13 @@ import { remember } from '../source/memoise.js';
 import { foldersUpFrom, isInside } from '../source/paths.js';
 import type { Project } from '../startup/project.js';
 import { drainsOf } from '../timeline/shutdown.js';
+import { mayBeProgram } from './program-text.js';
 import type { Process } from './process.js';
 
 const SIDE_FOLDER =
-  /^(_*(examples?|templates?|samples?|demos?|scripts?|tools|tooling|bench(marks?)?|perf|dev|dev-?tools|docs?|fixtures?|mocks?|playgrounds?|testing|test-(utils|helpers)|hack)_*|(examples?|e2e)-.+|.+-(examples?|e2e|benchmarks?)|\.\w.*)$/i;
+  /^(_*(examples?|templates?|samples?|demos?|scripts?|tools|tooling|bench(marks?)?|perf|dev|dev-?(tools|server|env)|docs?|fixtures?|mocks?|playgrounds?|testing|test-(utils|helpers)|hack)_*|(examples?|e2e)-.+|.+-(examples?|e2e|benchmarks?)|\.\w.*)$/i;
+/** What a server hands to browsers. A package may have such a name too. */
+const ASSET_FOLDER = /^(public|static|assets)$/;
 const SIDE_SCRIPT =
   /(^|[:_-])(pre|post)?(build|test|e2e|lint|bench|benchmark|generate|codegen|docs|release|mock|dev|watch)($|[:_-])/;
 const DEVELOPMENT = /(^|[:._-])(dev|watch)($|[:._-])/;
@@ -49,6 +52,7 @@ export class Roles {
     const { root } = this.project.repository;
     for (const folder of foldersUpFrom(path.posix.dirname(file))) {
       if (folder.length <= root.length || this.paths.some((given) => isInside(folder, given))) break;
+      if (ASSET_FOLDER.test(path.posix.basename(folder)) && !isFile(`${folder}/package.json`)) return true;
       // A Helm chart keeps its manifests in `templates`.
       if (SIDE_FOLDER.test(path.posix.basename(folder)) && !isFile(`${folder}/../Chart.yaml`)) return true;
     }
@@ -57,7 +61,8 @@ export class Roles {
 
   /** Whether a program is a tool by where it lies or by what runs it, and so need not be started at all. */
   readonly isSetAside = remember((entry: string): boolean => {
-    if (!this.isAside(entry) && !this.#isRunBySideScript(entry)) return false;
+    const isForDevelopment = /(^|[._-])dev($|[._-])/.test(stemOf(entry));
+    if (!this.isAside(entry) && !isForDevelopment && !this.#isRunBySideScript(entry)) return false;
     return !this.isDeclared(entry) && !this.isStarted(entry);
   });
 
@@ -81,7 +86,19 @@ export class Roles {
     const named = stringsIn(project.manifestIn(home).bin);
     const isIt = (file: string): boolean =>
       project.resolver.resolve(`./${file}`, `${home}/package.json`) === entry || stemOf(file) === stemOf(entry);
-    return named.some(isIt) || (named.length > 0 && project.repository.read(entry).text?.startsWith('#!') === true);
+    if (named.length === 0) return false;
+    // A command-line framework loads its commands from a folder.
+    const isLoadedCommand = /\/commands\//.test(entry.slice(home.length)) && this.isModule(entry);
+    return named.some(isIt) || isLoadedCommand || project.repository.read(entry).text?.startsWith('#!') === true;
+  }
+
+  /** Whether a file that nothing imports only exports things, as a route does for a framework to load. */
+  isModule(file: string): boolean {
+    const { repository, sources } = this.project;
+    const { text = '' } = repository.read(file);
+    return (
+      !sources.isEntry(file) && /^export\b/m.test(text) && !mayBeProgram(file.slice(repository.root.length + 1), text)
+    );
   }
 
   /** Whether a program that has been started is a tool. `processes` are all its starts, and `siblings` its other subcommands'. */

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import type { OpenGap } from '../analysis/report.js';
 import { isInside, normalise } from '../source/paths.js';
 import type { Gap } from '../source/place.js';
 import type { Arguments } from './arguments.js';
@@ -59,9 +60,17 @@ export async function audit(scope: Scope, args: Arguments, cwd: string, onProgre
   const { errors, warnings } = countBySeverity(problems);
   const failures = failuresOf(args, warnings, checked.gaps);
 
+  // These services fail the run anyway, and their owners have better things to do first.
+  const failing = new Set(problems.flatMap(({ severity, services }) => (severity === 'error' ? services : [])));
+  const waits = ({ canWait, services }: OpenGap): boolean =>
+    !args.showGaps && canWait && services.length > 0 && services.every((id) => failing.has(id));
+  const gaps = checked.gaps.filter((gap) => !waits(gap));
+
   return {
     ...checked,
-    services: rowsOf(checked, all),
+    gaps,
+    deferredGaps: checked.gaps.filter(waits),
+    services: rowsOf({ ...checked, gaps }, all),
     problems,
     suppressed: all.filter((problem) => problem.suppression),
     stale,

@@ -52,6 +52,8 @@ export interface AuditResult extends Checked {
   /** The problems that no comment or baseline accepts. */
   readonly problems: readonly Problem[];
   readonly suppressed: readonly Problem[];
+  /** Left out of `gaps` until their services have no errors. */
+  readonly deferredGaps: readonly OpenGap[];
   readonly stale: readonly BaselineEntry[];
   readonly changes: readonly FileChange[];
   /** Sentences about the run itself: a fix that was held back, a limit that failed it. */

@@ -1,7 +1,8 @@
 import path from 'node:path';
 import type { TSESLint } from '@typescript-eslint/utils';
 import type { Options } from '../../rules/rule.js';
-import { isOwnCode, isSource } from '../source/file-kinds.js';
+import { mayBeProgram } from '../analysis/program-text.js';
+import { isSource } from '../source/file-kinds.js';
 import { once } from '../source/memoise.js';
 import { normalise } from '../source/paths.js';
 import { mayHoldHandler } from '../startup/candidates.js';
@@ -31,20 +32,6 @@ function pathOf(context: RuleContext): string | undefined {
   const name = /^<\w+>$/.test(context.filename) ? `${context.filename}.ts` : context.filename;
   const file = normalise(path.resolve(context.cwd, name));
   return isSource(file) ? file : undefined;
-}
-
-/** A statement at the left margin that does something: a call, a branch, an `await`, or an import for its effects. */
-const ACTS =
-  /^((await |void |new |export default )?[\w$.]+\(|[;!]?\(|(if|try|for|while|switch|await)\b|import ['"])|^\S.*(= await |\.listen\(|\bnew \w*Worker\()/m;
-
-/** A Next.js server has no entry file, and one of these stands for it. */
-const STANDS_FOR_NEXT = /(^|\/)(instrumentation|_app)\.\w+$/;
-
-/** A file that `fastify start` runs only exports a plugin. */
-const MAY_BE_PLUGIN = /\.addHook\(|\b[fF]astify/;
-
-function mayBeProgram(relative: string, text: string): boolean {
-  return isOwnCode(relative) && (ACTS.test(text) || MAY_BE_PLUGIN.test(text) || STANDS_FOR_NEXT.test(relative));
 }
 
 function examine(context: RuleContext): LintedFile | undefined {

@@ -1,4 +1,4 @@
-import type { GraceSource, HandlerSummary, IntakeSummary, Story } from '../../analysis/report.js';
+import type { GraceSource, HandlerSummary, IntakeSummary, OpenGap, Story } from '../../analysis/report.js';
 import type { Line, Place } from '../../source/place.js';
 import { countBySeverity, type AuditResult, type Problem, type Row, type Suppression } from '../result.js';
 import { fingerprintOf } from './fingerprint.js';
@@ -89,6 +89,17 @@ export function formatJson(result: AuditResult, view: View): string {
     suppression: problem.suppression && suppressionOf(problem.suppression),
   });
 
+  const gapOf = (gap: OpenGap): object => ({
+    ...lineOf(gap),
+    reason: gap.reason,
+    verdict: gap.verdict,
+    remedy: gap.remedy,
+    services: namesOf(gap.services),
+    setting: gap.setting ?? null,
+    unchecked: gap.unchecked ?? false,
+    failsRun: gap.failsRun,
+  });
+
   const report = {
     version: VERSION,
     summary: {
@@ -106,16 +117,8 @@ export function formatJson(result: AuditResult, view: View): string {
     handlers: result.handlers.map(handlerOf),
     findings: result.problems.map(findingOf),
     suppressed: result.suppressed.map(findingOf),
-    gaps: result.gaps.map((gap) => ({
-      ...lineOf(gap),
-      reason: gap.reason,
-      verdict: gap.verdict,
-      remedy: gap.remedy,
-      services: namesOf(gap.services),
-      setting: gap.setting ?? null,
-      unchecked: gap.unchecked ?? false,
-      failsRun: gap.failsRun,
-    })),
+    gaps: result.gaps.map(gapOf),
+    deferredGaps: result.deferredGaps.map(gapOf),
     staleBaseline: result.stale.map((entry) => ({ ...entry, file: pathOf(entry.file) })),
     fixes: result.changes.map(({ file, fixes, diff }) => ({ file: pathOf(file), count: fixes, diff })),
     notes: result.notes,

@@ -83,13 +83,15 @@ export function describeProblems(problems: readonly Problem[]): string {
   );
 }
 
-export function describeSuppressed({ suppressed, silencedGaps }: AuditResult): string[] {
+export function describeSuppressed({ suppressed, silencedGaps, deferredGaps }: AuditResult): string[] {
   const accepted = suppressed.filter((problem) => problem.suppression?.kind === 'baseline').length;
   const silenced = suppressed.length - accepted;
   const parts = [
     accepted && `${accepted} in the baseline`,
     silenced && `${silenced} silenced by comments`,
     silencedGaps.length > 0 && `${count(silencedGaps.length, 'gap')} accepted by comments`,
+    deferredGaps.length > 0 &&
+      `${count(deferredGaps.length, 'gap')} that can wait until the errors are fixed (--show-gaps)`,
   ];
   return parts.some(Boolean) ? [`Not shown: ${parts.filter(Boolean).join(', ')}.`] : [];
 }

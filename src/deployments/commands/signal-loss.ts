@@ -69,8 +69,8 @@ function loss(outcome: SignalLoss['outcome'], { at, command }: Link, cause: stri
 }
 
 function doubt({ at, command }: Link, cause: string, remedy: string): Gap {
-  const reason = `Whether \`${shown(command)}\` passes the stop signal to Node and waits for it is unknown: ${cause}. ${remedy}`;
-  return { file: at.file, line: at.line, reason };
+  const reason = `Whether \`${shown(command)}\` passes the stop signal to Node and waits for it is unknown: ${cause}.`;
+  return { file: at.file, line: at.line, reason, verdict: 'handled', remedy };
 }
 
 /** What becomes of a signal that a process does not pass on. One that outlives the signal waits for the kill. */

@@ -83,7 +83,7 @@ function openHandles(runs: Runs): Gap[] {
   const [first] = all;
   if (!first?.doubt || all.some(({ doubt }) => !doubt)) return [];
   const reason = `${quote(first.doubt)} may close ${quote(first.handle.site, first.doubt)} out of sight, so whether the process ends by itself is unknown. An exit after the last step would settle it.`;
-  return [{ ...lineOf(first.doubt.node), reason }];
+  return [{ ...lineOf(first.doubt.node), reason, verdict: 'bounded' }];
 }
 
 /** A gap for each verdict that is unknown. */

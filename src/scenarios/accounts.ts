@@ -209,7 +209,7 @@ export function accountForWork(
       `The service has too much work to follow it all, so whether this intake and ${left.length - 1} more are drained is unknown.`,
     );
   machine.journal.undoTo(mark);
-  const hasWork = results.some(({ purpose }) => purpose === 'work');
+  const hasWork = machine.intakes.hasWorkers || results.some(({ purpose }) => purpose === 'work');
   results.sort((first, second) => started.indexOf(first.intake) - started.indexOf(second.intake));
   for (const { intake, inquiry, purpose, hasCalls } of results) {
     const isNamed = purpose === 'named' && (hasWork || intake.kind !== 'server');

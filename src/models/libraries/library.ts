@@ -116,6 +116,8 @@ export interface Call {
   readonly makes?: KindName;
   /** From this call on, that object keeps the process alive until it is closed: a connected client, or a child. */
   readonly holds?: Ref;
+  /** It starts a copy of the program, whose intake counts as this process's own. */
+  readonly forksWorker?: boolean;
   /** Values that `this` keeps, read back as `kept:name`. They are stored in order, before the steps run. */
   readonly keeps?: Readonly<Record<string, Ref>>;
   /**

@@ -68,8 +68,9 @@ export function keep(frame: StepFrame, values: Call['keeps'] = {}): void {
 }
 
 /** Notes what a call leaves behind it, before its steps run. */
-function record(frame: StepFrame, { keeps, holds: held }: Call): void {
+function record(frame: StepFrame, { keeps, holds: held, forksWorker }: Call): void {
   keep(frame, keeps);
+  if (forksWorker) frame.machine.intakes.noteWorker();
   if (held !== undefined) objectBehind(valueOf(frame, held))?.holdProcess();
 }
 

@@ -44,6 +44,8 @@ export interface IntakeState {
 export class Intakes {
   /** The shutdown has made a call that may have ended any long-lived client. */
   readonly areStreamsInDoubt: boolean = false;
+  /** Whether it is a cluster's primary, whose workers take the work. */
+  readonly hasWorkers: boolean = false;
   readonly #states = new Map<Intake, IntakeState>();
 
   constructor(private readonly machine: Machine) {}
@@ -110,6 +112,10 @@ export class Intakes {
 
   setStreams(intake: Intake, streams: readonly Site[]): void {
     this.#set(intake, 'streams', streams);
+  }
+
+  noteWorker(): void {
+    this.machine.journal.set(this as Intakes, 'hasWorkers', true);
   }
 
   noteEscape(intake: Intake): void {

@@ -8,7 +8,7 @@ export const nodeCluster: Library = {
   describes: '20.19',
   summary: "A worker's `disconnect()` and `kill()` wait for nothing, and workers exit at once when the primary does.",
   exports: {
-    fork: { makes: 'Worker' },
+    fork: { makes: 'Worker', forksWorker: true },
     disconnect: { form: 'callback', steps: [{ flush: 'module' }] },
     setupPrimary: NOTHING,
   },

@@ -19,20 +19,23 @@ export const handleStopSignal: Check = {
       '{{platform}} stops this service with {{signal}}, but its shutdown hooks are not enabled, so none runs and {{effect}}. Call `app.enableShutdownHooks()`.',
   },
 
-  inService({ deployment, signal, intakes, signals, onlyWorkersListen, unseenListener, hasIdleHooks }) {
+  inService({ deployment, signal, intakes, signals, onlyWorkersListen, unseenListener, hasIdleHooks, idleHandler }) {
     const intake = KINDS.flatMap((kind) => intakes.filter((one) => one.kind === kind))[0];
-    if (!signal || !intake || signals.has(signal) || unseenListener) return [];
+    // Where the work is out of sight, a handler that the platform never runs shows that there is some.
+    const site = intake?.site ?? (deployment && idleHandler);
+    if (!signal || !site || signals.has(signal) || unseenListener) return [];
     const heard = [...signals].filter((other) => other === 'SIGINT' || other === 'SIGTERM');
     const deaf = hasIdleHooks ? 'hooksOff' : 'noHandler';
     const unheard = heard.length > 0 ? 'otherSignal' : deaf;
-    const { site } = intake;
     const wait = deployment?.isProcessOne ? 'Node, as process 1, runs on until it is killed, and then ' : '';
     const data = {
       platform: deployment?.sender ?? 'A platform',
       signal,
       heard: heard.join(' and '),
-      effect: `${wait}the work of ${quote(site)} is cut off`,
+      effect: wait + (intake ? `the work of ${quote(site)} is cut off` : 'its shutdown is skipped'),
     };
-    return [{ messageId: onlyWorkersListen ? 'onlyWorkers' : unheard, data, at: placeOf(ownNodeOf(site) ?? site.node), site }];
+    return [
+      { messageId: onlyWorkersListen ? 'onlyWorkers' : unheard, data, at: placeOf(ownNodeOf(site) ?? site.node), site },
+    ];
   },
 };

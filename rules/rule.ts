@@ -54,6 +54,8 @@ export interface Service {
   readonly intakes: readonly Intake[];
   /** The signals that it listens for, itself or through a library. */
   readonly signals: ReadonlySet<string>;
+  /** The registration of a handler for another stop signal, which has something to wait for. */
+  readonly idleHandler: Site | undefined;
   /** What may listen for its signal out of sight, as a clause. */
   readonly unseenListener: string | undefined;
   /** The workers of its cluster listen for its signal, but the primary does not. */

@@ -63,7 +63,7 @@ function gapsOf({ program, ways }: Candidate, summary: ServiceSummary): Gap[] {
         .slice(0, 1),
     ];
   const isEmpty = own.length === 0 && ![...program.processes].some(hasIntake) && mayHideIntake(program);
-  return isEmpty && ways.some(({ deployment }) => deployment) ? [noIntake(program.entry)] : own;
+  return isEmpty && ways.length > 0 ? [noIntake(program.entry)] : own;
 }
 
 /** `others` are the gaps that belong to no one program. */

@@ -25,8 +25,9 @@ export function unreached(target: TS.Node): Gap {
 }
 
 /** The gap of a service that is not seen to listen for its signal, and cannot be shown to lose work. */
-export function unheard({ entry, signal, intakes, signals, unseenListener }: Service): Gap[] {
-  if (!signal || signals.has(signal) || (intakes.length > 0 && !unseenListener)) return [];
+export function unheard({ entry, signal, intakes, signals, unseenListener, deployment, idleHandler }: Service): Gap[] {
+  if (!signal || signals.has(signal) || ((intakes.length > 0 || (deployment && idleHandler)) && !unseenListener))
+    return [];
   const cause = unseenListener ? `, but ${unseenListener}` : ', and no server, consumer or loop of its could be seen';
   const reason = `This service is not seen to listen for ${signal}${cause}.`;
   const remedy = unseenListener
@@ -35,7 +36,7 @@ export function unheard({ entry, signal, intakes, signals, unseenListener }: Ser
   return [{ file: entry, line: 1, reason, verdict: 'handled', remedy }];
 }
 
-/** A deployed service with no work to lose is more likely one whose work is out of sight. */
+/** A service with no work to lose is more likely one whose work is out of sight. */
 export function noIntake(entry: string): Gap {
   return {
     file: entry,

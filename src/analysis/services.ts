@@ -54,7 +54,9 @@ function unseenListenerOf(
   const name = family.flatMap(({ packages }) => packages).find((one) => MAY_LISTEN.test(one) && !libraryOf(one));
   if (name) return `the package \`${name}\` may add a listener`;
   const given = family.flatMap(({ handedOver, intakes }) => handedOver.filter((one) => intakes.includes(one)))[0];
-  return given && `${quote(given.site)} is handed to code that cannot be seen${given.handedTo ? `: ${given.handedTo}` : ''}`;
+  return (
+    given && `${quote(given.site)} is handed to code that cannot be seen${given.handedTo ? `: ${given.handedTo}` : ''}`
+  );
 }
 
 /** A program as a deployment runs it, in each configuration that takes work. `family` are its starts, the usual one first. */
@@ -81,6 +83,7 @@ export function servicesOf(
         .flatMap(({ intakes }) => intakes)
         .filter(({ kind }) => kind !== 'server' || !deployment?.drainsRequests),
       signals,
+      idleHandler: [...handlers.values()].flatMap(({ clean }) => clean.waits)[0]?.begin.listener?.registration,
       onlyWorkersListen: !isListening && members.some((member) => member.signals.has(signal)),
       unseenListener: isListening ? undefined : unseenListenerOf(project, family, registrations(), signal),
       diesOfSecondSignal: [...handlers.values()].some((runs) => runs.signal === signal && diesOfSecondSignal(runs)),

@@ -14,7 +14,9 @@ function mayBeService(survey: Survey, { folder }: Package): boolean {
 }
 
 function isStartScript(name: string): boolean {
-  return /^start(:|$)/.test(name) && !isDevelopmentName(name.replaceAll(':', '-'));
+  // A package with several processes names each script after its role.
+  const isRole = /^(?!.*(mock|watch|stop|kill|lint))(.*[:_-])?(worker|consumer|processor)s?$/.test(name);
+  return (/^start(:|$)/.test(name) || isRole) && !isDevelopmentName(name.replaceAll(':', '-'));
 }
 
 function startedBy(survey: Survey, { folder, json }: Package, isWanted = isStartScript): StartScript[] {

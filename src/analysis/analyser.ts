@@ -54,6 +54,11 @@ export class Analyser {
     return this.#project.sources.in(repository.root).filter((file) => !all.has(file));
   }
 
+  /** The other files of its package that import a file, however indirectly. */
+  loadersOf(file: string): string[] {
+    return [...this.#project.importers.ancestorsOf(file, this.#project.packageOf(file)).keys()].slice(1);
+  }
+
   /** The files that a deployment or script starts, and those that load one of `files` while nothing imports them. */
   programsAround(files: readonly string[], settings: Settings): string[] {
     const { all, started } = this.#know(settings).deployments;

@@ -1,8 +1,10 @@
 import type { DeploymentFault, Fault, Message, Options, Proposal, Rule, Service } from '../../rules/rule.js';
 import type { TS } from '../source/compiler.js';
+import { memoise } from '../source/memoise.js';
 import type { Line, Place } from '../source/place.js';
 import { labelOf, nodesOf, placeOf, type Site } from '../source/site.js';
 import { failsWhenClean, type Shutdown } from '../timeline/shutdown.js';
+import type { Runs } from '../timeline/timeline.js';
 import type { Gate } from './gate/gate.js';
 import { inOwnCode } from './installed.js';
 import type { Analysis, Finding, NamedShutdown, Suggestion, TraceStep } from './report.js';
@@ -106,6 +108,21 @@ function joined<Found extends Finding>(
   };
 }
 
+/** The last place on a finding's way that is in the file where that way begins. */
+export function placeInEntry({ trace, place }: Finding): Place {
+  return trace.findLast((step) => step.place.file === trace[0]?.place.file)?.place ?? place;
+}
+
+/** Services that share the code of an intake each need a handler of their own, so each is told in its entry file. */
+function apart(findings: readonly Finding[]): Finding[] {
+  const isShared = (finding: Finding): boolean =>
+    findings.some(
+      (other) =>
+        other !== finding && other.place.file === finding.place.file && other.place.start === finding.place.start,
+    );
+  return findings.map((finding) => (isShared(finding) ? { ...finding, place: placeInEntry(finding) } : finding));
+}
+
 /** What one rule finds, once for each handler and place. The settings of each handler's file have yet to be applied. */
 export function findingsOf(analysis: Analysis, rule: Rule, options: Options, gate: Gate): Finding[] {
   const found = new Map<string, Finding>();
@@ -130,7 +147,7 @@ export function findingsOf(analysis: Analysis, rule: Rule, options: Options, gat
       const key = fault.site ? id : `${fault.at.file}:${fault.at.line}`;
       add(key, id, () => inService(rule, fault, id, service));
     }
-  return [...found.values()];
+  return rule.inService ? apart([...found.values()]) : [...found.values()];
 }
 
 /** One rule speaks once at one place, however many signals, hooks or entry files lead there. */
@@ -143,3 +160,13 @@ export function merged<Found extends Finding>(findings: readonly Found[]): Found
   }
   return [...byPlace.values()];
 }
+
+/** The files in which a shutdown is seen to do something. */
+export const filesRunBy = memoise(({ clean, stuckWork }: Runs): ReadonlySet<string> => {
+  const moments = [clean, stuckWork].flatMap(({ events, waits, timers }) => [
+    ...events,
+    ...waits.map(({ begin }) => begin),
+    ...timers.map(({ armed }) => armed),
+  ]);
+  return new Set(moments.map(({ site }) => placeOf(site.node).file));
+});

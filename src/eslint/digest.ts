@@ -53,8 +53,8 @@ function orError<Result>(compute: () => Result): Result | string {
 export function digestOf(setup: Setup, mayLackSettings: boolean): string {
   const reportsIn = ({ file, text }: { file: string; text: string }): unknown[] => [
     ...RULE_SETS.flatMap((rules) => {
-      const { findings, failures } = answer({ setup, file, text, rules, mayHaveChanged: false });
-      return [...[...findings.values()].flat().map((finding) => reported(finding, file)), ...failures];
+      const { findings, moved, failures } = answer({ setup, file, text, rules, mayHaveChanged: false });
+      return [...[...findings.values(), moved].flat().map((finding) => reported(finding, file)), ...failures];
     }),
     ...(mayLackSettings ? openFactsIn(setup, file) : []),
   ];

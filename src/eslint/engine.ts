@@ -2,7 +2,7 @@
 import { RULES } from '../../rules/index.js';
 import type { Options, Rule } from '../../rules/rule.js';
 import { Analyser } from '../analysis/analyser.js';
-import { findingsOf } from '../analysis/findings.js';
+import { findingsOf, merged } from '../analysis/findings.js';
 import { gateFor, type Gate } from '../analysis/gate/gate.js';
 import type { Analysis, Finding } from '../analysis/report.js';
 import type { Projects } from '../settings/projects.js';
@@ -11,6 +11,7 @@ import type { Settings } from '../settings/settings.js';
 import { isSource } from '../source/file-kinds.js';
 import { filesInside, isInside, normalise } from '../source/paths.js';
 import { Repository } from '../source/repository.js';
+import { mayHoldFault, movedFrom, runsIn } from './piles.js';
 import { toShow } from './shown.js';
 import { projectsFor, type Setup } from './projects.js';
 
@@ -32,6 +33,8 @@ export interface Failure {
 export interface Answer {
   /** By the rule's name. */
   readonly findings: ReadonlyMap<string, readonly Finding[]>;
+  /** Those of its handlers' findings that are shown in other files. */
+  readonly moved: readonly Finding[];
   /** What kept the file from being checked. */
   readonly failures: readonly Failure[];
 }
@@ -118,6 +121,42 @@ function failureOf(error: unknown): Failure {
   return { line: 1, reason: String(error) };
 }
 
+function findIn(
+  analysis: Analysis,
+  engine: Engine,
+  question: Question,
+  projects: Projects,
+): { found: Finding[]; failures: Failure[] } {
+  const gate = gateOf(engine, question, projects);
+  const failures: Failure[] = [];
+  const found = RULES.flatMap((rule) => {
+    const options = question.rules.get(rule.name);
+    try {
+      return options ? findingsOf(analysis, rule, options, gate) : [];
+    } catch (error) {
+      failures.push(failureOf(error));
+      return [];
+    }
+  });
+  return { found, failures };
+}
+
+/** The faults in the linted file that the files with their handlers leave to it. */
+function movedInto(engine: Engine, question: Question, projects: Projects): Finding[] {
+  const { repository, analyser } = engine;
+  const { file, text, setup } = question;
+  const loaders = mayHoldFault(text) && repository.isOwn(file) ? analyser.loadersOf(file) : [];
+  const moved = loaders
+    .filter((loader) => analyser.mayHoldHandler(loader, settingsIn(projects)(loader)))
+    .flatMap((loader) => {
+      const analysis = analyse(engine, loader, projects);
+      if (!runsIn(analysis, file)) return [];
+      const shown = toShow(findIn(analysis, engine, question, projects).found, repository, loader, setup);
+      return movedFrom(loader, shown, analysis, engine);
+    });
+  return merged(moved.filter(({ place }) => place.file === file));
+}
+
 export function answer(question: Question): Answer {
   const { setup, file, rules, mayHaveChanged } = question;
   const projects = projectsFor(setup, mayHaveChanged);
@@ -126,21 +165,20 @@ export function answer(question: Question): Answer {
     const engine = engineFor(root, setup);
     catchUp(engine, question);
     const analysis = analyse(engine, file, projects);
-    const failures: Failure[] = analysis.gaps.filter((gap) => gap.unchecked && gap.file === file);
-    const gate = gateOf(engine, question, projects);
-    const findings = new Map<string, Finding[]>();
-    for (const [name, options] of rules)
-      try {
-        findings.set(name, findingsOf(analysis, RULES.find((rule) => rule.name === name) as Rule, options, gate));
-      } catch (error) {
-        failures.push(failureOf(error));
-      }
-    return { findings: toShow(findings, engine.repository, question), failures };
+    const { found, failures } = findIn(analysis, engine, question, projects);
+    const shown = toShow(found, engine.repository, file, setup);
+    const moved = movedFrom(file, shown, analysis, engine);
+    const all = [...shown.filter((one) => !moved.includes(one)), ...movedInto(engine, question, projects)];
+    return {
+      findings: new Map([...rules.keys()].map((name) => [name, all.filter(({ rule }) => rule === name)])),
+      moved,
+      failures: [...analysis.gaps.filter((gap) => gap.unchecked && gap.file === file), ...failures],
+    };
   } catch (error) {
     if (error instanceof SettingsError) throw error;
     // Its caches may be half-written.
     engines.delete(keyOf(root, setup));
-    return { findings: new Map(), failures: [failureOf(error)] };
+    return { findings: new Map(), moved: [], failures: [failureOf(error)] };
   }
 }
 

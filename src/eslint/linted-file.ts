@@ -9,11 +9,12 @@ import { mayHoldHandler } from '../startup/candidates.js';
 import { noteWorkingDirectory, writtenIn } from './cache-key.js';
 import type { Answer } from './engine.js';
 import { ask, goesStraightOn, noteFile } from './long-run.js';
+import { mayHoldFault } from './piles.js';
 import { projectsFor } from './projects.js';
 
 export type RuleContext = Readonly<TSESLint.RuleContext<string, [Options?]>>;
 
-/** A linted file that may register a handler or start a service. */
+/** A linted file that may register a handler, start a service or take part in a shutdown. */
 export interface LintedFile {
   readonly file: string;
   readonly root: string;
@@ -42,12 +43,14 @@ function examine(context: RuleContext): LintedFile | undefined {
   const { root, config } = projectsFor(setup, !goesStraightOn(file)).ofFile(file);
   noteFile(setup, file, root);
   const { text } = context.sourceCode;
-  if (!mayHoldHandler(text, config.settings) && !mayBeProgram(file.slice(root.length + 1), text)) return undefined;
+  const mayMatter =
+    mayHoldHandler(text, config.settings) || mayHoldFault(text) || mayBeProgram(file.slice(root.length + 1), text);
+  if (!mayMatter) return undefined;
   const rules = new Map<string, Options>();
   return { file, root, rules, answer: once(() => ask({ setup, file, text, rules })) };
 }
 
-/** The same for all the rules. Undefined when the file can neither hold a handler nor start a service. */
+/** The same for all the rules. Undefined when the file can have nothing to report. */
 export function lintedFileOf(context: RuleContext): LintedFile | undefined {
   const { sourceCode } = context;
   if (!lintedFiles.has(sourceCode)) lintedFiles.set(sourceCode, examine(context));

@@ -32,7 +32,7 @@ const BaselineFile = v.object({
 
 /** The first line of the code at fault: what identifies a finding after its lines have moved. */
 export function codeAt({ start, end }: Place, source: string): string {
-  const [firstLine = ''] = source.slice(start, end).split(/[\r\n]/, 1);
+  const [firstLine = ''] = source.slice(start, end > start ? end : undefined).split(/[\r\n]/, 1);
   return firstLine.trim().slice(0, MAX_CODE_LENGTH);
 }
 

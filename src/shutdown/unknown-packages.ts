@@ -6,7 +6,7 @@ import type { Machine } from '../interpreter/machine.js';
 import { Closure, Thing, type Stored, type UnknownSource, type Value } from '../interpreter/values.js';
 import { ts, type TS } from '../source/compiler.js';
 import { splitSpecifier } from '../source/package-exports.js';
-import { labelOf } from '../source/site.js';
+import { labelOf, placeOf } from '../source/site.js';
 import { dottedName, isAsync, runsAny } from '../source/syntax.js';
 
 /** What a call on an import has made. It is shared by all that is read from that object. */
@@ -62,6 +62,12 @@ export function notePackageCall(
   if (phase === 'work' || !object.hasWork || object.hasGap || !suggests(guess, method)) return object;
   object.hasGap = true;
   const { node } = machine.site;
-  machine.gap(node, `\`${labelOf(node)}\` ${GUESSES.startsIntake.gap}: ${whyUnseen(machine, object)}.`);
+  const { file, line } = placeOf(node);
+  machine.addGap({
+    file,
+    line,
+    reason: `\`${labelOf(node)}\` ${GUESSES.startsIntake.gap}: ${whyUnseen(machine, object)}.`,
+    remedy: 'Stop it and wait for its work before anything else closes, and then say so with a `drain-disable-next-line gap` comment.',
+  });
   return object;
 }

@@ -11,7 +11,10 @@ function bySetting(setting: string | undefined, name: string): Advice | undefine
       verdict: 'handled',
       remedy: 'Name the function that takes the listener in the "registrars" setting.',
     },
-    intakeStops: { verdict: 'stopped', remedy: `If it stops the intake and waits for its work, add ${name} to the "intakeStops" setting.` },
+    intakeStops: {
+      verdict: 'stopped',
+      remedy: `If it only stops the intake, add ${name} to the "intakeStops" setting. If it waits for the work too, say so with a \`drain-disable-next-line gap\` comment.`,
+    },
     boundingWrappers: {
       verdict: 'bounded',
       remedy: `Arm a watchdog or, if it limits the wait, add ${name} to the "boundingWrappers" setting.`,

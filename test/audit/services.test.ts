@@ -72,13 +72,13 @@ describe('the rows', () => {
     ...withPackage({}),
     'a.js': CORRECT,
     'b.js': UNSEEN_STOP,
-    'c.js': DEAF,
-    'deploy.yaml': kubernetes(30, 'c.js'),
+    'src/c.js': DEAF,
+    'deploy.yaml': kubernetes(30, 'src/c.js'),
   };
 
   it('give each service its answer, handler or not, the worst first', async () => {
     const report = await project(FILES).json();
-    expect(verdicts(report)).toEqual(['faulty c.js', 'unknown b.js', 'safe a.js']);
+    expect(verdicts(report)).toEqual(['faulty src/c.js', 'unknown b.js', 'safe a.js']);
     expect(report.services).toMatchObject([
       { handled: false, handlers: [], grace: { ms: 30_000 }, intakes: [{ drained: 'no' }] },
       { intakes: [{ drained: 'unknown' }] },
@@ -88,7 +88,7 @@ describe('the rows', () => {
 
   it('open the text', async () => {
     expect((await project(FILES).run()).stdout).toMatch(
-      /^faulty +c\.js {2}no SIGTERM handler, grace 30 s; 1 error\n +✗ stopped/,
+      /^faulty +src\/c\.js {2}no SIGTERM handler, grace 30 s; 1 error\n +✗ stopped/,
     );
   });
 
@@ -141,9 +141,12 @@ describe('a gap', () => {
     ]);
   });
 
-  it('is closed by the setting that it names', async () => {
-    const report = await project({ 'main.js': UNSEEN_STOP, 'package.json': manifest({ intakeStops: ['stopServer'] }) }).json();
-    expect([report.gaps, verdicts(report)]).toEqual([[], ['safe main.js']]);
+  it('is closed by the setting that it names: a mere stop drains nothing', async () => {
+    const report = await project({
+      'main.js': UNSEEN_STOP,
+      'package.json': manifest({ intakeStops: ['stopServer'] }),
+    }).json();
+    expect([report.gaps, verdicts(report)]).toEqual([[], ['faulty main.js']]);
   });
 
   it.each([

@@ -43,7 +43,10 @@ export class Store {
 }`,
   }).json();
   expect(findings).toEqual([]);
-  expect(gaps).toMatchObject([{ file: 'store.ts', line: 5, reason: expect.stringContaining('No signal') }]);
+  expect(gaps).toMatchObject([
+    { file: 'main.ts' },
+    { file: 'store.ts', line: 5, reason: expect.stringContaining('No signal') },
+  ]);
 });
 
 it('quotes a call by its names when a cast would hide them', async () => {

@@ -5,9 +5,10 @@ import { ts, type TS } from '../source/compiler.js';
 import type { Gap, Line } from '../source/place.js';
 import { calleeOf, ownNodeOf, placeOf } from '../source/site.js';
 import { lingeringOf } from '../timeline/lingering.js';
+import { eventsOf, mistakesIn } from '../timeline/shutdown.js';
 import { heldOpenOf } from '../timeline/streams.js';
 import type { Runs } from '../timeline/timeline.js';
-import { verdictsOf } from '../timeline/verdicts.js';
+import { endOf, verdictsOf } from '../timeline/verdicts.js';
 
 const FOR_HOUSEKEEPING =
   'Stop it and wait for its turn to end or, if a cut turn loses nothing, say so with a `drain-disable-next-line gap` comment.';
@@ -78,6 +79,15 @@ function openStreams(runs: Runs): Gap[] {
   );
 }
 
+/** A clean run that dies of an error which is not sure to be thrown shows nothing of what comes after it. */
+function openCrash({ clean }: Runs): Gap[] {
+  const exit = endOf(clean);
+  if (exit?.by !== 'crash' || mistakesIn(clean).length > 0) return [];
+  const { site } = eventsOf(clean, 'throw').findLast(({ order }) => order < exit.order) ?? exit;
+  const reason = `${quote(site)} may throw with nothing to catch it, so how the shutdown ends is unknown. Catch the error there.`;
+  return [{ ...lineOf(site.node), reason, verdict: 'all' }];
+}
+
 /** One handle that surely holds the process settles whether it ends. */
 function openHandles(runs: Runs): Gap[] {
   const all = lingeringOf(runs);
@@ -102,7 +112,7 @@ export function openVerdicts(runs: Runs): Gap[] {
       };
     }),
   );
-  return [...ofIntakes, ...openStreams(runs), ...openHandles(runs)];
+  return [...ofIntakes, ...openStreams(runs), ...openHandles(runs), ...openCrash(runs)];
 }
 
 export function keyOfGap({ file, line, reason }: Gap): string {

@@ -316,7 +316,7 @@ export type Step =
     }
   /** Takes the steps when that abort signal fires. */
   | { readonly onAbort: Ref; readonly steps: readonly Step[] }
-  | { readonly emit: string; readonly on?: Ref }
+  | { readonly emit: string; readonly on?: Ref; readonly with?: readonly Ref[] }
   /** Sets the call's result, in place of `returns`. */
   | { readonly result: Ref }
   /** Throws, or rejects, with this message. With `isSure` it is a clause, and the call is reported as a crash. */

@@ -59,8 +59,8 @@ export function unless(condition: Condition, steps: readonly Step[]): Step {
 }
 
 /** Emits after the call has returned, so that a listener added on the next line hears it. */
-export function emitSoon(event: string): Step {
-  return { detach: [{ sleep: 0 }, { emit: event }] };
+export function emitSoon(event: string, ...given: readonly Ref[]): Step {
+  return { detach: [{ sleep: 0 }, { emit: event, with: given }] };
 }
 
 export function stopAndDrain(intake: Ref): Step[] {

@@ -200,7 +200,7 @@ function runAction(frame: StepFrame, step: Step): Outcome<unknown> {
     return whenAborted(machine, value(step.onAbort), () =>
       machine.eventLoop.enqueue(machine.context, () => startSteps(frame, step.steps)),
     );
-  if ('emit' in step) return emit(machine, value(step.on ?? 'this'), step.emit, []);
+  if ('emit' in step) return emit(machine, value(step.on ?? 'this'), step.emit, step.with?.map(value) ?? []);
   if ('result' in step) return machine.journal.set(frame.progress, 'result', { value: value(step.result) });
   if ('exit' in step) return exitProcess(machine, value(step.exit), 'library', { remark: step.remark });
   if ('reraise' in step) return reraise(frame, step.remark);

@@ -11,11 +11,11 @@ export const nodeWorkerThreads: Library = {
   kinds: {
     Worker: {
       members: {
-        terminate: { form: 'promise', steps: [emitSoon('exit')], returns: 1 },
+        terminate: { form: 'promise', steps: [emitSoon('exit', 1)], returns: 1 },
         // A thread that the shutdown sends a message is being asked to finish.
         postMessage: {
           form: 'sync',
-          steps: [{ if: { shuttingDown: true }, then: [emitSoon('exit')], else: [{ detach: [{ flush: 'this' }] }] }],
+          steps: [{ if: { shuttingDown: true }, then: [emitSoon('exit', 0)], else: [{ detach: [{ flush: 'this' }] }] }],
         },
         ...each(['ref', 'unref'], NOTHING),
       },

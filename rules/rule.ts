@@ -1,13 +1,14 @@
 import path from 'node:path';
 import type { Deployment } from '../src/deployments/index.js';
 import type { Severity } from '../src/settings/schema.js';
-import type { Preset } from '../src/settings/settings.js';
+import type { Preset, Settings } from '../src/settings/settings.js';
 import type { Fix } from '../src/source/edit.js';
 import type { Line } from '../src/source/place.js';
 import { labelOf, type Site } from '../src/source/site.js';
 import type { Deadline } from '../src/timeline/bounds.js';
 import type { Shutdown } from '../src/timeline/shutdown.js';
 import type { Event, Handler, Intake, Timer, Wait } from '../src/timeline/timeline.js';
+import type { TS } from '../src/source/compiler.js';
 
 export type Options = Readonly<Record<string, boolean>>;
 
@@ -45,6 +46,9 @@ export interface DeploymentFault extends Message {
 /** A program that a platform stops, as one of its deployments runs it. */
 export interface Service {
   readonly entry: string;
+  readonly settings: Settings;
+  /** The calls that register its handlers, for any signal. */
+  readonly registrations: readonly TS.Node[];
   /** Undefined where the repository shows none. */
   readonly deployment: Deployment | undefined;
   /** The signal that it is sent. Undefined where the platform's choice is not known. */
@@ -84,18 +88,45 @@ export interface Check {
 /** An edit, with the message that offers it as a suggestion. */
 export interface Proposal extends Message {
   readonly fix: Fix;
+  /** The changes to other files that go with it. A file that does not exist is made. */
+  readonly also: readonly Fix[];
+  /** It may be only a part of the cure, or a guess among several, so it is not made without a rehearsal. */
+  readonly isTentative: boolean;
   /** Nothing that a rehearsal cannot show speaks against it. It is then a fix, if it also passes the gate. */
   readonly mayBeFix: boolean;
   /** The time limit that it writes. */
   readonly limitMs: number | undefined;
 }
 
-/** How a rule's faults are put right. */
+/** What an edit may need to know of the repository. */
+export interface Workspace {
+  /** Undefined for a file that does not exist. */
+  textOf(file: string): string | undefined;
+  /** The package.json that a file belongs to. */
+  packageOf(file: string): string | undefined;
+}
+
+/** One way to put a rule's faults right. */
 export interface Remedy {
-  readonly fixable: boolean;
-  /** The messages of its suggestions. */
+  /** It may set `mayBeFix`. */
+  readonly fixable?: boolean;
+  /** One edit of its cures all of a handler's faults of the kind. */
+  readonly isForAll?: boolean;
+  /** The messages of its suggestions. Each says what the edit changes in behaviour. */
   readonly messages: Readonly<Record<string, string>>;
-  readonly propose: (fault: Fault, shutdown: Shutdown) => Proposal | undefined;
+  readonly propose?: (fault: Fault, shutdown: Shutdown, files: Workspace) => Proposals;
+  readonly proposeForService?: (fault: DeploymentFault, service: Service, files: Workspace) => Proposals;
+}
+
+/** The likeliest comes first. */
+export type Proposals = Proposal | undefined | Iterable<Proposal | undefined>;
+
+/** All the ways to put a rule's faults right. */
+export interface Remedies {
+  readonly fixable: boolean;
+  readonly messages: Remedy['messages'];
+  readonly inShutdown: (fault: Fault, shutdown: Shutdown, files: Workspace) => Iterable<Proposal>;
+  readonly inService: (fault: DeploymentFault, service: Service, files: Workspace) => Iterable<Proposal>;
 }
 
 export interface Rule extends Check {
@@ -103,7 +134,7 @@ export interface Rule extends Check {
   readonly auditOnly: boolean;
   readonly fixable: boolean;
   readonly hasSuggestions: boolean;
-  readonly remedy: Remedy | undefined;
+  readonly remedy: Remedies | undefined;
 }
 
 /** How a preset sets a rule. */
@@ -123,4 +154,8 @@ export function quote({ node }: Site, reportedAt?: Site): string {
 /** What a library's entry has to add to a report about one of its steps, with a space before it. */
 export function remarkOn(event: Event): string {
   return 'remark' in event && event.remark ? ` ${event.remark}` : '';
+}
+
+export function textOf({ messages }: Check, { messageId, data }: Message): string {
+  return (messages[messageId] ?? '').replace(/\{\{(\w+)\}\}/g, (_, slot: string) => data[slot] ?? '');
 }

@@ -5,7 +5,6 @@ import { pathOf } from './editing/paths.js';
 import { waitFor } from './editing/waiting.js';
 
 export const awaitDrain: Remedy = {
-  fixable: false,
   messages: { wait: 'Wait for {{wait}} before the exit{{limit}}.' },
 
   propose({ wait, event, data }, shutdown) {

@@ -54,7 +54,6 @@ function isSameCall(first: Site, second: Site): boolean {
 }
 
 export const budgetWithinGrace: Remedy = {
-  fixable: false,
   messages: { shorten: 'Shorten this from {{from}} to {{to}}.' },
 
   propose({ site }, shutdown) {

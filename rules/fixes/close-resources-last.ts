@@ -73,7 +73,6 @@ function afterDrain(close: TS.Node, wait: Wait, drains: readonly Site[], clean: 
 }
 
 export const closeResourcesLast: Remedy = {
-  fixable: false,
   messages: { moveClose: 'Move {{close}} after the drain.' },
 
   propose({ site, wait, data }, { handler, runs }) {

@@ -6,7 +6,6 @@ import { offer } from './editing/proposal.js';
 import { findLateStep, wouldStrandAwait } from './editing/steps.js';
 
 export const closeStreamsFirst: Remedy = {
-  fixable: false,
   messages: { moveEnd: 'End the clients ahead of {{wait}}.' },
 
   propose({ site, wait, data }, { handler, runs }) {

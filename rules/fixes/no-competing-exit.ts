@@ -4,7 +4,7 @@ import type { Remedy } from '../rule.js';
 import { isCallOf, isExit, isListening, receiverOf, standsAlone } from './editing/calls.js';
 import { remove, type Edits } from './editing/edits.js';
 import { isInExportingFile } from './editing/names.js';
-import { offer } from './editing/proposal.js';
+import { offer, tentative } from './editing/proposal.js';
 import { isShared } from './editing/sharing.js';
 import { isConciseBody, neighbourOf, siblingsOf, statementOf } from './editing/statements.js';
 
@@ -21,16 +21,16 @@ function withoutExit(exit: TS.Node): Edits {
 }
 
 export const noCompetingExit: Remedy = {
-  fixable: false,
   messages: { removeExit: 'Remove {{exit}}, and leave the exit to the listener that drains.' },
 
   propose({ site: { node }, wait, data }, { handler, runs: { clean } }) {
     const other = clean.waits.find(({ key }) => key === wait?.key)?.begin.listener;
-    if (!other || !exitOf(clean, other) || !isExit(node) || isShared(node, handler)) return undefined;
+    if (!other || !exitOf(clean, other) || !isExit(node)) return undefined;
     if (ts.findAncestor(node, isListening)?.arguments[0]?.getText().includes('exit')) return undefined;
     // A module that exports things may be loaded by programs in which no other listener exits.
     const source = node.getSourceFile();
-    if (other.registration.node.getSourceFile() !== source && isInExportingFile(node)) return undefined;
-    return offer({ near: node, edits: withoutExit(node) }, 'removeExit', data);
+    const isLent = other.registration.node.getSourceFile() !== source && isInExportingFile(node);
+    const proposal = offer({ near: node, edits: withoutExit(node) }, 'removeExit', data);
+    return isLent || isShared(node, handler) ? tentative(proposal) : proposal;
   },
 };

@@ -11,10 +11,13 @@ import { offer, type Change } from './editing/proposal.js';
 import { isShared } from './editing/sharing.js';
 import { statementOf } from './editing/statements.js';
 import { indentOf, print } from './editing/style.js';
-import { logTimeout } from './editing/timeout-log.js';
+import { countOf, logTimeout } from './editing/timeout-log.js';
 
 /** Logs from the budget's own timer, provided that a clean run never sees it fire. */
-function inTimer({ firing: { timer }, branch }: Deadline, { handler, runs: { clean } }: Shutdown): Change | undefined {
+function inTimer(
+  { firing: { timer }, branch, wait }: Deadline,
+  { handler, runs: { clean } }: Shutdown,
+): Change | undefined {
   const { node } = timer.armed.site;
   const inClean = clean.timers.filter(({ armed }) => armed.site.node === node);
   if (timer.polls || !isCallOf(node, /setTimeout$/) || inClean.some(({ fired }) => fired) || isShared(node, handler))
@@ -24,24 +27,32 @@ function inTimer({ firing: { timer }, branch }: Deadline, { handler, runs: { cle
     const isOver = eventsOf(clean, 'exit').some(({ by }) => by === 'project') || inClean.some(({ cleared }) => cleared);
     // An unseen call may be the trace.
     const mayBeFix = isOver && runsAny(callback.body, isExit) && !callsUnseen(branch);
-    return { near: node, edits: insertAtStart(callback, [logTimeout(callback.body)]), mayBeFix };
+    return {
+      near: node,
+      edits: insertAtStart(callback, [logTimeout(callback.body, countOf(wait.begin.site, callback.body))]),
+      mayBeFix,
+    };
   }
   const [settle] = node.arguments;
   if (!settle || !ts.isIdentifier(settle) || node.arguments.length !== 2) return undefined;
   // A typed `resolve` may insist on its argument.
   const value = isTypeScript(node) ? 'undefined' : '';
-  const text = print(['() => {', [logTimeout(node), `${settle.text}(${value});`], '}'], node, indentOf(settle));
+  const text = print(
+    ['() => {', [logTimeout(node, countOf(wait.begin.site, node)), `${settle.text}(${value});`], '}'],
+    node,
+    indentOf(settle),
+  );
   return { near: node, edits: [replacement(settle, text)] };
 }
 
 /** Logs ahead of an exit or a cut that only the deadline branch reaches. */
-function inBranch({ branch }: Deadline, { handler, runs: { clean } }: Shutdown): Change | undefined {
+function inBranch({ branch, wait }: Deadline, { handler, runs: { clean } }: Shutdown): Change | undefined {
   const node = branch.find(({ kind, site }) => (kind === 'exit' || kind === 'cut') && !hasEventAt(clean, site.node))
     ?.site.node;
   const isOwnCut = (call: TS.Node): boolean => isCallOf(call, /\.closeAllConnections$/) && !isShared(call, handler);
   if (!node || !(isExit(node) || isOwnCut(node))) return undefined;
   const anchor = statementOf(node);
-  return { near: node, edits: insertBefore(anchor, [logTimeout(anchor)]) };
+  return { near: node, edits: insertBefore(anchor, [logTimeout(anchor, countOf(wait.begin.site, anchor))]) };
 }
 
 export const reportAbandonedWork: Remedy = {

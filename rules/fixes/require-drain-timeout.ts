@@ -5,7 +5,7 @@ import type { Handler, Timeline } from '../../src/timeline/timeline.js';
 import type { Remedy } from '../rule.js';
 import { budgetFor } from './editing/budget.js';
 import { isInExportingFile } from './editing/names.js';
-import { offer } from './editing/proposal.js';
+import { offer, tentative } from './editing/proposal.js';
 import { armWatchdog } from './editing/watchdog.js';
 
 /** Whether a handler neither drains nor exits. */
@@ -40,12 +40,12 @@ export const requireDrainTimeout: Remedy = {
   },
 
   propose({ site, wait }, shutdown) {
-    if (intakeMayOutlive(shutdown)) return undefined;
     const budget = budgetFor(shutdown);
     const change = budget && armWatchdog(budget.ms, wait?.begin.site ?? site, shutdown);
     if (!budget || !change) return undefined;
     const mayBeFix = change.mayBeFix && budget.isCertain && !endsUnseen(shutdown);
     const messageId = shutdown.handler.library !== undefined && isFunction(change.near) ? 'armInHook' : 'armWatchdog';
-    return offer({ ...change, mayBeFix, limitMs: budget.ms }, messageId, { budget: formatDuration(budget.ms) });
+    const proposal = offer({ ...change, mayBeFix }, messageId, { budget: formatDuration(budget.ms) });
+    return intakeMayOutlive(shutdown) ? tentative(proposal) : proposal;
   },
 };

@@ -1,19 +1,16 @@
 import { suggests } from '../../src/guesses/suggests.js';
 import { ts, type TS } from '../../src/source/compiler.js';
-import type { Site } from '../../src/source/site.js';
-import { contains, descendants, enclosingFunction, isFunction } from '../../src/source/syntax.js';
+import { descendants, enclosingFunction } from '../../src/source/syntax.js';
 import { callsUnseen, eventsOf, type Shutdown } from '../../src/timeline/shutdown.js';
 import type { Intake, Wait } from '../../src/timeline/timeline.js';
-import { quote, type Proposal, type Remedy } from '../rule.js';
-import { offerBounded } from './editing/bounding.js';
+import { quote, type Remedy } from '../rule.js';
 import { awaits, isCallOf, isLog, mayLeave } from './editing/calls.js';
-import { insertBefore, moveBefore, type Edits } from './editing/edits.js';
-import { insertAtFirstStep } from './editing/first-step.js';
-import { holderOf, mayHoldStreams, stopCallOf, stopStatement } from './editing/intakes.js';
+import { moveBefore } from './editing/edits.js';
+import { holderOf } from './editing/intakes.js';
 import { mentionsOf } from './editing/names.js';
 import { pathOf } from './editing/paths.js';
-import { firstOf, offer } from './editing/proposal.js';
-import { siblingsOf, statementOf } from './editing/statements.js';
+import { offer } from './editing/proposal.js';
+import { siblingsOf } from './editing/statements.js';
 import { findLateStep, wouldStrandAwait, type LateStep } from './editing/steps.js';
 
 /** The calls that stop an intake: those that a run reached and, as a fed drain may never end, those that name it. */
@@ -22,7 +19,7 @@ function stopsOf(intake: Intake, wait: Wait, { handler, runs }: Shutdown): TS.No
   const written = pathOf(wait.begin.site, handler).flatMap((call) => {
     const holder = holderOf(intake, call);
     const name = holder?.getText();
-    const stops = [`clearInterval(${name})`, `${name}.${holder && stopCallOf(intake, holder)}()`];
+    const stops = [`clearInterval(${name})`, `${name}.${intake.stopCall}()`];
     const nodes = name ? descendants(enclosingFunction(call) ?? call.getSourceFile()) : [];
     return nodes.filter(
       (node) => ts.isCallExpression(node) && !ts.isCallExpression(node.parent.parent) && stops.includes(node.getText()),
@@ -56,68 +53,17 @@ function mayStopUnseen(wait: Wait, { runs: { clean, stuckWork } }: Shutdown): bo
   return callsUnseen(events.filter(({ order }) => order < wait.begin.order));
 }
 
-/** Stopping a server or a consumer, unlike a timer or a scheduler, is also a wait for its work. */
-function stopsAtOnce({ kind, isScheduler }: Intake): boolean {
-  return kind === 'timer' || Boolean(isScheduler);
-}
-
-function addStop(
-  stop: string,
-  near: TS.Node,
-  edits: Edits,
-  site: Site,
-  intake: Intake,
-  shutdown: Shutdown,
-): Proposal | undefined {
-  if (mayHoldStreams(intake)) return undefined;
-  const data = { stop: `\`${stop.replace(/^if \(.*?\) |;$/g, '')}\`` };
-  return stopsAtOnce(intake)
-    ? offer({ near, edits }, 'addStop', { ...data, limit: '' })
-    : offerBounded(near, edits, site, shutdown, { messageId: 'addStop', data });
-}
-
-function beforeWait(intake: Intake, wait: Wait, shutdown: Shutdown): Proposal | undefined {
-  const { site } = wait.begin;
-  const stops = stopsOf(intake, wait, shutdown);
-  const late = findLateStep(stops, site, shutdown.handler);
-  if (late) {
-    if (wouldStrandAwait(late)) return undefined;
-    const { step, anchor } = late;
-    const mayBeFix = isIndependent(late, intake, wait) && !mayStopUnseen(wait, shutdown);
-    const change = { near: step, edits: moveBefore(step, anchor), mayBeFix };
-    return offer(change, 'moveStop', { wait: quote(site) });
-  }
-  // A second stop of a server or a consumer may throw.
-  if (stops.length > 0 && intake.kind !== 'timer') return undefined;
-  return firstOf(pathOf(site, shutdown.handler).toReversed(), (call) => {
-    const anchor = statementOf(call);
-    const stop = stopStatement(intake, anchor);
-    // A stop that is also a drain, and is not awaited, would be cut short by the exit.
-    const isAwaitable = stopsAtOnce(intake) || stop?.includes('await ');
-    return stop && isAwaitable
-      ? addStop(stop, anchor, insertBefore(anchor, [stop]), site, intake, shutdown)
-      : undefined;
-  });
-}
-
-function inListener(intake: Intake, site: Site, shutdown: Shutdown): Proposal | undefined {
-  const { handler, runs } = shutdown;
-  const { entry, registrations } = handler;
-  const live = runs.clean.liveIntakes.filter((one) => runs.intakes.includes(one));
-  if (!entry || !isFunction(entry) || !entry.body || live.length > 1) return undefined;
-  if (registrations.length > 1 && registrations.some((node) => contains(node, entry))) return undefined;
-  const stop = stopStatement(intake, entry.body);
-  return stop ? addStop(stop, entry, insertAtFirstStep(entry.body, [], [stop]), site, intake, shutdown) : undefined;
-}
-
 export const stopIntakeFirst: Remedy = {
   fixable: true,
-  messages: {
-    moveStop: 'Move the stop ahead of {{wait}}.',
-    addStop: 'Stop the intake with {{stop}}{{limit}}.',
-  },
+  messages: { moveStop: 'Move the stop ahead of {{wait}}.' },
 
-  propose({ intake, wait, site }, shutdown) {
-    return intake && (wait ? beforeWait(intake, wait, shutdown) : inListener(intake, site, shutdown));
+  propose({ intake, wait }, shutdown) {
+    const late = intake && wait && findLateStep(stopsOf(intake, wait, shutdown), wait.begin.site, shutdown.handler);
+    if (!late || wouldStrandAwait(late)) return undefined;
+    const { step, anchor } = late;
+    const mayBeFix = isIndependent(late, intake, wait) && !mayStopUnseen(wait, shutdown);
+    return offer({ near: step, edits: moveBefore(step, anchor), mayBeFix }, 'moveStop', {
+      wait: quote(wait.begin.site),
+    });
   },
 };

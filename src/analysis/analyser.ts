@@ -38,6 +38,11 @@ export class Analyser {
     if (this.repository.relist()) this.#startAfresh();
   }
 
+  /** Another, which has worked nothing out yet. */
+  afresh(): Analyser {
+    return new Analyser(this.repository, this.paths);
+  }
+
   /** The text test that `analyse` begins with. */
   mayHoldHandler(file: string, settings: Settings): boolean {
     return this.#project.scan(file, settings).mayHoldHandler;

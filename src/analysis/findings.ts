@@ -1,19 +1,25 @@
-import type { DeploymentFault, Fault, Message, Options, Proposal, Rule, Service } from '../../rules/rule.js';
+import {
+  textOf,
+  type DeploymentFault,
+  type Fault,
+  type Options,
+  type Proposal,
+  type Rule,
+  type Service,
+} from '../../rules/rule.js';
 import type { TS } from '../source/compiler.js';
 import { memoise } from '../source/memoise.js';
 import type { Line, Place } from '../source/place.js';
 import { labelOf, nodesOf, placeOf, type Site } from '../source/site.js';
-import { failsWhenClean, type Shutdown } from '../timeline/shutdown.js';
+import type { Shutdown } from '../timeline/shutdown.js';
 import type { Runs } from '../timeline/timeline.js';
+import { originOf } from './gate/bench.js';
 import type { Gate } from './gate/gate.js';
+import type { Target } from './gate/trial.js';
 import { inOwnCode } from './installed.js';
 import type { Analysis, Finding, NamedShutdown, Suggestion, TraceStep } from './report.js';
 
 const MAX_TRACE_STEPS = 12;
-
-function textOf(rule: Rule, { messageId, data }: Message): string {
-  return (rule.messages[messageId] ?? '').replace(/\{\{(\w+)\}\}/g, (_, slot: string) => data[slot] ?? '');
-}
 
 function stepsAt(nodes: readonly TS.Node[]): TraceStep[] {
   const kept = nodes.length > MAX_TRACE_STEPS ? [...nodes.slice(0, 2), ...nodes.slice(2 - MAX_TRACE_STEPS)] : nodes;
@@ -45,8 +51,18 @@ function traceFrom(entry: string, site: Site): TraceStep[] {
 }
 
 function suggestionOf(rule: Rule, proposal: Proposal): Suggestion {
-  const { messageId, data, fix } = proposal;
-  return { messageId, data, fix, message: textOf(rule, proposal) };
+  const { messageId, data, fix, also, isTentative } = proposal;
+  return { messageId, data, fix, message: textOf(rule, proposal), isWhole: !isTentative && also.length === 0 };
+}
+
+/** What is offered for a fault, of which the first proposal is not an automatic fix. */
+function offersOf(
+  target: Target,
+  proposal: Proposal | undefined,
+  { trial }: Gate,
+): Pick<Finding, 'suggestions' | 'trial'> {
+  if (!proposal) return { suggestions: [] };
+  return { suggestions: [suggestionOf(target.rule, proposal)], ...(trial && { trial: () => trial(target) }) };
 }
 
 function inCode(
@@ -58,10 +74,9 @@ function inCode(
 ): Finding {
   const { messageId, site } = fault;
   const data = { ...fault.data, condition: sentenceFor(shutdown.condition) };
-  // An edit needs a rehearsal that can be trusted to its end.
-  const remedy = failsWhenClean(shutdown) ? undefined : rule.remedy;
-  const proposal = remedy?.propose(fault, shutdown);
-  const objection = proposal?.mayBeFix ? gate({ rule, fault, shutdown, proposal }) : undefined;
+  const proposals: Target['proposals'] = (files) => rule.remedy?.inShutdown(fault, shutdown, files) ?? [];
+  const [proposal] = proposals(gate.files);
+  const objection = proposal?.mayBeFix ? gate.objectionTo({ rule, fault, shutdown, proposal }) : undefined;
   const isFix = proposal?.mayBeFix && objection === undefined;
   return {
     rule: rule.name,
@@ -75,11 +90,14 @@ function inCode(
     trace: traceOf(site, shutdown),
     fix: isFix ? proposal.fix : undefined,
     objection,
-    suggestions: proposal && !isFix ? [suggestionOf(rule, proposal)] : [],
+    ...offersOf({ rule, proposals, origin: originOf(shutdown) }, isFix ? undefined : proposal, gate),
   };
 }
 
-function inService(rule: Rule, fault: DeploymentFault, id: string, { entry, condition }: Service): Finding {
+function inService(rule: Rule, fault: DeploymentFault, id: string, service: Service, gate: Gate): Finding {
+  const { entry, condition, settings, signal = 'SIGTERM' } = service;
+  const proposals: Target['proposals'] = (files) => rule.remedy?.inService(fault, service, files) ?? [];
+  const [proposal] = proposals(gate.files);
   const { messageId, at, site } = fault;
   const data = { ...fault.data, condition: sentenceFor(condition) };
   return {
@@ -93,7 +111,7 @@ function inService(rule: Rule, fault: DeploymentFault, id: string, { entry, cond
     services: [id],
     trace: site ? traceFrom(entry, site) : [],
     fix: undefined,
-    suggestions: [],
+    ...offersOf({ rule, proposals, origin: { files: [entry], settings, signal } }, proposal, gate),
   };
 }
 
@@ -145,7 +163,7 @@ export function findingsOf(analysis: Analysis, rule: Rule, options: Options, gat
     for (const fault of rule.inService?.(service) ?? []) {
       // One handler would serve every configuration and deployment.
       const key = fault.site ? id : `${fault.at.file}:${fault.at.line}`;
-      add(key, id, () => inService(rule, fault, id, service));
+      add(key, id, () => inService(rule, fault, id, service, gate));
     }
   return rule.inService ? apart([...found.values()]) : [...found.values()];
 }

@@ -10,6 +10,8 @@ export interface Suggestion {
   readonly data: Readonly<Record<string, string>>;
   readonly message: string;
   readonly fix: Fix;
+  /** `fix` is all that there is to it, so an editor may offer it. */
+  readonly isWhole: boolean;
 }
 
 /** One step on the way from the signal to a fault. */
@@ -37,6 +39,8 @@ export interface Finding {
   /** Why the gate made a suggestion of what would have been the fix. */
   readonly objection?: string;
   readonly suggestions: readonly Suggestion[];
+  /** Rehearses the suggestions, while the files are as they were. */
+  readonly trial?: () => Tried;
 }
 
 /** How a run ends. */
@@ -157,3 +161,8 @@ export interface Analysis {
 }
 
 export type { Edit, Fix, Gap, GraceSource };
+
+/** The text of each edited file, with what each edit does, or else why no edit passed the gate. */
+export type Tried =
+  | { readonly texts: ReadonlyMap<string, string>; readonly effects: readonly string[]; readonly objection?: never }
+  | { readonly texts?: never; readonly objection: string };

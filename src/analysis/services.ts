@@ -16,7 +16,7 @@ import type { Process } from './process.js';
 const MAY_LISTEN =
   /shutdown|graceful|terminus|exit|signal|cleanup|throng|^@(adonisjs|loopback|nestjs\/terminus|platformatic|tsed)|^(sails|egg|moleculer|probot)$/;
 
-/** Files that a start command loads with `--import` or `--require`, so that nothing imports them. */
+/** Workspace that a start command loads with `--import` or `--require`, so that nothing imports them. */
 const PRELOADED = /(instrument|tracing|telemetry|otel|preload|register)[^/]*$/;
 
 /** The registrations in the files that a program loads. */
@@ -76,6 +76,8 @@ export function servicesOf(
     const isListening = signal === undefined || signals.has(signal);
     return {
       entry,
+      settings,
+      registrations: [...handlers.keys()].flatMap((handler) => handler.registrations),
       deployment,
       signal,
       condition,

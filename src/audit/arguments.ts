@@ -24,6 +24,7 @@ What to print
 
 Fixes
   --fix                     apply the safe fixes
+  --fix-suggestions         also apply each suggestion that passes a rehearsal
   --fix-dry-run             print them as a diff and change nothing
 
 When to fail
@@ -50,6 +51,7 @@ const FLAGS = {
   format: { type: 'string', default: 'text' },
   report: { type: 'string', multiple: true },
   fix: { type: 'boolean', default: false },
+  'fix-suggestions': { type: 'boolean', default: false },
   'fix-dry-run': { type: 'boolean', default: false },
   baseline: { type: 'string' },
   'update-baseline': { type: 'boolean', default: false },
@@ -68,6 +70,7 @@ export interface Arguments {
   readonly format: FormatName;
   readonly reports: readonly { readonly format: FormatName; readonly file: string }[];
   readonly fix: 'off' | 'write' | 'dry-run';
+  readonly fixesSuggestions: boolean;
   readonly baseline: string | undefined;
   readonly updateBaseline: boolean;
   readonly maxWarnings: number;
@@ -107,9 +110,9 @@ function commandOf({ help, version }: Flags['values']): Arguments['command'] {
   return version ? 'version' : 'audit';
 }
 
-function fixModeOf({ fix, 'fix-dry-run': isDryRun }: Flags['values']): Arguments['fix'] {
-  if (fix) return 'write';
-  return isDryRun ? 'dry-run' : 'off';
+function fixModeOf({ fix, 'fix-suggestions': suggests, 'fix-dry-run': isDryRun }: Flags['values']): Arguments['fix'] {
+  if (isDryRun) return 'dry-run';
+  return fix || suggests ? 'write' : 'off';
 }
 
 export function parseArguments(args: string[]): Arguments {
@@ -143,6 +146,7 @@ export function parseArguments(args: string[]): Arguments {
     format,
     reports,
     fix: fixModeOf(values),
+    fixesSuggestions: values['fix-suggestions'],
     baseline,
     updateBaseline: values['update-baseline'],
     maxWarnings: Number(maxWarnings ?? Infinity),

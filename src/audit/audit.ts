@@ -44,7 +44,7 @@ export async function audit(scope: Scope, args: Arguments, cwd: string, onProgre
   let entries = mustExist || existsSync(baselineFile) ? readBaseline(baselineFile) : [];
 
   const first = check(scope, onProgress);
-  const fixed = args.fix === 'off' ? undefined : await fixAll(scope, first, cwd, args.fix === 'dry-run');
+  const fixed = args.fix === 'off' ? undefined : await fixAll(scope, first, cwd, args);
   const checked = fixed?.checked ?? first;
   const notes = [...(fixed?.notes ?? [])];
 

@@ -95,7 +95,12 @@ export function check({ units, base, targets }: Scope, onProgress?: OnProgress):
     const configs = new Set(files.map(configOf));
     const settingsFor = (file: string): Settings => configOf(file).settings;
     const analysis = unit.analyser.analyse({ files, settingsFor, onProgress });
-    const gate = gateFor({ ...unit, settingsFor, optionsFor: (rule, file) => settingOf(rule, configOf(file)).options });
+    const gate = gateFor({
+      ...unit,
+      settingsFor,
+      optionsFor: (rule, file) => settingOf(rule, configOf(file)).options,
+      isOn: (rule, file) => settingOf(rule, configOf(file)).severity !== 'off',
+    });
 
     for (const rule of RULES) {
       if ([...configs].some((config) => settingOf(rule, config).severity !== 'off')) rules.add(rule);

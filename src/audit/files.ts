@@ -47,6 +47,7 @@ export type Encoding =
 
 /** `text` is what the file is believed to hold. If encoding it does not give the file's bytes, a write would lose some. */
 export function encodingOf(file: string, text: string): Encoding {
+  if (text === '' && !existsSync(file)) return { encode: (content) => Buffer.from(content), hasMark: false };
   let bytes: Buffer;
   try {
     accessSync(file, constants.W_OK);

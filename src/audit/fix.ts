@@ -1,16 +1,32 @@
+import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { Analyser } from '../analysis/analyser.js';
 import { applyEdits, namesOf, realPathOf } from '../analysis/gate/overlay.js';
-import type { Edit } from '../analysis/report.js';
 import { check } from './check.js';
 import { encodingOf, writeAtomically } from './files.js';
-import { type Checked, type FileChange } from './result.js';
+import { type Checked, type FileChange, type Problem } from './result.js';
 import type { Scope, Unit } from './scope.js';
 import { sortBy } from './sort.js';
 import { UsageError } from './usage-error.js';
+import { identityOf } from '../settings/baseline.js';
+import { isSource } from '../source/file-kinds.js';
+import { isInside } from '../source/paths.js';
+import type { Arguments } from './arguments.js';
 
 /** A pass makes at most one fix in each file, so this is also the most fixes that one run makes in a file. */
 const MAX_PASSES = 100;
+
+/** A bound, and what is said at its end, must fit the drain as it will be. So these wait for the other suggestions. */
+const LAST_RULES = ['require-drain-timeout', 'budget-within-grace', 'report-abandoned-work', 'no-false-success'];
+
+interface Cure {
+  /** By file. */
+  readonly texts: ReadonlyMap<string, string>;
+  readonly effects: readonly string[];
+}
+
+function keyOf({ rule, place, code }: Problem): string {
+  return identityOf(rule, place.file, code);
+}
 
 interface Draft {
   readonly file: string;
@@ -18,6 +34,7 @@ interface Draft {
   readonly before: string;
   text: string;
   fixes: number;
+  readonly effects: string[];
 }
 
 export interface Fixed {
@@ -32,6 +49,8 @@ class Drafts {
   /** By the real path, since a file and a link to it are one file. */
   readonly byFile = new Map<string, Draft>();
   readonly notes = new Set<string>();
+  /** By finding, why no suggestion passed. That holds until one of its services is edited. */
+  readonly refusals = new Map<string, { readonly objection: string; readonly services: readonly string[] }>();
   readonly #scope: Scope;
   readonly #cwd: string;
 
@@ -40,72 +59,138 @@ class Drafts {
     this.#cwd = cwd;
   }
 
-  /** Each fix was made, and passed the gate, for the code as it is. So a file and a service get one in a pass. */
-  pass({ problems, handlers }: Checked): boolean {
-    const entries = new Map(handlers.map(({ id, entry }) => [id, entry]));
+  /** Each edit was made, and passed the gate, for the code as it is. So a file and a service get one in a pass. */
+  pass({ problems }: Checked, fixesSuggestions: boolean): boolean {
+    const open = problems.filter(({ suppression }) => !suppression);
     const busy = new Set<string>();
-    for (const { fix, suppression, handler = '' } of problems) {
-      if (!fix || suppression) continue;
-      const touched = [fix.file, entries.get(handler) ?? fix.file].map(realPathOf);
-      if (touched.some((file) => busy.has(file))) continue;
-      const refusal = this.#apply(fix.file, fix.edits);
-      if (refusal) this.notes.add(`Did not fix ${path.posix.relative(this.#cwd, fix.file)}: ${refusal}.`);
-      else for (const file of touched) busy.add(file);
+    const chosen: [Problem, Cure][] = [];
+    for (const problem of fixesSuggestions ? sortBy(open, ({ rule }) => [LAST_RULES.indexOf(rule)]) : open) {
+      if (problem.services.some((service) => busy.has(service))) continue;
+      const cure = this.#cureOf(problem, fixesSuggestions);
+      const touched = [...(cure?.texts.keys() ?? [])].map(realPathOf);
+      if (!cure || touched.some((file) => busy.has(file)) || !this.#mayWrite(cure)) continue;
+      for (const name of [...touched, ...problem.services]) busy.add(name);
+      chosen.push([problem, cure]);
     }
-    return busy.size > 0;
+    for (const [problem, cure] of chosen) this.#apply(problem, cure);
+    return chosen.length > 0;
   }
 
-  /** Returns why not, if the edits cannot be made. */
-  #apply(file: string, edits: readonly Edit[]): string | undefined {
-    let draft = this.byFile.get(realPathOf(file));
-    if (!draft) {
-      const unit = this.#scope.units.find(({ files }) => files.has(file));
-      if (!unit) return 'it is not among the files being checked';
-      const before = unit.repository.read(file).text ?? '';
-      const { refusal } = encodingOf(file, before);
-      if (refusal) return refusal;
-      draft = { file, unit, before, text: before, fixes: 0 };
-    }
-    draft.text = applyEdits(draft.text, edits);
-    draft.fixes++;
+  #cureOf(problem: Problem, fixesSuggestions: boolean): Cure | undefined {
+    const { fix, trial } = problem;
+    if (fix) return { texts: new Map([[fix.file, applyEdits(this.#textOf(fix.file), fix.edits)]]), effects: [] };
+    if (!trial || !fixesSuggestions || this.refusals.has(keyOf(problem))) return undefined;
+    const tried = trial();
+    if (!tried.texts) this.refusals.set(keyOf(problem), { objection: tried.objection, services: problem.services });
+    return tried.texts && tried;
+  }
+
+  /** A deployment file, or a new one, is not among a unit's files, but lies under a path that was named. */
+  #unitOf(file: string): Unit | undefined {
+    const { units, targets } = this.#scope;
+    const isBeside = ({ repository }: Unit): boolean =>
+      isInside(repository.root, file) &&
+      (!isSource(file) || !existsSync(file)) &&
+      targets.some((target) => isInside(target, file));
+    return units.find(({ files }) => files.has(file)) ?? units.find(isBeside);
+  }
+
+  #textOf(file: string): string {
+    const { repository } = this.#unitOf(file) ?? {};
+    return (repository?.has(file) && repository.read(file).text) || '';
+  }
+
+  #mayWrite({ texts }: Cure): boolean {
+    const byRealPath = new Map([...texts.keys()].toReversed().map((file) => [realPathOf(file), file]));
+    return [...byRealPath].every(([real, file]) => {
+      if (this.byFile.has(real)) return true;
+      const refusal = this.#unitOf(file)
+        ? encodingOf(file, this.#textOf(file)).refusal
+        : 'it is not among the files being checked';
+      if (refusal) this.notes.add(`Did not fix ${path.posix.relative(this.#cwd, file)}: ${refusal}.`);
+      return !refusal;
+    });
+  }
+
+  #apply({ place, services }: Problem, { texts, effects }: Cure): void {
+    const drafts = new Set([...texts].map(([file, text]) => this.#write(file, text)));
+    const home = [...drafts].find(({ file }) => file === place.file) ?? [...drafts][0];
+    if (home) home.fixes++;
+    home?.effects.push(...effects);
+    for (const [key, refusal] of this.refusals)
+      if (refusal.services.some((service) => services.includes(service))) this.refusals.delete(key);
+  }
+
+  #write(file: string, text: string): Draft {
+    const draft = this.byFile.get(realPathOf(file)) ?? {
+      file,
+      unit: this.#unitOf(file) as Unit,
+      before: this.#textOf(file),
+      text,
+      fixes: 0,
+      effects: [],
+    };
+    draft.text = text;
     this.byFile.set(realPathOf(file), draft);
     for (const unit of this.#scope.units) {
       const { repository } = unit;
       const names = namesOf(repository, file).filter((name) => unit === draft.unit || repository.has(name));
-      for (const name of names) repository.setBuffer(name, draft.text);
+      for (const name of names) repository.setBuffer(name, text);
       // An edit made from a stale result would land in the wrong place, so nothing but parsed files is carried over.
-      if (names.length > 0) unit.analyser = new Analyser(repository, this.#scope.targets);
+      if (names.length > 0) unit.analyser = unit.analyser.afresh();
     }
-    return undefined;
+    return draft;
   }
 }
 
-async function diffOf(name: string, before: string, after: string): Promise<string> {
+async function diffOf(name: string, before: string | undefined, after: string): Promise<string> {
   const { createTwoFilesPatch, FILE_HEADERS_ONLY } = await import('diff');
   const options = { context: 3, headerOptions: FILE_HEADERS_ONLY };
-  return createTwoFilesPatch(`a/${name}`, `b/${name}`, before, after, undefined, undefined, options);
+  return createTwoFilesPatch(
+    before === undefined ? '/dev/null' : `a/${name}`,
+    `b/${name}`,
+    before ?? '',
+    after,
+    undefined,
+    undefined,
+    options,
+  );
 }
 
-/** Applies the safe fixes until none is left, then writes each changed file once or, for a dry run, makes its diff. */
-export async function fixAll(scope: Scope, first: Checked, cwd: string, isDryRun: boolean): Promise<Fixed> {
+/** Applies the edits until none is left, then writes each changed file once or, for a dry run, makes its diff. */
+export async function fixAll(
+  scope: Scope,
+  first: Checked,
+  cwd: string,
+  { fix, fixesSuggestions }: Arguments,
+): Promise<Fixed> {
+  const isDryRun = fix === 'dry-run';
   const drafts = new Drafts(scope, cwd);
   let checked = first;
-  for (let pass = 0; pass < MAX_PASSES && drafts.pass(checked); pass++) checked = check(scope);
+  for (let pass = 0; pass < MAX_PASSES && drafts.pass(checked, fixesSuggestions); pass++) checked = check(scope);
 
   const changes: FileChange[] = [];
-  for (const { file, before, text, fixes } of sortBy(drafts.byFile.values(), (draft) => [draft.file])) {
+  for (const { file, before, text, fixes, effects } of sortBy(drafts.byFile.values(), (draft) => [draft.file])) {
     const name = path.posix.relative(cwd, file);
     // Asked again, in case someone saved the file while the passes ran.
     const encoding = encodingOf(file, before);
     if (!encoding.encode) throw new UsageError(`did not fix ${name}: ${encoding.refusal}`);
     const mark = encoding.hasMark ? '\uFEFF' : '';
     if (!isDryRun) await writeAtomically(file, encoding.encode(text));
-    changes.push({ file, fixes, diff: isDryRun ? await diffOf(name, mark + before, mark + text) : undefined });
+    changes.push({
+      file,
+      fixes,
+      effects,
+      diff: isDryRun ? await diffOf(name, existsSync(file) ? mark + before : undefined, mark + text) : undefined,
+    });
   }
-  const objections = checked.problems.flatMap(({ rule, place, objection, suppression }) =>
-    objection && !suppression
-      ? `Did not fix ${rule} in ${path.posix.relative(cwd, place.file)}: after the edit, ${objection}.`
-      : [],
-  );
+  const objections = checked.problems.flatMap((problem) => {
+    const objection =
+      drafts.refusals.get(keyOf(problem))?.objection ?? (fixesSuggestions ? undefined : problem.objection);
+    const file = path.posix.relative(cwd, problem.place.file);
+    return objection && !problem.suppression
+      ? `Did not fix ${problem.rule} in ${file}: after the edit, ${objection}.`
+      : [];
+  });
   return { checked: isDryRun ? first : checked, changes, notes: [...new Set([...drafts.notes, ...objections])] };
 }

@@ -20,6 +20,8 @@ export type Suppression = Silencer | { readonly kind: 'baseline' };
 export interface FileChange {
   readonly file: string;
   readonly fixes: number;
+  /** What each suggestion that was applied to it changes in behaviour. */
+  readonly effects: readonly string[];
   /** A unified diff, made for a dry run only. */
   readonly diff: string | undefined;
 }

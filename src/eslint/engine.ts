@@ -99,8 +99,18 @@ function analyse({ analyser }: Engine, file: string, projects: Projects): Analys
 
 function gateOf(engine: Engine, { file, rules }: Question, projects: Projects): Gate {
   const optionsFor = ({ name }: Rule): Options => rules.get(name) ?? {};
-  const gate = gateFor({ ...engine, settingsFor: settingsIn(projects), optionsFor }, engine.repository.answers);
-  return (cure) => (cure.proposal.fix.file === file ? gate(cure) : 'ESLint edits only the file that it lints');
+  const around = {
+    ...engine,
+    settingsFor: settingsIn(projects),
+    optionsFor,
+    isOn: ({ name }: Rule) => rules.has(name),
+  };
+  const { objectionTo, files } = gateFor(around, engine.repository.answers);
+  return {
+    files,
+    objectionTo: (cure) =>
+      cure.proposal.fix.file === file ? objectionTo(cure) : 'ESLint edits only the file that it lints',
+  };
 }
 
 function setBuffered(engine: Engine, file: string, text: string | undefined): void {

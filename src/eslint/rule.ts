@@ -9,9 +9,11 @@ import { lintedFileOf, type LintedFile, type RuleContext } from './linted-file.j
 type RuleModule = TSESLint.RuleModule<string, [Options?], { recommended: boolean }>;
 
 const SHARED_MESSAGES = {
-  faultElsewhere: '{{message}} The fault is at {{where}}, which this code leads to.',
+  faultElsewhere: '{{message}} The fault is at {{where}}, which this code leads to.{{command}}',
   notChecked: 'This shutdown code was not checked: {{reason}}',
 };
+
+const COMMAND = ' `drain-audit --fix-suggestions` has an edit for it.';
 
 function toFixer(edits: readonly Edit[]): TSESLint.ReportFixFunction {
   return () => edits.map(({ start, end, text }) => ({ range: [start, end], text }));
@@ -31,18 +33,19 @@ function toReport(finding: Finding, linted: LintedFile): TSESLint.ReportDescript
   const place = isHere ? finding.place : finding.trace.findLast((step) => step.place.file === file)?.place;
   if (!place) return undefined;
   const where = `${path.posix.relative(root, finding.place.file)}:${finding.place.line}`;
+  const offered = finding.suggestions.filter(({ fix, isWhole }) => isWhole && fix.file === file);
+  const command = offered.length < finding.suggestions.length ? COMMAND : '';
+  const { messageId, data, message } = finding;
   return {
     ...(isHere
-      ? { messageId: finding.messageId, data: finding.data }
-      : { messageId: 'faultElsewhere', data: { message: finding.message, where } }),
+      ? { messageId, data: { ...data, condition: (data.condition ?? '') + command } }
+      : { messageId: 'faultElsewhere', data: { message, where, command } }),
     loc: {
       start: { line: place.line, column: place.column - 1 },
       end: { line: place.endLine, column: place.endColumn - 1 },
     },
     fix: finding.fix ? toFixer(stretched(finding.fix.edits, linted)) : null,
-    suggest: finding.suggestions
-      .filter(({ fix }) => fix.file === file)
-      .map(({ messageId, data, fix }) => ({ messageId, data, fix: toFixer(fix.edits) })),
+    suggest: offered.map((one) => ({ messageId: one.messageId, data: one.data, fix: toFixer(one.fix.edits) })),
   };
 }
 

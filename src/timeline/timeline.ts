@@ -36,6 +36,10 @@ export interface Intake {
   readonly periodMs?: number;
   /** The name of the call that stops it, where a library has one. */
   readonly stopCall?: string;
+  /** It is one of Node's servers, whose `close` gives no promise. */
+  readonly stopsByCallback?: boolean;
+  /** Where a library's object was made. */
+  readonly made?: Site;
   /** Set once all that its requests or jobs run has been seen. */
   isWorkSeen?: boolean;
   /** It only answers probes, or looks after the process. */

@@ -1,4 +1,5 @@
 // How long a budget that an edit writes should be.
+import { formatDuration } from '../../../src/timeline/messages.js';
 import type { Shutdown } from '../../../src/timeline/shutdown.js';
 import type { Timer } from '../../../src/timeline/timeline.js';
 import { roundMs, worstCaseOf } from '../../../src/timeline/worst-case.js';
@@ -7,6 +8,8 @@ import { slackFor } from '../../budget-within-grace.js';
 /** Fits the shortest grace period that is a common default, Docker's 10 s, with its slack. */
 const DEFAULT_BUDGET_MS = 9000;
 
+type Limits = Pick<Shutdown, 'grace' | 'settings'>;
+
 export interface Budget {
   readonly ms: number;
   /** The settings or all the deployments state it, and it cuts no sleep or other budget short. */
@@ -14,7 +17,7 @@ export interface Budget {
 }
 
 /** The time that the grace period leaves for a shutdown, in round figures. */
-export function roomOf({ grace, settings }: Shutdown): number | undefined {
+export function roomOf({ grace, settings }: Limits): number | undefined {
   return grace && Math.floor((grace.ms - slackFor(grace.ms, settings.slackMs)) / 100) * 100;
 }
 
@@ -37,10 +40,10 @@ function planOf(shutdown: Shutdown): Budget {
 }
 
 /** A budget that outlasts those sleeps and budgets. Undefined if they already use up the grace period. */
-export function budgetFor(shutdown: Shutdown): Budget | undefined {
+export function budgetFor(shutdown: Shutdown | Limits): Budget | undefined {
   const room = roomOf(shutdown) ?? Infinity;
   const given = Math.min(shutdown.settings.budgetMs ?? Infinity, room);
-  const plan = planOf(shutdown);
+  const plan = 'runs' in shutdown ? planOf(shutdown) : { ms: 0, isCertain: true };
   if (given === Infinity) return { ms: DEFAULT_BUDGET_MS + Math.floor(plan.ms / 1000) * 1000, isCertain: false };
   const isStated = given === shutdown.settings.budgetMs || Boolean(shutdown.grace?.isStated);
   if (plan.ms < given) return { ms: given, isCertain: plan.isCertain && isStated };
@@ -51,4 +54,11 @@ export function budgetFor(shutdown: Shutdown): Budget | undefined {
 export function isCertainLimit(ms: number, shutdown: Shutdown): boolean {
   const budget = budgetFor(shutdown);
   return budget?.ms === ms && budget.isCertain;
+}
+
+/** Where a budget's number comes from, for the comment above it. */
+export function reasonFor({ grace, settings }: Limits, ms: number): string[] {
+  const rule = `Must stay below the ${grace ? `grace period of ${formatDuration(grace.ms)}` : "platform's grace period"}`;
+  if (grace?.at) return [rule, `(${grace.source.replace(/\s+/g, ' ')}).`];
+  return [grace || ms === settings.budgetMs ? `${rule}.` : `${rule}, which is 10 s under Docker.`];
 }

@@ -124,7 +124,8 @@ function writeAfter(anchor: TS.Node, write: Writer): Edits {
   if (!hasOwnLines(anchor))
     return ts.isBlock(anchor.parent) ? writeInBlock(anchor.parent, index + 1, write) : undefined;
   const indent = indentOf(anchor);
-  const text = styleOf(anchor).lineEnd + indent + endBefore(write(indent), neighbourOf(anchor, 1));
+  const written = endBefore(write(indent), neighbourOf(anchor, 1));
+  const text = styleOf(anchor).lineEnd + (/^\r?\n/.test(written) ? '' : indent) + written;
   return [insertion(bottomOf(anchor), text)];
 }
 
@@ -139,6 +140,13 @@ function writing(code: Code, near: TS.Node): Writer {
 
 export function insertBefore(anchor: TS.Node, code: Code): Edits {
   return writeBefore(anchor, writing(code, anchor));
+}
+
+/** Inserts declarations ahead of a statement of a file's top level, with an empty line after them. */
+export function insertParagraph(anchor: TS.Node, code: Code): Edits {
+  const top = topOf(anchor);
+  const text = endBefore(print(code, anchor, ''), anchor) + styleOf(anchor).lineEnd.repeat(2);
+  return startsLine(anchor.getSourceFile().text, top) ? [insertion(top, text)] : undefined;
 }
 
 export function insertAfter(anchor: TS.Node, code: Code): Edits {

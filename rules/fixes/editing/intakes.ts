@@ -1,10 +1,8 @@
 // How to name an intake in the code, and how to stop it.
 import { ts, type TS } from '../../../src/source/compiler.js';
-import { descendants, enclosingFunction, isAsync, unwrap } from '../../../src/source/syntax.js';
 import type { Intake } from '../../../src/timeline/timeline.js';
 import { isCallOf, receiverOf } from './calls.js';
-import { declarationOf, globalAt, isDeno, meansTheSameAt, mentionsOf, moduleOf } from './names.js';
-import { neighbourOf, statementOf } from './statements.js';
+import { declarationOf, meansTheSameAt } from './names.js';
 
 /** The variable or field that is given a value. */
 function targetOf(value: TS.Node): TS.Node | undefined {
@@ -15,50 +13,26 @@ function targetOf(value: TS.Node): TS.Node | undefined {
   return isAssigned && parent.right === value ? parent.left : undefined;
 }
 
-/** The expression that a variable or field is made from. */
-function makerOf(holder: TS.Node): TS.Expression | undefined {
-  const name = ts.isPropertyAccessExpression(holder) ? holder.name : holder;
-  const values = (ts.isMemberName(name) ? mentionsOf(name.text, name) : []).flatMap(({ parent }) => {
-    if (ts.isVariableDeclaration(parent) || ts.isPropertyDeclaration(parent)) return parent.initializer ?? [];
-    const assignment = ts.isPropertyAccessExpression(parent) ? parent.parent : parent;
-    return ts.isBinaryExpression(assignment) && targetOf(assignment.right) ? assignment.right : [];
-  });
-  return values.map(unwrap).find((value) => descendants(value).some(ts.isCallOrNewExpression));
+/** The expression that a call is the first link of, as `createServer()` is of `createServer().listen(port)`. */
+function chainFrom(node: TS.Node): TS.Node {
+  const link = node.parent.parent;
+  return isCallOf(link, /\.(listen|unref|on|once)$/) && receiverOf(link) === node ? chainFrom(link) : node;
 }
 
-/** Whether an expression is one of Node's own servers, whose `close` takes a callback and returns no promise. */
-export function isNodeServer(holder: TS.Node): boolean {
-  const maker = makerOf(holder);
-  if (!maker || isDeno(maker)) return false;
-  return isCallOf(maker, /^serve$/)
-    ? moduleOf('serve', holder) === '@hono/node-server'
-    : isCallOf(maker, /(^|\.)(create(Secure)?Server|listen)$/);
-}
-
-/** What is given the result of the call that started an intake, or else what that call was made on. */
-function holderAtStart({ site: { node }, kind }: Intake): TS.Node | undefined {
-  const receiver = kind === 'timer' ? undefined : receiverOf(node);
-  const target = targetOf(node);
-  if (!receiver) return target;
-  // `app.listen()` gives the server, whereas `consumer.run()` and `await fastify.listen()` start their receiver.
-  const isAwaited = ts.isAwaitExpression(node.parent);
-  if (target && !isAwaited && isCallOf(node, /\.(listen|schedule\w*|create)$/)) return target;
-  return kind !== 'server' || isAwaited || isNodeServer(receiver) ? receiver : undefined;
+/** The variables and fields that hold an intake, as the code that made and started it names them. */
+export function holdersOf({ site: { node }, made, stopsByCallback }: Intake): TS.Node[] {
+  // `app.listen()` makes the server, whereas `consumer.run()` and `fastify.listen()` start their receiver.
+  const receiver = made && made.node !== node ? receiverOf(node) : undefined;
+  const sources = [...(!receiver || stopsByCallback ? [node] : []), ...(made ? [made.node] : [])];
+  const holders = [...(receiver ? [receiver] : []), ...sources.flatMap((one) => targetOf(chainFrom(one)) ?? [])];
+  return holders.filter((holder) => /^(this\.#?)?[\w$]+$/.test(holder.getText()));
 }
 
 /** The variable or field that holds an intake, if it can be named at some place. */
 export function holderOf(intake: Intake, at: TS.Node): TS.Node | undefined {
-  const holder = holderAtStart(intake);
-  if (!holder || !/^(this\.#?)?[\w$]+$/.test(holder.getText()) || !meansTheSameAt(holder, at)) return undefined;
-  const isShadowed = ts.isIdentifier(holder) && declarationOf(holder.text, holder) !== declarationOf(holder.text, at);
-  return isShadowed ? undefined : holder;
-}
-
-/** Whether an intake is one of Node's servers, going by the code that started it. */
-export function isNodeIntake(intake: Intake): boolean {
-  const { node } = intake.site;
-  const holder = intake.kind === 'server' ? holderOf(intake, neighbourOf(statementOf(node), 1) ?? node) : undefined;
-  return holder !== undefined && isNodeServer(holder);
+  const isShadowed = (holder: TS.Node): boolean =>
+    ts.isIdentifier(holder) && declarationOf(holder.text, holder) !== declarationOf(holder.text, at);
+  return holdersOf(intake).find((holder) => meansTheSameAt(holder, at) && !isShadowed(holder));
 }
 
 /**
@@ -75,27 +49,4 @@ export function isAlwaysSet(holder: TS.Node): boolean {
   if (!declaration) return false;
   if (ts.isParameter(declaration)) return !declaration.questionToken && !/null|undefined/.test(declaration.getText());
   return !ts.isVariableDeclaration(declaration) || !!(declaration.parent.flags & ts.NodeFlags.Const);
-}
-
-/** The method that stops an intake. Of servers, only Node's own and those that close are sure to have one. */
-export function stopCallOf({ kind, stopCall }: Intake, holder: TS.Node): string | undefined {
-  if (kind !== 'server') return stopCall === 'create' ? undefined : stopCall;
-  return isNodeServer(holder) || (stopCall === 'close' && !isDeno(holder)) ? 'close' : undefined;
-}
-
-/** The statement that stops an intake just before `at`. */
-export function stopStatement(intake: Intake, at: TS.Node): string | undefined {
-  const holder = holderOf(intake, at);
-  if (!holder) return undefined;
-  const name = holder.getText();
-  const guard = isAlwaysSet(holder) ? '' : `if (${name}) `;
-  if (intake.kind === 'timer')
-    return isCallOf(intake.site.node, /setInterval$/)
-      ? `${guard}${globalAt('clearInterval', at)}(${name});`
-      : undefined;
-  const stopCall = stopCallOf(intake, holder);
-  if (!stopCall) return undefined;
-  const owner = enclosingFunction(at);
-  const isAwaited = owner && isAsync(owner) && !intake.isScheduler && !isNodeServer(holder);
-  return `${guard}${isAwaited ? 'await ' : ''}${name}.${stopCall}();`;
 }

@@ -3,7 +3,7 @@ import type { Edit, Fix } from '../../../src/source/edit.js';
 import type { Handler } from '../../../src/timeline/timeline.js';
 import type { Message, Proposal } from '../../rule.js';
 import { inlineListenersOf } from './calls.js';
-import type { Edits } from './edits.js';
+import { together, type Edits } from './edits.js';
 
 /** A change to the file that holds `near`. */
 export interface Change {
@@ -13,6 +13,9 @@ export interface Change {
   readonly mayBeFix?: boolean;
   readonly limitMs?: number;
 }
+
+/** A change to code, or to a file that is new or is not code. Undefined for one that cannot be made. */
+export type Part = Change | Fix | undefined;
 
 /** The comments that an edit writes over. */
 function commentsUnder({ start, end }: Edit, source: TS.SourceFile): string[] {
@@ -28,21 +31,57 @@ function commentsUnder({ start, end }: Edit, source: TS.SourceFile): string[] {
     .map((comment) => source.text.slice(comment.pos, comment.end));
 }
 
-function fixOf({ near, edits }: Change): Fix | undefined {
-  if (!edits?.length) return undefined;
-  const source = near.getSourceFile();
+/** One file's share of the parts. */
+function fixOf(file: string, parts: readonly (Change | Fix)[]): Fix | undefined {
+  const edits = together(...parts.map((part) => part.edits));
+  if (!edits) return undefined;
   const sorted = edits.toSorted((first, second) => first.start - second.start || first.end - second.end);
   if (sorted.some(({ start }, index) => start < (sorted[index - 1]?.end ?? 0))) return undefined;
+  const source = parts.find((part) => 'near' in part)?.near.getSourceFile();
   const squeeze = (text: string): string => text.replace(/\s+/g, '');
   const written = squeeze(sorted.map(({ text }) => text).join(''));
-  const lost = sorted.flatMap((edit) => commentsUnder(edit, source)).some((text) => !written.includes(squeeze(text)));
-  return lost ? undefined : { file: source.fileName, edits: sorted };
+  const comments = source ? sorted.flatMap((edit) => commentsUnder(edit, source)) : [];
+  return comments.some((text) => !written.includes(squeeze(text))) ? undefined : { file, edits: sorted };
 }
 
-/** Undefined if the change's edits would clash or lose a comment. */
-export function offer(change: Change | undefined, messageId: string, data: Message['data'] = {}): Proposal | undefined {
-  const fix = change && fixOf(change);
-  return fix && { messageId, data, fix, mayBeFix: change.mayBeFix ?? false, limitMs: change.limitMs };
+function fileOf(part: Change | Fix): string {
+  return 'near' in part ? part.near.getSourceFile().fileName : part.file;
+}
+
+/** Undefined if a part cannot be made, or the edits would clash or lose a comment. */
+export function offer(
+  given: Part | readonly Part[],
+  messageId: string,
+  data: Message['data'] = {},
+): Proposal | undefined {
+  const parts = [given].flat();
+  if (!parts.every((part) => part !== undefined)) return undefined;
+  const fixes = [...new Set(parts.map(fileOf))].map((file) =>
+    fixOf(
+      file,
+      parts.filter((part) => fileOf(part) === file),
+    ),
+  );
+  if (!fixes.every((fix) => fix !== undefined)) return undefined;
+  const [fix, ...also] = fixes.filter(({ edits }) => edits.length > 0);
+  const changes = parts.filter((part) => 'near' in part);
+  const mayBeFix = also.length === 0 && changes.length === parts.length && changes.every((change) => change.mayBeFix);
+  return (
+    fix && {
+      messageId,
+      data,
+      fix,
+      also,
+      mayBeFix,
+      isTentative: false,
+      limitMs: firstOf(changes, ({ limitMs }) => limitMs),
+    }
+  );
+}
+
+/** Leaves a proposal to the command that rehearses it. */
+export function tentative(proposal: Proposal | undefined): Proposal | undefined {
+  return proposal && { ...proposal, mayBeFix: false, isTentative: true };
 }
 
 /** Whether an edit puts one listener right and leaves its copy for another signal as it was. */

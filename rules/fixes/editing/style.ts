@@ -66,10 +66,12 @@ export function print(code: Code, near: TS.Node, indent: string): string {
   const linesOf = (lines: Code, margin: string): string[] =>
     lines.flatMap((line) =>
       typeof line === 'string'
-        ? margin + (hasSemicolons ? line : line.replace(/;$/, ''))
+        ? line && margin + (hasSemicolons ? line : line.replace(/;$/, ''))
         : linesOf(line, margin + step),
     );
-  return linesOf(code, indent).join(lineEnd).slice(indent.length);
+  return linesOf(code, indent)
+    .join(lineEnd)
+    .slice(code[0] === '' ? 0 : indent.length);
 }
 
 /** The text in and around a node, for a place with another indentation. The lines inside a string are its value, and stay. */

@@ -1,24 +1,57 @@
+// The line that says that the time has run out.
 import { suggests } from '../../../src/guesses/suggests.js';
 import { ts, type TS } from '../../../src/source/compiler.js';
-import { descendants, isFunction, lastName } from '../../../src/source/syntax.js';
-import { isCallOf } from './calls.js';
-import { globalAt, meansTheSameAt } from './names.js';
+import type { Site } from '../../../src/source/site.js';
+import { descendants, lastName } from '../../../src/source/syntax.js';
+import { isCallOf, argumentsOf } from './calls.js';
+import { meansTheSameAt, valueOf, globalAt } from './names.js';
 import { literal } from './style.js';
 
-export const TIMED_OUT = 'Shutdown timed out, abandoning unfinished work';
+export const TIMED_OUT = 'Shutdown timed out';
 
-/** A statement that logs the deadline: with the logger that the function around `at` uses for plain text, or the console. */
-export function logTimeout(at: TS.Node): string {
-  const logger = descendants(ts.findAncestor(at, isFunction) ?? at)
-    .filter((node) => isCallOf(node, /\.(error|warn|info|log)$/))
+const LEVELS = /\.(error|warn|info|log)$/;
+
+/** The logger that the code around `at` gives plain text, nearest first. */
+function loggerAt(at: TS.Node): string | undefined {
+  const distance = (node: TS.Node): number => Math.abs(node.pos - at.pos);
+  const methods = descendants(at.getSourceFile())
+    .filter((node) => isCallOf(node, LEVELS))
     .filter(({ arguments: [first] }) => first && (ts.isStringLiteralLike(first) || ts.isTemplateExpression(first)))
     .flatMap(({ expression }) => (ts.isPropertyAccessExpression(expression) ? [expression] : []))
     .filter(({ expression }) => lastName(expression) !== 'console' && suggests('logger', lastName(expression)))
-    .find((method) => /^[\w.]+$/.test(method.getText()) && hasErrorLevel(method) && meansTheSameAt(method, at));
-  return `${logger?.expression.getText() ?? globalAt('console', at)}.error(${literal(TIMED_OUT, at)});`;
+    .filter((method) => /^[\w.]+$/.test(method.getText()) && meansTheSameAt(method, at));
+  // One that is given a topic first, or that only has `log`, is of the project's own design.
+  const isUsual = (method: TS.PropertyAccessExpression): boolean =>
+    method.name.text !== 'log' && argumentsOf(method.parent)[0]?.getText().includes(' ') === true;
+  return methods
+    .filter(isUsual)
+    .sort((one, other) => distance(one) - distance(other))[0]
+    ?.expression.getText();
 }
 
-function hasErrorLevel({ expression }: TS.PropertyAccessExpression): boolean {
-  const call = `${expression.getText().replaceAll('.', '\\.')}\\.error\\(\\s*['"\`][^\\n]*`;
-  return new RegExp(`(?<![\\w.])${call}`).test(expression.getSourceFile().text);
+function sizeOf(collection: TS.Expression): string | undefined {
+  const value = valueOf(collection);
+  if (!ts.isIdentifier(collection)) return undefined;
+  if (ts.isNewExpression(value) && /^(Set|Map)$/.test(value.expression.getText())) return `${collection.text}.size`;
+  return undefined;
+}
+
+/** The code that tells how much work a wait is for, as in `while (active > 0)` or `Promise.all(jobs)`. */
+export function countOf({ node }: Site, at: TS.Node): string | undefined {
+  if (
+    ts.isWhileStatement(node) &&
+    ts.isBinaryExpression(node.expression) &&
+    /^[\w.#]+ > 0$/.test(node.expression.getText())
+  )
+    return meansTheSameAt(node.expression, at) ? node.expression.left.getText() : undefined;
+  const [all] = isCallOf(node, /^Promise\.all(Settled)?$/) ? argumentsOf(node) : [];
+  return all && meansTheSameAt(all, at) ? sizeOf(all) : undefined;
+}
+
+/** A statement that logs the deadline, with the project's logger where one is in reach. */
+export function logTimeout(at: TS.Node, count?: string): string {
+  const text = count
+    ? `\`${TIMED_OUT}, abandoning \${${count}} unfinished jobs\``
+    : literal(`${TIMED_OUT}, abandoning unfinished work`, at);
+  return `${loggerAt(at) ?? globalAt('console', at)}.error(${text});`;
 }

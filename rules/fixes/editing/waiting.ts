@@ -1,5 +1,4 @@
 // Edits that await work which was started and left running.
-import { suggests } from '../../../src/guesses/suggests.js';
 import { ts, type TS } from '../../../src/source/compiler.js';
 import type { Edit } from '../../../src/source/edit.js';
 import { enclosingFunction, isAsync, isFunction, lastName, type FunctionNode } from '../../../src/source/syntax.js';
@@ -9,20 +8,35 @@ import type { Message, Proposal } from '../../rule.js';
 import { offerBounded } from './bounding.js';
 import { callbackOf, isCallOf, isListening, receiverOf, standsAlone } from './calls.js';
 import { insertAfter, insertion, replacement, together, type Edits } from './edits.js';
-import { isAlwaysSet, isNodeIntake, isNodeServer, mayHoldStreams } from './intakes.js';
+import { isAlwaysSet, mayHoldStreams } from './intakes.js';
 import { freshName, isTypeScript, mentionsOf, valueOf } from './names.js';
 import { pathOf } from './paths.js';
-import { firstOf } from './proposal.js';
+import { firstOf, tentative } from './proposal.js';
 import { isShared } from './sharing.js';
 import { statementOf, statementsIn } from './statements.js';
 import { literal } from './style.js';
 
-/** Lets a function use `await`, if no caller relies on its having finished when it returns. */
-export function makeAsync(owner: FunctionNode | undefined, handler: Handler): Edits {
+/** Lets a function use `await`. */
+export function makeAsync(owner: FunctionNode | undefined): Edits {
   if (!owner || isAsync(owner)) return owner && [];
   const isPlain = ts.isArrowFunction(owner) || ts.isFunctionExpression(owner) || ts.isFunctionDeclaration(owner);
-  if (!isPlain || owner.asteriskToken || owner.modifiers || (owner.type && owner.type.getText() !== 'void'))
+  if (
+    (!isPlain && !ts.isMethodDeclaration(owner)) ||
+    owner.asteriskToken ||
+    (owner.type && owner.type.getText() !== 'void')
+  )
     return undefined;
+  const type = owner.type ? [insertion(owner.type.getStart(), 'Promise<'), insertion(owner.type.end, '>')] : [];
+  const first = owner
+    .getChildren()
+    .find((child) => child.pos >= (owner.modifiers?.end ?? owner.pos) && !ts.isJSDoc(child));
+  return [insertion((first ?? owner).getStart(), 'async '), ...type];
+}
+
+/** Whether a function can be left to finish later, as no caller relies on its having finished when it returns. */
+export function mayFinishLater(owner: FunctionNode | undefined, handler: Handler): boolean {
+  if (!owner || isAsync(owner) || isListening(owner.parent) || isCallOf(owner.parent, /\.(close|then|finally)$/))
+    return true;
   const name = ts.getNameOfDeclaration(owner);
   const isLastStep = (use: TS.Node): boolean => {
     const step = statementOf(use);
@@ -30,12 +44,7 @@ export function makeAsync(owner: FunctionNode | undefined, handler: Handler): Ed
     const isLast = outer && (outer.body === step || statementsIn(outer).at(-1) === step);
     return use === name || isListening(use.parent) || (!!isLast && isListening(outer.parent));
   };
-  const isFree =
-    isListening(owner.parent) ||
-    (name && ts.isIdentifier(name) && !isShared(owner, handler) && mentionsOf(name.text, name).every(isLastStep));
-  if (!isFree) return undefined;
-  const type = owner.type ? [insertion(owner.type.getStart(), 'Promise<'), insertion(owner.type.end, '>')] : [];
-  return [insertion(owner.getStart(), 'async '), ...type];
+  return !!name && ts.isIdentifier(name) && !isShared(owner, handler) && mentionsOf(name.text, name).every(isLastStep);
 }
 
 /** Writes text in place of whatever stands before a call in its statement, such as `void`. */
@@ -96,12 +105,10 @@ function awaitCall(call: TS.Node, path: readonly TS.Node[], wait: Wait): Edits {
   if (lastName(call.expression) === 'forEach') return awaitEach(call);
   const index = path.indexOf(call);
   const server = serverClosedBy(path[0] ?? call, wait);
-  if (server?.holder && (isNodeServer(server.holder) || isNodeIntake(server.intake))) {
+  if (server?.holder && server.intake.stopsByCallback) {
     const exits = callbackOf(call)?.getText().includes('.exit(');
     return index === 0 && !exits ? awaitClose(call, server.holder) : undefined;
   }
-  // A server that cannot be traced may be one of Node's, on which `await` does nothing.
-  if (server && index === 0 && !suggests('application', server.holder?.getText() ?? '')) return undefined;
   const isAwaitable =
     !lacksCallback(wait) && path.slice(0, index + 1).every((step, at) => givesPromise(step, path[at - 1]));
   return isAwaitable && !ts.isAwaitExpression(call.parent) ? [leadWith(call, 'await ')] : undefined;
@@ -114,11 +121,14 @@ export function waitFor(
   shutdown: Shutdown,
   message: Message,
 ): Proposal | undefined {
-  if (wait.intake && mayHoldStreams(wait.intake)) return undefined;
   const { site } = wait.begin;
   const path = pathOf(site, shutdown.handler);
   return firstOf(path.filter(isPlace), (call) => {
-    const edits = together(makeAsync(enclosingFunction(call), shutdown.handler), awaitCall(call, path, wait));
-    return edits && offerBounded(call, edits, site, shutdown, message);
+    const owner = enclosingFunction(call);
+    const edits = together(makeAsync(owner), awaitCall(call, path, wait));
+    const proposal = offerBounded([{ near: call, edits }], site, shutdown, message);
+    return mayFinishLater(owner, shutdown.handler) && !(wait.intake && mayHoldStreams(wait.intake))
+      ? proposal
+      : tentative(proposal);
   });
 }

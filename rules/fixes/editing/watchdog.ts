@@ -12,7 +12,9 @@ import {
 } from '../../../src/source/syntax.js';
 import { isUnbounded, trialsOf } from '../../../src/timeline/bounds.js';
 import { eventsOf, keepsProcessAlive, listenerOf, type Shutdown } from '../../../src/timeline/shutdown.js';
+import { reasonFor } from './budget.js';
 import { awaits, callbackOf, exitIn, inlineListenersOf, isCallOf, isExit, isListening, isLog } from './calls.js';
+import { constant, type Constant } from './constants.js';
 import { insertBefore, together, type Edits } from './edits.js';
 import { firstStepIn, insertAtFirstStep, isPreamble } from './first-step.js';
 import { freshName, globalAt, isDeno } from './names.js';
@@ -21,7 +23,7 @@ import type { Change } from './proposal.js';
 import { isShared } from './sharing.js';
 import { siblingsOf, statementOf, statementsIn } from './statements.js';
 import { literal, type Code } from './style.js';
-import { logTimeout, TIMED_OUT } from './timeout-log.js';
+import { countOf, logTimeout, TIMED_OUT } from './timeout-log.js';
 
 const STOP_SIGNAL = /^SIG(TERM|INT|QUIT)$/;
 
@@ -35,8 +37,11 @@ export function hasWatchdog({ runs: { clean, stuckWork } }: Shutdown): boolean {
   );
 }
 
-interface Watchdog {
-  readonly ms: number;
+export interface Watchdog {
+  /** The constant that holds its length. */
+  readonly limit: string;
+  /** The code that tells how much work is left, at some place. */
+  readonly countAt?: (at: TS.Node) => string | undefined;
   /** Its timer is not unref'd. */
   readonly holdsProcess: boolean;
 }
@@ -61,15 +66,15 @@ function holdsProcess({ handler, runs }: Shutdown): boolean {
   return isNeeded && exit?.by === 'project' && !pathOf(exit.site, handler).some(isCaughtQuietly);
 }
 
-function watchdogCode({ ms, holdsProcess }: Watchdog, at: TS.Node): Code {
+export function watchdogCode({ limit: ms, holdsProcess, countAt }: Watchdog, at: TS.Node): Code {
   const start = `${globalAt('setTimeout', at)}(() => {`;
-  const body = [logTimeout(at), `${isDeno(at) ? 'Deno' : globalAt('process', at)}.exit(1);`];
+  const body = [logTimeout(at, countAt?.(at)), `${isDeno(at) ? 'Deno' : globalAt('process', at)}.exit(1);`];
   if (holdsProcess) return [start, body, `}, ${ms});`];
   return isDeno(at) ? [`Deno.unrefTimer(${start}`, body, `}, ${ms}));`] : [start, body, `}, ${ms}).unref();`];
 }
 
 /** Whether a listener does no more than log and hand over to one function. */
-function onlyForwards({ body }: FunctionNode): boolean {
+export function onlyForwards({ body }: FunctionNode): boolean {
   if (!body || !ts.isBlock(body)) return true;
   const steps = body.statements.filter((one) => !isLog(one));
   return steps.filter((one) => !exitIn(one)).length === 1;
@@ -130,13 +135,15 @@ function inOwnListener(watchdog: Watchdog, registration: TS.Node, { handler, run
   const isArmed = siblingsOf(anchor).some(
     (one) => one.getText().includes(TIMED_OUT) && /process\.once\(/.test(one.getText()),
   );
-  if (isArmed || isDeno(anchor) || ts.isMethodDeclaration(registration)) return undefined;
+  if (isArmed || isDeno(anchor) || !ts.isCallExpression(registration)) return undefined;
   const listen = (signal: string): Code => [
     `${globalAt('process', anchor)}.once(${signal}, () => {`,
     watchdogCode(watchdog, anchor),
     '});',
   ];
-  const statements = handler.registrations.map(statementOf);
+  const statements = (handler.registrations.includes(registration) ? handler.registrations : [registration]).map(
+    statementOf,
+  );
   const first = siblingsOf(anchor).find((one) => statements.includes(one)) ?? anchor;
   const [signal] = isListening(registration) ? registration.arguments : [];
   const stops = [...handler.signals].filter((name) => STOP_SIGNAL.test(name) || name === runs.signal);
@@ -165,24 +172,57 @@ function armIn(body: TS.Node, path: readonly TS.Node[], watchdog: Watchdog): Edi
   return isArmed ? undefined : insertAtFirstStep(body, path, watchdogCode(watchdog, step ?? body));
 }
 
-/** Arms a watchdog ahead of a site. `mayBeFix` speaks only of the place. */
-export function armWatchdog(ms: number, site: Site, shutdown: Shutdown): Change | undefined {
+/** Declares the constant for a budget. */
+export function budgetConstant(
+  ms: number,
+  limits: Pick<Shutdown, 'grace' | 'settings'>,
+  users: Parameters<typeof constant>[3],
+): Constant {
+  return constant('SHUTDOWN_BUDGET_MS', ms, reasonFor(limits, ms), users);
+}
+
+/** The functions to arm a watchdog in. Empty where it needs a listener of its own. */
+function homesOf(shutdown: Shutdown, path: readonly TS.Node[], registration: TS.Node): FunctionNode[] {
   const { handler, runs } = shutdown;
-  const heard = listenerOf(runs.clean, handler)?.registration.node;
-  const registration = handler.registrations.find((node) => node === heard) ?? handler.registrations[0];
-  if (!registration) return undefined;
-  const path = pathOf(site, handler);
-  const watchdog = { ms, holdsProcess: holdsProcess(shutdown) };
   // ESLint edits only the file that it lints, so another file is the last resort: for when a new listener might not be
   // seen to start together with this one.
   const home = homeOf(shutdown, path, registration, !runs.sawStartup);
   const inline = inlineListenersOf(handler);
   const everyListener = inline.length === handler.registrations.length ? inline : [];
   const homes = home ? [home] : everyListener;
-  const [near] = homes;
   // A function that runs for SIGHUP and the like too may only reload for them, and the process must then live on.
   const others = [...handler.signals].filter((name) => !STOP_SIGNAL.test(name) && name !== runs.signal);
-  const mayReload = others.length > 0 && (homes.length > 1 || /SIG[A-Z]/.test(near?.getText() ?? ''));
-  if (!near || mayReload) return runs.sawStartup ? inOwnListener(watchdog, registration, shutdown) : undefined;
-  return { near, edits: together(...homes.map(({ body }) => body && armIn(body, path, watchdog))), mayBeFix: true };
+  const mayReload = others.length > 0 && (homes.length > 1 || /SIG[A-Z]/.test(homes[0]?.getText() ?? ''));
+  return mayReload ? [] : homes;
+}
+
+/** Arms a watchdog ahead of a site. `mayBeFix` speaks only of the place. */
+export function armWatchdog(
+  ms: number,
+  site: Site,
+  shutdown: Shutdown,
+  countAt: Watchdog['countAt'] = (at) => countOf(site, at),
+): Change | undefined {
+  const { handler, runs } = shutdown;
+  const heard = listenerOf(runs.clean, handler)?.registration.node;
+  // A framework runs its hooks in an order of its own, around its own drain, so only the signal comes before them all.
+  const isHook =
+    heard !== undefined &&
+    ts.isCallExpression(heard) &&
+    runs.sawStartup &&
+    handler.registrations.every(ts.isMethodDeclaration);
+  const registration = isHook
+    ? heard
+    : (handler.registrations.find((node) => node === heard) ?? handler.registrations[0]);
+  if (!registration) return undefined;
+  const path = pathOf(site, handler);
+  const homes = isHook ? [] : homesOf(shutdown, path, registration);
+  const [near = registration] = homes;
+  const { name, edits } = budgetConstant(ms, shutdown, [near, ...homes, ...handler.registrations]);
+  const watchdog = { limit: name, holdsProcess: holdsProcess(shutdown), countAt };
+  const armed =
+    homes.length > 0
+      ? { near, edits: together(...homes.map(({ body }) => body && armIn(body, path, watchdog))), mayBeFix: true }
+      : runs.sawStartup && inOwnListener(watchdog, registration, shutdown);
+  return armed ? { ...armed, edits: together(edits, armed.edits), limitMs: ms } : undefined;
 }

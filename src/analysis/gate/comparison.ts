@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { RULES } from '../../../rules/index.js';
 import type { Fault, Options, Rule } from '../../../rules/rule.js';
-import { labelOf, type Site } from '../../source/site.js';
+import { calleeOf, labelOf, type Site } from '../../source/site.js';
 import { boundOf, timerBehind, trialsOf } from '../../timeline/bounds.js';
 import { eventsOf, keepsProcessAlive, type Shutdown } from '../../timeline/shutdown.js';
 import type { Event, Runs, Timeline } from '../../timeline/timeline.js';
@@ -29,8 +29,8 @@ export function surplus(items: readonly string[], others: readonly string[]): st
   });
 }
 
-function nameOf({ node }: Site): string {
-  return `\`${labelOf(node)}\` in ${path.basename(node.getSourceFile().fileName)}`;
+function nameOf({ node }: Site, label = labelOf(node)): string {
+  return `\`${label}\` in ${path.basename(node.getSourceFile().fileName)}`;
 }
 
 export function faultsOf({ shutdowns }: Stop, rule: Rule, optionsOf: OptionsOf): Fault[] {
@@ -53,18 +53,29 @@ function idleBudgets(runs: Runs): string[] {
   });
 }
 
-/** What an edit must not add to. */
-function harmsOf(stop: Stop, optionsOf: OptionsOf): string[] {
-  const { clean, slow } = stop.runs;
-  return [
+/** The first finding of any rule, on or off, or idle budget, that an edit brings. */
+export function newFault(before: Stop, after: Stop, optionsOf: OptionsOf): string | undefined {
+  const faultsIn = (stop: Stop): string[] => [
     ...RULES.flatMap((rule) =>
       faultsOf(stop, rule, optionsOf).map(({ site }) => `${rule.name} reports ${nameOf(site)}`),
     ),
+    ...idleBudgets(stop.runs),
+  ];
+  return surplus(faultsIn(after), faultsIn(before))[0];
+}
+
+/** What an edit must not add to. */
+function harmsOf({ runs: { clean, slow } }: Stop): string[] {
+  return [
     ...badEnding('a clean stop', clean),
     ...badEnding('a slow stop', slow),
     ...eventsOf(clean, 'cut').map(({ site }) => `a clean stop cuts work at ${nameOf(site)}`),
-    ...idleBudgets(stop.runs),
   ];
+}
+
+/** What is wrong with the stop of a program that had no handler. */
+export function faultOfNewStop({ runs: { clean } }: Stop): string | undefined {
+  return eventsOf(clean, 'exit').length === 0 ? 'a clean stop does not end' : undefined;
 }
 
 /** The bad endings that an edit brings to a failed drain. One that used to hang is the better for any. */
@@ -82,15 +93,12 @@ function stepsOf({ events, waits }: Timeline): string[] {
   return [
     ...events.filter(({ kind, order }) => STEPS.has(kind) && order < end),
     ...waits.filter((wait) => wait.end?.how === 'finished' && wait.end.order < end).map(({ begin }) => begin),
-  ].map(({ site }) => nameOf(site));
+  ].map(({ site }) => nameOf(site, calleeOf(site.node)));
 }
 
 /** The first way in which a stop is worse than it was. */
-export function worsening(before: Stop, after: Stop, optionsOf: OptionsOf): string | undefined {
-  const [harm] = [
-    ...surplus(harmsOf(after, optionsOf), harmsOf(before, optionsOf)),
-    ...worseFailures(before.runs, after.runs),
-  ];
+export function worsening(before: Stop, after: Stop): string | undefined {
+  const [harm] = [...surplus(harmsOf(after), harmsOf(before)), ...worseFailures(before.runs, after.runs)];
   const [lost] = surplus(stepsOf(before.runs.clean), stepsOf(after.runs.clean));
   return harm ?? (lost && `a clean stop no longer gets through ${lost}`);
 }

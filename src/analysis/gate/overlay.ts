@@ -4,6 +4,7 @@ import type { Edit } from '../../source/edit.js';
 import { isSource } from '../../source/file-kinds.js';
 import { memoise } from '../../source/memoise.js';
 import type { Repository } from '../../source/repository.js';
+import type { Proposal, Workspace } from '../../../rules/rule.js';
 
 /** By file. */
 export type Overlay = ReadonlyMap<string, string>;
@@ -49,4 +50,22 @@ export function withOverlay<Result>(repository: Repository, overlay: Overlay, as
       if (repository.has(file) !== had || repository.read(file).text !== text) repository.setBuffer(file, text);
     }
   }
+}
+
+/** What a remedy may read: the repository, with some edits already made. */
+export function filesIn(repository: Repository, edited: Overlay = new Map()): Workspace {
+  return {
+    textOf: (file) => edited.get(file) ?? (repository.has(file) ? repository.read(file).text : undefined),
+    packageOf: (file) => repository.packagesOf(file)[0]?.file,
+  };
+}
+
+/** The text of each file that a proposal changes, and of those that were edited before it. */
+export function editedBy({ fix, also }: Proposal, repository: Repository, earlier: Overlay = new Map()): Overlay {
+  const files = filesIn(repository, earlier);
+  const changed = [fix, ...also].flatMap(({ file, edits }) => {
+    const text = applyEdits(files.textOf(file) ?? '', edits);
+    return namesOf(repository, file).map((name) => [name, text] as const);
+  });
+  return new Map([...earlier, ...changed]);
 }

@@ -120,7 +120,12 @@ export function formatJson(result: AuditResult, view: View): string {
     gaps: result.gaps.map(gapOf),
     deferredGaps: result.deferredGaps.map(gapOf),
     staleBaseline: result.stale.map((entry) => ({ ...entry, file: pathOf(entry.file) })),
-    fixes: result.changes.map(({ file, fixes, diff }) => ({ file: pathOf(file), count: fixes, diff })),
+    fixes: result.changes.map(({ file, fixes, effects, diff }) => ({
+      file: pathOf(file),
+      count: fixes,
+      effects,
+      diff,
+    })),
     notes: result.notes,
   };
   return JSON.stringify(report, undefined, 2);

@@ -75,13 +75,18 @@ function verdictColour({ passed, gaps, problems }: AuditResult): 'red' | 'yellow
   return gaps.length + problems.length > 0 ? 'yellow' : 'green';
 }
 
-function closing(result: AuditResult, { paint, wrap }: Terminal): string {
+function closing(result: AuditResult, view: View, { paint, wrap }: Terminal): string {
   const { changes, problems, services } = result;
   const fixes = changes.reduce((sum, change) => sum + change.fixes, 0);
   const verb = changes.some(({ diff }) => diff !== undefined) ? 'Would make' : 'Made';
   const fixable = problems.filter((problem) => problem.fix).length;
+  const suggested = problems.filter(({ suggestions }) => suggestions.length > 0).length;
   const lines = [
     fixes > 0 && `${verb} ${count(fixes, 'fix', 'fixes')} in ${count(changes.length, 'file')}.`,
+    ...changes.flatMap(({ file, effects }) => effects.map((effect) => `${relative(view.cwd, file)}: ${effect}`)),
+    fixes === 0 &&
+      suggested > 0 &&
+      `${count(suggested, 'finding has', 'findings have')} a suggestion; --fix-suggestions applies those that pass a rehearsal.`,
     fixes === 0 && fixable > 0 && `${count(fixable, 'finding')} can be fixed with --fix; --fix-dry-run shows how.`,
     ...result.notes,
     ...describeSuppressed(result),
@@ -102,7 +107,7 @@ export async function formatText(result: AuditResult, view: View): Promise<strin
     ...groupsOf(result.gaps, view).map((group) => describeGaps(group, view, terminal)),
     describeStale(result, view),
     result.changes.flatMap((change) => describeDiff(change, view, terminal) || []).join('\n'),
-    closing(result, terminal),
+    closing(result, view, terminal),
   ];
   return blocks.filter(Boolean).join('\n\n');
 }

@@ -145,6 +145,8 @@ export class LibraryObject {
       site,
       isScheduler: layers[0]?.library.category === 'scheduler',
       stopCall: stopCallOf(layers),
+      made: site,
+      stopsByCallback: layers.some(({ library }) => library.name === 'node:net'),
     };
     if (!machine.intakes.states.has(this.#intake))
       machine.intakes.add(this.#intake, { thing: this.thing, holdsStreams: this.holdsStreams });

@@ -1,0 +1,121 @@
+/** The general cure: stops each intake that goes on, and waits for all the work that the exit would cut. */
+import type { Site } from '../../src/source/site.js';
+import { type Shutdown, eventsOf } from '../../src/timeline/shutdown.js';
+import type { Intake } from '../../src/timeline/timeline.js';
+import { verdictsOf, type Verdict } from '../../src/timeline/verdicts.js';
+import { startsOwnJobs, heldWorkOf } from '../../src/timeline/work.js';
+import { type Fault, type Workspace, type Proposal, quote, type Remedy } from '../rule.js';
+import { offerBounded } from './editing/bounding.js';
+import { mayHoldStreams } from './editing/intakes.js';
+import { offer, tentative } from './editing/proposal.js';
+import { isShared } from './editing/sharing.js';
+import type { Code } from './editing/style.js';
+import { makeAsync, mayFinishLater } from './editing/waiting.js';
+import { type Place, ownerOf, writeAt, firstPlace, waitingPlaces } from './steps/places.js';
+import { stoppingOf } from './steps/stopping.js';
+import { Tracker } from './steps/tracker.js';
+import { type Handle, handleOf, track } from './steps/tracking.js';
+
+/** What a service's verdicts call for. */
+interface Needs {
+  /** To be stopped and, if a library holds its work, drained. */
+  readonly intakes: readonly Intake[];
+  /** The waits of the work that no library holds. */
+  readonly work: readonly Site[];
+}
+
+function needsOf({ runs }: Shutdown, fault: Fault): Needs {
+  const verdicts = verdictsOf(runs);
+  const isCut = ({ intake, losses }: Verdict): boolean =>
+    losses.some(({ unfinished }) => !unfinished.isBackground) && !startsOwnJobs(intake);
+  const isLeftOn = ({ intake, losses }: Verdict): boolean =>
+    losses.length > 0 && runs.clean.liveIntakes.includes(intake);
+  const unstopped = verdicts
+    .filter((one) => one.stopped === 'no' || isCut(one) || isLeftOn(one))
+    .map(({ intake }) => intake);
+  const intakes = [...new Set([...unstopped, ...(fault.wait?.feeders ?? [])])];
+  const lost = verdicts.flatMap(({ intake, losses }) =>
+    losses.flatMap(({ unfinished }) => ((unfinished.isBackground || startsOwnJobs(intake)) && unfinished.at) || []),
+  );
+  // Work that needs what is closed is not lost to the exit, but has to be waited for all the same.
+  const robbed = heldWorkOf(runs).flatMap(
+    ({ at, late }) => (fault.messageId === 'underWork' && eventsOf(late, 'robbed').length > 0 && at) || [],
+  );
+  return { intakes, work: [...lost, ...robbed] };
+}
+
+/** One that lies within another that is tracked as it is may be there for work that is let go, so both stay. */
+function handlesOf(work: readonly Site[]): Handle[] {
+  const byNode = new Map(work.flatMap((site) => handleOf(site) ?? []).map((handle) => [handle.node, handle]));
+  return [...byNode.values()];
+}
+
+function awaiting(promises: readonly string[]): Code {
+  if (promises.length <= 1) return promises.map((promise) => `await ${promise};`);
+  return ['await Promise.all([', promises.map((promise) => `${promise},`), ']);'];
+}
+
+function planAt(
+  first: Place,
+  at: Place,
+  needs: Needs,
+  fault: Fault,
+  shutdown: Shutdown,
+  files: Workspace,
+): Proposal | undefined {
+  const tracker = new Tracker(at.anchor.getSourceFile(), files);
+  const stoppings = needs.intakes.map((intake) => stoppingOf(intake, first.anchor, at.anchor, tracker));
+  const tracked = handlesOf(needs.work).map((handle) => track(handle, tracker));
+  const stops = [...new Set(stoppings.flatMap(({ statement }) => statement ?? []))];
+  const waits = [
+    ...awaiting(stoppings.flatMap(({ promise }) => promise ?? [])),
+    ...(tracker.tracksWork ? [`await ${tracker.use('drainWork', at.anchor)}();`] : []),
+  ];
+  if (stops.length + waits.length === 0) return undefined;
+  const owner = ownerOf(at);
+  const isOnePlace =
+    first.anchor === at.anchor || (ownerOf(first) === owner && first.anchor.pos > at.anchor.pos && !at.isAtEnd);
+  const parts = [
+    ...tracker.parts(),
+    { near: at.anchor, edits: waits.length > 0 && owner ? makeAsync(owner) : [] },
+    ...(isOnePlace ? [writeAt(at, [...stops, ...waits])] : [writeAt(first, stops), writeAt(at, waits)]),
+    ...stoppings.flatMap((stopping) => stopping.parts),
+    ...tracked,
+  ];
+  const names = needs.intakes.map(({ site }) => quote(site)).join(', ');
+  const messageId = (waits.length === 0 && 'stop') || (names ? 'drain' : 'track');
+  const message = { messageId, data: { intakes: names } };
+  const proposal =
+    waits.length > 0
+      ? offerBounded(parts, fault.site, shutdown, message, (near) => tracker.countAt(near))
+      : offer(parts, messageId, message.data);
+  const isPlain =
+    (waits.length === 0 || mayFinishLater(owner, shutdown.handler)) && !needs.intakes.some(mayHoldStreams);
+  const isComplete = needs.work.every((site) => handleOf(site)) && !isShared(at.anchor, shutdown.handler);
+  return isPlain && isComplete ? proposal : tentative(proposal);
+}
+
+export const drainEverything: Remedy = {
+  isForAll: true,
+  messages: {
+    stop: 'Stop {{intakes}} when the shutdown begins.',
+    drain: 'Stop {{intakes}}, and wait for the work in flight before the exit{{limit}}.',
+    track: 'Track the work that nothing waits for, and wait for it before the exit{{limit}}.',
+  },
+
+  *propose(fault, shutdown, files) {
+    const first = firstPlace(shutdown);
+    if (!first || ['cancels', 'cuts', 'skips', 'tooSoon'].includes(fault.messageId)) return;
+    const needs = needsOf(shutdown, fault);
+    // A drain that was begun and let go is work like any other.
+    const begun =
+      fault.wait && !fault.wait.needsCallback && ['drain', 'close'].includes(fault.messageId) ? fault.wait : undefined;
+    const all = begun
+      ? { intakes: needs.intakes.filter((one) => one !== begun.intake), work: [...needs.work, begun.begin.site] }
+      : needs;
+    for (const [index, at] of waitingPlaces(shutdown, all.work.length > 0).entries()) {
+      const proposal = planAt(first, at, all, fault, shutdown, files);
+      yield index === 0 ? proposal : tentative(proposal);
+    }
+  },
+};

@@ -1,0 +1,76 @@
+// Imports one file into another, as the project's files do.
+import path from 'node:path';
+import { ts, type TS } from '../../../src/source/compiler.js';
+import { descendants, isFunction } from '../../../src/source/syntax.js';
+import { isCallOf, awaits } from './calls.js';
+import { type Edits, insertAfter, insertBefore } from './edits.js';
+import { isTypeScript } from './names.js';
+import { neighbourOf } from './statements.js';
+import { literal } from './style.js';
+
+function requireIn(statement: TS.Statement): TS.CallExpression | undefined {
+  const isLoading = ts.isVariableStatement(statement) || ts.isExpressionStatement(statement);
+  const calls = isLoading ? descendants(statement, (node) => !isFunction(node)) : [];
+  return calls.find((node) => isCallOf(node, /^require$/));
+}
+
+function isImport(statement: TS.Statement): boolean {
+  return (
+    ts.isImportDeclaration(statement) || ts.isImportEqualsDeclaration(statement) || requireIn(statement) !== undefined
+  );
+}
+
+function isDirective(statement: TS.Statement): boolean {
+  return ts.isExpressionStatement(statement) && ts.isStringLiteral(statement.expression);
+}
+
+export function isCommonJs(source: TS.SourceFile): boolean {
+  if (isTypeScript(source) || source.fileName.endsWith('.mjs') || ts.isExternalModule(source)) return false;
+  return !source.statements.some(awaits);
+}
+
+/** The first statement after a file's opening imports. */
+export function firstAfterImports(source: TS.SourceFile): TS.Statement | undefined {
+  return source.statements.find((statement) => !isImport(statement) && !isDirective(statement));
+}
+
+function relativeImportsOf({ statements }: TS.SourceFile): string[] {
+  return statements
+    .flatMap((one) => (ts.isImportDeclaration(one) ? one.moduleSpecifier : (requireIn(one)?.arguments[0] ?? [])))
+    .filter(ts.isStringLiteral)
+    .map(({ text }) => text)
+    .filter((text) => text.startsWith('.') && !text.endsWith('.json'));
+}
+
+/** What follows a file's name in an import. `models` show the project's habit. */
+function endingFor(file: string, from: TS.SourceFile, models: readonly TS.SourceFile[]): string {
+  const own = path.posix.extname(file);
+  const built = own.replace('ts', 'js');
+  const [model] = [from, ...models].flatMap(relativeImportsOf);
+  if (model?.endsWith(own)) return own;
+  const needsOne = /[cm]/.test(own) || (model ? model.endsWith(built) : !isCommonJs(from));
+  return needsOne ? built : '';
+}
+
+/** `names` pairs what the file exports with what it is called here. */
+export function importOf(
+  file: string,
+  names: readonly (readonly [string, string])[],
+  from: TS.SourceFile,
+  models: readonly TS.SourceFile[],
+): Edits {
+  const relative = path.posix.relative(path.posix.dirname(from.fileName), file).replace(/\.\w+$/, '');
+  if (!/^[\w@.()[\]/ -]+$/.test(relative)) return undefined;
+  const specifier = literal(
+    `${relative.startsWith('../') ? '' : './'}${relative}${endingFor(file, from, models)}`,
+    from,
+  );
+  const joint = isCommonJs(from) ? ': ' : ' as ';
+  const list = names.map(([name, local]) => (name === local ? name : name + joint + local)).join(', ');
+  const line = isCommonJs(from)
+    ? `const { ${list} } = require(${specifier});`
+    : `import { ${list} } from ${specifier};`;
+  const first = firstAfterImports(from);
+  const last = first ? neighbourOf(first, -1) : from.statements.at(-1);
+  return last ? insertAfter(last, [line]) : first && insertBefore(first, [line]);
+}

@@ -1,0 +1,114 @@
+/** The places in a shutdown at which a new stop or wait can stand. */
+import { ts, type TS } from '../../../src/source/compiler.js';
+import type { Event } from '../../../src/timeline/timeline.js';
+import { nodesOf } from '../../../src/source/site.js';
+import { type FunctionNode, enclosingFunction, isFunction, contains, runsAny } from '../../../src/source/syntax.js';
+import { claimsSuccess } from '../../../src/timeline/messages.js';
+import { type Shutdown, drainsOf, isWatchdogExit, waitsOf, eventsOf } from '../../../src/timeline/shutdown.js';
+import type { Moment, Handler } from '../../../src/timeline/timeline.js';
+import { mayLeave, awaits, isCallOf } from '../editing/calls.js';
+import { insertAtEnd, insertBefore } from '../editing/edits.js';
+import { firstStepIn, isPreamble } from '../editing/first-step.js';
+import { passesThrough } from '../editing/paths.js';
+import type { Change } from '../editing/proposal.js';
+import { statementOf, isConciseBody, neighbourOf } from '../editing/statements.js';
+import type { Code } from '../editing/style.js';
+import { onlyForwards } from '../editing/watchdog.js';
+
+/** Before a statement or a concise body or, with `isAtEnd`, at the end of a function's body. */
+export interface Place {
+  readonly anchor: TS.Node;
+  readonly isAtEnd?: boolean;
+}
+
+function isOptionalPart({ parent }: TS.Node): TS.Node | undefined {
+  const outer = ts.isBlock(parent) && parent.statements.length <= 2 ? parent.parent : parent;
+  return (ts.isIfStatement(outer) && !outer.elseStatement && !mayLeave(outer)) || ts.isForOfStatement(outer)
+    ? outer
+    : undefined;
+}
+
+/** The statement that runs a node, with any `if` or loop that only serves it. */
+function anchorOf(node: TS.Node): TS.Node {
+  let anchor = statementOf(node);
+  for (let outer = isOptionalPart(anchor); outer; outer = isOptionalPart(anchor)) anchor = outer;
+  return anchor;
+}
+
+/** The statements that lead to a moment, outermost first. */
+function anchorsOf({ site }: Moment, { registrations }: Handler): TS.Node[] {
+  const path = [...nodesOf(site)];
+  const end = path.findIndex((node) => registrations.includes(node));
+  const anchors = (end < 0 ? path : path.slice(0, end)).toReversed().map(anchorOf);
+  return anchors.filter((anchor) => ts.isStatement(anchor) || isConciseBody(anchor));
+}
+
+/** The function that does a handler's work. A listener that only hands over is one of several. */
+export function bodyOf({ handler, runs: { clean } }: Shutdown): FunctionNode | undefined {
+  const { entry } = handler;
+  const step = [...clean.events, ...clean.waits.map(({ begin }) => begin)].findLast(
+    (one) => one.handler === handler && one.site.caller,
+  );
+  const owners = step ? anchorsOf(step, handler).flatMap((anchor) => enclosingFunction(anchor) ?? []) : [];
+  const isForwarder =
+    entry !== undefined &&
+    isFunction(entry) &&
+    owners[0] === entry &&
+    onlyForwards(entry) &&
+    !awaits(entry.body ?? entry);
+  const own = isForwarder && owners[1] && !contains(entry, owners[1]) ? owners[1] : entry;
+  return own && isFunction(own) ? own : owners[0];
+}
+
+/** Where intake should stop: at once, but for a pause that the load balancer is given. */
+export function firstPlace(shutdown: Shutdown): Place | undefined {
+  const body = bodyOf(shutdown)?.body;
+  if (!body) return undefined;
+  const isArming = (one: TS.Node): boolean =>
+    !awaits(one) && runsAny(one, (node) => isCallOf(node, /setTimeout$|\.unref$/));
+  const isPause = (one: TS.Node): boolean =>
+    shutdown.runs.clean.timers.some(
+      ({ isSleep, fired, armed }) => isSleep && fired && armed.at === 0 && passesThrough(armed.site, one),
+    ) && !shutdown.runs.clean.waits.some(({ begin }) => passesThrough(begin.site, one));
+  let step = firstStepIn(body, []);
+  while (
+    step &&
+    (isArming(step) || isPause(step) || (ts.isStatement(step) && isPreamble(step))) &&
+    neighbourOf(step, 1)
+  )
+    step = neighbourOf(step, 1);
+  return step ? { anchor: step } : { anchor: body, isAtEnd: true };
+}
+
+/** Where a new wait can stand, likeliest first: after the drains that there are, and before the closes, the last words and the exit. */
+export function waitingPlaces(shutdown: Shutdown, followsDrains: boolean): Place[] {
+  const { handler, runs, settings } = shutdown;
+  const { clean } = runs;
+  const drains = followsDrains ? drainsOf(clean, handler).filter(({ isAwaited }) => isAwaited) : [];
+  const since = Math.max(0, ...drains.map(({ begin }) => begin.order));
+  const isBarrier = (event: Event): boolean =>
+    (event.kind === 'close' && !event.resource.isProjects) ||
+    (event.kind === 'exit' && event.by === 'project' && !isWatchdogExit(event)) ||
+    (event.kind === 'log' && claimsSuccess(event, settings.successWords));
+  const closes = waitsOf(clean, handler).flatMap(({ kind, begin }) => (kind === 'drain' ? [] : begin));
+  const barriers = [...clean.events.filter((event) => event.handler === handler && isBarrier(event)), ...closes]
+    .filter(({ order }) => order > since)
+    .sort((one, other) => one.order - other.order);
+  const body = bodyOf(shutdown);
+  const isFit = (anchor: TS.Node): boolean =>
+    !drains.some(({ begin }) => passesThrough(begin.site, anchor)) &&
+    !(body && enclosingFunction(anchor) === handler.entry && body !== handler.entry);
+  const anchors = new Set(barriers.flatMap((barrier) => anchorsOf(barrier, handler).filter(isFit).slice(0, 1)));
+  const end =
+    body?.body && !eventsOf(clean, 'exit', handler).some(isBarrier) ? [{ anchor: body.body, isAtEnd: true }] : [];
+  return [...[...anchors].map((anchor) => ({ anchor })), ...end];
+}
+
+export function writeAt({ anchor, isAtEnd }: Place, code: Code): Change {
+  if (code.length === 0) return { near: anchor, edits: [] };
+  return { near: anchor, edits: isAtEnd ? insertAtEnd(anchor, code) : insertBefore(anchor, code) };
+}
+
+export function ownerOf({ anchor }: Place): FunctionNode | undefined {
+  return enclosingFunction(anchor);
+}

@@ -1,0 +1,133 @@
+/** How a shutdown stops each kind of intake, and waits for what its library has in hand. */
+import { ts, type TS } from '../../../src/source/compiler.js';
+import { contains, unwrap, isFunction } from '../../../src/source/syntax.js';
+import type { Intake } from '../../../src/timeline/timeline.js';
+import { startsOwnJobs } from '../../../src/timeline/work.js';
+import { isCallOf, argumentsOf } from '../editing/calls.js';
+import {
+  type Edits,
+  insertion,
+  insertAtEnd,
+  replacement,
+  insertAtStart,
+  insertBefore,
+  insertAfter,
+  together,
+} from '../editing/edits.js';
+import { holdersOf, isAlwaysSet, holderOf } from '../editing/intakes.js';
+import { globalAt, meansTheSameAt, freshName, declarationOf, isTypeScript } from '../editing/names.js';
+import type { Part } from '../editing/proposal.js';
+import { statementOf, siblingsOf } from '../editing/statements.js';
+import type { Tracker } from './tracker.js';
+
+export interface Stopping {
+  /** What the intake's own code needs. */
+  readonly parts: readonly Part[];
+  /** A statement that stops it at once. */
+  readonly statement?: string;
+  /** A promise that stops it, and settles when its work is done. */
+  readonly promise?: string;
+}
+
+function abort(at: TS.Node, tracker: Tracker): string {
+  return `${tracker.use('stopping', at)}.abort();`;
+}
+
+/** The call that stops an intake under some name. */
+export function stopExpression(
+  { kind, stopCall, stopsByCallback }: Intake,
+  name: string,
+  at: TS.Node,
+  mayBeUnset = false,
+): string | undefined {
+  if (kind === 'timer') return `${globalAt('clearInterval', at)}(${name})`;
+  if (!stopCall || stopCall === 'create') return undefined;
+  const stop = `${name}${mayBeUnset ? '?.' : '.'}${stopCall}`;
+  if (!stopsByCallback) return `${stop}()`;
+  const resolve = name === 'resolve' ? 'done' : 'resolve';
+  return `new Promise((${resolve}) => ${mayBeUnset ? `(${name} ? ${name}.close(${resolve}) : ${resolve}(undefined))` : `${name}.close(${resolve})`})`;
+}
+
+/** The name that an intake has where it is started, with the edit that gives it one if it has none. */
+export function nameAtStart(
+  intake: Intake,
+): { name: string; edits: Edits; statement: TS.Node; holder?: TS.Node } | undefined {
+  const { node } = intake.site;
+  const statement = statementOf(node);
+  const holder = holdersOf(intake).find(
+    (one) =>
+      one.getSourceFile() === node.getSourceFile() && (contains(statement, one) || meansTheSameAt(one, statement)),
+  );
+  if (holder) return { name: holder.getText(), edits: [], statement, holder };
+  const isResult = intake.kind === 'timer' || intake.stopsByCallback === true || intake.made?.node === node;
+  if (!isResult || !ts.isExpressionStatement(statement) || unwrap(statement.expression) !== withoutUnref(node))
+    return undefined;
+  const name = freshName(intake.kind === 'puller' ? 'consumer' : intake.kind, node);
+  return {
+    name,
+    edits: siblingsOf(statement).length > 0 ? [insertion(statement.getStart(), `const ${name} = `)] : undefined,
+    statement,
+  };
+}
+
+function withoutUnref(node: TS.Node): TS.Node {
+  return isCallOf(node.parent.parent, /\.unref$/) ? node.parent.parent : node;
+}
+
+function stopLoop(loop: TS.Node, tracker: Tracker): Edits {
+  const isStopping = `${tracker.use('stopping', loop)}.signal.aborted`;
+  if (ts.isForOfStatement(loop)) return insertAtEnd(loop.statement, [`if (${isStopping}) break;`]);
+  if (ts.isForStatement(loop) && !loop.initializer && !loop.condition && !loop.incrementor)
+    return [{ start: loop.getStart(), end: loop.statement.pos, text: `while (!${isStopping})` }];
+  const condition = ts.isForStatement(loop) ? loop.condition : (loop as TS.WhileStatement).expression;
+  if (!ts.isIterationStatement(loop, false) || !condition) return undefined;
+  if (condition.kind === ts.SyntaxKind.TrueKeyword) return [replacement(condition, `!${isStopping}`)];
+  const needsBrackets = /\|\||\?|[^=!<>]=[^=]/.test(condition.getText().replaceAll('?.', ''));
+  return [
+    insertion(condition.getStart(), `!${isStopping} && ${needsBrackets ? '(' : ''}`),
+    insertion(condition.end, needsBrackets ? ')' : ''),
+  ];
+}
+
+/** A timer that sets itself again has a new handle each time, so its job looks at a flag. */
+function stopChain(call: TS.Node, tracker: Tracker): Edits {
+  const [given] = argumentsOf(call);
+  const declared = given && ts.isIdentifier(given) ? declarationOf(given.text, given) : given;
+  const job = declared && ts.isVariableDeclaration(declared) ? declared.initializer : declared;
+  if (!job || !isFunction(job)) return undefined;
+  const test = `${tracker.use('stopping', call)}.signal.aborted`;
+  return job.body && !ts.isBlock(job.body)
+    ? [insertion(job.body.getStart(), `!${test} && `)]
+    : insertAtStart(job, [`if (${test}) return;`]);
+}
+
+/** Has the intake's own code stop it, where the shutdown cannot name it. */
+function stopAtStart(intake: Intake, tracker: Tracker): Part {
+  const named = nameAtStart(intake);
+  if (!named) return undefined;
+  const { name, edits, statement, holder } = named;
+  const mayBeUnset = holder !== undefined && isTypeScript(holder) && !isAlwaysSet(holder);
+  const stop = stopExpression(intake, name, statement, mayBeUnset);
+  const line = `${tracker.use('onStop', statement)}(() => ${stop});`;
+  const added = ts.isReturnStatement(statement) ? insertBefore(statement, [line]) : insertAfter(statement, [line]);
+  return stop && !ts.isPropertyDeclaration(holder?.parent ?? statement)
+    ? { near: statement, edits: together(edits, added) }
+    : undefined;
+}
+
+/** `first` is where the shutdown begins, and `at` where it waits. */
+export function stoppingOf(intake: Intake, first: TS.Node, at: TS.Node, tracker: Tracker): Stopping {
+  const { node } = intake.site;
+  const byFlag = (edits: Edits): Stopping => ({ parts: [{ near: node, edits }], statement: abort(first, tracker) });
+  if (intake.kind === 'loop') return byFlag(stopLoop(node, tracker));
+  if (intake.kind === 'timer' && !isCallOf(node, /setInterval$/)) return byFlag(stopChain(node, tracker));
+  const stopsAtOnce = startsOwnJobs(intake);
+  const place = stopsAtOnce ? first : at;
+  const holder = holderOf(intake, place);
+  if (!holder) return { parts: [stopAtStart(intake, tracker)], statement: abort(first, tracker) };
+  const [name, isSet] = [holder.getText(), isAlwaysSet(holder)];
+  const stop = stopExpression(intake, name, place, !isSet);
+  if (!stop) return { parts: [undefined] };
+  if (!stopsAtOnce) return { parts: [], promise: stop };
+  return { parts: [], statement: `${isSet || intake.kind !== 'timer' ? '' : `if (${name}) `}${stop};` };
+}

@@ -1,0 +1,91 @@
+/** Finds where the promise of some work is let go, and hands it to the tracker. */
+import { ts, type TS } from '../../../src/source/compiler.js';
+import { type Site, nodesOf } from '../../../src/source/site.js';
+import {
+  descendants,
+  isFunction,
+  enclosingFunction,
+  contains,
+  declaredName,
+  lastName,
+} from '../../../src/source/syntax.js';
+import { isCallOf, argumentsOf } from '../editing/calls.js';
+import { insertion } from '../editing/edits.js';
+import type { Change } from '../editing/proposal.js';
+import type { Tracker } from './tracker.js';
+
+/** A promise, or a function that gives one at each call. */
+export interface Handle {
+  readonly node: TS.Node;
+  readonly isFunction: boolean;
+}
+
+const CHAINING = /\.(then|catch|finally)$|^Promise\.(all|allSettled|resolve)$/;
+
+/** The whole expression that a promise is a link or a member of. */
+function chainAround(node: TS.Node): TS.Node {
+  const { parent } = node;
+  const isWrapper = ts.isParenthesizedExpression(parent) || ts.isAsExpression(parent) || ts.isNonNullExpression(parent);
+  if (isWrapper || (isCallOf(parent, CHAINING) && parent.expression !== node)) return chainAround(parent);
+  if (ts.isPropertyAccessExpression(parent) && isCallOf(parent.parent, CHAINING)) return chainAround(parent.parent);
+  return ts.isArrayLiteralExpression(parent) && isCallOf(parent.parent, CHAINING) ? chainAround(parent) : node;
+}
+
+/** Whether the function around a promise does not settle before it. */
+function isPassedOn({ parent }: TS.Node): boolean {
+  return (
+    ts.isAwaitExpression(parent) ||
+    ts.isReturnStatement(parent) ||
+    ts.isArrowFunction(parent) ||
+    ts.isForOfStatement(parent)
+  );
+}
+
+function asHandle(job: TS.Node): Handle | undefined {
+  const usesThis = !ts.isArrowFunction(job) && descendants(job).some(({ kind }) => kind === ts.SyntaxKind.ThisKeyword);
+  return usesThis && isFunction(job) ? undefined : { node: job, isFunction: true };
+}
+
+/** Follows a promise out through its callers. `outer` are the calls that led to it, innermost first. */
+function letGo(promise: TS.Node, outer: readonly TS.Node[]): Handle | undefined {
+  const chain = chainAround(promise);
+  const owner = enclosingFunction(chain);
+  const here = { node: promise.parent === chain.parent ? promise : chain, isFunction: false };
+  if (!isPassedOn(chain) || !owner) return ts.isExpression(chain) ? here : undefined;
+  const taker = owner.parent;
+  if (isCallOf(taker, CHAINING) || isCallOf(taker, /\.map$/)) return letGo(taker, outer);
+  const index = outer.findIndex((node) => !contains(owner, node));
+  const caller = outer[index];
+  const isInline = ts.isCallOrNewExpression(taker) && taker.expression !== owner;
+  const isWholeBody = owner.body === chain;
+  if (isInline && (!caller || caller === taker || contains(caller, owner))) return isWholeBody ? here : asHandle(owner);
+  const named = caller && argumentsOf(caller).find((argument) => argument.getText() === declaredName(owner));
+  if (named) return asHandle(named);
+  // A library calls it, by a way that cannot be named.
+  if (!caller || !ts.isCallExpression(caller) || !mayCall(caller, owner))
+    return isInline && !isWholeBody ? asHandle(owner) : here;
+  return letGo(caller, outer.slice(index + 1));
+}
+
+/** Whether a call is made for a function's own sake, and is not the one that gave it to a library long before. */
+function mayCall(call: TS.CallExpression, callee: TS.Node): boolean {
+  const givesFunctions = isCallOf(call, /(^|\.)(set(Interval|Timeout)|createServer|listen|on|use|schedule)$/);
+  return !givesFunctions || lastName(call.expression) === declaredName(callee);
+}
+
+/** Where the promise is that covers a wait, or a loop. */
+export function handleOf(site: Site): Handle | undefined {
+  const [node, ...outer] = [...nodesOf(site)] as [TS.Node, ...TS.Node[]];
+  if (isCallOf(node, /^set(Timeout|Immediate)$|\.(push|add|set|on|once)$/)) {
+    const promise = ts.findAncestor(node, (one) => ts.isNewExpression(one) && one.expression.getText() === 'Promise');
+    return promise && letGo(promise, outer);
+  }
+  const executor = ts.findAncestor(node, (one) => ts.isNewExpression(one) && one.expression.getText() === 'Promise');
+  return letGo(executor && !isPassedOn(chainAround(node)) ? executor : node, outer);
+}
+
+export function track({ node, isFunction }: Handle, tracker: Tracker): Change {
+  const name = tracker.use(isFunction ? 'tracked' : 'trackWork', node);
+  const isTracked = ts.isCallExpression(node.parent) && node.parent.expression.getText() === name;
+  return { near: node, edits: isTracked ? [] : [insertion(node.getStart(), `${name}(`), insertion(node.end, ')')] };
+}

@@ -33,7 +33,13 @@ function needsOf({ runs }: Shutdown, fault: Fault): Needs {
   const unstopped = verdicts
     .filter((one) => one.stopped === 'no' || isCut(one) || isLeftOn(one))
     .map(({ intake }) => intake);
-  const intakes = [...new Set([...unstopped, ...(fault.wait?.feeders ?? [])])];
+  const intakes = [
+    ...new Set([
+      ...unstopped,
+      ...(fault.wait?.feeders ?? []),
+      ...(fault.messageId === 'tooSoon' && fault.wait?.intake ? [fault.wait.intake] : []),
+    ]),
+  ];
   const lost = verdicts.flatMap(({ intake, losses }) =>
     losses.flatMap(({ unfinished }) => ((unfinished.isBackground || startsOwnJobs(intake)) && unfinished.at) || []),
   );
@@ -105,7 +111,7 @@ export const drainEverything: Remedy = {
 
   *propose(fault, shutdown, files) {
     const first = firstPlace(shutdown);
-    if (!first || ['cancels', 'cuts', 'skips', 'tooSoon'].includes(fault.messageId)) return;
+    if (['cancels', 'cuts', 'skips'].includes(fault.messageId)) return;
     const needs = needsOf(shutdown, fault);
     // A drain that was begun and let go is work like any other.
     const begun =
@@ -114,8 +120,8 @@ export const drainEverything: Remedy = {
       ? { intakes: needs.intakes.filter((one) => one !== begun.intake), work: [...needs.work, begun.begin.site] }
       : needs;
     for (const [index, at] of waitingPlaces(shutdown, all.work.length > 0).entries()) {
-      const proposal = planAt(first, at, all, fault, shutdown, files);
-      yield index === 0 ? proposal : tentative(proposal);
+      const proposal = planAt(first ?? at, at, all, fault, shutdown, files);
+      yield index === 0 && fault.messageId !== 'tooSoon' ? proposal : tentative(proposal);
     }
   },
 };

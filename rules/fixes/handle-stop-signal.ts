@@ -1,20 +1,21 @@
 import { ts, type TS } from '../../src/source/compiler.js';
 import { type Site, nodesOf } from '../../src/source/site.js';
-import { isFunction, contains } from '../../src/source/syntax.js';
+import { contains } from '../../src/source/syntax.js';
 import { formatDuration } from '../../src/timeline/messages.js';
 import type { Shutdown } from '../../src/timeline/shutdown.js';
 import type { Intake } from '../../src/timeline/timeline.js';
 import { startsOwnJobs } from '../../src/timeline/work.js';
 import type { Service, Proposal, Remedy } from '../rule.js';
 import { budgetFor } from './editing/budget.js';
-import { argumentsOf, isListening, standsAlone, receiverOf } from './editing/calls.js';
-import { insertAfter, together, insertion, insertBefore } from './editing/edits.js';
+import { argumentsOf, receiverOf } from './editing/calls.js';
+import { insertAfter, together, insertBefore } from './editing/edits.js';
 import { isAlwaysSet, mayHoldStreams } from './editing/intakes.js';
-import { freshName, isTypeScript, isDeno, globalAt } from './editing/names.js';
+import { isTypeScript, isDeno, globalAt } from './editing/names.js';
 import { type Change, offer, tentative } from './editing/proposal.js';
 import { statementOf, siblingsOf } from './editing/statements.js';
 import { literal } from './editing/style.js';
 import { budgetConstant, watchdogCode } from './editing/watchdog.js';
+import { listenToo } from './steps/listening.js';
 import { nameAtStart, stopExpression } from './steps/stopping.js';
 
 function limitsOf({ deployment, settings }: Service): Pick<Shutdown, 'grace' | 'settings'> {
@@ -22,32 +23,6 @@ function limitsOf({ deployment, settings }: Service): Pick<Shutdown, 'grace' | '
   const given = settings.graceMs === undefined ? undefined : { ms: settings.graceMs, at: undefined, source: '' };
   const known = given ?? (grace && { ms: grace.ms, at: grace.at, source: `under ${grace.platform}` });
   return { settings, grace: known && { ...known, isStated: false } };
-}
-
-/** Has the listener for another stop signal hear this one too. */
-function listenToo(registration: TS.Node, signal: string): Change | undefined {
-  const statement = statementOf(registration);
-  const [name, listener] = argumentsOf(registration);
-  if (!isListening(registration) || !name || !listener || !ts.isStringLiteralLike(name) || !standsAlone(registration))
-    return undefined;
-  const listen = (one: string, code: string): string => `${registration.expression.getText()}(${one}, ${code});`;
-  const wanted = literal(signal, name);
-  if (!isFunction(listener) || !listener.getText().includes('\n'))
-    return {
-      near: name,
-      edits: insertAfter(statement, [listen(wanted, listener.getText().replace(name.text, signal))]),
-    };
-  const shutdown = freshName('shutdown', name);
-  const untyped = isTypeScript(name) ? listener.parameters.filter(({ type }) => !type) : [];
-  const edits = together(
-    [
-      { start: registration.getStart(), end: listener.getStart(), text: `const ${shutdown} = ` },
-      ...untyped.map(({ end }) => insertion(end, ': NodeJS.Signals')),
-      { start: listener.end, end: registration.end, text: '' },
-    ],
-    insertAfter(statement, [listen(name.getText(), shutdown), listen(wanted, shutdown)]),
-  );
-  return siblingsOf(statement).length > 0 ? { near: name, edits } : undefined;
 }
 
 /** NestJS drains its own server and runs its hooks, once it is told to listen. */

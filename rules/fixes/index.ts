@@ -17,12 +17,13 @@ import { spareWork } from './spare-work.js';
 import { requireDrainTimeout } from './require-drain-timeout.js';
 import { stopIntakeFirst } from './stop-intake-first.js';
 import { failsWhenClean } from '../../src/timeline/shutdown.js';
+import { capTotal } from './cap-total.js';
 
 /** A rule's own remedy makes the smallest edit, and so comes before the general ones. */
 const BY_RULE: Readonly<Record<string, readonly Remedy[]>> = {
   'await-background-work': [drainEverything],
   'await-drain': [awaitDrain, drainEverything],
-  'budget-within-grace': [budgetWithinGrace],
+  'budget-within-grace': [budgetWithinGrace, capTotal],
   'clear-budget-timer': [clearBudgetTimer],
   'close-resources-last': [closeResourcesLast, drainEverything],
   'close-streams-first': [closeStreamsFirst],

@@ -7,6 +7,7 @@ import { isInExportingFile } from './editing/names.js';
 import { offer, tentative } from './editing/proposal.js';
 import { isShared } from './editing/sharing.js';
 import { isConciseBody, neighbourOf, siblingsOf, statementOf } from './editing/statements.js';
+import { listenToo } from './steps/listening.js';
 
 /** Takes out an exit that is the last thing its function does: anything after it would now run. */
 function withoutExit(exit: TS.Node): Edits {
@@ -30,7 +31,12 @@ export const noCompetingExit: Remedy = {
     // A module that exports things may be loaded by programs in which no other listener exits.
     const source = node.getSourceFile();
     const isLent = other.registration.node.getSourceFile() !== source && isInExportingFile(node);
-    const proposal = offer({ near: node, edits: withoutExit(node) }, 'removeExit', data);
+    // The signals that only this listener hears would no longer end the process.
+    const unheard = [...handler.signals].filter((signal) => !other.handler?.signals.has(signal));
+    const listening = unheard.map((signal) => listenToo(other.registration.node, signal));
+    const removal = { near: node, edits: withoutExit(node) };
+    const proposal =
+      offer([removal, ...listening], 'removeExit', data) ?? tentative(offer(removal, 'removeExit', data));
     return isLent || isShared(node, handler) ? tentative(proposal) : proposal;
   },
 };

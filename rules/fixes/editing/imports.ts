@@ -26,7 +26,7 @@ function isDirective(statement: TS.Statement): boolean {
 
 export function isCommonJs(source: TS.SourceFile): boolean {
   if (isTypeScript(source) || source.fileName.endsWith('.mjs') || ts.isExternalModule(source)) return false;
-  return !source.statements.some(awaits);
+  return !source.statements.some((statement) => !isFunction(statement) && awaits(statement));
 }
 
 /** The first statement after a file's opening imports. */

@@ -80,7 +80,7 @@ export function firstPlace(shutdown: Shutdown): Place | undefined {
   return step ? { anchor: step } : { anchor: body, isAtEnd: true };
 }
 
-/** Where a new wait can stand, likeliest first: after the drains that there are, and before the closes, the last words and the exit. */
+/** Where a new wait can stand, likeliest first: after the drains that there are, and before the closes, the watchdog's end, the last words and the exit. */
 export function waitingPlaces(shutdown: Shutdown, followsDrains: boolean): Place[] {
   const { handler, runs, settings } = shutdown;
   const { clean } = runs;
@@ -88,10 +88,17 @@ export function waitingPlaces(shutdown: Shutdown, followsDrains: boolean): Place
   const since = Math.max(0, ...drains.map(({ begin }) => begin.order));
   const isBarrier = (event: Event): boolean =>
     (event.kind === 'close' && !event.resource.isProjects) ||
-    (event.kind === 'exit' && event.by === 'project' && !isWatchdogExit(event)) ||
+    (event.kind === 'exit' && event.by === 'project' && (event.status === 0 || !isWatchdogExit(event))) ||
     (event.kind === 'log' && claimsSuccess(event, settings.successWords));
   const closes = waitsOf(clean, handler).flatMap(({ kind, begin }) => (kind === 'drain' ? [] : begin));
-  const barriers = [...clean.events.filter((event) => event.handler === handler && isBarrier(event)), ...closes]
+  const disarmed = clean.timers.flatMap(({ cleared, polls }) =>
+    cleared?.handler === handler && !polls ? cleared : [],
+  );
+  const barriers = [
+    ...clean.events.filter((event) => event.handler === handler && isBarrier(event)),
+    ...closes,
+    ...disarmed,
+  ]
     .filter(({ order }) => order > since)
     .sort((one, other) => one.order - other.order);
   const body = bodyOf(shutdown);

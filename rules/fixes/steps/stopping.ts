@@ -110,9 +110,7 @@ function stopAtStart(intake: Intake, tracker: Tracker): Part {
   const stop = stopExpression(intake, name, statement, mayBeUnset);
   const line = `${tracker.use('onStop', statement)}(() => ${stop});`;
   const added = ts.isReturnStatement(statement) ? insertBefore(statement, [line]) : insertAfter(statement, [line]);
-  return stop && !ts.isPropertyDeclaration(holder?.parent ?? statement)
-    ? { near: statement, edits: together(edits, added) }
-    : undefined;
+  return stop && !ts.isClassLike(statement) ? { near: statement, edits: together(edits, added) } : undefined;
 }
 
 /** `first` is where the shutdown begins, and `at` where it waits. */

@@ -50,26 +50,22 @@ function asHandle(job: TS.Node): Handle | undefined {
 function letGo(promise: TS.Node, outer: readonly TS.Node[]): Handle | undefined {
   const chain = chainAround(promise);
   const owner = enclosingFunction(chain);
-  const here = { node: promise.parent === chain.parent ? promise : chain, isFunction: false };
+  const here = { node: chain, isFunction: false };
   if (!isPassedOn(chain) || !owner) return ts.isExpression(chain) ? here : undefined;
   const taker = owner.parent;
   if (isCallOf(taker, CHAINING) || isCallOf(taker, /\.map$/)) return letGo(taker, outer);
+  if (ts.isCallOrNewExpression(taker) && taker.expression !== owner)
+    return owner.body === chain ? here : asHandle(owner);
   const index = outer.findIndex((node) => !contains(owner, node));
   const caller = outer[index];
-  const isInline = ts.isCallOrNewExpression(taker) && taker.expression !== owner;
-  const isWholeBody = owner.body === chain;
-  if (isInline && (!caller || caller === taker || contains(caller, owner))) return isWholeBody ? here : asHandle(owner);
   const named = caller && argumentsOf(caller).find((argument) => argument.getText() === declaredName(owner));
   if (named) return asHandle(named);
-  // A library calls it, by a way that cannot be named.
-  if (!caller || !ts.isCallExpression(caller) || !mayCall(caller, owner))
-    return isInline && !isWholeBody ? asHandle(owner) : here;
-  return letGo(caller, outer.slice(index + 1));
+  return caller && ts.isCallExpression(caller) && mayCall(caller, owner) ? letGo(caller, outer.slice(index + 1)) : here;
 }
 
 /** Whether a call is made for a function's own sake, and is not the one that gave it to a library long before. */
 function mayCall(call: TS.CallExpression, callee: TS.Node): boolean {
-  const givesFunctions = isCallOf(call, /(^|\.)(set(Interval|Timeout)|createServer|listen|on|use|schedule)$/);
+  const givesFunctions = isCallOf(call, /(^|\.)(set(Interval|Timeout)|createServer|listen|on|emit|use|schedule)$/);
   return !givesFunctions || lastName(call.expression) === declaredName(callee);
 }
 

@@ -53,7 +53,7 @@ function idleBudgets(runs: Runs): string[] {
   });
 }
 
-/** The first finding of any rule, on or off, or idle budget, that an edit brings. */
+/** What only an edit that nobody looks at must not bring: a finding of any rule, on or off, an idle budget, a louder failure. */
 export function newFault(before: Stop, after: Stop, optionsOf: OptionsOf): string | undefined {
   const faultsIn = (stop: Stop): string[] => [
     ...RULES.flatMap((rule) =>
@@ -61,7 +61,7 @@ export function newFault(before: Stop, after: Stop, optionsOf: OptionsOf): strin
     ),
     ...idleBudgets(stop.runs),
   ];
-  return surplus(faultsIn(after), faultsIn(before))[0];
+  return surplus(faultsIn(after), faultsIn(before))[0] ?? worseFailures(before.runs, after.runs)[0];
 }
 
 /** What an edit must not add to. */
@@ -98,7 +98,7 @@ function stepsOf({ events, waits }: Timeline): string[] {
 
 /** The first way in which a stop is worse than it was. */
 export function worsening(before: Stop, after: Stop): string | undefined {
-  const [harm] = [...surplus(harmsOf(after), harmsOf(before)), ...worseFailures(before.runs, after.runs)];
+  const [harm] = surplus(harmsOf(after), harmsOf(before));
   const [lost] = surplus(stepsOf(before.runs.clean), stepsOf(after.runs.clean));
   return harm ?? (lost && `a clean stop no longer gets through ${lost}`);
 }

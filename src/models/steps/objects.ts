@@ -80,9 +80,12 @@ const textOf = memoise((library: Library): string => JSON.stringify(library));
 function stopCallOf(layers: readonly Layer[]): string | undefined {
   // The base kind's own call comes before any that another package adds.
   const members = layers.toReversed().flatMap(({ kind }) => Object.entries(kind.members ?? {}));
-  return members.find(
-    ([name, member]) => /^\w+$/.test(name) && JSON.stringify(member).includes('{"stop":"this"}'),
-  )?.[0];
+  const stops = members
+    .map(([name, member]) => ({ name, steps: JSON.stringify(member) }))
+    .filter(
+      ({ name, steps }) => /^\w+$/.test(name) && steps.includes('{"stop":"this"}') && !steps.includes('{"start":'),
+    );
+  return (stops.find(({ steps }) => steps.includes('{"drain":"this"}')) ?? stops[0])?.name;
 }
 
 /** What a library emits by itself, and start-up has to hear. */

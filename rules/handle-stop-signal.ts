@@ -16,7 +16,7 @@ export const handleStopSignal: Check = {
     onlyWorkers:
       "{{platform}} sends {{signal}} to the cluster's primary, but only its workers listen for it, so at each deploy {{effect}}. Have the primary pass the signal on and wait for them.",
     hooksOff:
-      '{{platform}} stops this service with {{signal}}, but its shutdown hooks are not enabled, so none runs and {{effect}}. Call `app.enableShutdownHooks()`.',
+      '{{platform}} stops this service with {{signal}}, but its shutdown hooks are not enabled, so none runs: at each deploy {{effect}}. Call `app.enableShutdownHooks()`.',
   },
 
   inService({ deployment, signal, intakes, signals, onlyWorkersListen, unseenListener, hasIdleHooks, idleHandler }) {

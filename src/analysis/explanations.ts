@@ -41,14 +41,22 @@ function remarkOn(wait: Wait, trial: Trial | undefined, exit: Moment | undefined
   return wait.isUncertain && !(trial && boundOf(trial)) ? 'uncertain' : undefined;
 }
 
+/** A timer that was armed at the signal leaves a wait that begins later that much less. */
+function boundMsOf(wait: Wait, trial: Trial): number | undefined {
+  const bound = boundOf(trial);
+  const armed = bound?.cause?.timer.armed;
+  const isFromSignal =
+    armed && !armed.cause && armed.at === 0 && armed.order < trial.wait.begin.order && !bound.cause?.timer.isSleep;
+  return bound && roundMs(Math.max(0, bound.at - (isFromSignal ? wait : trial.wait).begin.at));
+}
+
 function draftWait(wait: Wait, trials: readonly Trial[], exit: Moment | undefined): Draft {
   const trial = trials.find((other) => other.wait.key === wait.key);
-  const bound = trial && boundOf(trial);
   return {
     kind: wait.kind === 'drain' ? 'drain' : 'wait',
     moment: wait.begin,
     endMs: (wait.left ?? wait.end ?? exit)?.at,
-    more: { boundMs: trial && bound && roundMs(bound.at - trial.wait.begin.at), remark: remarkOn(wait, trial, exit) },
+    more: { boundMs: trial && boundMsOf(wait, trial), remark: remarkOn(wait, trial, exit) },
   };
 }
 

@@ -108,6 +108,6 @@ export function summariseService({ program, ways, settings, grace }: Candidate):
     worstCaseMs: isKnown ? Math.max(0, ...times) : undefined,
     bounded: shutdowns.every(isBounded) && intakes.every(({ bounded }) => bounded !== 'no'),
     grace: graces[0] ?? grace(),
-    explanations: once(() => explanationsOf(stops)),
+    explanations: once(() => explanationsOf(stops.length > 0 ? stops : named.map(({ shutdown }) => shutdown))),
   };
 }

@@ -140,11 +140,16 @@ function drawStory(
 }
 
 function drawStop(explanation: Explanation, row: Row, terminal: Terminal): string[] {
-  const { clean, stuck, losses, condition } = explanation;
+  const { clean, stuck, losses, condition, signal } = explanation;
   const layout = layOut(explanation, row, terminal);
-  const isSame = !stuck.steps.some(isWait) && stuck.outcome.ending === clean.outcome.ending;
+  const isSent = row.isHandled || row.signals.includes(signal);
+  const when = [!isSent && `on ${signal}, which it is not sent`, condition && `where ${condition}`]
+    .filter(Boolean)
+    .join(', ');
+  const isSame =
+    stuck.steps.filter(isWait).every(({ remark }) => remark === 'cut') && stuck.outcome.ending === clean.outcome.ending;
   return [
-    ...(condition ? [terminal.wrap(`Where ${condition}:`, 2)] : []),
+    ...(when ? [terminal.wrap(`${when.charAt(0).toUpperCase()}${when.slice(1)}:`, 2)] : []),
     drawStory('When all goes well', clean, layout, terminal, losses),
     isSame
       ? terminal.wrap('It waits for nothing, so a stuck job changes nothing.', 2)
@@ -152,10 +157,11 @@ function drawStop(explanation: Explanation, row: Row, terminal: Terminal): strin
   ];
 }
 
-function describeUnheard({ signals, bounded, worstCaseMs }: Row): string {
+function describeUnheard({ signals, bounded, worstCaseMs, explanations }: Row): string {
   const signal = signals.join(' or ');
   if (worstCaseMs === undefined) return `Nothing is seen to listen for ${signal}, so what it does is unknown.`;
-  return `Nothing listens for ${signal}, so ${bounded ? 'Node ends at once' : 'Node, as process 1, runs on until it is killed'}.`;
+  const isPartial = explanations().some((one) => signals.includes(one.signal));
+  return `${isPartial ? 'In one configuration nothing' : 'Nothing'} listens for ${signal}, so ${bounded ? 'Node ends at once' : 'Node, as process 1, runs on until it is killed'}.`;
 }
 
 function drawService(row: Row, { cwd }: View, terminal: Terminal): string {

@@ -6,7 +6,8 @@ import { parse } from '../source/parse.js';
 import type { Repository } from '../source/repository.js';
 import { Project } from '../startup/project.js';
 import { scanAhead } from '../startup/scan-ahead.js';
-import { Inquiry, type Knowledge, type SettingsFor } from './inquiry.js';
+import type { Knowledge, SettingsFor } from './facts.js';
+import { Inquiry } from './inquiry.js';
 import { Processes } from './processes.js';
 import type { Analysis } from './report.js';
 
@@ -41,6 +42,11 @@ export class Analyser {
   /** Another, which has worked nothing out yet. */
   afresh(): Analyser {
     return new Analyser(this.repository, this.paths);
+  }
+
+  /** Takes note that an editor's text has replaced a file's, or no longer does. */
+  noteEdit(file: string): void {
+    this.#noteChange(file);
   }
 
   /** The text test that `analyse` begins with. */

@@ -1,6 +1,3 @@
-import path from 'node:path';
-import type { Service } from '../../rules/rule.js';
-import type { Deployment, Deployments } from '../deployments/index.js';
 import type { Settings } from '../settings/settings.js';
 import { ts, type TS } from '../source/compiler.js';
 import { once } from '../source/memoise.js';
@@ -9,36 +6,17 @@ import type { Gap } from '../source/place.js';
 import type { Focus } from '../source/repository.js';
 import { nameAround } from '../startup/callers.js';
 import type { Project } from '../startup/project.js';
-import type { GraceSource } from '../timeline/shutdown.js';
 import { answersFor, type Candidate } from './answers.js';
-import { environmentsOf, runBy, variablesClause } from './environments.js';
-import { cutShort, distinct, guarded, lineOf, openVerdicts, unreached } from './gaps.js';
-import { graceOf } from './grace.js';
-import { asDeployed, doubtsAbout, lateRouterOf, stopTimeOf } from './platform.js';
+import { candidateOf, loadsHandler } from './candidates.js';
+import { Facts, type Knowledge, type SettingsFor } from './facts.js';
+import { recordEach, recordUnasked } from './recording.js';
+import { distinct, guarded, lineOf, unreached } from './gaps.js';
 import type { Process } from './process.js';
-import type { Processes } from './processes.js';
 import type { Analysis, Answers } from './report.js';
-import { Programs, type Host, type Program } from './programs.js';
+import { Programs, type Host } from './programs.js';
 import { Roles } from './roles.js';
-import { servicesOf } from './services.js';
 import { summariseHandler } from './summary.js';
 import { componentGaps, markFailures } from './unread.js';
-
-export type SettingsFor = (file: string) => Settings;
-
-/** What has been worked out under one set of settings. */
-export interface Knowledge {
-  readonly deployments: Deployments;
-  readonly processes: Processes;
-}
-
-/** The deployments of a program, and those of them that run it with one set of variables. */
-interface Placing {
-  readonly host: Host | undefined;
-  readonly all: readonly Deployment[];
-  readonly running: readonly Deployment[];
-  readonly isUsual: boolean;
-}
 
 /** The work for one request: finds the programs behind the handlers of some files, and gathers what they leave. */
 export class Inquiry {
@@ -47,6 +25,7 @@ export class Inquiry {
   readonly candidates = new Set<string>();
   /** Those that no import names, each with the programs that load it all the same: by a computed path, say. */
   readonly #strays = new Map<string, Set<Process>>();
+  readonly #facts: Facts;
   readonly #roles: Roles;
   readonly #programs: Programs;
   /** By package, the program that stands for the framework which loads its modules. */
@@ -63,6 +42,7 @@ export class Inquiry {
     private readonly settingsFor: SettingsFor,
     private readonly know: (settings: Settings) => Knowledge,
   ) {
+    this.#facts = new Facts(project, settingsFor, know);
     this.#roles = new Roles(project, paths, settingsFor, (file) => know(settingsFor(file)).deployments);
     this.#programs = new Programs(this.#roles);
   }
@@ -75,14 +55,14 @@ export class Inquiry {
     for (const file of wanted) this.#consider(file);
     if (focus) this.#widen(focus);
     for (const { entry } of this.#starts())
-      guarded({ file: entry, line: 1 }, this.#gaps, () => this.#meet(this.#processAt(entry)));
+      guarded({ file: entry, line: 1 }, this.#gaps, () => this.#meet(this.#facts.processAt(entry)));
 
     let done = 0;
     for (const file of candidates) {
       onProgress?.(done++, candidates.size);
       this.#check(file);
     }
-    for (const process of this.#tried) this.#checkUnasked(process);
+    for (const process of this.#tried) recordUnasked(this.#facts, this.#programs, process);
     const services = this.#programs.all.filter((program) => !this.#programs.isTool(program));
     const shutdowns = services.flatMap(({ id: service, entry, shutdowns }) =>
       [...shutdowns.values()].map((one) => ({ ...one, service, entry })),
@@ -144,10 +124,6 @@ export class Inquiry {
     this.#gaps.push(...componentGaps(project.repository, focus, this.settingsFor));
   }
 
-  #processAt(entry: string): Process {
-    return this.know(this.settingsFor(entry)).processes.at(entry);
-  }
-
   #meet(process: Process): void {
     const focus = this.#focus();
     if (this.#tried.has(process)) return;
@@ -185,7 +161,8 @@ export class Inquiry {
       for (const process of found ?? []) {
         earlier.add(process);
         this.#meet(process);
-        for (const host of this.#hostsOf(process, target, hosts)) this.#recordEach(target, process, host, settings);
+        for (const host of this.#hostsOf(process, target, hosts))
+          recordEach(this.#facts, this.#programs, target, process, host, settings);
       }
     }
   }
@@ -217,20 +194,6 @@ export class Inquiry {
     return this.#roles.isAside(file) && !this.#strays.has(file) && this.#isForTools(file);
   }
 
-  /** A listener that a library adds of its own accord has no registration to be found by. */
-  #checkUnasked(process: Process): void {
-    const handlers = [process, ...process.variants].flatMap((one) => [...one.handlers.keys()]);
-    for (const target of new Set(handlers.flatMap(({ isUnasked, registrations }) => (isUnasked ? registrations : []))))
-      this.#recordEach(target, process, undefined, this.settingsFor(lineOf(target).file));
-  }
-
-  #recordEach(target: TS.Node, process: Process, host: Host | undefined, settings: Settings): void {
-    const all = this.know(settings).deployments.all.filter(({ entry }) => entry === (host ?? process).entry);
-    for (const [run, running] of environmentsOf(process, all))
-      for (const one of [run, ...run.variants])
-        this.#record(target, one, settings, { host, all, running, isUsual: run === process });
-  }
-
   #isCalled(target: TS.Node): boolean {
     const { project } = this;
     return (
@@ -246,92 +209,23 @@ export class Inquiry {
     return isWanted(target) || this.project.callersOf(target, this.project.repository.root).some(isWanted);
   }
 
-  #record(target: TS.Node, process: Process, settings: Settings, { host, all, running, isUsual }: Placing): void {
-    const { root } = this.project.repository;
-    const { file } = lineOf(target);
-    // A service's own grace period holds for a handler that it takes from another package.
-    const own = this.settingsFor((host ?? process).entry);
-    const grace = this.#graceOf(running, all, own.graceMs === undefined ? settings : own);
-    const condition =
-      [!isUsual && variablesClause(running, root), process.condition].filter(Boolean).join(' and ') || undefined;
-    const program = this.#programs.add(process, host);
-    for (const [handler, rehearsed] of process.handlers) {
-      if (!handler.registrations.includes(target)) continue;
-      const runs = asDeployed(rehearsed, running, root);
-      const lateRouter = lateRouterOf(runs, running, root);
-      const first = this.project
-        .registrationsIn(file, settings)
-        .findIndex((node) => handler.registrations.includes(node));
-      const id = `${path.posix.relative(root, file)}#${handler.isUnasked ? handler.library : first + 1}`;
-      const key = `${id}?${condition}`;
-      // A start by force has one gap that stands for all its doubts.
-      const open = process.isForced ? [] : openVerdicts(runs);
-      program.gaps.push(
-        ...process.gaps.filter((gap) => !open.some(({ file, line }) => file === gap.file && line === gap.line)),
-        ...cutShort(target, runs),
-        ...running.flatMap((deployment) => doubtsAbout(deployment, runs)),
-        ...open,
-      );
-      if (!program.shutdowns.has(key))
-        program.shutdowns.set(key, {
-          id,
-          shutdown: { handler, runs, grace, settings, condition, lateRouter, early: process.early },
-        });
-    }
-  }
-
-  #graceOf(running: readonly Deployment[], all: readonly Deployment[], settings: Settings): GraceSource | undefined {
-    const timeOf = (entry: string): number => stopTimeOf(this.#processAt(entry), settings);
-    return graceOf(running, { all, settings, root: this.project.repository.root, timeOf });
-  }
-
-  /** Whether nothing imports a file, while it loads one that may hold a handler. */
-  #loadsHandler(file: string): boolean {
-    const { project } = this;
-    const home = project.packageOf(file);
-    const isLoaded = (one: string): boolean => project.importers.ancestorsOf(one, home).has(file);
-    return (
-      project.candidatesIn(home, this.settingsFor(file)).some(isLoaded) && project.importers.of(file, home).length === 0
-    );
-  }
-
   /** Every service that has a handler in the wanted files, or starts in them. */
   readonly #services = once((): Candidate[] => {
     const started = new Set(this.#starts().map(({ entry }) => entry));
     // An audit has come to these by way of their handlers.
     const roots = this.#focus()
       ? []
-      : [...this.wanted].filter((file) => this.#loadsHandler(file) && !this.#passesOver(file));
+      : [...this.wanted].filter((file) => loadsHandler(this.#facts, file) && !this.#passesOver(file));
     for (const entry of new Set([...started, ...roots]))
       guarded({ file: entry, line: 1 }, this.#gaps, () => {
-        const usual = this.#processAt(entry);
+        const usual = this.#facts.processAt(entry);
         const hears = this.settingsFor(entry).signals.some((signal) => usual.signals.has(signal));
         if (started.has(entry) || hears) for (const process of [usual, ...usual.variants]) this.#programs.add(process);
       });
-    return this.#programs.all.flatMap((program) => {
-      if (this.#programs.isTool(program)) return [];
-      const settings = this.settingsFor(program.entry);
-      const deployments = this.know(settings).deployments.all.filter(({ entry }) => entry === program.entry);
-      const ways =
-        guarded({ file: program.entry, line: 1 }, program.gaps, () => this.#waysOf(program, deployments)) ?? [];
-      return { program, ways, settings, grace: once(() => this.#graceOf(deployments, deployments, settings)) };
-    });
+    return this.#programs.all.flatMap((program) =>
+      this.#programs.isTool(program) ? [] : candidateOf(this.#facts, program, this.wanted.has(program.entry)),
+    );
   });
-
-  /** The ways in which a program is run, where it starts in the wanted files. */
-  #waysOf({ entry, subcommand, processes }: Program, deployments: readonly Deployment[]): Service[] {
-    const isSeenToStart = [...processes].some(({ isForced }) => !isForced);
-    if (!this.wanted.has(entry) || !isSeenToStart) return [];
-    return (deployments.length > 0 ? deployments : [undefined]).flatMap((deployment) => {
-      const usual = deployment ? runBy(deployment, this.#processAt(entry)) : this.#processAt(entry);
-      const starts = [usual, ...usual.variants];
-      const family = starts.filter((one) => one.subcommand === subcommand);
-      const siblings = starts.filter((one) => one.subcommand !== subcommand);
-      // Which subcommand a platform runs is not known, so it is taken to be one that is ready for it.
-      if (!family[0]?.runs[0] && siblings.some(({ runs, intakes }) => runs.length > 0 && intakes.length > 0)) return [];
-      return servicesOf(this.project, deployment, family, this.settingsFor(entry));
-    });
-  }
 
   #answers(): Answers {
     const { project, settingsFor } = this;

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { accepts, keyOf, tally, VERSION, type BaselineEntry } from '../settings/baseline.js';
+import { accepts, tally, VERSION, type BaselineEntry } from '../settings/baseline.js';
 import { isInside } from '../source/paths.js';
 import { writeAtomically } from './files.js';
 import type { Checked, Problem } from './result.js';

@@ -115,6 +115,7 @@ function gateOf(engine: Engine, { file, rules }: Question, projects: Projects): 
 
 function setBuffered(engine: Engine, file: string, text: string | undefined): void {
   engine.repository.setBuffer(file, text);
+  engine.analyser.noteEdit(file);
   engine.repository.answers.clear();
   engine.buffered = text === undefined ? undefined : file;
 }

@@ -41,7 +41,7 @@ export function identityOf(rule: string, file: string, code: string): string {
   return JSON.stringify([rule, file, code.replace(/\s|[;,]\s*$/g, '').replace(/["`]/g, "'")]);
 }
 
-export function keyOf({ rule, file, code }: Omit<BaselineEntry, 'count'>): string {
+function keyOf({ rule, file, code }: Omit<BaselineEntry, 'count'>): string {
   return identityOf(rule, file, code);
 }
 

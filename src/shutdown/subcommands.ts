@@ -8,6 +8,7 @@ import { leadsToHandler } from './phases/pruning.js';
 import { LEADS } from './program.js';
 
 const PARSERS = ['commander', '@commander-js/extra-typings', 'yargs', 'yargs/yargs', 'cac', 'sade'];
+const NAMING_CALLS = ['command', 'name', 'Command', 'createCommand'];
 const SUBJECT = 'subcommand';
 
 /** The first word of the nearest `.command('serve <port>')` or `new Command('serve')` in a chain of calls. */
@@ -15,7 +16,7 @@ function nameIn(node: TS.Node): string | undefined {
   if (ts.isPropertyAccessExpression(node)) return nameIn(node.expression);
   if (!ts.isCallExpression(node) && !ts.isNewExpression(node)) return undefined;
   const [first] = node.arguments ?? [];
-  const isNaming = /^(command|name|Command|createCommand)$/.test(lastName(node.expression));
+  const isNaming = NAMING_CALLS.includes(lastName(node.expression));
   return isNaming && first && ts.isStringLiteralLike(first) ? first.text.split(' ')[0] : nameIn(node.expression);
 }
 

@@ -21,6 +21,7 @@ describe('presets', () => {
     expect(drain.configs.recommended.rules).toEqual({
       ...named(codeRules.filter((rule) => rule.preset === 'recommended')),
       'drain/await-background-work': 'warn',
+      'drain/wait-for-load-balancer': 'warn',
     });
     expect(drain.configs.recommended.rules).not.toHaveProperty('drain/distinct-exit-code');
     expect(drain.rules).not.toHaveProperty('forward-stop-signal');

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { FAULTY, project, RULE, SPLIT } from '../audit/project.js';
-import { eslintIn } from './lint.js';
+import { eslintIn, messagesOf } from './lint.js';
 
 const SERVER =
   "import http from 'node:http';\nhttp.createServer((request, response) => response.end()).listen(8080);\n";
@@ -16,6 +16,13 @@ it('reports a missing handler in the entry file', async () => {
   const manifest = JSON.stringify({ type: 'module', scripts: { start: 'node main.js' } });
   const { root } = project({ 'package.json': manifest, 'main.js': "import './server.js';\n", 'server.js': SERVER });
   expect(await reportsIn(root)).toEqual(['main.js:1 drain/handle-stop-signal']);
+});
+
+it('sees a handler that is typed into an entry file before it is saved', async () => {
+  const { root } = project({ 'package.json': '{ "scripts": { "start": "node main.js" } }', 'main.js': SERVER });
+  const rulesIn = async (text) => (await messagesOf(eslintIn(root), 'main.js', text)).map(({ ruleId }) => ruleId);
+  expect(await rulesIn(SERVER)).toEqual(['drain/handle-stop-signal']);
+  expect(await rulesIn(FAULTY)).toEqual([`drain/${RULE}`]);
 });
 
 it('passes over a tool, unless it is run in its folder', async () => {

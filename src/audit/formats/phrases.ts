@@ -75,7 +75,7 @@ export function describeWorstCase({ bounded, worstCaseMs }: Pick<HandlerSummary,
   return worstCaseMs === undefined ? 'unknown' : duration(worstCaseMs);
 }
 
-export function describeProblems(problems: readonly Problem[]): string {
+function describeProblems(problems: readonly Problem[]): string {
   const { errors, warnings } = countBySeverity(problems);
   return (
     [errors && count(errors, 'error'), warnings && count(warnings, 'warning')].filter(Boolean).join(', ') ||

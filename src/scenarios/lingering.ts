@@ -15,12 +15,13 @@ function isHolding({ owner }: Scheduled): boolean {
 
 /** An interval that clears itself on some tick, or a timer that does not always set itself again, may end by itself. */
 function mayEndItself({ owner, intake }: Scheduled): boolean {
-  const { callback, repeats } = (owner as TimerHandle).request;
+  const { callback, repeats, isSleep } = (owner as TimerHandle).request;
   const isConditional = (node: TS.Node): boolean =>
     ts.isIfStatement(node) || ts.isCatchClause(node) || ts.isConditionalExpression(node);
   if (!repeats) {
     const outer = ts.findAncestor(intake?.site.node, ts.isFunctionLike);
-    return outer === undefined || descendants(outer).some(isConditional);
+    // Whether a function that sleeps calls itself again, as a retry does, is decided elsewhere.
+    return isSleep || outer === undefined || descendants(outer).some(isConditional);
   }
   const node = closureOf(callback)?.node;
   const clears = (inner: TS.Node): boolean =>

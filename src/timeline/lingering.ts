@@ -20,7 +20,10 @@ function doubtAbout({ kind, site, intake }: Handle, clean: Timeline): Site | und
   );
   const mayClose = (name: string): boolean =>
     intake ? mayStopIntake(name) : closesStore(name) || suggests('endsSomething', name.split('.').at(-1) ?? '');
-  return (twin ?? eventsOf(clean, 'unseen').find(({ name }) => kind !== 'timer' && mayClose(name)))?.site;
+  const call = twin ?? eventsOf(clean, 'unseen').find(({ name }) => kind !== 'timer' && mayClose(name));
+  // A framework closes the adapters and plugins that it was given, which may own the client.
+  const framework = clean.listeners.find(({ handler }) => kind === 'client' && (!handler || handler.library));
+  return call?.site ?? framework?.registration;
 }
 
 /** Whether another finding or gap says already why the process may stay. */

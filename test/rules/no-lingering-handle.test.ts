@@ -37,6 +37,17 @@ testRule('no-lingering-handle', [
     `let left = 9; const timer = setInterval(() => --left || clearInterval(timer), 9);`,
   ),
   ends('a timer that retries a few times', `(function retry(left) { if (left) setTimeout(retry, 9, left - 1); })(50);`),
+  ends(
+    'a call that sleeps and tries again',
+    `import { api } from 'some-api';
+    const pause = () => new Promise((resolve) => setTimeout(resolve, 500));
+    async function load() { if (await api.get()) { await pause(); return load(); } }
+    load();`,
+  ),
+  silent(
+    'a client that a framework may close',
+    `${SERVER}\n${REDIS}\nimport gracefulShutdown from 'http-graceful-shutdown';\ngracefulShutdown(server, { forceExit: false });`,
+  ),
   ends("a server that is unref'd", `${METRICS} metrics.unref();`),
   ends('a client that is closed', REDIS, 'await redis.quit();'),
   ends('a client that has not connected', REDIS.replace('()', '({ lazyConnect: true })')),

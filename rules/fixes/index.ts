@@ -60,7 +60,9 @@ function combined(rule: string, remedies: readonly Remedy[]): Remedies {
       const partial: Proposal[] = [];
       for (const { propose, isForAll } of remedies)
         for (const proposal of guarded(rule, () => propose?.(fault, shutdown, files))) {
-          if ((fault.hasOthers && !isForAll) || isHalfMeasure(proposal.fix, shutdown.handler)) partial.push(proposal);
+          // Small edits for each of several faults read better than one general edit for them all.
+          const leavesOthers = fault.hasOthers && (!isForAll || partial.length > 0);
+          if (leavesOthers || isHalfMeasure(proposal.fix, shutdown.handler)) partial.push(proposal);
           else yield proposal;
         }
       yield* partial.flatMap((proposal) => tentative(proposal) ?? []);

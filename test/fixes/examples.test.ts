@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { format } from 'prettier';
 import { describe, expect, it } from 'vitest';
 import { project } from '../audit/project.js';
-import { after, before, EXAMPLES, settingsFor } from './examples.js';
-import { onTerm, remedyOf, SERVER, watchdog } from './lint.js';
+import { after, before, BUDGETED, EXAMPLES, settingsFor } from './examples.js';
+import { LIMIT, onTerm, remedyOf, watchdog } from './lint.js';
 
 describe.each(EXAMPLES)('$rule $name', ({ rule, offers, program }) => {
   it(`offers ${offers} in ESLint`, () => {
@@ -22,7 +22,7 @@ it("writes every edit in the file's own style", async () => {
   const unbounded = {
     rule: 'require-drain-timeout',
     offers: 'suggestion',
-    program: SERVER + onTerm(`«|${watchdog(9000)}\n  »server.close(() => process.exit(0));`),
+    program: BUDGETED + onTerm(`«|${watchdog(LIMIT)}\n  »server.close(() => process.exit(0));`),
   };
   const examples = [unbounded, ...EXAMPLES.filter(({ offers }) => offers !== 'nothing')];
   const style = fc.record({

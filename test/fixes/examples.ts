@@ -1,4 +1,4 @@
-import { CONSUMER, onTerm, SERVER, TIMED_OUT, watchdog } from './lint.js';
+import { CONSUMER, DEFAULT_BUDGET, LIMIT, onTerm, SERVER, TIMED_OUT, watchdog } from './lint.js';
 
 /** A program in which `«old|new»` marks each change. */
 export interface Example {
@@ -10,6 +10,9 @@ export interface Example {
 
 export const before = (program) => program.replace(/«([^|]*)\|[^»]*»/g, '$1');
 export const after = (program) => program.replace(/«[^|]*\|([^»]*)»/g, '$1');
+
+/** A server, and the budget that an edit declares where nothing gives one. */
+export const BUDGETED = `${SERVER}«|${DEFAULT_BUDGET}»`;
 
 const ARMED = `${watchdog(5000)}\n  `;
 const DRAIN = 'await new Promise((resolve) => server.close(resolve));';
@@ -123,14 +126,15 @@ const BY_RULE: Record<string, [Example['offers'], string, string][]> = {
       POLLER + onTerm(`${ARMED}«|clearInterval(poller);\n  »${IDLE}\n  process.exit(0);`),
     ],
     [
-      'nothing',
-      'has no name for the timer',
-      POLLER.replace('const poller = ', '') + onTerm(`${ARMED}${IDLE}\n  process.exit(0);`),
+      'suggestion',
+      'gives the timer a name',
+      POLLER.replace('const poller = ', '«|const timer = »') +
+        onTerm(`${ARMED}«|clearInterval(timer);\n  »${IDLE}\n  process.exit(0);`),
     ],
     [
       'suggestion',
       'closes the server of a swallowed signal, with a bound',
-      SERVER + onTerm(`console.log('stopping');«|\n  ${watchdog(9000)}\n  server.close();»`, '()'),
+      BUDGETED + onTerm(`console.log('stopping');«|\n  ${watchdog(LIMIT)}\n  ${DRAIN}»`, '«|async »()'),
     ],
   ],
   'no-false-success': [
@@ -295,7 +299,7 @@ const BY_RULE: Record<string, [Example['offers'], string, string][]> = {
     [
       'suggestion',
       'waits for the server, with a bound',
-      SERVER + onTerm(`«server.close();|${watchdog(9000)}\n  ${DRAIN}»\n  process.exit(0);`, '«|async »()'),
+      BUDGETED + onTerm(`«server.close();|${watchdog(LIMIT)}\n  ${DRAIN}»\n  process.exit(0);`, '«|async »()'),
     ],
     ['suggestion', 'awaits a promise', POOL + onTerm(`${ARMED}${DRAIN}\n  «|await »pool.end();\n  process.exit(0);`)],
     [
@@ -352,7 +356,7 @@ const BY_RULE: Record<string, [Example['offers'], string, string][]> = {
     [
       'suggestion',
       'closes the server first',
-      SERVER + onTerm(`«|${watchdog(9000)}\n  server.close(() => »process.exit(0)«|)»;`, '()'),
+      BUDGETED + onTerm(`«|${watchdog(LIMIT)}\n  ${DRAIN}\n  »process.exit(0);`, '«|async »()'),
     ],
   ],
   'no-reentrant-shutdown': [

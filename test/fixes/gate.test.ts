@@ -2,7 +2,7 @@ import { lstatSync, symlinkSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { FAULTY, GIT, kubernetes, manifest, project } from '../audit/project.js';
 import { eslintIn } from '../eslint/lint.js';
-import { CONSUMER, IMAGE, onTerm, SERVER, TIMED_OUT, watchdog } from './lint.js';
+import { budget, CONSUMER, IMAGE, LIMIT, onTerm, SERVER, TIMED_OUT, watchdog } from './lint.js';
 
 const CLOSE = 'server.close(() => process.exit(0));';
 const GRACE = { 'package.json': manifest({ grace: '30s' }) };
@@ -33,7 +33,9 @@ describe('a time limit', () => {
     ['a `grace` beside an unread deployment', { 'job.nomad': 'job "api" {}', ...GRACE }, 28000],
     ['a service whose neighbour has longer', { 'video.js': SERVER, 'video.yaml': other(600, 'video.js') }, 28000],
   ])('is written for %s', async (_, files, ms) => {
-    expect((await outcomeOf({ ...deployed, ...files })).text).toContain(watchdog(ms));
+    const { text } = await outcomeOf({ ...deployed, ...files });
+    expect(text).toContain(`const ${LIMIT} = ${ms};`);
+    expect(text).toContain(watchdog(LIMIT));
   });
 
   it.each([
@@ -92,7 +94,7 @@ describe('a reload', () => {
     const shared = `${SERVER}function onSignal(signal) {\n  if (signal === 'SIGTERM') ${CLOSE}\n}\n`;
     const rest = "process.on('SIGTERM', onSignal);\nprocess.on('SIGHUP', onSignal);\n";
     expect((await outcomeOf({ ...GRACE, 'main.js': shared + rest })).text).toBe(
-      shared + onTerm(watchdog(28000), '()') + rest,
+      shared + budget() + onTerm(watchdog(LIMIT), '()') + rest,
     );
   });
 
@@ -145,7 +147,7 @@ describe('a timer', () => {
 
   it('holds the process where the stuck wait would not', async () => {
     const { text } = await outcomeOf({ ...GRACE, 'main.js': CONSUMER + onTerm(`${body}\n  process.exit(0);`) });
-    expect(text).toContain(watchdog(28000).replace('.unref()', ''));
+    expect(text).toContain(watchdog(LIMIT).replace('.unref()', ''));
   });
 
   it.each([

@@ -26,6 +26,15 @@ export function watchdog(ms, indent = '  ') {
   return ['setTimeout(() => {', `  ${TIMED_OUT}`, '  process.exit(1);', `}, ${ms}).unref();`].join(`\n${indent}`);
 }
 
+export const LIMIT = 'SHUTDOWN_BUDGET_MS';
+
+/** The constant that an edit declares for its watchdog. */
+export function budget(ms = 28000, below = 'the grace period of 30 s') {
+  return `// Must stay below ${below}.\nconst ${LIMIT} = ${ms};\n`;
+}
+
+export const DEFAULT_BUDGET = budget(9000, "the platform's grace period, which is 10 s under Docker");
+
 /** A handler of `SIGTERM`. The body's lines after the first carry their own indentation. */
 export function onTerm(body, head = 'async ()') {
   return `process.once('SIGTERM', ${head} => {\n  ${body}\n});\n`;

@@ -60,5 +60,7 @@ export function isCertainLimit(ms: number, shutdown: Shutdown): boolean {
 export function reasonFor({ grace, settings }: Limits, ms: number): string[] {
   const rule = `Must stay below the ${grace ? `grace period of ${formatDuration(grace.ms)}` : "platform's grace period"}`;
   if (grace?.at) return [rule, `(${grace.source.replace(/\s+/g, ' ')}).`];
-  return [grace || ms === settings.budgetMs ? `${rule}.` : `${rule}, which is 10 s under Docker.`];
+  return [
+    grace || ms === settings.budgetMs || ms > DEFAULT_BUDGET_MS ? `${rule}.` : `${rule}, which is 10 s under Docker.`,
+  ];
 }

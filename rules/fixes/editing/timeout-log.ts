@@ -21,8 +21,10 @@ function loggerAt(at: TS.Node): string | undefined {
     .filter(({ expression }) => lastName(expression) !== 'console' && suggests('logger', lastName(expression)))
     .filter((method) => /^[\w.]+$/.test(method.getText()) && meansTheSameAt(method, at));
   // One that is given a topic first, or that only has `log`, is of the project's own design.
-  const isUsual = (method: TS.PropertyAccessExpression): boolean =>
-    method.name.text !== 'log' && argumentsOf(method.parent)[0]?.getText().includes(' ') === true;
+  const isUsual = ({ name, parent }: TS.PropertyAccessExpression): boolean => {
+    const [first, second] = argumentsOf(parent);
+    return name.text !== 'log' && (!second || first?.getText().includes(' ') === true);
+  };
   return methods
     .filter(isUsual)
     .sort((one, other) => distance(one) - distance(other))[0]

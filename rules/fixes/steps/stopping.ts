@@ -113,6 +113,13 @@ function stopAtStart(intake: Intake, tracker: Tracker): Part {
   return stop && !ts.isClassLike(statement) ? { near: statement, edits: together(edits, added) } : undefined;
 }
 
+/** Names an intake that has no name, if the code at some place would see that name. */
+function newNameFor(intake: Intake, at: TS.Node): { name: string; edits: Edits } | undefined {
+  const named = nameAtStart(intake);
+  if (!named || named.holder) return undefined;
+  return contains(named.statement.parent, at) && named.statement.end <= at.pos ? named : undefined;
+}
+
 /** `first` is where the shutdown begins, and `at` where it waits. */
 export function stoppingOf(intake: Intake, first: TS.Node, at: TS.Node, tracker: Tracker): Stopping {
   const { node } = intake.site;
@@ -122,10 +129,13 @@ export function stoppingOf(intake: Intake, first: TS.Node, at: TS.Node, tracker:
   const stopsAtOnce = startsOwnJobs(intake);
   const place = stopsAtOnce ? first : at;
   const holder = holderOf(intake, place);
-  if (!holder) return { parts: [stopAtStart(intake, tracker)], statement: abort(first, tracker) };
-  const [name, isSet] = [holder.getText(), isAlwaysSet(holder)];
+  const named = holder ? { name: holder.getText(), edits: [] } : newNameFor(intake, place);
+  if (!named) return { parts: [stopAtStart(intake, tracker)], statement: abort(first, tracker) };
+  const { name, edits } = named;
+  const isSet = !holder || isAlwaysSet(holder);
+  const parts = holder ? [] : [{ near: node, edits }];
   const stop = stopExpression(intake, name, place, !isSet);
   if (!stop) return { parts: [undefined] };
-  if (!stopsAtOnce) return { parts: [], promise: stop };
-  return { parts: [], statement: `${isSet || intake.kind !== 'timer' ? '' : `if (${name}) `}${stop};` };
+  if (!stopsAtOnce) return { parts, promise: stop };
+  return { parts, statement: `${isSet || intake.kind !== 'timer' ? '' : `if (${name}) `}${stop};` };
 }

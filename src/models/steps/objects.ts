@@ -149,7 +149,7 @@ export class LibraryObject {
       isScheduler: layers[0]?.library.category === 'scheduler',
       stopCall: stopCallOf(layers),
       made: site,
-      stopsByCallback: layers.some(({ library }) => library.name === 'node:net'),
+      stopsByCallback: layers.some(({ library }) => library.packages.includes('node:net')),
     };
     if (!machine.intakes.states.has(this.#intake))
       machine.intakes.add(this.#intake, { thing: this.thing, holdsStreams: this.holdsStreams });

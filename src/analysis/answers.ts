@@ -62,7 +62,7 @@ function gapsOf({ program, ways }: Candidate, summary: ServiceSummary): Gap[] {
         .flatMap(unheard)
         .slice(0, 1),
     ];
-  const isEmpty = own.length === 0 && ![...program.processes].some(hasIntake) && mayHideIntake(program);
+  const isEmpty = own.length === 0 && summary.intakes.length === 0 && mayHideIntake(program);
   return isEmpty && ways.length > 0 ? [noIntake(program.entry)] : own;
 }
 

@@ -5,7 +5,7 @@ import { ts, type TS } from '../source/compiler.js';
 import type { Gap, Line } from '../source/place.js';
 import { calleeOf, ownNodeOf, placeOf } from '../source/site.js';
 import { lingeringOf } from '../timeline/lingering.js';
-import { eventsOf, mistakesIn } from '../timeline/shutdown.js';
+import { eventsOf, mistakesIn, type Shutdown } from '../timeline/shutdown.js';
 import { heldOpenOf } from '../timeline/streams.js';
 import type { Runs } from '../timeline/timeline.js';
 import { endOf, verdictsOf } from '../timeline/verdicts.js';
@@ -121,4 +121,20 @@ export function keyOfGap({ file, line, reason }: Gap): string {
 
 export function distinct(gaps: readonly Gap[]): Gap[] {
   return [...new Map(gaps.map((gap) => [keyOfGap(gap), gap])).values()];
+}
+
+/** The gap of a time limit whose length cannot be worked out, where there is a grace period for it to outlast. */
+export function unknownBudget({ handler, runs, grace }: Pick<Shutdown, 'handler' | 'runs' | 'grace'>): Gap[] {
+  const exit = grace && endOf(runs.stuckWork);
+  const timer = exit?.cause?.timer;
+  if (!timer?.isAssumed || timer.byLibrary || timer.armed.handler !== handler) return [];
+  const { site } = timer.armed;
+  return [
+    {
+      ...lineOf(site.node),
+      reason: `The delay of ${quote(site)} cannot be worked out, so whether it fits in the grace period is unknown.`,
+      verdict: 'grace',
+      remedy: 'Give it a default that is a plain number, or set its variable in the deployment.',
+    },
+  ];
 }

@@ -2,6 +2,7 @@ import type { Machine } from '../interpreter/machine.js';
 import { accountForWork } from '../scenarios/accounts.js';
 import { interrupt, rehearse } from '../scenarios/rehearse.js';
 import { describeConfiguration } from '../shutdown/configurations.js';
+import { LIMITS } from '../shutdown/limits.js';
 import type { TS } from '../source/compiler.js';
 import type { Content } from '../source/disk.js';
 import { once } from '../source/memoise.js';
@@ -9,7 +10,7 @@ import type { Gap } from '../source/place.js';
 import { launch, type Launch } from '../startup/launch.js';
 import type { Plan } from '../startup/plan.js';
 import { Project } from '../startup/project.js';
-import { variantsOf } from '../startup/variants.js';
+import { uncheckedConfiguration, variantsOf } from '../startup/variants.js';
 import { eventsOf } from '../timeline/shutdown.js';
 import type { EarlyRun, Handler, Intake, Runs } from '../timeline/timeline.js';
 
@@ -37,6 +38,8 @@ export interface Process {
   readonly condition: string | undefined;
   /** The same program in its other configurations. */
   readonly variants: readonly Process[];
+  /** What its rehearsal took, with theirs. */
+  readonly steps: number;
   readonly variables: Plan['env'];
   /** Rehearses it with other variables or assumptions. */
   readonly again: (changes: Partial<Pick<Plan, 'env' | 'configuration'>>) => Process;
@@ -61,12 +64,25 @@ function interrupter({ plan }: Launch, project: Project): Process['early'] {
   return once(() => interrupt(launch(project, { ...plan, isInterrupted: true }).machine));
 }
 
+function rehearseVariants(usual: Launch, project: Project, isStarted: boolean): Process[] {
+  let steps = 0;
+  return variantsOf(project, usual).flatMap((variant) => {
+    if (steps > LIMITS.variantSteps) {
+      usual.machine.addGap(uncheckedConfiguration(variant.plan.entry, variant.plan.configuration ?? new Map()));
+      return [];
+    }
+    const process = signalled(variant, project, isStarted);
+    steps += process.steps;
+    return process;
+  });
+}
+
 /** Sends the stop signals to a program that has started, and keeps only what the rules need of it. */
 export function signalled(launched: Launch, project: Project, isStarted = false): Process {
   const { machine, plan, sawStartup, files } = launched;
   const { entry, configuration } = plan;
   const isWorthIt = !configuration && (isStarted || machine.signals.listeners.length > 0);
-  const variants = (isWorthIt ? variantsOf(project, launched) : []).map((one) => signalled(one, project, isStarted));
+  const variants = isWorthIt ? rehearseVariants(launched, project, isStarted) : [];
   const signals = machine.signals.handled;
   const handedOver = [...machine.intakes.states].flatMap(([intake, { hasEscaped }]) => (hasEscaped ? intake : []));
   const all = rehearse(machine, machine.program.settings.signals, sawStartup, launched.checked);
@@ -91,6 +107,7 @@ export function signalled(launched: Launch, project: Project, isStarted = false)
     gaps: [...machine.gaps.values()],
     condition: configuration && describeConfiguration(configuration),
     variants,
+    steps: variants.reduce((sum, { steps }) => sum + steps, machine.allowance.steps),
     variables: plan.env,
     early: sawStartup && machine.startup.isExposed ? interrupter(launched, project) : undefined,
     again: rehearser(launched, project, isStarted),

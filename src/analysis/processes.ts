@@ -36,7 +36,7 @@ export class Processes {
   readonly #deployed: ReadonlySet<string>;
   /** By entry, the files that any of its start commands loads first. */
   readonly #preloads = new Map<string, readonly string[]>();
-  readonly #known = new Map<string, Process | undefined>();
+  readonly #known = new Map<string, readonly (Process | undefined)[]>();
 
   constructor(
     private readonly project: Project,
@@ -208,17 +208,19 @@ export class Processes {
   }
 
   #remember(key: string, make: () => Process | undefined): Process | undefined {
-    const known = this.#known.get(key);
-    const isFresh =
-      known && [...known.contents].every(([read, content]) => this.project.repository.read(read) === content);
-    if (isFresh || (this.#known.has(key) && !known)) return known;
-    const made = make();
-    this.#known.set(key, made);
-    return made;
+    const isFresh = (process: Process | undefined): boolean =>
+      !process || [...process.contents].every(([read, content]) => this.project.repository.read(read) === content);
+    const known = this.#known.get(key) ?? [];
+    const index = known.findIndex(isFresh);
+    const process = index < 0 ? make() : known[index];
+    // The one before stays too, as the gate goes to and fro between a program and its edit.
+    this.#known.set(key, [process, ...known.filter((_, at) => at !== index).slice(0, 1)]);
+    return process;
   }
 
   /** Forgets what is keyed by a place in a file that has changed, and every failure to reach a handler. */
   forget(file: string): void {
-    for (const [key, process] of this.#known) if (!process || key.includes(`>${file}:`)) this.#known.delete(key);
+    for (const [key, known] of this.#known)
+      if (known.includes(undefined) || key.includes(`>${file}:`)) this.#known.delete(key);
   }
 }

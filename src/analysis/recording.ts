@@ -4,7 +4,7 @@ import type { Deployment } from '../deployments/index.js';
 import type { Settings } from '../settings/settings.js';
 import { type TS } from '../source/compiler.js';
 import { environmentsOf, variablesClause } from './environments.js';
-import { cutShort, lineOf, openVerdicts } from './gaps.js';
+import { cutShort, lineOf, openVerdicts, unknownBudget } from './gaps.js';
 import { asDeployed, doubtsAbout, lateRouterOf } from './platform.js';
 import type { Process } from './process.js';
 import { Programs, type Host } from './programs.js';
@@ -73,6 +73,7 @@ function record(
       ...cutShort(target, runs),
       ...running.flatMap((deployment) => doubtsAbout(deployment, runs)),
       ...open,
+      ...unknownBudget({ handler, runs, grace }),
     );
     if (!program.shutdowns.has(key))
       program.shutdowns.set(key, {

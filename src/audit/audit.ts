@@ -43,7 +43,7 @@ export async function audit(scope: Scope, args: Arguments, cwd: string, onProgre
   const mustExist = args.baseline !== undefined && !args.updateBaseline;
   let entries = mustExist || existsSync(baselineFile) ? readBaseline(baselineFile) : [];
 
-  const first = check(scope, onProgress);
+  const first = check(scope, args.fix !== 'off', onProgress);
   const fixed = args.fix === 'off' ? undefined : await fixAll(scope, first, cwd, args);
   const checked = fixed?.checked ?? first;
   const notes = [...(fixed?.notes ?? [])];

@@ -76,7 +76,7 @@ function numberRepeats(problems: readonly Problem[]): Problem[] {
 }
 
 /** Runs the engine and the enabled rules over every file of the scope. */
-export function check({ units, base, targets }: Scope, onProgress?: OnProgress): Checked {
+export function check({ units, base, targets }: Scope, isFixing: boolean, onProgress?: OnProgress): Checked {
   const rules = new Set<Rule>();
   const handlers: HandlerSummary[] = [];
   const problems: Problem[] = [];
@@ -97,6 +97,7 @@ export function check({ units, base, targets }: Scope, onProgress?: OnProgress):
     const analysis = unit.analyser.analyse({ files, settingsFor, onProgress });
     const gate = gateFor({
       ...unit,
+      isFixing,
       settingsFor,
       optionsFor: (rule, file) => settingOf(rule, configOf(file)).options,
       isOn: (rule, file) => settingOf(rule, configOf(file)).severity !== 'off',

@@ -167,7 +167,7 @@ export async function fixAll(
   const isDryRun = fix === 'dry-run';
   const drafts = new Drafts(scope, cwd);
   let checked = first;
-  for (let pass = 0; pass < MAX_PASSES && drafts.pass(checked, fixesSuggestions); pass++) checked = check(scope);
+  for (let pass = 0; pass < MAX_PASSES && drafts.pass(checked, fixesSuggestions); pass++) checked = check(scope, true);
 
   const changes: FileChange[] = [];
   for (const { file, before, text, fixes, effects } of sortBy(drafts.byFile.values(), (draft) => [draft.file])) {

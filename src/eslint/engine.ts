@@ -103,6 +103,7 @@ function gateOf(engine: Engine, { file, rules }: Question, projects: Projects): 
     ...engine,
     settingsFor: settingsIn(projects),
     optionsFor,
+    isFixing: false,
     isOn: ({ name }: Rule) => rules.has(name),
   };
   const { objectionTo, files } = gateFor(around, engine.repository.answers);

@@ -9,18 +9,22 @@ import { Piece } from '../shutdown/work/piece.js';
 import { sourcesOf, type Source } from '../shutdown/work/sources.js';
 import type { TS } from '../source/compiler.js';
 import { keyOf } from '../source/site.js';
-import { eventsOf } from '../timeline/shutdown.js';
+import { drainsOf, eventsOf } from '../timeline/shutdown.js';
 import type { Intake, Runs, Timeline, Wait } from '../timeline/timeline.js';
 import { endOf } from '../timeline/verdicts.js';
 import { heldUpIn, startsOwnJobs, type Account, type HeldWork, type Pause } from '../timeline/work.js';
 import { crowd, finishOtherWork, follow, overtake, withLoopsAsleep, type Course, type Stop } from './following.js';
-import { hold, sitOut, stickNewWaits } from './holding.js';
+import { hold, isHarm, sitOut, stickNewWaits } from './holding.js';
 import { isHousekeepingCall, isPartOfJob, purposeOfJob, purposeOfServer, type Purpose } from './housekeeping.js';
 
 /** What one signal does to the work of a process. */
 export interface Accounting {
   readonly base: Scenario;
+  /** The run with no work in flight. */
+  readonly idle: Timeline;
   readonly accounts: Account[];
+  /** By `likenessOf`, a stand-in that its library's drain waited for. */
+  readonly drained: Map<string, HeldWork>;
   readonly pauses: Pause[];
   /** By key, the waits that have been seen, with a run in which each of the new ones is stuck. */
   readonly stuck: Map<string, Timeline | undefined>;
@@ -28,6 +32,12 @@ export interface Accounting {
 
 /** A timer that comes round this soon is taken to start a job while a slow one is still running. */
 const OVERLAP_MS = 5000;
+
+/** Consumers that one line makes and one line drains, as a manager of many queues does, fare alike where no work is seen. */
+function likenessOf(intake: Intake, idle: Timeline): string | undefined {
+  const drain = intake.kind === 'puller' ? drainsOf(idle).find((wait) => wait.intake === intake) : undefined;
+  return drain?.isAwaited && drain.end ? `${keyOf(intake.site, 1)}${keyOf(drain.begin.site, 4)}` : undefined;
+}
 
 /** Follows the work of one intake. */
 class Inquiry {
@@ -162,7 +172,9 @@ class Inquiry {
     if (this.#tried.has(key) || (this.#tried.size > 0 && machine.allowance.steps > this.#stepLimit)) return false;
     this.#hasHeld ||= piece.isInHand || this.intake.kind !== 'server';
     for (const accounting of this.accountings) {
-      const held = hold(machine, piece, stop, accounting.base);
+      const likeness = stop.site ? undefined : likenessOf(this.intake, accounting.idle);
+      const held = accounting.drained.get(likeness ?? '') ?? hold(machine, piece, stop, accounting.base);
+      if (likeness && !held.late.events.some(isHarm)) accounting.drained.set(likeness, held);
       stickNewWaits(machine, held, stop, accounting.base, accounting.stuck);
       this.#held.set(accounting, [...this.heldFor(accounting), held]);
       this.#isLibraryDrained ||=

@@ -18,6 +18,10 @@ import { isHousekeepingCall } from './housekeeping.js';
 /** How long after the shutdown has got as far as it can the held wait ends. */
 const LATE_MS = 3 * HELD_WORK_MS;
 
+export function isHarm(event: Event): boolean {
+  return event.kind === 'robbed' || ('unfinished' in event && !!event.unfinished);
+}
+
 /** A flag of the project's own closes a resource only if the work that sees it then fails, or leaves out a call. */
 function withRealRobberies(late: Timeline, isHarmed: boolean): Timeline {
   const isReal = (event: Event): boolean => event.kind !== 'robbed' || !event.resource.isProjects || isHarmed;
@@ -35,8 +39,7 @@ function pastPauses(heldUp: readonly Wait[], releasedAfter: (at: number) => Time
     key === wait.key && Math.abs((end?.at ?? Infinity) - (wait.end?.at ?? 0)) <= SAME_MS;
   const pause = ended.findLast((wait) => waits.some((other) => isAlike(wait, other)));
   const late = pause?.end && releasedAfter(pause.end.at);
-  const harms = (event: Event): boolean => event.kind === 'robbed' || ('unfinished' in event && !!event.unfinished);
-  return late?.events.some(harms) ? late : undefined;
+  return late?.events.some(isHarm) ? late : undefined;
 }
 
 /** A call that the piece makes when no signal comes, and has not made. */

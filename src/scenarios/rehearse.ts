@@ -49,7 +49,14 @@ function distinctSignals({ signals }: Machine, all: readonly string[]): string[]
 
 function accountingFor(signal: string, first: Timeline): Accounting {
   const base = { signal };
-  return { base, accounts: [], pauses: [], stuck: new Map(first.waits.map(({ key }) => [key, undefined])) };
+  return {
+    base,
+    idle: first,
+    drained: new Map(),
+    accounts: [],
+    pauses: [],
+    stuck: new Map(first.waits.map(({ key }) => [key, undefined])),
+  };
 }
 
 /** Sends each stop signal to a process that has started, under every scenario. */
@@ -70,7 +77,7 @@ export function rehearse(
     const runs = playScenarios(machine, base.signal);
     const stuck = new Map(runs.stuck);
     for (const [key, timeline] of afterWork) if (timeline && !stuck.has(key)) stuck.set(key, timeline);
-    return { ...runs, stuck, accounts, pauses, intakes, idleLoops, sawStartup };
+    return { ...runs, stuck, accounts, pauses, intakes, idleLoops, sawStartup, steps: machine.allowance.steps };
   });
 }
 

@@ -166,7 +166,7 @@ function playCleanAndStuck(machine: Machine, base: Scenario): [clean: Timeline, 
 export function playScenarios(
   machine: Machine,
   signal: string,
-): Omit<Runs, 'intakes' | 'accounts' | 'pauses' | 'idleLoops' | 'sawStartup'> {
+): Omit<Runs, 'intakes' | 'accounts' | 'pauses' | 'idleLoops' | 'sawStartup' | 'steps'> {
   let [clean, stuckWork] = playCleanAndStuck(machine, { signal });
   // The other runs would only go past the same limit.
   if (!clean.isComplete)

@@ -17,6 +17,10 @@ export const LIMITS = {
   intakeSteps: 60_000,
   /** The same for all the intakes of a process. */
   accountSteps: 500_000,
+  /** Evaluation steps of a program's other configurations, after which no further one is rehearsed. */
+  variantSteps: 600_000,
+  /** Evaluation steps of a program, above which only the audit's `--fix` rehearses an edit of it. */
+  listingSteps: 60_000,
   /** Routes, handlers and pieces of middleware that are followed for one intake. */
   handlers: 25,
   /** Files of a NestJS application's controllers whose routes are followed. */

@@ -1,7 +1,13 @@
 /** Starts a program again in each of its other configurations. */
 
 import { Machine } from '../interpreter/machine.js';
-import { describeConfiguration, type Alternative, type Assumption } from '../shutdown/configurations.js';
+import {
+  describeConfiguration,
+  type Alternative,
+  type Assumption,
+  type Configuration,
+} from '../shutdown/configurations.js';
+import type { Gap } from '../source/place.js';
 import { keyOf } from '../source/site.js';
 import { launch, type Launch } from './launch.js';
 import type { Project } from './project.js';
@@ -34,6 +40,15 @@ function bypassed(taken: ReadonlyMap<string, readonly Way[]>, { machine }: Launc
   return missed.length < taken.size ? missed : [];
 }
 
+export function uncheckedConfiguration(entry: string, configuration: Configuration): Gap {
+  return {
+    file: entry,
+    line: 1,
+    reason: `This program has too many configurations to check them all, such as where ${describeConfiguration(configuration)}.`,
+    remedy: 'Set such variables in its deployment.',
+  };
+}
+
 /** The starts that show something which `usual` does not. Call it before `usual` is signalled. */
 export function variantsOf(project: Project, usual: Launch): Launch[] {
   const { plan, force } = usual;
@@ -62,11 +77,6 @@ export function variantsOf(project: Project, usual: Launch): Launch[] {
     for (const key of pending.keys()) met.add(key);
   }
   const [left] = [...pending.values()].flatMap((ways) => ways.slice(-1).filter(({ isEntry }) => !isEntry));
-  if (left)
-    usual.machine.addGap({
-      file: plan.entry,
-      line: 1,
-      reason: `This program has too many configurations to check them all, such as where ${describeConfiguration(new Map([[left.subject, left]]))}. Set such variables in its deployment.`,
-    });
+  if (left) usual.machine.addGap(uncheckedConfiguration(plan.entry, new Map([[left.subject, left]])));
   return variants;
 }

@@ -230,6 +230,8 @@ export interface Runs {
   /** The intakes that start-up visibly began, without health servers and housekeeping timers. */
   readonly intakes: readonly Intake[];
   readonly accounts: readonly Account[];
+  /** What the rehearsal took, in evaluation steps. */
+  readonly steps: number;
   readonly pauses: readonly Pause[];
   /** The loops whose turns wait for nothing but a sleep. */
   readonly idleLoops: readonly Intake[];

@@ -20,6 +20,8 @@ export interface Surroundings {
   readonly repository: Repository;
   readonly analyser: Analyser;
   readonly settingsFor: (file: string) => Settings;
+  /** The edits are wanted now. Otherwise they are only to be listed, which is not worth a long rehearsal. */
+  readonly isFixing: boolean;
   /** Whether a rule is on for the handlers in a file. */
   readonly isOn: (rule: Rule, file: string) => boolean;
   /** The options of any rule, on or off, for the handlers in a file. */
@@ -88,12 +90,12 @@ export class Bench {
     settingsFor = this.around.settingsFor,
     prepare = (): Overlay => new Map(),
   ): Comparison {
-    const { repository, analyser } = this.around;
+    const { repository, analyser, isFixing } = this.around;
     function analyse(by: Analyser): Analysis {
       return withOverlay(repository, prepare(), () => {
         const analysis = by.analyse({ files, settingsFor });
         // These are worked out when first asked for, which has to be while the text is in place.
-        analysis.services();
+        if (isFixing) analysis.services();
         return analysis;
       });
     }

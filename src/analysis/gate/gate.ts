@@ -12,6 +12,7 @@ import { editedBy, filesIn } from './overlay.js';
 import { firstOf } from '../../../rules/fixes/editing/proposal.js';
 import { type Comparison, type Surroundings, Bench, originOf, type Judge } from './bench.js';
 import { type Target, trySuggestions } from './trial.js';
+import { LIMITS } from '../../shutdown/limits.js';
 
 /** An edit, and the fault that it is meant to cure. */
 export interface Cure {
@@ -96,6 +97,8 @@ function guarded<Result>(rehearse: () => Result, object: (objection: string) => 
 export function gateFor(around: Surroundings, answers = new Map<string, string | undefined>()): Required<Gate> {
   function objectionTo(cure: Cure): string | undefined {
     const { rule, fault, shutdown, proposal } = cure;
+    if (!around.isFixing && shutdown.runs.steps > LIMITS.listingSteps)
+      return 'the program is too large to rehearse again';
     const options = RULES.map((one) => around.optionsFor(one, proposal.fix.file));
     const key = JSON.stringify([rule.name, placeOf(fault.site.node), proposal, shutdown.settings, options]);
     if (!answers.has(key))

@@ -10,10 +10,8 @@ import {
   Thing,
   Unknown,
   type Behaviour,
-  type Value,
 } from '../../interpreter/values.js';
 import { outsideCall } from '../../shutdown/waits.js';
-import { objectBehind } from '../steps/objects.js';
 import { emit, listen } from './emitters.js';
 
 function exchangeEnd(fields: Parameters<typeof openRecord>[0], methods: readonly string[]): Thing {
@@ -28,7 +26,7 @@ export const httpRequest: Behaviour = ({ machine, args }) => {
   const request = exchangeEnd({ then: undefined }, ['write', 'end', 'setTimeout', 'setHeader', 'destroy']);
   const response = exchangeEnd({ statusCode: probably(200), then: undefined }, ['resume', 'setEncoding']);
   for (const options of args)
-    if (options instanceof Thing) objectBehind(options.slots.get('agent') as Value)?.noteUse();
+    if (options instanceof Thing) (options.slots.get('agent') as Thing | undefined)?.onUse?.();
   const callback = args.find((argument) => argument instanceof Callable);
   if (callback) listen(machine, request, 'response', callback, true);
   subscribe(machine, outsideCall(machine, undefined, machine.site, render(args[0])), newPromise(machine), () => {

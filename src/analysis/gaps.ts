@@ -9,6 +9,7 @@ import { eventsOf, mistakesIn, type Shutdown } from '../timeline/shutdown.js';
 import { heldOpenOf } from '../timeline/streams.js';
 import type { Runs } from '../timeline/timeline.js';
 import { endOf, verdictsOf } from '../timeline/verdicts.js';
+import { heldWorkOf } from '../timeline/work.js';
 
 const FOR_HOUSEKEEPING =
   'Stop it and wait for its turn to end or, if a cut turn loses nothing, say so with a `drain-disable-next-line gap` comment.';
@@ -125,9 +126,10 @@ export function distinct(gaps: readonly Gap[]): Gap[] {
 
 /** The gap of a time limit whose length cannot be worked out, where there is a grace period for it to outlast. */
 export function unknownBudget({ handler, runs, grace }: Pick<Shutdown, 'handler' | 'runs' | 'grace'>): Gap[] {
-  const exit = grace && endOf(runs.stuckWork);
-  const timer = exit?.cause?.timer;
-  if (!timer?.isAssumed || timer.byLibrary || timer.armed.handler !== handler) return [];
+  const timer = [runs.stuckWork, ...heldWorkOf(runs).map(({ stuck }) => stuck)]
+    .map((timeline) => endOf(timeline)?.cause?.timer)
+    .find((one) => one?.isAssumed && !one.byLibrary && one.armed.handler === handler);
+  if (!grace || !timer) return [];
   const { site } = timer.armed;
   return [
     {

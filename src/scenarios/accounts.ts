@@ -23,7 +23,7 @@ export interface Accounting {
   /** The run with no work in flight. */
   readonly idle: Timeline;
   readonly accounts: Account[];
-  /** By `likenessOf`, a stand-in that its library's drain waited for. */
+  /** By `likenessOf`, a piece that its library's drain waited for. */
   readonly drained: Map<string, HeldWork>;
   readonly pauses: Pause[];
   /** By key, the waits that have been seen, with a run in which each of the new ones is stuck. */
@@ -33,17 +33,24 @@ export interface Accounting {
 /** A timer that comes round this soon is taken to start a job while a slow one is still running. */
 const OVERLAP_MS = 5000;
 
-/** Consumers that one line makes and one line drains, as a manager of many queues does, fare alike where no work is seen. */
-function likenessOf(intake: Intake, idle: Timeline): string | undefined {
+/** All that could still go wrong for a piece that its library waits for. */
+function toComeIn({ background, resources }: Course): string {
+  return [...background, ...resources.map(({ site }) => site)].map((site) => keyOf(site, 1)).join();
+}
+
+/** Consumers that one line makes and one line drains, as a manager of many queues does, fare alike at the same stop. */
+function likenessOf(intake: Intake, { site, course }: Stop, idle: Timeline): string | undefined {
   const drain = intake.kind === 'puller' ? drainsOf(idle).find((wait) => wait.intake === intake) : undefined;
-  return drain?.isAwaited && drain.end ? `${keyOf(intake.site, 1)}${keyOf(drain.begin.site, 4)}` : undefined;
+  return drain?.isAwaited && drain.end
+    ? `${keyOf(intake.site, 1)}${keyOf(drain.begin.site, 4)}${keyOf(site, 1)}${toComeIn(course)}`
+    : undefined;
 }
 
 /** Follows the work of one intake. */
 class Inquiry {
   readonly #held = new Map<Accounting, HeldWork[]>();
   readonly #tried = new Set<string>();
-  readonly #stepLimit: number;
+  #stepLimit: number;
   #purpose: Purpose;
   #hasHeld = false;
   #hasCalls = false;
@@ -139,8 +146,7 @@ class Inquiry {
   #keyOf(piece: Piece, { site, course }: Stop): string {
     if (!piece.isInHand || !this.#isLibraryDrained)
       return `${piece.isInHand}:${piece.waiting.length}:${keyOf(site, 4)}`;
-    const toCome = [...course.background, ...course.resources.map((resource) => resource.site)];
-    return toCome.map((one) => keyOf(one, 1)).join();
+    return toComeIn(course);
   }
 
   /** Only a drain of the project's own can lose count. Jobs of a slow timer do not overlap. */
@@ -172,9 +178,11 @@ class Inquiry {
     if (this.#tried.has(key) || (this.#tried.size > 0 && machine.allowance.steps > this.#stepLimit)) return false;
     this.#hasHeld ||= piece.isInHand || this.intake.kind !== 'server';
     for (const accounting of this.accountings) {
-      const likeness = stop.site ? undefined : likenessOf(this.intake, accounting.idle);
+      const likeness = piece.isInHand ? likenessOf(this.intake, stop, accounting.idle) : undefined;
       const held = accounting.drained.get(likeness ?? '') ?? hold(machine, piece, stop, accounting.base);
       if (likeness && !held.late.events.some(isHarm)) accounting.drained.set(likeness, held);
+      if (endOf(held.late)?.unfinished)
+        this.#stepLimit = Math.min(this.#stepLimit, machine.allowance.steps + LIMITS.stepsAfterLoss);
       stickNewWaits(machine, held, stop, accounting.base, accounting.stuck);
       this.#held.set(accounting, [...this.heldFor(accounting), held]);
       this.#isLibraryDrained ||=

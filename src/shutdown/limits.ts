@@ -15,7 +15,9 @@ export const LIMITS = {
   pieceFiles: 6,
   /** Evaluation steps for following the work of one intake. */
   intakeSteps: 60_000,
-  /** The same for all the intakes of a process. */
+  /** Those that are left to it once work is seen to be lost. The rest would only show more of the same fault. */
+  stepsAfterLoss: 12_000,
+  /** Evaluation steps for all the intakes of a process. */
   accountSteps: 500_000,
   /** Evaluation steps of a program's other configurations, after which no further one is rehearsed. */
   variantSteps: 600_000,

@@ -55,6 +55,9 @@ function withCondition(messages: Check['messages']): Check['messages'] {
 
 export const RULES: readonly Rule[] = CHECKS.map((check) => {
   const remedy = REMEDIES[check.name];
+  // ESLint keeps the messages of findings and of suggestions in one table.
+  const clash = Object.keys(remedy?.messages ?? {}).find((id) => id in check.messages);
+  if (clash) throw new Error(`${check.name} and its remedy both have the message ${clash}`);
   return {
     ...check,
     remedy,

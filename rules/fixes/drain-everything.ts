@@ -89,7 +89,7 @@ function planAt(
     ...tracked,
   ];
   const names = needs.intakes.map(({ site }) => quote(site)).join(', ');
-  const messageId = (waits.length === 0 && 'stop') || (names ? 'drain' : 'track');
+  const messageId = (waits.length === 0 && 'stopIntake') || (names ? 'drainIntake' : 'track');
   const message = { messageId, data: { intakes: names } };
   const proposal =
     waits.length > 0
@@ -104,8 +104,8 @@ function planAt(
 export const drainEverything: Remedy = {
   isForAll: true,
   messages: {
-    stop: 'Stop {{intakes}} when the shutdown begins.',
-    drain: 'Stop {{intakes}}, and wait for the work in flight before the exit{{limit}}.',
+    stopIntake: 'Stop {{intakes}} when the shutdown begins.',
+    drainIntake: 'Stop {{intakes}}, and wait for the work in flight before the exit{{limit}}.',
     track: 'Track the work that nothing waits for, and wait for it before the exit{{limit}}.',
   },
 

@@ -25,7 +25,8 @@ async function lintedFaults(cwd) {
   const faults = results.flatMap(({ filePath, messages }) =>
     messages
       .filter(({ ruleId }) => ruleId?.startsWith('drain/'))
-      .map(({ line, ruleId, message }) => {
+      .map(({ line, ruleId, message: whole }) => {
+        const message = whole.replace(/ `drain-audit --fix-suggestions` .*$/, '');
         const [, words = message, where = `${path.relative(cwd, filePath)}:${line}`] =
           /^(.*) The fault is at (.+:\d+), /s.exec(message) ?? [];
         return `${where} ${ruleId} ${words}`;

@@ -135,6 +135,20 @@ describe('the code', () => {
     });
   });
 
+  it('uses the console where the logger has no `error`', () => {
+    const start = `const logger = { info: (text) => console.log(text) };\n${SERVER}`;
+    expect(remedy(start + onTerm(`logger.info('shutting down');\n  ${CLOSE}`)).fix).toContain(watchdog(LIMIT));
+  });
+
+  it('says how many jobs are abandoned where the wait counts them', () => {
+    const start = `import { setTimeout as sleep } from 'node:timers/promises';
+let active = 0;
+const poller = setInterval(async () => { active++; await fetch('http://jobs'); active--; }, 25);
+`;
+    const body = 'clearInterval(poller);\n  while (active > 0) await sleep(50);\n  process.exit(0);';
+    expect(remedy(start + onTerm(body)).fix).toContain('`Shutdown timed out, abandoning ${active} unfinished jobs`');
+  });
+
   it('needs no process global under Deno', () => {
     const program = (armed) => `const server = Deno.serve(() => new Response('ok'));
 ${armed && budget()}Deno.addSignalListener('SIGTERM', async () => {

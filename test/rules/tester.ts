@@ -40,7 +40,7 @@ export function reports(name, expected, marked, config = {}) {
   return { name, code: marked.replace('▸', ''), errors, ...config };
 }
 
-/** RuleTester wants every edit spelled out, and test/remedies does that. */
+/** RuleTester wants every edit spelled out, and test/fixes does that. */
 function withoutEdits(rule) {
   const report = (context) => ({ value: (found) => context.report({ ...found, fix: null, suggest: [] }) });
   return { ...rule, create: (context) => rule.create(Object.create(context, { report: report(context) })) };

@@ -129,6 +129,7 @@ const PROOFS: Proof[] = [
     scenario: { work: 'clean' },
     faulty: (stop) => stop.status === 0 && !says(stop, 'job finished'),
     cured: finishesJob,
+    remedy: 'suggestion',
   },
   {
     rule: 'close-streams-first',

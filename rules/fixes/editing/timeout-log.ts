@@ -11,6 +11,11 @@ export const TIMED_OUT = 'Shutdown timed out';
 
 const LEVELS = /\.(error|warn|info|log)$/;
 
+function lacksErrorLevel(logger: TS.Expression): boolean {
+  const value = valueOf(logger);
+  return ts.isObjectLiteralExpression(value) && !value.properties.some(({ name }) => name?.getText() === 'error');
+}
+
 /** The logger that the code around `at` gives plain text, nearest first. */
 function loggerAt(at: TS.Node): string | undefined {
   const distance = (node: TS.Node): number => Math.abs(node.pos - at.pos);
@@ -26,7 +31,7 @@ function loggerAt(at: TS.Node): string | undefined {
     return name.text !== 'log' && (!second || first?.getText().includes(' ') === true);
   };
   return methods
-    .filter(isUsual)
+    .filter((method) => isUsual(method) && !lacksErrorLevel(method.expression))
     .sort((one, other) => distance(one) - distance(other))[0]
     ?.expression.getText();
 }

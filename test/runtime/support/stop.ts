@@ -13,7 +13,7 @@ import { startUpstream } from './upstream.js';
 export const GRACE_MS = 4000;
 const START_LIMIT_MS = 45_000;
 /** A program that ignores a signal gives no sign of having heard it, so the work is held a while longer. */
-const SECOND_SIGNAL_LEAD_MS = 400;
+const SIGNAL_LEAD_MS = 400;
 const LATE_REQUEST_MS = 100;
 
 /** Options for a test that runs a program. Load can make one run late; a wrong outcome is wrong every time. */
@@ -25,6 +25,8 @@ export interface Scenario {
   /** Who is connected to a program that serves. The default is one request. */
   readonly client?: keyof typeof CLIENTS;
   readonly secondSignal?: boolean;
+  /** It prints nothing when it hears the signal, as with a handler that we wrote. */
+  readonly isSilent?: boolean;
   /** One more request comes just after the signal, as from a load balancer that has yet to learn of it. */
   readonly lateRequest?: boolean;
   /** The signal waits until the upstream holds a call to each of these. */
@@ -102,14 +104,14 @@ export async function stopProgram(dir: string, scenario: Scenario): Promise<Stop
       time: performance.now(),
     };
     let late: Client | undefined;
-    void printed(/stopping/).then(async () => {
+    void (scenario.isSilent ? sleep(SIGNAL_LEAD_MS) : printed(/stopping/)).then(async () => {
       if (scenario.lateRequest) {
         await sleep(LATE_REQUEST_MS);
         late = CLIENTS.request(busy.port);
       }
       if (scenario.secondSignal) {
         child.kill('SIGTERM');
-        await sleep(SECOND_SIGNAL_LEAD_MS);
+        await sleep(SIGNAL_LEAD_MS);
       }
       if (scenario.work === 'stuck') return;
       upstream.answer();

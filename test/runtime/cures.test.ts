@@ -7,7 +7,7 @@ import { stopProgram, UNDER_LOAD } from './support/stop.js';
 const SERVICES = [
   { folder: 'server-with-no-handler', paths: ['/stock'] },
   { folder: 'loop-with-no-handler', paths: ['/jobs'] },
-  { folder: 'work-in-other-files', paths: ['/receipts', '/sweep'] },
+  { folder: 'work-in-other-files', paths: ['/receipts', '/invoices'] },
 ];
 
 describe.concurrent.each(SERVICES)('$folder', ({ folder, paths }) => {

@@ -15,6 +15,7 @@ function targetOf(value: TS.Node): TS.Node | undefined {
 
 /** The expression that a call is the first link of, as `createServer()` is of `createServer().listen(port)`. */
 function chainFrom(node: TS.Node): TS.Node {
+  if (!ts.isPropertyAccessExpression(node.parent)) return node;
   const link = node.parent.parent;
   return isCallOf(link, /\.(listen|unref|on|once)$/) && receiverOf(link) === node ? chainFrom(link) : node;
 }

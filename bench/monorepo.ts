@@ -7,6 +7,10 @@ export interface Shape {
   readonly features: number;
   /** How many of the services have a shutdown handler. */
   readonly handlers: number;
+  /** In each entry file: the hooks that its handler runs, more routes, and consumers that a variable switches on. */
+  readonly hooks?: number;
+  readonly routes?: number;
+  readonly switches?: number;
 }
 
 /** How many of a service's features its entry file imports by name. They import the rest. */
@@ -50,12 +54,33 @@ ${children.map((child) => `  mount${child}(app);`).join('\n')}
 const HANDLER = `
 process.once('SIGTERM', async () => {
   await drain(server);
+  for (const hook of hooks) await hook();
   await pool.end();
   process.exit(0);
 });
 `;
 
-function entry(features: number, hasHandler: boolean): string {
+function extras({ hooks = 0, routes = 0, switches = 0 }: Shape): string {
+  return [
+    'const hooks: (() => Promise<unknown>)[] = [];',
+    ...times(hooks, (index) => `hooks.push(() => pool.query('select release_${index}()'));`),
+    ...times(
+      routes,
+      (index) =>
+        `app.post('/${index}', async (_, response) => response.json(await pool.query('call add_${index}()')));`,
+    ),
+    ...times(
+      switches,
+      (index) => `if (process.env.ENABLE_${index}) {
+  const timer = setInterval(() => pool.query('call settle_${index}()'), 60_000);
+  hooks.push(async () => clearInterval(timer));
+}`,
+    ),
+  ].join('\n');
+}
+
+function entry(shape: Shape, hasHandler: boolean): string {
+  const { features } = shape;
   const routers = Math.min(features, ROUTERS);
   return `import express from 'express';
 import { pool } from '@acme/database';
@@ -64,6 +89,7 @@ ${times(routers, (index) => `import { mount${index} } from './features/feature-$
 
 const app = express();
 ${times(routers, (index) => `mount${index}(app);`).join('\n')}
+${extras(shape)}
 const server = app.listen(8080);
 ${hasHandler ? HANDLER : 'export { drain, pool, server };\n'}`;
 }
@@ -101,7 +127,8 @@ function write(folder: string, files: Record<string, string>): void {
 }
 
 /** Writes a workspace of Express services that share a database package. */
-export function generate(root: string, { services, features, handlers }: Shape): string {
+export function generate(root: string, shape: Shape): string {
+  const { services, features, handlers } = shape;
   const tsconfig = JSON.stringify({
     compilerOptions: { module: 'nodenext', strict: true, rootDir: 'src', outDir: 'dist' },
   });
@@ -117,7 +144,7 @@ export function generate(root: string, { services, features, handlers }: Shape):
     write(path.join(root, 'services', name), {
       'package.json': JSON.stringify({ name, type: 'module', scripts: { start: 'node dist/main.js' } }),
       'tsconfig.json': tsconfig,
-      'src/main.ts': entry(features, hasHandler),
+      'src/main.ts': entry(shape, hasHandler),
       'src/drain.ts': DRAIN,
       ...Object.fromEntries(times(features, (at) => [`src/features/feature-${at}.ts`, feature(at, features)])),
       ...(hasHandler && deploymentFiles(name)),

@@ -33,7 +33,7 @@ function compare(title: string, commands: Record<string, Command>, count = runs)
   Object.keys(commands).forEach((name, index) => {
     const cost = costs[index];
     const memory = `${cost.megabytes.toFixed(0)} MB`.padStart(8);
-    console.log(`  ${name.padEnd(24)} wall ${cell(cost, 'wallMs')}   CPU ${cell(cost, 'cpuMs')} ${memory}`);
+    console.log(`  ${name.padEnd(32)} wall ${cell(cost, 'wallMs')}   CPU ${cell(cost, 'cpuMs')} ${memory}`);
   });
   return costs;
 }
@@ -48,20 +48,24 @@ const ON_FOLDER: Record<string, (folder: string) => void> = {
     const config = ['--config', own('bench/oxlintrc.json'), '--disable-nested-config'];
     const oxlint = { cwd, args: [own('node_modules/oxlint/bin/oxlint'), '--type-aware', ...config, '--format=unix'] };
     const commands = { 'type-aware oxlint': oxlint, 'drain-audit': auditOf(cwd) };
-    const [{ stdout }] = compare('Audit (target: 0.5x, under 350 MB)', commands);
+    const [{ stdout }] = compare('Audit (target: 0.1x, under 350 MB)', commands);
     const refused = stdout.match(/tsconfig-error/g)?.length;
     if (refused) console.log(`  oxlint found ${refused} tsconfig errors, so it may have skipped those projects`);
   },
   eslint(cwd) {
     const lint = (...more: string[]): Command => ({ cwd, args: [own('bench/lint.js'), ...more] });
-    // The helper process outlives ESLint by a moment, so its CPU time and memory are not among these.
-    const [, cost] = compare('ESLint (target: 1.03x)', { 'recommended rules': lint(), 'and ours': lint('drain') });
+    const [, cost] = compare('ESLint (target: 1.05x)', { 'recommended rules': lint(), 'and ours': lint('drain') });
     const { files, ownMs, totalMs } = JSON.parse(cost.stdout);
     const share = ((100 * ownMs) / (totalMs - ownMs)).toFixed(1);
     console.log(`  ${ownMs.toFixed(0)} ms inside the plugin for ${files} files: ${share}% on top of the rest`);
   },
   options(cwd) {
-    const options = [['--explain'], ['--fix-dry-run'], ...FORMAT_NAMES.slice(1).map((name) => ['--format', name])];
+    const options = [
+      ['--explain'],
+      ['--fix-dry-run'],
+      ['--fix-suggestions', '--fix-dry-run'],
+      ...FORMAT_NAMES.slice(1).map((name) => ['--format', name]),
+    ];
     const commands = options.map((option) => [option.join(' '), auditOf(cwd, ...option)]);
     compare('Options', { 'drain-audit': auditOf(cwd), ...Object.fromEntries(commands) });
   },
@@ -94,7 +98,7 @@ const ON_GENERATED: Record<string, () => void> = {
       'drain-audit': auditOf(generated({ services: 1, features: 10, handlers: 1 })),
       'with no shutdown code': auditOf(generated({ services: 1, features: 10, handlers: 0 })),
     };
-    compare('Small service (target: 1.5x)', commands, runs * 3);
+    compare('Small service (target: 1.6x)', commands, runs * 3);
     const { cwd, args } = commands['with no shutdown code'];
     const [{ stdout }] = measure([{ cwd, args: ['--import', own('bench/list-modules.js'), ...args] }], 1);
     console.log(`  with no shutdown code, ts-morph is ${stdout.includes('ts-morph') ? 'LOADED' : 'not loaded'}`);
@@ -116,11 +120,19 @@ const ON_GENERATED: Record<string, () => void> = {
     console.log(`  a changed import or manifest is ${isFresh ? 'seen at once' : 'MISSED'}`);
   },
   scale() {
-    compare('Scale (target: 10x)', {
-      '2,000 files, 10 handlers': auditOf(generated({ services: 100, features: 18, handlers: 10 })),
-      'ten times the files': auditOf(generated({ services: 1000, features: 18, handlers: 10 })),
-      'ten times the handlers': auditOf(generated({ services: 100, features: 18, handlers: 100 })),
-    });
+    const one = { services: 1, features: 10, handlers: 1 };
+    const pairs: Record<string, (times: number) => Shape> = {
+      files: (times) => ({ services: 10, features: 98 * times, handlers: 10 }),
+      services: (times) => ({ services: 10 * times, features: 18, handlers: 10 * times }),
+      hooks: (times) => ({ ...one, hooks: 20 * times }),
+      routes: (times) => ({ ...one, routes: 50 * times }),
+      configurations: (times) => ({ ...one, switches: 5 * times }),
+    };
+    for (const [name, shapeOf] of Object.entries(pairs))
+      compare(`Ten times the ${name} (target: 10x)`, {
+        once: auditOf(generated(shapeOf(1))),
+        'ten times': auditOf(generated(shapeOf(10))),
+      });
   },
 };
 

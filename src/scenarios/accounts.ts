@@ -78,20 +78,34 @@ class Inquiry {
       .slice(0, LIMITS.handlers)
       .map((source) => ({ source, path: new Map() as Path, forks: new Set<TS.Node>() }));
     intake.isWorkSeen = own.length === pending.length;
+    const followed = new Set<Source>();
     for (const { source, path, forks } of pending) {
       if (machine.allowance.steps > this.#stepLimit) {
         intake.isWorkSeen = false;
         break;
       }
+      followed.add(source);
       const { choices } = this.#follow(source, path);
       for (const fork of choices.forks.filter(({ node }) => !forks.has(node) && forks.size < LIMITS.paths)) {
         forks.add(fork.node);
         pending.push(...choices.turningsAt(fork).map((turning) => ({ source, path: turning, forks })));
       }
     }
+    this.#noteLeftOut(own.filter((source) => !followed.has(source)));
     const standIn = sources.find(({ isStandIn }) => isStandIn);
     if (standIn && (!this.#hasHeld || !standIn.isAllSeen)) this.#follow(standIn, new Map());
     return { purpose: this.#purpose, hasCalls: this.#hasCalls };
+  }
+
+  #noteLeftOut(sources: readonly Source[]): void {
+    const [first, ...others] = sources.flatMap(({ mayDetach }) => mayDetach ?? []);
+    const hasLoss = [...this.#held.values()].flat().some(({ late }) => endOf(late)?.unfinished);
+    if (!first || hasLoss || this.accountings.length === 0) return;
+    const routes = others.length > 0 ? `This route and ${others.length} more start` : 'This route starts';
+    this.machine.gap(
+      first.node,
+      `${routes} work without awaiting it. The server has too many routes to follow, so whether that work is drained is unknown.`,
+    );
   }
 
   heldFor(accounting: Accounting): readonly HeldWork[] {

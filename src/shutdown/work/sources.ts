@@ -15,8 +15,10 @@ import {
   Unknown,
   type Value,
 } from '../../interpreter/values.js';
-import { ts } from '../../source/compiler.js';
-import { lastName } from '../../source/syntax.js';
+import { ts, type TS } from '../../source/compiler.js';
+import { setOf } from '../../source/sets.js';
+import type { Site } from '../../source/site.js';
+import { lastName, runsAny } from '../../source/syntax.js';
 import type { Intake } from '../../timeline/timeline.js';
 import { closureOf } from '../handlers.js';
 import { LIMITS } from '../limits.js';
@@ -33,12 +35,15 @@ export interface Source {
   readonly isStandIn: boolean;
   /** For a stand-in: the other sources are all that the intake has. */
   readonly isAllSeen?: boolean;
+  /** For a route that is seen to let a promise go: where it is added. */
+  readonly mayDetach?: Site;
   /** Begins the work, in the piece's name. */
   readonly begin: (piece: Piece) => void;
 }
 
 /** Routers and handlers that start-up had no reason to load, and that are loaded now for each intake. */
 const LATE_HANDLERS = 6;
+const LETS_GO = setOf('then catch finally setImmediate setTimeout');
 /** Orders a task after every timer. */
 const LAST_MS = Number.MAX_SAFE_INTEGER;
 
@@ -142,6 +147,17 @@ function route(machine: Machine, piece: Piece, context: Context, made: Exchange,
     );
 }
 
+function isLetGo(node: TS.Node): boolean {
+  const call = ts.isExpressionStatement(node) ? node.expression : undefined;
+  if (!call) return false;
+  return ts.isVoidExpression(call) || (ts.isCallExpression(call) && LETS_GO.has(lastName(call.expression)));
+}
+
+function mayDetach({ callback }: Work): boolean {
+  const body = closureOf(callback)?.node.body;
+  return body !== undefined && runsAny(body, isLetGo);
+}
+
 function requests(machine: Machine, all: readonly Work[]): Source[] {
   const isUsed = ({ site: { node } }: Work): boolean =>
     ts.isCallExpression(node) && lastName(node.expression) === 'use';
@@ -152,27 +168,33 @@ function requests(machine: Machine, all: readonly Work[]): Source[] {
     (route ? all.slice(0, all.indexOf(route)) : all)
       .filter((work) => isMounted(work) && (work.path === undefined || route?.path?.startsWith(work.path)))
       .flatMap(({ before, callback }) => [...before, callback]);
-  const sources = routes.map(
-    (route) => (piece: Piece) => request(machine, piece, [...middlewareOf(route), ...route.before], [route]),
-  );
+  const sources = routes.map((route): Source => ({
+    isStandIn: false,
+    mayDetach: mayDetach(route) ? route.site : undefined,
+    begin: (piece) => request(machine, piece, [...middlewareOf(route), ...route.before], [route]),
+  }));
+  // Not all the routes of a large server are followed, so those come first that its drain may not cover.
+  sources.sort((one, other) => Number(!one.mayDetach) - Number(!other.mayDetach));
   if (routes.length === 0 && seen.length > 0)
-    sources.push((piece) =>
-      seen.some(isUsed)
-        ? request(
-            machine,
-            piece,
-            seen.map(({ callback }) => callback),
-            [],
-            true,
-          )
-        : request(machine, piece, [], seen),
-    );
+    sources.push({
+      isStandIn: false,
+      begin: (piece) =>
+        seen.some(isUsed)
+          ? request(
+              machine,
+              piece,
+              seen.map(({ callback }) => callback),
+              [],
+              true,
+            )
+          : request(machine, piece, [], seen),
+    });
   const isAllSeen = seen.length > 0 && all.every(({ callback }) => callback instanceof Callable || isForeign(callback));
   const standIn = (piece: Piece): void => {
     if (!isAllSeen) piece.noteUnseen();
     request(machine, piece, middlewareOf(undefined), []);
   };
-  return [...sources.map((begin) => ({ isStandIn: false, begin })), { isStandIn: true, isAllSeen, begin: standIn }];
+  return [...sources, { isStandIn: true, isAllSeen, begin: standIn }];
 }
 
 function isForeign(value: Value): boolean {

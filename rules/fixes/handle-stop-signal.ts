@@ -32,6 +32,10 @@ function enableHooks({ node }: Site): Change | undefined {
   return { near: node, edits: insertBefore(statementOf(node), [`${app.getText()}.enableShutdownHooks();`]) };
 }
 
+function needsOnlyDrainOf(intake: Intake, { intakes, deployment }: Service): boolean {
+  return intakes.length === 1 && !mayHoldStreams(intake) && !deployment?.lateRouter;
+}
+
 /** Writes a handler after the code that starts an intake. It drains that intake if it can name it. */
 function newHandler(intake: Intake, service: Service, signal: string): Proposal | undefined {
   const named = startsOwnJobs(intake) ? undefined : nameAtStart(intake);
@@ -60,9 +64,7 @@ function newHandler(intake: Intake, service: Service, signal: string): Proposal 
   ];
   const change = { near: anchor, edits: together(edits, stop ? named?.edits : [], insertAfter(anchor, handler)) };
   const proposal = offer(change, 'addHandler', { signal, budget: formatDuration(budget.ms) });
-  return stop && service.intakes.length === 1 && !mayHoldStreams(intake) && !service.deployment?.lateRouter
-    ? proposal
-    : tentative(proposal);
+  return stop && needsOnlyDrainOf(intake, service) ? proposal : tentative(proposal);
 }
 
 export const handleStopSignal: Remedy = {

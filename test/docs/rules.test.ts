@@ -1,11 +1,11 @@
 import { readdirSync } from 'node:fs';
 import path from 'node:path';
-import { structuredPatch } from 'diff';
+import { parsePatch, structuredPatch } from 'diff';
 import { describe, expect, it } from 'vitest';
 import { RULES } from '../../rules/index.js';
 import drain from '../../src/eslint/plugin.js';
 import { eslintIn } from '../eslint/lint.js';
-import { expectFreshBlocks, fileOf, partsOf, programOf, read, ROOT, strictReport } from './pages.js';
+import { audit, expectFreshBlocks, fileOf, partsOf, programOf, read, ROOT, strictReport } from './pages.js';
 
 const HEADINGS = ['Why it matters', 'Incorrect', 'Correct', 'The fix', 'Options', 'Limits', 'When to turn it off'];
 
@@ -15,6 +15,8 @@ async function lintedRules(folder) {
   const results = await eslintIn(folder, [drain.configs.strict]).lintFiles('.');
   return [...new Set(results.flatMap(({ messages }) => messages.map(({ ruleId }) => ruleId)))];
 }
+
+const linesOf = (hunks) => hunks.flatMap(({ lines }) => lines.map((line) => `${line.trimEnd()}\n`)).join('');
 
 /** The fix, or else the first suggestion, that ESLint offers under a 10 s grace period. */
 async function remedyIn(folder, rule) {
@@ -27,8 +29,13 @@ async function remedyIn(folder, rule) {
   const { range, text } = fix ?? suggestions[0].fix;
   const fixed = source.slice(0, range[0]) + text + source.slice(range[1]);
   const { hunks } = structuredPatch('', '', source, fixed, '', '', { context: 2 });
-  const diff = hunks.flatMap(({ lines }) => lines.map((line) => `${line.trimEnd()}\n`)).join('');
-  return { diff, kind: fix ? 'Automatic' : 'Suggested' };
+  return { diff: linesOf(hunks), kind: fix ? 'Automatic' : 'Suggested' };
+}
+
+/** The edit that the command makes, for a rule that ESLint does not run. */
+async function commandRemedyIn(folder) {
+  const { fixes } = JSON.parse(await audit(folder, '--fix-suggestions', '--fix-dry-run', '--format', 'json'));
+  return { diff: linesOf(fixes.flatMap(({ diff }) => parsePatch(diff)[0].hunks)), kind: 'Suggested' };
 }
 
 it('has a page for each rule, and no other', () => {
@@ -72,7 +79,7 @@ describe.each(RULES)('$name', (rule) => {
       await expectFreshBlocks(page, {
         async fix(heading) {
           const { blocks } = examples('Incorrect').find((example) => example.heading === heading);
-          const { diff, kind } = await remedyIn(programOf(blocks), rule.name);
+          const { diff, kind } = await (rule.auditOnly ? commandRemedyIn : remedyIn)(programOf(blocks), rule.name);
           const labels = text.slice(0, text.indexOf('<!-- fix:')).match(/Automatic(?=:)|Suggested(?=:)/g);
           expect(labels.at(-1)).toBe(kind);
           return diff;

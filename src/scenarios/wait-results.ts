@@ -30,7 +30,7 @@ function concludeWait(wait: Wait, promise: PromiseObject): void {
   const ended = wait.end?.order ?? Infinity;
   const reached = new Set([promise]);
   for (const source of reached) {
-    if (source.hasEscaped) wait.isUncertain = true;
+    if (source.hasEscaped) Object.assign(wait, { isUncertain: true, handedTo: source.handedTo });
     for (const dependency of source.dependencies ?? []) {
       const { settled } = dependency.dependant;
       if (!dependency.context.inLibrary) wait.isAwaited = true;

@@ -54,6 +54,8 @@ declare module '../interpreter/values.js' {
     wait?: Wait;
     /** It was handed to code that cannot be seen. */
     hasEscaped?: boolean;
+    /** If that code is a package's, a clause that says why it cannot be seen. */
+    handedTo?: string;
   }
 
   interface Thing {

@@ -72,8 +72,12 @@ function isGivenTimeLimit({ node, method, args }: UnknownCall): boolean {
   });
 }
 
-function because(machine: Machine, { from }: UnknownCall): string {
-  return from ? `: ${whyUnseen(machine, from)}` : '';
+function packageClause(machine: Machine, { from }: UnknownCall): string | undefined {
+  return from && whyUnseen(machine, from);
+}
+
+function because(machine: Machine, call: UnknownCall): string {
+  return call.from ? `: ${packageClause(machine, call)}` : '';
 }
 
 function callBack(machine: Machine, callback: Value): void {
@@ -129,6 +133,7 @@ function duringShutdown(machine: Machine, call: UnknownCall): Value | Abrupt {
   const promise = args.find((argument) => argument instanceof PromiseObject);
   if (promise) {
     machine.journal.set(promise, 'hasEscaped', true);
+    machine.journal.set(promise, 'handedTo', packageClause(machine, call));
     machine.gap(
       node,
       `A promise is handed to \`${labelOf(node)}\`, which cannot be seen${because(machine, call)}.`,

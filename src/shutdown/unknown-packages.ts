@@ -35,7 +35,10 @@ function doesWork({ program }: Machine, { node }: Closure): boolean {
     ts.isCallExpression(inner) &&
     !isLoggingCall(inner, program.settings) &&
     !((dottedName(inner.expression).split('.')[0] ?? '') in globalThis && inner.expression.getText() !== 'fetch');
-  return node.parameters.length > 0 && (isAsync(node) ? runsAny(node, ts.isAwaitExpression) : runsAny(node, mayWait));
+  // One that takes an error first is only told how a call has ended.
+  const [first] = node.parameters;
+  if (!first || suggests('error', first.name.getText())) return false;
+  return isAsync(node) ? runsAny(node, ts.isAwaitExpression) : runsAny(node, mayWait);
 }
 
 function holdsWork(machine: Machine, value: Stored, depth = 0): boolean {
@@ -67,7 +70,8 @@ export function notePackageCall(
     file,
     line,
     reason: `\`${labelOf(node)}\` ${GUESSES.startsIntake.gap}: ${whyUnseen(machine, object)}.`,
-    remedy: 'Stop it and wait for its work before anything else closes, and then say so with a `drain-disable-next-line gap` comment.',
+    remedy:
+      'Stop it and wait for its work before anything else closes, and then say so with a `drain-disable-next-line gap` comment.',
   });
   return object;
 }

@@ -17,7 +17,7 @@ export interface Acquaintance {
   /** It is described by a model, or belongs to a framework that is. */
   isKnown(specifier: string): boolean;
   /** It is a catalogued server, consumer, client or the like. */
-  isCatalogued(specifier: string): boolean;
+  readonly isCatalogued: (specifier: string) => boolean;
   mayListen(text: string): boolean;
 }
 
@@ -31,6 +31,7 @@ export interface Reading {
 /** It speaks a protocol or runs a program, where one unknown call says more than its code would. */
 const DRIVES = /['"](node:)?(net|tls|dgram|dns|child_process|worker_threads)['"]|\.node['"]|\bhttps?\w*\.request\(/;
 const WAITS_OR_EXITS = /\bawait\b|\bPromise\b|\bset(Timeout|Interval)\b|\bprocess\.exit\b/;
+const ENDS_SOMETHING = /\.(close|stop|shutdown|end|quit|\$?disconnect|destroy)\(/;
 const SUFFIXES = ['', '.js', '.cjs', '.mjs', '.json', '/index.js'];
 
 /** The package that a file belongs to, if it is installed below the root or above it. */
@@ -131,11 +132,11 @@ export class InstalledPackages {
       ...files.filter((file) => acquaintance.mayListen(texts.get(file) ?? '')),
       ...parts.flatMap((part) => part.listening),
     ];
-    const takesPart =
-      parts.length > 0 ||
-      imports.some((other) => acquaintance.isCatalogued(other)) ||
-      /\bcreateServer\b/.test(all) ||
-      (all.length <= PACKAGE_LIMITS.helperBytes && WAITS_OR_EXITS.test(all));
+    const isOutside = (other: string): boolean => !other.startsWith('.') && !isBuiltin(other);
+    const ownsSomething =
+      /\bcreateServer\b/.test(all) || (ENDS_SOMETHING.test(all) && imports.some(acquaintance.isCatalogued));
+    const isHelper = all.length <= PACKAGE_LIMITS.helperBytes && !imports.some(isOutside) && WAITS_OR_EXITS.test(all);
+    const takesPart = parts.length > 0 || ownsSomething || isHelper;
     return listening.length > 0 || (takesPart && !DRIVES.test(all)) ? { files, listening } : undefined;
   }
 }

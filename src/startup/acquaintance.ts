@@ -6,15 +6,22 @@ import { mayHoldHandler } from './candidates.js';
 
 const SPECIFIERS = new Set(CATALOGUE.flatMap(({ packages }) => packages).filter((name) => !name.startsWith('node:')));
 
-/** A package's scope, or else its name. */
+/** A package's scope, or else its name: `@fastify/cors` is of the same family as `fastify`. */
 function familyOf(specifier: string): string {
-  return specifier.split('/')[0] ?? '';
+  return specifier.replace(/^@|\/.*/g, '');
 }
+
+/** The libraries whose objects take work or are needed by it. A mere plugin of a framework imports none of them. */
+const WITH_OBJECTS = new Set(
+  CATALOGUE.filter(({ kinds = {} }) => Object.values(kinds).some(({ role }) => role && role !== 'logger')).flatMap(
+    ({ packages }) => packages.filter((name) => SPECIFIERS.has(name)),
+  ),
+);
 
 const FAMILIES = new Set([...SPECIFIERS].map(familyOf));
 
 export const ACQUAINTANCE: Acquaintance = {
   isKnown: (specifier) => FAMILIES.has(familyOf(specifier)) || isModelled(splitSpecifier(specifier)[0]),
-  isCatalogued: (specifier) => SPECIFIERS.has(specifier),
+  isCatalogued: (specifier) => WITH_OBJECTS.has(specifier),
   mayListen: (text) => mayHoldHandler(text, { registrars: [] }),
 };

@@ -124,6 +124,8 @@ export interface Wait {
   readonly needsCallback?: boolean;
   /** Unseen code may bound it. */
   isUncertain: boolean;
+  /** If that code is a package's, a clause that says why it cannot be seen. */
+  handedTo?: string;
   /** Asynchronous work in an `exit` listener. */
   readonly isAtExit: boolean;
   end?: Moment & { readonly how: 'finished' | 'failed' | 'cut' };

@@ -165,7 +165,11 @@ function doubtOfLoss({ intake, held, event, timeline: late, unfinished }: Loss, 
   if (call) return doubtAbout(call);
   const uncertain = late.waits.find(({ isUncertain, kind, end }) => isUncertain && kind === 'drain' && !end);
   if (uncertain)
-    return { site: uncertain.begin.site, cause: 'is handed to code that cannot be seen', setting: 'boundingWrappers' };
+    return {
+      site: uncertain.begin.site,
+      cause: `is handed to code that cannot be seen${uncertain.handedTo ? ` (${uncertain.handedTo})` : ''}`,
+      setting: 'boundingWrappers',
+    };
   const [drain] = isPartlyUnseen ? unexplainedDrainsOf(runs) : [];
   return drain
     ? {

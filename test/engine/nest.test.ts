@@ -29,6 +29,7 @@ ${watchdog}`,
 }
 
 const SOUND = { rules: [], gaps: [] };
+const IDLE = { rules: [], gaps: [expect.stringContaining('No server, consumer or loop')] };
 const ROBBED = { rules: ['close-resources-last'], gaps: [] };
 
 const STORE = `@Injectable()
@@ -140,7 +141,7 @@ export class Jobs {
     const listing = (providers: string): string =>
       `import { Jobs } from './index.js';\n@Module({ providers: [${providers}] }) class Root {}`;
     expect((await audit(listing('Jobs'), { files })).rules).toEqual(['require-drain']);
-    expect(await audit(listing(''), { files })).toEqual(SOUND);
+    expect(await audit(listing(''), { files })).toEqual(IDLE);
   });
 
   it('runs an inherited hook on the subclass', async () => {
@@ -173,7 +174,7 @@ class Billing {
   }
 }
 @Module({ imports: [${imports}], providers: [Billing] }) class Root {}`;
-    expect(await audit(code)).toEqual({ rules, gaps: [] });
+    expect(await audit(code)).toEqual(imports ? { rules, gaps: [] } : IDLE);
   });
 });
 

@@ -102,6 +102,8 @@ export interface Proposal extends Message {
 export interface Workspace {
   /** Undefined for a file that does not exist. */
   textOf(file: string): string | undefined;
+  /** False for an installed package's file, and for any other that is not the repository's to change. */
+  isOwn(file: string): boolean;
   /** The package.json that a file belongs to. */
   packageOf(file: string): string | undefined;
 }

@@ -4,14 +4,14 @@ import type { Site } from '../../src/source/site.js';
 import { contains, isAsync } from '../../src/source/syntax.js';
 import { drainsOf, eventsOf } from '../../src/timeline/shutdown.js';
 import type { Timeline, Wait } from '../../src/timeline/timeline.js';
-import type { Remedy } from '../rule.js';
+import { quote, type Remedy } from '../rule.js';
 import { awaits, callbackOf, exitIn, isCallOf, isLog, mayLeave, standsAlone } from './editing/calls.js';
 import { insertAfter, moveAfter, moveBefore, replacement, together } from './editing/edits.js';
 import { meansTheSameAt } from './editing/names.js';
 import { passesThrough, pathOf } from './editing/paths.js';
-import { firstOf, offer, type Change } from './editing/proposal.js';
+import { offer, tentative, type Change } from './editing/proposal.js';
 import { neighbourOf, siblingsOf, statementOf, statementsIn } from './editing/statements.js';
-import { stepOf } from './editing/steps.js';
+import { findLateStep, stepOf, wouldStrandAwait } from './editing/steps.js';
 import { indentOf, reindented } from './editing/style.js';
 
 /** Takes a close out of the `Promise.all` that runs it alongside the drain, and awaits it next. */
@@ -73,17 +73,23 @@ function afterDrain(close: TS.Node, wait: Wait, drains: readonly Site[], clean: 
 }
 
 export const closeResourcesLast: Remedy = {
-  messages: { moveClose: 'Move {{close}} after the drain.' },
+  messages: { moveClose: 'Move {{close}} after the drain.', moveDrain: 'Move {{drain}} ahead of {{close}}.' },
 
-  propose({ site, wait, data }, { handler, runs }) {
-    // Several calls lead to this close, and moving one would leave the others.
-    if (eventsOf(runs.clean, 'close').filter((close) => close.site.node === site.node).length > 1) return undefined;
+  *propose({ site, wait, data }, { handler, runs }) {
+    // Where several calls lead to this close, moving one may leave the others.
+    const isOnly = eventsOf(runs.clean, 'close').filter((close) => close.site.node === site.node).length <= 1;
     const drains = drainsOf(runs.clean).map(({ begin }) => begin.site);
-    const change = firstOf(pathOf(site, handler), (call) =>
-      ts.isArrayLiteralExpression(call.parent)
+    for (const call of pathOf(site, handler)) {
+      const change = ts.isArrayLiteralExpression(call.parent)
         ? outOfList(call, call.parent, drains)
-        : wait && afterDrain(call, wait, drains, runs.clean),
-    );
-    return offer(change, 'moveClose', data);
+        : wait && afterDrain(call, wait, drains, runs.clean);
+      const proposal = offer(change, 'moveClose', data);
+      yield isOnly ? proposal : tentative(proposal);
+    }
+    if (!wait) return;
+    const late = findLateStep(pathOf(wait.begin.site, handler), site, handler);
+    if (!late || wouldStrandAwait(late)) return;
+    const moved = { near: late.step, edits: moveBefore(late.step, late.anchor) };
+    yield tentative(offer(moved, 'moveDrain', { ...data, drain: quote(wait.begin.site) }));
   },
 };

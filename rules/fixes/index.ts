@@ -1,23 +1,31 @@
-import type { Proposal, Proposals, Remedies, Remedy } from '../rule.js';
+import type { Proposal, Proposals, Remedies, Remedy, Workspace } from '../rule.js';
+import { failsWhenClean } from '../../src/timeline/shutdown.js';
 import { awaitDrain } from './await-drain.js';
+import { boundWaits } from './bound-waits.js';
 import { budgetWithinGrace } from './budget-within-grace.js';
+import { capTotal } from './cap-total.js';
 import { clearBudgetTimer } from './clear-budget-timer.js';
+import { closeInLastHook } from './close-in-last-hook.js';
 import { closeResourcesLast } from './close-resources-last.js';
 import { closeStreamsFirst } from './close-streams-first.js';
 import { distinctExitCode } from './distinct-exit-code.js';
-import { isHalfMeasure, tentative } from './editing/proposal.js';
+import { drainEverything } from './drain-everything.js';
+import { tentative } from './editing/proposal.js';
+import { forEachTwin } from './editing/twins.js';
+import { endStreams } from './end-streams.js';
+import { forwardStopSignal } from './forward-stop-signal.js';
+import { handleStopSignal } from './handle-stop-signal.js';
 import { noAbortedBudget } from './no-aborted-budget.js';
 import { noCompetingExit } from './no-competing-exit.js';
 import { noFalseSuccess } from './no-false-success.js';
+import { noLingeringHandle } from './no-lingering-handle.js';
 import { noReentrantShutdown } from './no-reentrant-shutdown.js';
+import { noUnusableBudget } from './no-unusable-budget.js';
 import { reportAbandonedWork } from './report-abandoned-work.js';
-import { drainEverything } from './drain-everything.js';
-import { handleStopSignal } from './handle-stop-signal.js';
-import { spareWork } from './spare-work.js';
 import { requireDrainTimeout } from './require-drain-timeout.js';
+import { spareWork } from './spare-work.js';
 import { stopIntakeFirst } from './stop-intake-first.js';
-import { failsWhenClean } from '../../src/timeline/shutdown.js';
-import { capTotal } from './cap-total.js';
+import { waitForLoadBalancer } from './wait-for-load-balancer.js';
 
 /** A rule's own remedy makes the smallest edit, and so comes before the general ones. */
 const BY_RULE: Readonly<Record<string, readonly Remedy[]>> = {
@@ -25,25 +33,30 @@ const BY_RULE: Readonly<Record<string, readonly Remedy[]>> = {
   'await-drain': [awaitDrain, drainEverything],
   'budget-within-grace': [budgetWithinGrace, capTotal],
   'clear-budget-timer': [clearBudgetTimer],
-  'close-resources-last': [closeResourcesLast, drainEverything],
-  'close-streams-first': [closeStreamsFirst],
+  'close-resources-last': [closeResourcesLast, closeInLastHook, drainEverything],
+  'close-streams-first': [closeStreamsFirst, endStreams],
   'distinct-exit-code': [distinctExitCode],
+  'forward-stop-signal': [forwardStopSignal],
   'handle-stop-signal': [handleStopSignal],
   'no-aborted-budget': [noAbortedBudget],
   'no-competing-exit': [noCompetingExit],
   'no-false-success': [noFalseSuccess],
+  'no-lingering-handle': [noLingeringHandle],
   'no-reentrant-shutdown': [noReentrantShutdown],
+  'no-unusable-budget': [noUnusableBudget],
   'report-abandoned-work': [reportAbandonedWork],
   'require-drain': [drainEverything, spareWork],
-  'require-drain-timeout': [requireDrainTimeout],
+  'require-drain-timeout': [requireDrainTimeout, boundWaits],
   'stop-intake-first': [stopIntakeFirst, drainEverything],
+  'wait-for-load-balancer': [waitForLoadBalancer],
 };
 
-/** A remedy that breaks costs its edit, and never the finding. */
-function* guarded(rule: string, propose: () => Proposals): Generator<Proposal> {
+/** Every proposal passes here. One that reaches into others' code is dropped, and a remedy that breaks costs only its edit. */
+function* guarded(rule: string, files: Workspace, propose: () => Proposals): Generator<Proposal> {
   try {
     const given = propose();
-    for (const proposal of given && Symbol.iterator in given ? given : [given]) if (proposal) yield proposal;
+    for (const proposal of given && Symbol.iterator in given ? given : [given])
+      if (proposal && [proposal.fix, ...proposal.also].every(({ file }) => files.isOwn(file))) yield proposal;
   } catch (error) {
     process.emitWarning(`No fix is offered for ${rule}, because of a fault in its remedy: ${String(error)}`);
   }
@@ -59,18 +72,19 @@ function combined(rule: string, remedies: readonly Remedy[]): Remedies {
       if (failsWhenClean(shutdown)) return;
       const partial: Proposal[] = [];
       for (const { propose, isForAll } of remedies)
-        for (const proposal of guarded(rule, () => propose?.(fault, shutdown, files))) {
+        for (const proposal of guarded(rule, files, () => propose?.(fault, shutdown, files))) {
           // Small edits for each of several faults read better than one general edit for them all.
           const leavesOthers = fault.hasOthers && (!isForAll || partial.length > 0);
-          if (leavesOthers || isHalfMeasure(proposal.fix, shutdown.handler)) partial.push(proposal);
-          else yield proposal;
+          const whole = forEachTwin(proposal, shutdown.handler);
+          if (whole && !leavesOthers) yield whole;
+          else partial.push(whole ?? proposal);
         }
       yield* partial.flatMap((proposal) => tentative(proposal) ?? []);
     },
 
     *inService(fault, service, files) {
       for (const { proposeForService } of remedies)
-        yield* guarded(rule, () => proposeForService?.(fault, service, files));
+        yield* guarded(rule, files, () => proposeForService?.(fault, service, files));
     },
   };
 }

@@ -26,7 +26,7 @@ export const noCompetingExit: Remedy = {
 
   propose({ site: { node }, wait, data }, { handler, runs: { clean } }) {
     const other = clean.waits.find(({ key }) => key === wait?.key)?.begin.listener;
-    if (!other || !exitOf(clean, other) || !isExit(node)) return undefined;
+    if (!other || !isExit(node)) return undefined;
     if (ts.findAncestor(node, isListening)?.arguments[0]?.getText().includes('exit')) return undefined;
     // A module that exports things may be loaded by programs in which no other listener exits.
     const source = node.getSourceFile();
@@ -37,6 +37,6 @@ export const noCompetingExit: Remedy = {
     const removal = { near: node, edits: withoutExit(node) };
     const proposal =
       offer([removal, ...listening], 'removeExit', data) ?? tentative(offer(removal, 'removeExit', data));
-    return isLent || isShared(node, handler) ? tentative(proposal) : proposal;
+    return isLent || !exitOf(clean, other) || isShared(node, handler) ? tentative(proposal) : proposal;
   },
 };

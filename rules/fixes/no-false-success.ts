@@ -3,8 +3,8 @@ import { contains, descendants, enclosingFunction, runsAny, unwrap } from '../..
 import { eventsOf, waitsOf } from '../../src/timeline/shutdown.js';
 import type { Handler, Runs, Timeline, Wait } from '../../src/timeline/timeline.js';
 import { heldWorkOf } from '../../src/timeline/work.js';
-import type { Proposal, Remedy } from '../rule.js';
-import { awaits, exitIn, isCallOf, mayLeave, standsAlone } from './editing/calls.js';
+import { quote, type Proposal, type Remedy } from '../rule.js';
+import { argumentsOf, awaits, exitIn, isCallOf, mayLeave, standsAlone } from './editing/calls.js';
 import {
   insertAtEnd,
   insertBefore,
@@ -16,7 +16,7 @@ import {
 } from './editing/edits.js';
 import { freshName, meansTheSameAt, usesOf, valueOf, variablesIn } from './editing/names.js';
 import { isSeenIn, passesThrough, pathOf } from './editing/paths.js';
-import { firstOf, offer } from './editing/proposal.js';
+import { firstOf, offer, tentative } from './editing/proposal.js';
 import { neighbourOf, siblingsOf, statementOf } from './editing/statements.js';
 import { literal } from './editing/style.js';
 import { logTimeout } from './editing/timeout-log.js';
@@ -185,13 +185,22 @@ function beforeExit(claim: Claim): Proposal | undefined {
   return differs && isThenClean !== isElseClean ? askAgain(status.condition, !!isThenClean, claim) : undefined;
 }
 
-/** Where the outcome is out of reach, the last words before an exit can at least be neutral. */
-function reword(log: TS.Node): Proposal | undefined {
-  const words = ts.isCallExpression(log) ? log.arguments.filter(ts.isStringLiteral) : [];
+/** Where the outcome is out of reach, the words can at least be true of both. */
+function reword(log: TS.Node, { clean }: Runs, trouble: string): Proposal | undefined {
+  const words = argumentsOf(log).filter((one) => ts.isStringLiteralLike(one) || ts.isTemplateExpression(one));
   const [text] = words;
-  if (!text || words.length > 1 || text.text.includes('%')) return undefined;
-  if (!exitIn(neighbourOf(statementOf(log), 1))) return undefined;
-  return offer({ near: log, edits: [replacement(text, literal('Exiting', log))] }, 'reword');
+  if (!text || words.length > 1) return undefined;
+  const isPlain = ts.isStringLiteral(text) && !text.text.includes('%');
+  const isLast = eventsOf(clean, 'log').at(-1)?.site.node === log && eventsOf(clean, 'exit').length > 0;
+  if (isPlain && (isLast || exitIn(neighbourOf(statementOf(log), 1))))
+    return offer({ near: log, edits: [replacement(text, literal('Exiting', log))] }, 'reword');
+  const end = text.getStart() + text.getText().replace(/[.!\s]*.$/, '').length;
+  return tentative(
+    offer({ near: log, edits: [insertion(end, `, or ${trouble}`)] }, 'qualify', {
+      claim: quote({ node: log, caller: undefined }),
+      trouble,
+    }),
+  );
 }
 
 export const noFalseSuccess: Remedy = {
@@ -199,23 +208,25 @@ export const noFalseSuccess: Remedy = {
   messages: {
     branch: 'Log this only when the drain finished.',
     reword: 'Log "Exiting" instead, which is true whatever the outcome.',
+    qualify: 'Add "or {{trouble}}" to {{claim}}, as the outcome is not known there.',
     wait: 'Wait for {{wait}} first{{limit}}.',
   },
 
-  propose({ site, wait, event, messageId, data }, shutdown) {
+  *propose({ site, wait, event, messageId, data }, shutdown) {
     const { clean, stuckWork, failed } = shutdown.runs;
     const bad =
       event &&
       [stuckWork, ...failed.values(), ...heldWorkOf(shutdown.runs).map(({ stuck }) => stuck)].find(({ events }) =>
         events.includes(event),
       );
-    if (!wait || !bad) return undefined;
+    if (!wait || !bad) return;
     if (messageId === 'stillRunning') {
       const isAfter = (call: TS.Node): boolean =>
         enclosingFunction(call) === enclosingFunction(site.node) && call.end < site.node.pos;
-      return waitFor(wait, isAfter, shutdown, { messageId: 'wait', data });
+      yield waitFor(wait, isAfter, shutdown, { messageId: 'wait', data });
+      return;
     }
-    if (!standsAlone(site.node)) return undefined;
+    if (!standsAlone(site.node)) return;
     const claim = { statement: statementOf(site.node), handler: shutdown.handler, wait, bad, clean };
     const swallowers = swallowersOf(claim, failed);
     const proposal = firstOf(statementsBefore(claim.statement), (step) => {
@@ -224,6 +235,7 @@ export const noFalseSuccess: Remedy = {
       if (swallowers.length <= 1) return afterTry(step, claim);
       return messageId === 'failed' ? afterEachCatch(swallowers, claim) : undefined;
     });
-    return proposal ?? beforeExit(claim) ?? reword(site.node);
+    yield proposal ?? beforeExit(claim);
+    yield reword(site.node, shutdown.runs, messageId === 'failed' ? 'failed' : 'timed out');
   },
 };

@@ -1,4 +1,4 @@
-/** Keeps the signal that stops a loop from aborting the calls of its jobs too. */
+/** Keeps what stops an intake from cutting off its jobs too. */
 import { suggests } from '../../src/guesses/suggests.js';
 import { ts, type TS } from '../../src/source/compiler.js';
 import { nodesOf } from '../../src/source/site.js';
@@ -24,10 +24,24 @@ function without(option: TS.ObjectLiteralElementLike): Edits {
   return [previous ? { start: previous.end, end: option.end, text: '' } : replacement(option.parent, '{}')];
 }
 
+/** The same call in its patient form. */
+function withoutForce(call: TS.Node): Edits {
+  if (!ts.isCallExpression(call) || !ts.isPropertyAccessExpression(call.expression)) return undefined;
+  if (lastName(call.expression) === 'closeAllConnections')
+    return [replacement(call.expression.name, 'closeIdleConnections')];
+  const [force, other] = call.arguments;
+  return force?.kind === ts.SyntaxKind.TrueKeyword && !other ? [replacement(force, '')] : undefined;
+}
+
 export const spareWork: Remedy = {
-  messages: { spare: 'No longer give the signal to {{call}}, so that a job that has begun is left to finish.' },
+  messages: {
+    spare: 'No longer give the signal to {{call}}, so that a job that has begun is left to finish.',
+    unforce: 'Let {{cut}} leave the work in flight to finish.',
+  },
 
   *propose({ messageId, site, event, data }) {
+    if (messageId === 'cuts')
+      yield tentative(offer({ near: site.node, edits: withoutForce(site.node) }, 'unforce', data));
     if (messageId !== 'cancels' || event?.kind !== 'cancel') return;
     const calls = [...nodesOf(event.unfinished.at)];
     // Which of them leads to the call is for a rehearsal to tell.

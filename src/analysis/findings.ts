@@ -90,7 +90,7 @@ function inCode(
     trace: traceOf(site, shutdown),
     fix: isFix ? proposal.fix : undefined,
     objection,
-    ...offersOf({ rule, proposals, origin: originOf(shutdown) }, isFix ? undefined : proposal, gate),
+    ...offersOf({ rule, fault, proposals, origin: originOf(shutdown) }, isFix ? undefined : proposal, gate),
   };
 }
 
@@ -111,7 +111,7 @@ function inService(rule: Rule, fault: DeploymentFault, id: string, service: Serv
     services: [id],
     trace: site ? traceFrom(entry, site) : [],
     fix: undefined,
-    ...offersOf({ rule, proposals, origin: { files: [entry], settings, signal } }, proposal, gate),
+    ...offersOf({ rule, fault, proposals, origin: { files: [entry], settings, signal } }, proposal, gate),
   };
 }
 

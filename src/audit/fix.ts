@@ -49,8 +49,10 @@ class Drafts {
   /** By the real path, since a file and a link to it are one file. */
   readonly byFile = new Map<string, Draft>();
   readonly notes = new Set<string>();
-  /** By finding, why no suggestion passed. That holds until one of its services is edited. */
+  /** By finding, why no suggestion passed. */
   readonly refusals = new Map<string, { readonly objection: string; readonly services: readonly string[] }>();
+  /** The refused findings whose services have been edited since. */
+  readonly #outdated = new Set<string>();
   readonly #scope: Scope;
   readonly #cwd: string;
 
@@ -59,8 +61,16 @@ class Drafts {
     this.#cwd = cwd;
   }
 
+  /** A refusal takes many rehearsals, so it is looked at again only when nothing else is left to do. */
+  pass(checked: Checked, fixesSuggestions: boolean): boolean {
+    if (this.#applySome(checked, fixesSuggestions)) return true;
+    const retries = [...this.#outdated].filter((key) => this.refusals.delete(key));
+    this.#outdated.clear();
+    return retries.length > 0 && this.#applySome(checked, fixesSuggestions);
+  }
+
   /** Each edit was made, and passed the gate, for the code as it is. So a file and a service get one in a pass. */
-  pass({ problems }: Checked, fixesSuggestions: boolean): boolean {
+  #applySome({ problems }: Checked, fixesSuggestions: boolean): boolean {
     const open = problems.filter(({ suppression }) => !suppression);
     const busy = new Set<string>();
     const chosen: [Problem, Cure][] = [];
@@ -118,7 +128,7 @@ class Drafts {
     if (home) home.fixes++;
     home?.effects.push(...effects);
     for (const [key, refusal] of this.refusals)
-      if (refusal.services.some((service) => services.includes(service))) this.refusals.delete(key);
+      if (refusal.services.some((service) => services.includes(service))) this.#outdated.add(key);
   }
 
   #write(file: string, text: string): Draft {
@@ -136,8 +146,7 @@ class Drafts {
       const { repository } = unit;
       const names = namesOf(repository, file).filter((name) => unit === draft.unit || repository.has(name));
       for (const name of names) repository.setBuffer(name, text);
-      // An edit made from a stale result would land in the wrong place, so nothing but parsed files is carried over.
-      if (names.length > 0) unit.analyser = unit.analyser.afresh();
+      for (const name of names) unit.analyser.noteEdit(name);
     }
     return draft;
   }

@@ -11,6 +11,18 @@ export interface Grace {
   readonly preStopMs?: number;
 }
 
+/** A command that a shell runs, and where its text is to be found: on a line or, in a longer script, soon after it. */
+export interface WrittenCommand extends Line {
+  readonly text: string;
+}
+
+/** A script of a `package.json`. */
+export interface PackageScript {
+  readonly file: string;
+  readonly name: string;
+  readonly text: string;
+}
+
 /** Why a start command keeps the signal from Node (`deaf`, `lost`) or does not wait for Node (`cut`). */
 export interface SignalLoss {
   readonly outcome: 'deaf' | 'lost' | 'cut';
@@ -21,6 +33,10 @@ export interface SignalLoss {
   readonly cause: string;
   /** A sentence that says what to write instead. */
   readonly remedy: string;
+  /** The commands that a shell would give way to, if they had `exec` in front. */
+  readonly withoutExec?: readonly WrittenCommand[];
+  /** What `command` runs, if it is a package manager's, and no other script runs ahead of that one. */
+  readonly script?: PackageScript;
 }
 
 /** Why Node gets the signal twice, which kills a process whose listener ran `once`. */

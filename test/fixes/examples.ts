@@ -318,12 +318,15 @@ const BY_RULE: Record<string, [Example['offers'], string, string][]> = {
         ),
     ],
     [
-      'nothing',
-      'would put only one of two copies right',
+      'suggestion',
+      'puts both copies of a listener right',
       POOL +
         ['SIGTERM', 'SIGINT']
           .map((signal) =>
-            onTerm(`${ARMED}await pool.end();\n  ${DRAIN}\n  process.exit(0);`).replace('SIGTERM', signal),
+            onTerm(`${ARMED}«await pool.end();\n  |»${DRAIN}\n  «|await pool.end();\n  »process.exit(0);`).replace(
+              'SIGTERM',
+              signal,
+            ),
           )
           .join(''),
     ],

@@ -53,7 +53,7 @@ ${onTerm(`${watchdog(5000)}
   await new Promise((resolve) => server.close(resolve));
   await io.close();
   process.exit(0);`)}`;
-  expect(remedyOf('close-streams-first', program)).toEqual({});
+  expect(remedyOf('close-streams-first', program).suggestion).toMatch(/engine\.close\(\).*server\.close.*io\.close/s);
 });
 
 it('arms no watchdog that a health server would keep alive after every clean shutdown', () => {
@@ -98,7 +98,7 @@ ${onTerm(`${watchdog(5000)}
   await closeSockets();
   process.exit(0);`)}`;
   expect(remedyOf('close-streams-first', program.replace('  await pool.end();\n', ''))).toHaveProperty('suggestion');
-  expect(remedyOf('close-streams-first', program)).toEqual({});
+  expect(remedyOf('close-streams-first', program).suggestion).toMatch(/server\.close.*await closeSockets/s);
 });
 
 it('does not move one of two calls that lead to the same close', () => {

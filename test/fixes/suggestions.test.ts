@@ -218,12 +218,9 @@ const reports = new Worker('reports', () => fetch('http://reports'));
 });
 
 describe('an edit that the rehearsal speaks against', () => {
-  // Only the project knows what its clients should be told, and until they are ended the server's close would hang.
-  const subscribed = `import http from 'node:http';
-const server = http.createServer((request, response) => {
-  response.writeHead(200, { 'Content-Type': 'text/event-stream' });
-});
-server.listen(8080);
+  // No edit can name these clients, and until they are ended the server's close would hang.
+  const subscribed = `import { WebSocketServer } from 'ws';
+${SERVER}new WebSocketServer({ server }).on('connection', (socket) => socket.send('hello'));
 ${onTerm("console.log('bye');")}`;
 
   it('is refused with a note, and holds back no other service', async () => {

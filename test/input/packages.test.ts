@@ -77,12 +77,14 @@ it("reports a package's own fault at the project's call, and edits nothing in th
   const files = { ...kit(), ...service([SERVE], '') };
   const { json, run, read } = project(files);
   const { findings } = await json('--grace', '30s');
-  expect(findings).toMatchObject([
-    { rule: 'require-drain-timeout', file: 'main.js', line: 5, fixable: false },
-  ]);
+  expect(findings).toMatchObject([{ rule: 'require-drain-timeout', file: 'main.js', line: 5, fixable: false }]);
   expect(findings[0].message).toContain('`@acme/kit`');
   await run('--grace', '30s', '--fix');
   for (const [name, text] of Object.entries(files)) expect(read(name)).toBe(text);
+  // An edit that was tried and then not written would leave a note.
+  const { notes } = await json('--grace', '30s', '--fix-suggestions');
+  expect(notes.join()).not.toContain('node_modules');
+  for (const [name, text] of Object.entries(kit())) expect(read(name)).toBe(text);
 });
 
 it('follows a package that is linked, as pnpm links each', async () => {

@@ -1,6 +1,6 @@
 // How long a budget that an edit writes should be.
 import { formatDuration } from '../../../src/timeline/messages.js';
-import type { Shutdown } from '../../../src/timeline/shutdown.js';
+import { eventsOf, type Shutdown } from '../../../src/timeline/shutdown.js';
 import type { Timer } from '../../../src/timeline/timeline.js';
 import { roundMs, worstCaseOf } from '../../../src/timeline/worst-case.js';
 import { slackFor } from '../../budget-within-grace.js';
@@ -33,8 +33,11 @@ function planOf(shutdown: Shutdown): Budget {
   );
   const known = timers.filter(({ isAssumed }) => !isAssumed);
   const own = worstCaseOf(shutdown)?.ms;
+  // Budgets that follow each other add up, even where a wait between them has none.
+  const { slow } = shutdown.runs;
+  const inTurn = slow.timers.some(({ isAssumed }) => isAssumed) ? 0 : roundMs(eventsOf(slow, 'exit')[0]?.at ?? 0);
   return {
-    ms: known.reduce((longest, { armed, delayMs }) => Math.max(longest, roundMs(armed.at + delayMs)), own ?? 0),
+    ms: known.reduce((longest, { armed, delayMs }) => Math.max(longest, roundMs(armed.at + delayMs)), own ?? inTurn),
     isCertain: own !== undefined && known.length === timers.length,
   };
 }

@@ -2,8 +2,9 @@
 import path from 'node:path';
 import { ts, type TS } from '../../../src/source/compiler.js';
 import { descendants, isFunction } from '../../../src/source/syntax.js';
+import type { Workspace } from '../../rule.js';
 import { isCallOf, awaits } from './calls.js';
-import { type Edits, insertAfter, insertBefore } from './edits.js';
+import { type Edits, insertAfter, insertBefore, insertion } from './edits.js';
 import { isTypeScript } from './names.js';
 import { neighbourOf } from './statements.js';
 import { literal } from './style.js';
@@ -34,22 +35,24 @@ export function firstAfterImports(source: TS.SourceFile): TS.Statement | undefin
   return source.statements.find((statement) => !isImport(statement) && !isDirective(statement));
 }
 
-function relativeImportsOf({ statements }: TS.SourceFile): string[] {
-  return statements
-    .flatMap((one) => (ts.isImportDeclaration(one) ? one.moduleSpecifier : (requireIn(one)?.arguments[0] ?? [])))
-    .filter(ts.isStringLiteral)
-    .map(({ text }) => text)
-    .filter((text) => text.startsWith('.') && !text.endsWith('.json'));
+function specifierOf(statement: TS.Statement): string {
+  const given = ts.isImportDeclaration(statement) ? statement.moduleSpecifier : requireIn(statement)?.arguments[0];
+  return given && ts.isStringLiteral(given) ? given.text : '';
 }
 
-/** What follows a file's name in an import. `models` show the project's habit. */
-function endingFor(file: string, from: TS.SourceFile, models: readonly TS.SourceFile[]): string {
+/** What follows a file's name in an import. `models` show the project's habit, and failing that its kind of module does. */
+function endingFor(file: string, from: TS.SourceFile, models: readonly TS.SourceFile[], files: Workspace): string {
   const own = path.posix.extname(file);
   const built = own.replace('ts', 'js');
-  const [model] = [from, ...models].flatMap(relativeImportsOf);
+  const model = [from, ...models]
+    .flatMap(({ statements }) => statements.map(specifierOf))
+    .find((text) => text.startsWith('.') && !text.endsWith('.json'));
   if (model?.endsWith(own)) return own;
-  const needsOne = /[cm]/.test(own) || (model ? model.endsWith(built) : !isCommonJs(from));
-  return needsOne ? built : '';
+  const manifest = files.packageOf(from.fileName);
+  const isModule = isTypeScript(from)
+    ? /"type"\s*:\s*"module"/.test((manifest && files.textOf(manifest)) ?? '')
+    : !isCommonJs(from);
+  return /[cm]/.test(own) || (model ? model.endsWith(built) : isModule) ? built : '';
 }
 
 /** `names` pairs what the file exports with what it is called here. */
@@ -58,15 +61,18 @@ export function importOf(
   names: readonly (readonly [string, string])[],
   from: TS.SourceFile,
   models: readonly TS.SourceFile[],
+  files: Workspace,
 ): Edits {
   const relative = path.posix.relative(path.posix.dirname(from.fileName), file).replace(/\.\w+$/, '');
   if (!/^[\w@.()[\]/ -]+$/.test(relative)) return undefined;
-  const specifier = literal(
-    `${relative.startsWith('../') ? '' : './'}${relative}${endingFor(file, from, models)}`,
-    from,
-  );
+  const name = `${relative.startsWith('../') ? '' : './'}${relative}`;
+  const specifier = literal(name + endingFor(file, from, models, files), from);
   const joint = isCommonJs(from) ? ': ' : ' as ';
-  const list = names.map(([name, local]) => (name === local ? name : name + joint + local)).join(', ');
+  const list = names.map(([given, local]) => (given === local ? given : given + joint + local)).join(', ');
+  const earlier = from.statements.find((one) => specifierOf(one).replace(/\.[cm]?[jt]s$/, '') === name);
+  const lastName =
+    earlier && descendants(earlier).findLast((node) => ts.isImportSpecifier(node) || ts.isBindingElement(node));
+  if (lastName) return [insertion(lastName.end, `, ${list}`)];
   const line = isCommonJs(from)
     ? `const { ${list} } = require(${specifier});`
     : `import { ${list} } from ${specifier};`;

@@ -5,7 +5,7 @@ import { isCallOf, receiverOf } from './calls.js';
 import { declarationOf, meansTheSameAt } from './names.js';
 
 /** The variable or field that is given a value. */
-function targetOf(value: TS.Node): TS.Node | undefined {
+export function targetOf(value: TS.Node): TS.Node | undefined {
   const { parent } = value;
   if (ts.isAwaitExpression(parent) || ts.isAsExpression(parent)) return targetOf(parent);
   if (ts.isVariableDeclaration(parent) && ts.isIdentifier(parent.name)) return parent.name;

@@ -1,8 +1,6 @@
 import { ts, type TS } from '../../../src/source/compiler.js';
 import type { Edit, Fix } from '../../../src/source/edit.js';
-import type { Handler } from '../../../src/timeline/timeline.js';
 import type { Message, Proposal } from '../../rule.js';
-import { inlineListenersOf } from './calls.js';
 import { together, type Edits } from './edits.js';
 
 /** A change to the file that holds `near`. */
@@ -82,17 +80,6 @@ export function offer(
 /** Leaves a proposal to the command that rehearses it. */
 export function tentative(proposal: Proposal | undefined): Proposal | undefined {
   return proposal && { ...proposal, mayBeFix: false, isTentative: true };
-}
-
-/** Whether an edit puts one listener right and leaves its copy for another signal as it was. */
-export function isHalfMeasure({ file, edits }: Fix, handler: Handler): boolean {
-  const listeners = inlineListenersOf(handler);
-  const edited = listeners.filter(
-    (listener) =>
-      listener.getSourceFile().fileName === file &&
-      edits.some(({ start }) => listener.pos <= start && start < listener.end),
-  );
-  return edited.length > 0 && edited.length < listeners.length;
 }
 
 /** The first result that an attempt gives. */

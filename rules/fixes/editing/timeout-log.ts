@@ -21,14 +21,16 @@ function loggerAt(at: TS.Node): string | undefined {
   const distance = (node: TS.Node): number => Math.abs(node.pos - at.pos);
   const methods = descendants(at.getSourceFile())
     .filter((node) => isCallOf(node, LEVELS))
-    .filter(({ arguments: [first] }) => first && (ts.isStringLiteralLike(first) || ts.isTemplateExpression(first)))
     .flatMap(({ expression }) => (ts.isPropertyAccessExpression(expression) ? [expression] : []))
     .filter(({ expression }) => lastName(expression) !== 'console' && suggests('logger', lastName(expression)))
     .filter((method) => /^[\w.]+$/.test(method.getText()) && meansTheSameAt(method, at));
-  // One that is given a topic first, or that only has `log`, is of the project's own design.
+  // One that is given a topic first, takes only fields, or only has `log`, is of the project's own design.
   const isUsual = ({ name, parent }: TS.PropertyAccessExpression): boolean => {
     const [first, second] = argumentsOf(parent);
-    return name.text !== 'log' && (!second || first?.getText().includes(' ') === true);
+    const isText = (node: TS.Node | undefined): boolean =>
+      !!node && (ts.isStringLiteralLike(node) || ts.isTemplateExpression(node));
+    const isLikePino = first && ts.isObjectLiteralExpression(first) && isText(second);
+    return name.text !== 'log' && (isLikePino || (isText(first) && (!second || /\s/.test(first?.getText() ?? ''))));
   };
   return methods
     .filter((method) => isUsual(method) && !lacksErrorLevel(method.expression))

@@ -60,6 +60,14 @@ export function bodyOf({ handler, runs: { clean } }: Shutdown): FunctionNode | u
   return own && isFunction(own) ? own : owners[0];
 }
 
+/** The places just ahead of a moment, from the handler's own function inwards. */
+export function placesBefore(moment: Moment, shutdown: Shutdown): Place[] {
+  const anchors = anchorsOf(moment, shutdown.handler);
+  const body = bodyOf(shutdown);
+  const start = anchors.findIndex((anchor) => body && contains(body, anchor));
+  return [...new Set(anchors.slice(Math.max(start, 0)))].map((anchor) => ({ anchor }));
+}
+
 /** Where intake should stop: at once, but for a pause that the load balancer is given. */
 export function firstPlace(shutdown: Shutdown): Place | undefined {
   const body = bodyOf(shutdown)?.body;
@@ -111,7 +119,12 @@ export function waitingPlaces(shutdown: Shutdown, followsDrains: boolean): Place
   return [...[...anchors].map((anchor) => ({ anchor })), ...end];
 }
 
-export function writeAt({ anchor, isAtEnd }: Place, code: Code): Change {
+/** Leaves out a line that an earlier edit has written just above. */
+export function writeAt({ anchor, isAtEnd }: Place, wanted: Code): Change {
+  const last = isAtEnd ? ts.isBlock(anchor) && anchor.statements.at(-1) : neighbourOf(anchor, -1);
+  const isWritten = (line: Code[number]): boolean =>
+    [last, anchor].some((one) => one && one.getText().replace(/;?$/, ';') === line);
+  const code = wanted.every(isWritten) ? [] : wanted;
   if (code.length === 0) return { near: anchor, edits: [] };
   return { near: anchor, edits: isAtEnd ? insertAtEnd(anchor, code) : insertBefore(anchor, code) };
 }

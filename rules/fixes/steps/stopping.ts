@@ -1,9 +1,9 @@
 /** How a shutdown stops each kind of intake, and waits for what its library has in hand. */
 import { ts, type TS } from '../../../src/source/compiler.js';
-import { contains, unwrap, isFunction } from '../../../src/source/syntax.js';
+import { contains, enclosingFunction, unwrap, isFunction } from '../../../src/source/syntax.js';
 import type { Intake } from '../../../src/timeline/timeline.js';
 import { startsOwnJobs } from '../../../src/timeline/work.js';
-import { isCallOf, argumentsOf } from '../editing/calls.js';
+import { awaits, isCallOf, argumentsOf } from '../editing/calls.js';
 import {
   type Edits,
   insertion,
@@ -113,11 +113,28 @@ function stopAtStart(intake: Intake, tracker: Tracker): Part {
   return stop && !ts.isClassLike(statement) ? { near: statement, edits: together(edits, added) } : undefined;
 }
 
-/** Names an intake that has no name, if the code at some place would see that name. */
-function newNameFor(intake: Intake, at: TS.Node): { name: string; edits: Edits } | undefined {
+/** The type of a variable for a server, as the top level of its file can say it. */
+function typeOf({ site: { node } }: Intake): string | undefined {
+  const isNameable =
+    isCallOf(node, /^\w+\.listen$/) && meansTheSameAt(node.expression, node.getSourceFile().endOfFileToken);
+  return isNameable ? `ReturnType<typeof ${node.expression.getText()}>` : undefined;
+}
+
+/** Names an intake that has no name, so that the code at some place can see it. */
+function newNameFor(intake: Intake, at: TS.Node): { name: string; edits: Edits; mayBeUnset?: boolean } | undefined {
   const named = nameAtStart(intake);
   if (!named || named.holder) return undefined;
-  return contains(named.statement.parent, at) && named.statement.end <= at.pos ? named : undefined;
+  const { name, statement } = named;
+  // A listener runs no sooner than the next `await`.
+  const isInTime = !siblingsOf(statement).some((one) => one.end > at.pos && one.pos < statement.end && awaits(one));
+  const isDeferred = enclosingFunction(at) !== enclosingFunction(statement);
+  if (contains(statement.parent, at) && (statement.end <= at.pos || (isDeferred && isInTime))) return named;
+  const source = statement.getSourceFile();
+  const top = source.statements.find((one) => contains(one, statement) || contains(one, at));
+  const type = isTypeScript(at) ? typeOf(intake) : '';
+  if (!top || source !== at.getSourceFile() || type === undefined || intake.kind !== 'server') return undefined;
+  const declaration = insertBefore(top, [`let ${name}${type && `: ${type} | undefined`};`]);
+  return { name, mayBeUnset: true, edits: together(declaration, [insertion(statement.getStart(), `${name} = `)]) };
 }
 
 /** `first` is where the shutdown begins, and `at` where it waits. */
@@ -129,10 +146,12 @@ export function stoppingOf(intake: Intake, first: TS.Node, at: TS.Node, tracker:
   const stopsAtOnce = startsOwnJobs(intake);
   const place = stopsAtOnce ? first : at;
   const holder = holderOf(intake, place);
-  const named = holder ? { name: holder.getText(), edits: [] } : newNameFor(intake, place);
+  const named = holder
+    ? { name: holder.getText(), edits: [], mayBeUnset: !isAlwaysSet(holder) }
+    : newNameFor(intake, place);
   if (!named) return { parts: [stopAtStart(intake, tracker)], statement: abort(first, tracker) };
   const { name, edits } = named;
-  const isSet = !holder || isAlwaysSet(holder);
+  const isSet = !named.mayBeUnset;
   const parts = holder ? [] : [{ near: node, edits }];
   const stop = stopExpression(intake, name, place, !isSet);
   if (!stop) return { parts: [undefined] };

@@ -10,10 +10,21 @@ import { type Code, styleOf, print } from '../editing/style.js';
 
 const MODULE = 'in-flight';
 
-type Name = 'runningWork' | 'trackWork' | 'tracked' | 'drainWork' | 'stopping' | 'onStop';
+type Name =
+  | 'runningWork'
+  | 'trackWork'
+  | 'tracked'
+  | 'drainWork'
+  | 'stopping'
+  | 'onStop'
+  | 'sleepUntilStop'
+  | 'openStreams'
+  | 'trackStream'
+  | 'endStreams';
 
 interface Helper {
   readonly needs: readonly Name[];
+  /** One without is the others' private state. */
   readonly comment?: string;
   /** `«…»` is written only in TypeScript, and `$name` is a helper. */
   readonly code: Code;
@@ -66,6 +77,40 @@ const HELPERS: Readonly<Record<Name, Helper>> = {
       '}',
     ],
   },
+  openStreams: { needs: [], code: ['const $openStreams = new Set«<{ end(): unknown }>»();'] },
+  trackStream: {
+    needs: ['openStreams'],
+    comment: 'Notes a response that stays open until its client leaves.',
+    code: [
+      "function $trackStream(stream«: { end(): unknown; on(event: 'close', listener: () => void): unknown }»)«: void» {",
+      ['$openStreams.add(stream);', "stream.on('close', () => $openStreams.delete(stream));"],
+      '}',
+    ],
+  },
+  endStreams: {
+    needs: ['openStreams'],
+    comment: 'Ends those responses, which would keep the server from closing. Their clients reconnect elsewhere.',
+    code: ['function $endStreams()«: void» {', ['for (const stream of $openStreams) stream.end();'], '}'],
+  },
+  sleepUntilStop: {
+    needs: ['stopping'],
+    comment: 'A sleep that ends early when the shutdown begins.',
+    code: [
+      'function $sleepUntilStop(ms«: number»)«: Promise<void>» {',
+      [
+        'return new Promise((resolve) => {',
+        [
+          'const wake = ()«: void» => {',
+          ['clearTimeout(timer);', "$stopping.signal.removeEventListener('abort', wake);", 'resolve();'],
+          '};',
+          'const timer = setTimeout(wake, $stopping.signal.aborted ? 0 : ms);',
+          "$stopping.signal.addEventListener('abort', wake);",
+        ],
+        '});',
+      ],
+      '}',
+    ],
+  },
 };
 
 const NAMES = Object.keys(HELPERS) as Name[];
@@ -99,7 +144,9 @@ function isImported(name: Name, source: TS.SourceFile): boolean {
 
 /** Whether an earlier edit has written a helper into a file. */
 function isWritten(name: Name, source: TS.SourceFile): boolean {
-  const mark = HELPERS[name].comment ?? HELPERS.trackWork.comment;
+  const mark = (
+    HELPERS[name].comment ? HELPERS[name] : Object.values(HELPERS).find(({ needs }) => needs.includes(name))
+  )?.comment;
   return declarationOf(name, source) !== undefined && source.text.includes(`// ${mark}`);
 }
 
@@ -171,7 +218,7 @@ export class Tracker {
       const names = NAMES.filter((name) => used.has(name) && !isImported(name, source));
       const pairs = names.map((name) => [name, localName(name, source)] as const);
       if (names.some((name) => isWritten(name, source))) return undefined;
-      return { near: source, edits: pairs.length > 0 ? importOf(file, pairs, source, sources) : [] };
+      return { near: source, edits: pairs.length > 0 ? importOf(file, pairs, source, sources, files) : [] };
     });
     return [...imports, this.#module(file)];
   }
@@ -183,7 +230,7 @@ export class Tracker {
     const isOurs = text === undefined || NAMES.some((name) => text.includes(`// ${HELPERS[name].comment}`));
     const used = [...this.#uses.values()].flatMap((names) => [...names]);
     const missing = withNeeds(used).filter((name) => !new RegExp(`(const|function) ${name}\\b`).test(text ?? ''));
-    const shared: Name[] = missing.filter((name) => name !== 'runningWork');
+    const shared: Name[] = missing.filter((name) => HELPERS[name].comment);
     const isRequired = isCommonJs(home);
     const parts = missing.map((name) =>
       codeOf(name, home, (one) => one, shared.includes(name) && !isRequired ? 'export ' : ''),

@@ -4,12 +4,13 @@ import { isInExportingFile } from '../../../rules/fixes/editing/names.js';
 import type { Options, Rule } from '../../../rules/rule.js';
 import type { Settings } from '../../settings/settings.js';
 import { isSource } from '../../source/file-kinds.js';
+import { memoise } from '../../source/memoise.js';
 import { parse } from '../../source/parse.js';
 import type { Repository } from '../../source/repository.js';
 import { placeOf } from '../../source/site.js';
 import { eventsOf, type Shutdown } from '../../timeline/shutdown.js';
 import type { Runs } from '../../timeline/timeline.js';
-import type { Analyser } from '../analyser.js';
+import type { Analyser, Request } from '../analyser.js';
 import type { Analysis, NamedShutdown } from '../report.js';
 import { isReload, recordOf, type OptionsOf, type Stop } from './comparison.js';
 import { namesOf, withOverlay, type Overlay } from './overlay.js';
@@ -69,6 +70,16 @@ export function filesOf({ clean }: Runs): string[] {
   return [...new Set(nodes.map((node) => placeOf(node).file))];
 }
 
+/** The programs as they are, by the files that were asked about. Each edit is compared with the same ones. */
+const unedited = memoise((_: Surroundings) => new Map<string, Analysis>());
+
+function analysisOf({ isFixing }: Surroundings, analyser: Analyser, request: Request): Analysis {
+  const analysis = analyser.analyse(request);
+  // These are worked out when first asked for, which has to be while the text is in place.
+  const services = isFixing ? analysis.services() : undefined;
+  return services ? { ...analysis, services: () => services } : analysis;
+}
+
 export class Bench {
   /** The files whose handlers may run the edited code, or share a process with one that does. */
   readonly #candidates: readonly string[];
@@ -85,21 +96,11 @@ export class Bench {
     this.around.optionsFor(rule, handler.registrations[0]?.getSourceFile().fileName ?? this.origin.files[0] ?? '');
 
   /** `prepare` gives further files to replace, with the edit and without it. */
-  compare(
-    files = this.#candidates,
-    settingsFor = this.around.settingsFor,
-    prepare = (): Overlay => new Map(),
-  ): Comparison {
-    const { repository, analyser, isFixing } = this.around;
-    function analyse(by: Analyser): Analysis {
-      return withOverlay(repository, prepare(), () => {
-        const analysis = by.analyse({ files, settingsFor });
-        // These are worked out when first asked for, which has to be while the text is in place.
-        if (isFixing) analysis.services();
-        return analysis;
-      });
-    }
-    const before = analyse(analyser);
+  compare(files = this.#candidates, settingsFor = this.around.settingsFor, prepare?: () => Overlay): Comparison {
+    const { repository, analyser } = this.around;
+    const analyse = (by: Analyser): Analysis =>
+      withOverlay(repository, prepare?.() ?? new Map(), () => analysisOf(this.around, by, { files, settingsFor }));
+    const before = prepare || settingsFor !== this.around.settingsFor ? analyse(analyser) : this.#unedited(files);
     const isOnlyCode = [...this.edited.keys()].every(isSource);
     const after = withOverlay(repository, this.edited, () => analyse(isOnlyCode ? analyser : analyser.afresh()));
     const [old, fresh] = [stopsOf(before), stopsOf(after)];
@@ -122,6 +123,13 @@ export class Bench {
     return main.pairs.length > 0 ? firstOf(signals, (signal) => this.#underSignal(signal, main, judge)) : undefined;
   }
 
+  #unedited(files: readonly string[]): Analysis {
+    const { analyser, settingsFor } = this.around;
+    const [known, key] = [unedited(this.around), files.join('\0')];
+    if (!known.has(key)) known.set(key, analysisOf(this.around, analyser, { files, settingsFor }));
+    return known.get(key) as Analysis;
+  }
+
   #findCandidates(): string[] {
     const { repository, analyser, settingsFor } = this.around;
     const sources = [...this.edited.keys()].filter((file) => isSource(file) && repository.has(file));
@@ -136,7 +144,7 @@ export class Bench {
       .flatMap((folder) => repository.ownSourcesIn(folder))
       .filter((one) => analyser.mayHoldHandler(one, settingsFor(one)));
     const own = [...sources, ...this.origin.files];
-    const beside = [...stopsOf(analyser.analyse({ files: own, settingsFor })).values()].flatMap(({ runs }) =>
+    const beside = [...stopsOf(this.#unedited([...new Set(own)].sort())).values()].flatMap(({ runs }) =>
       filesOf(runs),
     );
     return [...new Set([...own, ...beside, ...nearby])].sort();

@@ -65,10 +65,10 @@ export function newFault(before: Stop, after: Stop, optionsOf: OptionsOf): strin
 }
 
 /** What an edit must not add to. */
-function harmsOf({ runs: { clean, slow } }: Stop): string[] {
+function harmsOf({ runs: { clean, slow } }: Stop, countsSlow: boolean): string[] {
   return [
     ...badEnding('a clean stop', clean),
-    ...badEnding('a slow stop', slow),
+    ...(countsSlow ? badEnding('a slow stop', slow) : []),
     ...eventsOf(clean, 'cut').map(({ site }) => `a clean stop cuts work at ${nameOf(site)}`),
   ];
 }
@@ -98,7 +98,9 @@ function stepsOf({ events, waits }: Timeline): string[] {
 
 /** The first way in which a stop is worse than it was. */
 export function worsening(before: Stop, after: Stop): string | undefined {
-  const [harm] = surplus(harmsOf(after), harmsOf(before));
+  const slowMs = eventsOf(before.runs.slow, 'exit')[0]?.at ?? 0;
+  const wasKilled = before.shutdowns.every(({ grace }) => grace && slowMs > grace.ms);
+  const [harm] = surplus(harmsOf(after, !wasKilled), harmsOf(before, !wasKilled));
   const [lost] = surplus(stepsOf(before.runs.clean), stepsOf(after.runs.clean));
   return harm ?? (lost && `a clean stop no longer gets through ${lost}`);
 }

@@ -2,6 +2,8 @@
 import { realpathSync } from 'node:fs';
 import type { Edit } from '../../source/edit.js';
 import { isSource } from '../../source/file-kinds.js';
+import { installedNameOf } from '../../source/installed.js';
+import { isInside } from '../../source/paths.js';
 import { memoise } from '../../source/memoise.js';
 import type { Repository } from '../../source/repository.js';
 import type { Proposal, Workspace } from '../../../rules/rule.js';
@@ -56,6 +58,7 @@ export function withOverlay<Result>(repository: Repository, overlay: Overlay, as
 export function filesIn(repository: Repository, edited: Overlay = new Map()): Workspace {
   return {
     textOf: (file) => edited.get(file) ?? (repository.has(file) ? repository.read(file).text : undefined),
+    isOwn: (file) => isInside(repository.root, file) && !installedNameOf(repository.root, file),
     packageOf: (file) => repository.packagesOf(file)[0]?.file,
   };
 }

@@ -1,5 +1,5 @@
 import type { Line } from '../../source/place.js';
-import type { SignalLoss } from '../deployment.js';
+import type { PackageScript, SignalLoss, WrittenCommand } from '../deployment.js';
 import type { Variables } from '../formats/words.js';
 import { resolve } from '../paths.js';
 import type { Survey } from '../survey.js';
@@ -18,6 +18,8 @@ export type Role =
       readonly stay: ShellStay;
       /** It traps the signal, and so outlives it, though the trap only runs once Node has ended. */
       readonly survives?: boolean;
+      /** What it runs, where nothing is left for it to do afterwards. */
+      readonly lastCommand?: WrittenCommand;
     }
   | { readonly kind: 'npm' | 'npx' | 'pnpm' | 'pnpm exec' }
   /** Passes the signal on to those in its reach. */
@@ -43,7 +45,7 @@ export type Role =
   | { readonly kind: 'unmeasured'; readonly name?: string };
 
 /** A process that stands between the platform and Node, and the command that started it. */
-export type Link = Role & { readonly at: Line; readonly command: string };
+export type Link = Role & { readonly at: Line; readonly command: string; readonly script?: PackageScript };
 
 /** All that is known at one point of following a start command. */
 export interface Context {
@@ -100,7 +102,7 @@ export function quoted(words: readonly string[]): string {
 
 export type Program = (args: readonly string[], context: Context) => Launch[];
 
-export function through(context: Context, role: Role): Context {
+export function through(context: Context, role: Role & Pick<Link, 'script'>): Context {
   return { ...context, chain: [...context.chain, { ...role, at: context.at, command: context.command }] };
 }
 

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { PackageScript } from '../deployment.js';
 import { parseArguments, type Arguments } from '../formats/arguments.js';
 import type { Survey } from '../survey.js';
 import { packageAt, packagesAround, stringAt, workspaceNamed, type Package } from '../ties/packages.js';
@@ -97,9 +98,11 @@ function scriptShellOf(manager: string, context: Context): Shell | undefined {
   return /\bbash\b/.test(named) ? 'bash' : undefined;
 }
 
-function inShell(text: string, manager: string, context: Context): Launch[] {
+function inShell(text: string, manager: string, context: Context, origin?: PackageScript): Launch[] {
   const shell = scriptShellOf(manager, context);
-  return followScript({ text, shell, args: [] }, through(context, roleOf(manager, context)));
+  const isAlone = origin && stringAt(currentPackage(context)?.json, 'scripts', `pre${origin.name}`) === undefined;
+  const role = { ...roleOf(manager, context), script: isAlone ? origin : undefined };
+  return followScript({ text, shell, args: [], origin }, through(context, role));
 }
 
 /** Runs a script of the current package. Undefined if it has none of that name. */
@@ -111,10 +114,12 @@ export function runScript(
   const context = inPackage(outer);
   const owner = currentPackage(context);
   const implied = name === 'start' && owner && locate('server.js', context) ? 'node server.js' : undefined;
-  const script = stringAt(owner?.json, 'scripts', name) ?? implied;
+  const text = stringAt(owner?.json, 'scripts', name);
+  const origin = owner && text !== undefined ? { file: `${owner.folder}/package.json`, name, text } : undefined;
+  const script = text ?? implied;
   return script === undefined
     ? undefined
-    : inShell(`${script} ${quoted(args.filter((arg) => arg !== '--'))}`, manager, context);
+    : inShell(`${script} ${quoted(args.filter((arg) => arg !== '--'))}`, manager, context, origin);
 }
 
 function runBinary(manager: string, words: readonly string[], context: Context): Launch[] {

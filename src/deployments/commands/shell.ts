@@ -1,5 +1,6 @@
 import { parse } from 'unbash';
 import type { AndOr, Case, Command, CommandNode, CompoundList, If, PipelineNode, Statement, Word } from 'unbash';
+import type { PackageScript, WrittenCommand } from '../deployment.js';
 import { lineFinder } from '../formats/lines.js';
 import { isKnown, UNKNOWN } from '../formats/tree.js';
 import { assignments } from '../formats/words.js';
@@ -15,6 +16,8 @@ export interface Script {
   readonly file?: string;
   /** A file that exists only in the image. */
   readonly isWritten?: boolean;
+  /** The script of a package that the text begins with. */
+  readonly origin?: PackageScript;
 }
 
 /** Where a command stands: `stay` is undefined for a step that runs to its end before the service starts. */
@@ -218,12 +221,26 @@ class ScriptWalk {
     return ended;
   }
 
+  #asWritten({ name, end }: Command): WrittenCommand | undefined {
+    const { file, origin, isWritten, text } = this.script;
+    if (!name || isWritten) return undefined;
+    const command = (origin?.text ?? text).slice(name.pos, end);
+    if (file) return { file, line: this.#lineOf(name.pos), text: command };
+    if (!origin) return { ...this.context.at, text: command };
+    const manifest = this.context.survey.text(origin.file);
+    const start = manifest.indexOf(JSON.stringify(origin.name), manifest.indexOf('"scripts"'));
+    return { file: origin.file, line: lineFinder(manifest)(start), text: command };
+  }
+
   /** What the shell does with a signal while a command of its own runs. */
   #roleBeside(node: Command, stay: ShellStay): Role {
     const { shell } = this.script;
     const code = this.#code;
-    if (!/\btrap\b/.test(code))
-      return { kind: 'shell', shell, stay: stay === 'last-command' && node.redirects.length > 0 ? 'redirected' : stay };
+    if (!/\btrap\b/.test(code)) {
+      const lastCommand = stay === 'last-command' || stay === 'script' ? this.#asWritten(node) : undefined;
+      const isRedirected = stay === 'last-command' && node.redirects.length > 0;
+      return { kind: 'shell', shell, stay: isRedirected ? 'redirected' : stay, lastCommand };
+    }
     const trapsSignal = /(TERM|\b15)\b/.test(code);
     // A trap only runs once the command in the foreground has ended.
     if (stay !== 'background')

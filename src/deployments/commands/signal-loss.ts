@@ -64,7 +64,12 @@ function managerOf(link: Link | undefined): string | undefined {
   return link && /^(p?npm|npx)$/.test(link.kind) ? link.kind : undefined;
 }
 
-function loss(outcome: SignalLoss['outcome'], { at, command }: Link, cause: string, remedy: string): SignalLoss {
+function loss(
+  outcome: SignalLoss['outcome'],
+  { at, command }: Link,
+  cause: string,
+  remedy: string,
+): SignalLoss {
   return { outcome, at, command: shown(command), cause, remedy };
 }
 
@@ -164,6 +169,7 @@ function passDown(links: readonly Link[], sending: Sending): Passage {
     command: shown(repeater.command),
     cause: `every process is signalled, and ${repeater.kind} passes its own signal on too`,
     remedy: `${START_DIRECTLY}, or listen with \`on\` and ignore the second signal.`,
+    script: repeater.script,
     isCertain: true,
   };
   return { loss: leaverLoss(awaited, sending), repeat };
@@ -180,7 +186,11 @@ export function passageOf(chain: readonly Link[], sending: Sending): Passage {
       sending,
     );
   const [dash, ash] = [under('dash'), under('ash')];
-  if (dash.loss && ash.loss) return dash;
+  const withoutExec = chain.flatMap(
+    (link) => (link.kind === 'shell' && !isReplaced(link, 'dash') && link.lastCommand) || [],
+  );
+  const script = chain.find((link) => link.script && link.at === dash.loss?.at)?.script;
+  if (dash.loss && ash.loss) return { ...dash, loss: { ...dash.loss, withoutExec, script } };
   if (!dash.loss) return { ...dash, repeat: dash.repeat ?? (ash.repeat && { ...ash.repeat, isCertain: false }) };
   const shell = chain.find((link) => link.kind === 'shell' && !link.shell) ?? chain[0]!;
   const cause =

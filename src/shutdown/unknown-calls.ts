@@ -23,7 +23,7 @@ import { Abrupt } from '../interpreter/outcome.js';
 import {
   Callable,
   ClassValue,
-  type Closure,
+  Closure,
   isPrimitive,
   likely,
   List,
@@ -39,7 +39,7 @@ import {
 import { ts, type TS } from '../source/compiler.js';
 import { memoise } from '../source/memoise.js';
 import { labelOf } from '../source/site.js';
-import { dottedName, isFunction, lastName } from '../source/syntax.js';
+import { dottedName, isAsync, isFunction, lastName } from '../source/syntax.js';
 import type { Intake } from '../timeline/timeline.js';
 import { runCallback } from './exit.js';
 import { noteLog } from './logs.js';
@@ -127,6 +127,17 @@ function callBackAtOnce(machine: Machine, call: UnknownCall): Value | Abrupt {
   return settledUnknown();
 }
 
+/** `queue.stop(name, processor)` only names the job that start-up gave it. That is no function to call back. */
+function isTakenBack({ run }: Machine, given: Callable, method: string): boolean {
+  return (
+    given instanceof Closure &&
+    isAsync(given.node) &&
+    given.born < (run?.born ?? 0) &&
+    takesCompletionCallback(method) &&
+    given.node.parameters.length > 0
+  );
+}
+
 /** Deals with what the shutdown hands to unseen code. Returns the call's result, if that follows. */
 function duringShutdown(machine: Machine, call: UnknownCall): Value | Abrupt {
   const { node, name, method, args } = call;
@@ -154,7 +165,7 @@ function duringShutdown(machine: Machine, call: UnknownCall): Value | Abrupt {
     )
     .find((field) => field instanceof Callable);
   if (option) return waitThenCall(machine, option, { kind: 'call', by: 'unknown', isUncertain: true });
-  const callback = args.findLast((argument) => argument instanceof Callable);
+  const callback = args.findLast((argument) => argument instanceof Callable && !isTakenBack(machine, argument, method));
   const closesServer = method === 'close' && suggests('server', name.split('.').at(-2) ?? '');
   if (!callback)
     return closesServer && !call.isForeign

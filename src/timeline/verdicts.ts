@@ -222,6 +222,23 @@ function isRestarted({ kind, site }: Intake, clean: Timeline): boolean {
   return kind === 'loop' && lastsUntilWatchdog(clean) && clean.waits.some(isInLoop);
 }
 
+/** Whether an intake that is not stopped has time to take work. An exit at once leaves none, and a loss is a verdict of its own. */
+function takesWorkMeanwhile({ kind }: Intake, clean: Timeline, losesWork: boolean): boolean {
+  const exit = endOf(clean);
+  if (!exit || exit.by === 'empty-loop') return !exit;
+  return (
+    (!losesWork && lastsUntilWatchdog(clean)) ||
+    (kind !== 'server' && drainsOf(clean).some(({ intake }) => !intake?.isAuxiliary))
+  );
+}
+
+/** What only its name makes housekeeping is never at fault. `doubt` is given if it would have been. */
+function setAsideVerdict(intake: Intake, doubt: string | undefined, isLive: boolean): Verdict {
+  const drained = answer(false, doubt !== undefined);
+  const doubts = doubt ? [{ site: intake.site, cause: doubt, question: 'drained' as const }] : [];
+  return { intake, stopped: isLive ? drained : 'yes', drained, bounded: 'yes', losses: [], endless: undefined, doubts };
+}
+
 function verdictOf({ intake, held, setAsideAs }: Account, runs: Runs): Verdict {
   const isDrainedBefore = runs.beforeSignal?.drainsRequests && intake.kind === 'server';
   const all = held
@@ -230,31 +247,12 @@ function verdictOf({ intake, held, setAsideAs }: Account, runs: Runs): Verdict {
   const isLive =
     [runs.clean, ...held.map(({ late }) => late)].some(({ liveIntakes }) => liveIntakes.includes(intake)) ||
     isRestarted(intake, runs.clean);
-  if (setAsideAs) {
-    const doubts =
-      all.length > 0 ? [{ site: intake.site, cause: GUESSES[setAsideAs].gap, question: 'drained' as const }] : [];
-    const unsure = answer(false, doubts.length > 0);
-    return {
-      intake,
-      stopped: isLive ? unsure : 'yes',
-      drained: unsure,
-      bounded: 'yes',
-      losses: [],
-      endless: undefined,
-      doubts,
-    };
-  }
+  if (setAsideAs) return setAsideVerdict(intake, all.length > 0 ? GUESSES[setAsideAs].gap : undefined, isLive);
   const losses = all.filter((loss) => !doubtOfLoss(loss, runs));
   const ofDrain = [...all.map((loss) => doubtOfLoss(loss, runs)), ...held.map((one) => doubtOfRun(one, intake))].find(
     Boolean,
   );
-  // An exit at once stops everything, and a server that is not drained has had its verdict.
-  const goesOn =
-    isLive &&
-    endOf(runs.clean)?.by !== 'empty-loop' &&
-    (!endOf(runs.clean) ||
-      (all.length === 0 && lastsUntilWatchdog(runs.clean)) ||
-      (intake.kind !== 'server' && drainsOf(runs.clean).some((drain) => !drain.intake?.isAuxiliary)));
+  const goesOn = isLive && takesWorkMeanwhile(intake, runs.clean, all.length > 0);
   const ofStop = goesOn ? doubtOfStop(runs, intake) : undefined;
   const endless = held.find(isEndless);
   const isUnsure = held.some(

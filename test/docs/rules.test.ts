@@ -72,7 +72,7 @@ describe.each(RULES)('$name', (rule) => {
     expect(await lintedRules(folder)).toEqual([]);
   });
 
-  if (rule.remedy && !rule.auditOnly)
+  if (rule.remedy)
     it('shows the edit that is really offered, under the right label', async () => {
       const text = read(page);
       expect(text.includes('**Automatic:**')).toBe(rule.fixable);

@@ -10,6 +10,8 @@ export interface Example {
 
 export const before = (program) => program.replace(/«([^|]*)\|[^»]*»/g, '$1');
 export const after = (program) => program.replace(/«[^|]*\|([^»]*)»/g, '$1');
+export const eachText = (files, change) =>
+  Object.fromEntries(Object.entries(files).map(([name, text]) => [name, change(text)]));
 
 /** A server, and the budget that an edit declares where nothing gives one. */
 export const BUDGETED = `${SERVER}«|${DEFAULT_BUDGET}»`;

@@ -1,15 +1,12 @@
 // Edits of start commands, delays, budgets and long-lived clients, as `--fix-suggestions` makes them.
 import { describe, expect, it } from 'vitest';
 import { project } from '../audit/project.js';
-import { after, before } from './examples.js';
+import { after, before, eachText } from './examples.js';
 import { onTerm, SERVER, watchdog } from './lint.js';
 
 const DRAIN = 'await new Promise((resolve) => server.close(resolve));';
 const GUARDED = `${watchdog(8000)}\n  `;
 const SOUND = SERVER + onTerm(`${GUARDED}${DRAIN}\n  process.exit(0);`);
-
-const eachText = (files, change) =>
-  Object.fromEntries(Object.entries(files).map(([name, text]) => [name, change(text)]));
 
 /** Runs the command on files in which `«old|new»` marks each change. It must leave no finding. */
 async function expectCure(rule, marked) {

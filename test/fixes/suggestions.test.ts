@@ -6,7 +6,7 @@ import { Project, ts } from 'ts-morph';
 import { describe, expect, it } from 'vitest';
 import { manifest, project } from '../audit/project.js';
 import { eslintIn, messagesOf } from '../eslint/lint.js';
-import { after, before } from './examples.js';
+import { after, before, eachText } from './examples.js';
 import { budget, LIMIT, onTerm, SERVER, watchdog } from './lint.js';
 
 const FLAGS = ['--fix-suggestions', '--grace', '30s'];
@@ -14,9 +14,6 @@ const DRAIN = 'await new Promise((resolve) => server.close(resolve));';
 const started = (entry) => ({
   'package.json': JSON.stringify({ type: 'module', scripts: { start: `node ${entry}` } }),
 });
-
-const eachText = (files, change) =>
-  Object.fromEntries(Object.entries(files).map(([name, text]) => [name, change(text)]));
 
 function filesOf({ root, at, read }) {
   const names = readdirSync(root, { recursive: true }).filter((name) => statSync(at(name)).isFile());

@@ -153,6 +153,7 @@ const PROOFS: Proof[] = [
     scenario: { work: 'clean' },
     faulty: (stop) => givesUp(stop) && stop.responseStatus === 200,
     cured: answersRequest,
+    remedy: 'suggestion',
   },
   {
     rule: 'no-unusable-budget',
@@ -160,6 +161,7 @@ const PROOFS: Proof[] = [
     scenario: { work: 'clean' },
     faulty: (stop) => givesUp(stop) && dropsRequest(stop),
     cured: answersRequest,
+    remedy: 'suggestion',
   },
   {
     rule: 'no-crash-in-shutdown',
@@ -174,6 +176,7 @@ const PROOFS: Proof[] = [
     scenario: { work: 'clean', lateRequest: true },
     faulty: (stop) => answersRequest(stop) && stop.lateStatus === undefined,
     cured: (stop) => answersRequest(stop) && stop.lateStatus === 200,
+    remedy: 'suggestion',
   },
   {
     rule: 'handle-early-signal',

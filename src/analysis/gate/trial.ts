@@ -16,7 +16,7 @@ import {
 import type { Line } from '../../source/place.js';
 import { labelOf, placeOf } from '../../source/site.js';
 import type { Analysis, Tried } from '../report.js';
-import { type Origin, type Surroundings, filesOf, type Judge, Bench, type Comparison } from './bench.js';
+import { type Origin, type Surroundings, filesOf, type Judge, Bench } from './bench.js';
 import { surplus, worsening, faultOfNewStop } from './comparison.js';
 import { type Overlay, filesIn, editedBy } from './overlay.js';
 

@@ -11,7 +11,7 @@ import { offer, tentative } from './editing/proposal.js';
 import { isShared } from './editing/sharing.js';
 import type { Code } from './editing/style.js';
 import { makeAsync, mayFinishLater } from './editing/waiting.js';
-import { type Place, ownerOf, writeAt, firstPlace, waitingPlaces } from './steps/places.js';
+import { type Place, missingAt, ownerOf, writeAt, firstPlace, waitingPlaces } from './steps/places.js';
 import { stoppingOf } from './steps/stopping.js';
 import { Tracker } from './steps/tracker.js';
 import { type Handle, handleOf, track } from './steps/tracking.js';
@@ -70,14 +70,16 @@ function planAt(
   files: Workspace,
 ): Proposal | undefined {
   const tracker = new Tracker(at.anchor.getSourceFile(), files);
-  const stoppings = needs.intakes.map((intake) => stoppingOf(intake, first.anchor, at.anchor, tracker));
+  // One edit to the code of several intakes stops them all.
+  const intakes = [...new Map(needs.intakes.map((intake) => [intake.site.node, intake])).values()];
+  const stoppings = intakes.map((intake) => stoppingOf(intake, first.anchor, at.anchor, tracker));
   const tracked = handlesOf(needs.work).map((handle) => track(handle, tracker));
-  const stops = [...new Set(stoppings.flatMap(({ statement }) => statement ?? []))];
+  const stops = missingAt(first, [...new Set(stoppings.flatMap(({ statement }) => statement ?? []))]);
   const waits = [
     ...awaiting(stoppings.flatMap(({ promise }) => promise ?? [])),
     ...(tracker.tracksWork ? [`await ${tracker.use('drainWork', at.anchor)}();`] : []),
   ];
-  if (stops.length + waits.length === 0) return undefined;
+  if (stoppings.length + waits.length === 0) return undefined;
   const owner = ownerOf(at);
   const isOnePlace =
     first.anchor === at.anchor || (ownerOf(first) === owner && first.anchor.pos > at.anchor.pos && !at.isAtEnd);
@@ -88,7 +90,7 @@ function planAt(
     ...stoppings.flatMap((stopping) => stopping.parts),
     ...tracked,
   ];
-  const names = needs.intakes.map(({ site }) => quote(site)).join(', ');
+  const names = intakes.map(({ site }) => quote(site)).join(', ');
   const messageId = (waits.length === 0 && 'stopIntake') || (names ? 'drainIntake' : 'track');
   const message = { messageId, data: { intakes: names } };
   const proposal =
@@ -111,17 +113,19 @@ export const drainEverything: Remedy = {
 
   *propose(fault, shutdown, files) {
     const first = firstPlace(shutdown);
-    if (['cancels', 'cuts', 'skips'].includes(fault.messageId)) return;
+    if (['cancels', 'cuts', 'skips', 'timedOut', 'failed'].includes(fault.messageId)) return;
     const needs = needsOf(shutdown, fault);
     // A drain that was begun and let go is work like any other.
     const begun =
-      fault.wait && !fault.wait.needsCallback && ['drain', 'close'].includes(fault.messageId) ? fault.wait : undefined;
+      fault.wait && !fault.wait.needsCallback && ['drain', 'close', 'stillRunning'].includes(fault.messageId)
+        ? fault.wait
+        : undefined;
     const all = begun
       ? { intakes: needs.intakes.filter((one) => one !== begun.intake), work: [...needs.work, begun.begin.site] }
       : needs;
     for (const [index, at] of waitingPlaces(shutdown, all.work.length > 0).entries()) {
       const proposal = planAt(first ?? at, at, all, fault, shutdown, files);
-      yield index === 0 && fault.messageId !== 'tooSoon' ? proposal : tentative(proposal);
+      yield index === 0 && !['tooSoon', 'stillRunning'].includes(fault.messageId) ? proposal : tentative(proposal);
     }
   },
 };

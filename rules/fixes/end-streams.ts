@@ -9,6 +9,7 @@ import { declarationOf, meansTheSameAt } from './editing/names.js';
 import { type Part, offer, tentative } from './editing/proposal.js';
 import { statementOf } from './editing/statements.js';
 import { placesBefore, writeAt } from './steps/places.js';
+import { abort, whenStopping } from './steps/stopping.js';
 import { Tracker } from './steps/tracker.js';
 
 interface Ending {
@@ -37,8 +38,8 @@ function ofSocketServer(made: TS.Node, at: TS.Node, tracker: Tracker): Ending | 
     : `${server}clients.forEach((${client}) => ${client}.close(1001))`;
   const isShadowed = ts.isIdentifier(holder) && declarationOf(holder.text, holder) !== declarationOf(holder.text, at);
   if (meansTheSameAt(holder, at) && !isShadowed) return { statement: `${end};`, parts: [] };
-  const edits = insertAfter(statementOf(made), [`${tracker.use('onStop', made)}(() => ${end});`]);
-  return { statement: `${tracker.use('stopping', at)}.abort();`, parts: [{ near: made, edits }] };
+  const edits = insertAfter(statementOf(made), [whenStopping(end, made, tracker)]);
+  return { statement: abort(at, tracker), parts: [{ near: made, edits }] };
 }
 
 export const endStreams: Remedy = {

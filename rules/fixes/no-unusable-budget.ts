@@ -11,7 +11,8 @@ import { offer, tentative } from './editing/proposal.js';
 import { isShared } from './editing/sharing.js';
 import { budgetConstant } from './editing/watchdog.js';
 import { declarationOf } from './editing/names.js';
-import { firstPlace, writeAt } from './steps/places.js';
+import { firstPlace, missingAt, writeAt } from './steps/places.js';
+import { abort } from './steps/stopping.js';
 import { Tracker } from './steps/tracker.js';
 
 /** The argument that gives a timer its length, at the outermost call that only passes it on. */
@@ -53,7 +54,7 @@ function* wakeSleeps(shutdown: Shutdown, { delayMs }: Timer, files: Workspace): 
     if (!first || !delay || !sleep) continue;
     const tracker = new Tracker(first.anchor.getSourceFile(), files);
     const woken = replacement(sleep, `${tracker.use('sleepUntilStop', sleep)}(${delay.getText()})`);
-    const stop = writeAt(first, [`${tracker.use('stopping', first.anchor)}.abort();`]);
+    const stop = writeAt(first, missingAt(first, [abort(first.anchor, tracker)]));
     yield tentative(offer([...tracker.parts(), { near: sleep, edits: [woken] }, stop], 'wake'));
   }
 }

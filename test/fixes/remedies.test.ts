@@ -195,3 +195,28 @@ it('takes the force out of a close', () =>
 const worker = new Worker('mail', () => fetch('http://mail', { method: 'POST' }));
 ${onTerm(`${GUARDED}await worker.close(«true|»);\n  process.exit(0);`)}`,
   }));
+
+it('leaves the exit to a callback that has one', () =>
+  expectCure('await-drain', {
+    'main.js': SERVER + onTerm(`${GUARDED}server.close(() => process.exit(0));«\n  process.exit(0);|»`, '()'),
+  }));
+
+it('shortens the default of a setting, and the comment beside it', () =>
+  expectCure('budget-within-grace', {
+    'package.json': '{"type":"module","drain":{"grace":"10s"}}',
+    'main.js': `${SERVER}const settings = { limit: Number(process.env.LIMIT ?? '«30000|9000»') }; // «30|9» seconds
+${onTerm(`${watchdog('settings.limit')}\n  ${DRAIN}\n  process.exit(0);`)}`,
+  }));
+
+it('writes a stop once for all the timers of one helper', async () => {
+  const text = `function every(ms, job) {
+  setTimeout(async () => {
+    await job();
+    every(ms, job);
+  }, ms);
+}
+every(1000, () => fetch('http://bills', { method: 'POST' }));
+every(2000, () => fetch('http://mail', { method: 'POST' }));
+${SOUND}`;
+  expect((await cured('stop-intake-first', text)).match(/stopping\.(signal\.aborted|abort\(\))/g)).toHaveLength(2);
+});

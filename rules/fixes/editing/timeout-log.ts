@@ -32,8 +32,10 @@ function loggerAt(at: TS.Node): string | undefined {
     const isLikePino = first && ts.isObjectLiteralExpression(first) && isText(second);
     return name.text !== 'log' && (isLikePino || (isText(first) && (!second || /\s/.test(first?.getText() ?? ''))));
   };
+  const takesTopic = ({ parent }: TS.Node): boolean => /^[^(]*\(\s*['"]\w+['"],\s*['"`]/.test(parent.getText());
+  const peculiar = methods.filter(takesTopic).map(({ expression }) => expression.getText());
   return methods
-    .filter((method) => isUsual(method) && !lacksErrorLevel(method.expression))
+    .filter((method) => isUsual(method) && !peculiar.includes(method.expression.getText()) && !lacksErrorLevel(method.expression))
     .sort((one, other) => distance(one) - distance(other))[0]
     ?.expression.getText();
 }

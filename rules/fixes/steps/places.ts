@@ -11,7 +11,7 @@ import { insertAtEnd, insertBefore } from '../editing/edits.js';
 import { firstStepIn, isPreamble } from '../editing/first-step.js';
 import { passesThrough } from '../editing/paths.js';
 import type { Change } from '../editing/proposal.js';
-import { statementOf, isConciseBody, neighbourOf } from '../editing/statements.js';
+import { statementOf, isConciseBody, neighbourOf, siblingsOf } from '../editing/statements.js';
 import type { Code } from '../editing/style.js';
 import { onlyForwards } from '../editing/watchdog.js';
 
@@ -36,10 +36,12 @@ function anchorOf(node: TS.Node): TS.Node {
 }
 
 /** The statements that lead to a moment, outermost first. */
-function anchorsOf({ site }: Moment, { registrations }: Handler): TS.Node[] {
+function anchorsOf({ site }: Moment, { registrations, entry }: Handler): TS.Node[] {
   const path = [...nodesOf(site)];
   const end = path.findIndex((node) => registrations.includes(node));
-  const anchors = (end < 0 ? path : path.slice(0, end)).toReversed().map(anchorOf);
+  // Where the signal only wakes some code, the calls that led to that code were made at start-up.
+  const own = end < 0 ? Math.max(1, path.findLastIndex((node) => entry && contains(entry, node)) + 1) : end;
+  const anchors = path.slice(0, own).toReversed().map(anchorOf);
   return anchors.filter((anchor) => ts.isStatement(anchor) || isConciseBody(anchor));
 }
 
@@ -56,7 +58,10 @@ export function bodyOf({ handler, runs: { clean } }: Shutdown): FunctionNode | u
     owners[0] === entry &&
     onlyForwards(entry) &&
     !awaits(entry.body ?? entry);
-  const own = isForwarder && owners[1] && !contains(entry, owners[1]) ? owners[1] : entry;
+  // A function that is named for the shutdown is its home, however little it does yet.
+  const isHandedOver =
+    isForwarder && owners[1] && !contains(entry, owners[1]) && (ts.isCallExpression(entry.parent) || owners[1].getSourceFile() === entry.getSourceFile());
+  const own = isHandedOver ? owners[1] : entry;
   return own && isFunction(own) ? own : owners[0];
 }
 
@@ -119,13 +124,20 @@ export function waitingPlaces(shutdown: Shutdown, followsDrains: boolean): Place
   return [...[...anchors].map((anchor) => ({ anchor })), ...end];
 }
 
-/** Leaves out a line that an earlier edit has written just above. */
-export function writeAt({ anchor, isAtEnd }: Place, wanted: Code): Change {
-  const last = isAtEnd ? ts.isBlock(anchor) && anchor.statements.at(-1) : neighbourOf(anchor, -1);
-  const isWritten = (line: Code[number]): boolean =>
-    [last, anchor].some((one) => one && one.getText().replace(/;?$/, ';') === line);
-  const code = wanted.every(isWritten) ? [] : wanted;
-  if (code.length === 0) return { near: anchor, edits: [] };
+function says(statement: TS.Node | undefined, line: Code[number]): boolean {
+  return statement?.getText().replace(/;?$/, ';') === line;
+}
+
+/** The lines that the block of a place does not have yet. */
+export function missingAt({ anchor, isAtEnd }: Place, lines: readonly string[]): string[] {
+  const statements = isAtEnd && ts.isBlock(anchor) ? anchor.statements : siblingsOf(anchor);
+  return lines.filter((line) => !statements.some((one) => says(one, line)));
+}
+
+/** Leaves out what an earlier edit has written just there. */
+export function writeAt({ anchor, isAtEnd }: Place, code: Code): Change {
+  const last = isAtEnd && ts.isBlock(anchor) ? anchor.statements.at(-1) : neighbourOf(anchor, -1);
+  if (code.every((line) => says(last, line) || says(anchor, line))) return { near: anchor, edits: [] };
   return { near: anchor, edits: isAtEnd ? insertAtEnd(anchor, code) : insertBefore(anchor, code) };
 }
 

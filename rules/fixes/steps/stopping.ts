@@ -18,6 +18,7 @@ import { holdersOf, isAlwaysSet, holderOf } from '../editing/intakes.js';
 import { globalAt, meansTheSameAt, freshName, declarationOf, isTypeScript } from '../editing/names.js';
 import type { Part } from '../editing/proposal.js';
 import { statementOf, siblingsOf } from '../editing/statements.js';
+import { literal } from '../editing/style.js';
 import type { Tracker } from './tracker.js';
 
 export interface Stopping {
@@ -29,7 +30,12 @@ export interface Stopping {
   readonly promise?: string;
 }
 
-function abort(at: TS.Node, tracker: Tracker): string {
+/** A statement that has an expression run when the shutdown begins, with no wait for it. */
+export function whenStopping(expression: string, at: TS.Node, tracker: Tracker): string {
+  return `${tracker.use('stopping', at)}.signal.addEventListener(${literal('abort', at)}, () => ${expression});`;
+}
+
+export function abort(at: TS.Node, tracker: Tracker): string {
   return `${tracker.use('stopping', at)}.abort();`;
 }
 
@@ -76,6 +82,7 @@ function withoutUnref(node: TS.Node): TS.Node {
 
 function stopLoop(loop: TS.Node, tracker: Tracker): Edits {
   const isStopping = `${tracker.use('stopping', loop)}.signal.aborted`;
+  if (loop.getText().includes(isStopping)) return [];
   if (ts.isForOfStatement(loop)) return insertAtEnd(loop.statement, [`if (${isStopping}) break;`]);
   if (ts.isForStatement(loop) && !loop.initializer && !loop.condition && !loop.incrementor)
     return [{ start: loop.getStart(), end: loop.statement.pos, text: `while (!${isStopping})` }];
@@ -96,6 +103,7 @@ function stopChain(call: TS.Node, tracker: Tracker): Edits {
   const job = declared && ts.isVariableDeclaration(declared) ? declared.initializer : declared;
   if (!job || !isFunction(job)) return undefined;
   const test = `${tracker.use('stopping', call)}.signal.aborted`;
+  if (job.getText().includes(test)) return [];
   return job.body && !ts.isBlock(job.body)
     ? [insertion(job.body.getStart(), `!${test} && `)]
     : insertAtStart(job, [`if (${test}) return;`]);
@@ -108,7 +116,12 @@ function stopAtStart(intake: Intake, tracker: Tracker): Part {
   const { name, edits, statement, holder } = named;
   const mayBeUnset = holder !== undefined && isTypeScript(holder) && !isAlwaysSet(holder);
   const stop = stopExpression(intake, name, statement, mayBeUnset);
-  const line = `${tracker.use('onStop', statement)}(() => ${stop});`;
+  const line =
+    intake.kind === 'timer'
+      ? whenStopping(`${mayBeUnset ? `${name} && ` : ''}${stop}`, statement, tracker)
+      : `${tracker.use('onStop', statement)}(() => ${stop});`;
+  if (siblingsOf(statement).some((one) => one.getText().startsWith(line.slice(0, -1))))
+    return { near: statement, edits: [] };
   const added = ts.isReturnStatement(statement) ? insertBefore(statement, [line]) : insertAfter(statement, [line]);
   return stop && !ts.isClassLike(statement) ? { near: statement, edits: together(edits, added) } : undefined;
 }

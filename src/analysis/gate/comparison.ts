@@ -2,10 +2,11 @@
 import path from 'node:path';
 import { RULES } from '../../../rules/index.js';
 import type { Fault, Options, Rule } from '../../../rules/rule.js';
+import { ts } from '../../source/compiler.js';
 import { calleeOf, labelOf, type Site } from '../../source/site.js';
 import { boundOf, timerBehind, trialsOf } from '../../timeline/bounds.js';
 import { eventsOf, keepsProcessAlive, type Shutdown } from '../../timeline/shutdown.js';
-import type { Event, Runs, Timeline } from '../../timeline/timeline.js';
+import type { Event, Runs, Timeline, Wait } from '../../timeline/timeline.js';
 
 /** What one signal does to one program. */
 export interface Stop {
@@ -60,8 +61,13 @@ export function newFault(before: Stop, after: Stop, optionsOf: OptionsOf): strin
       faultsOf(stop, rule, optionsOf).map(({ site }) => `${rule.name} reports ${nameOf(site)}`),
     ),
     ...idleBudgets(stop.runs),
+    ...badEnding('a slow stop', stop.runs.slow),
   ];
-  return surplus(faultsIn(after), faultsIn(before))[0] ?? worseFailures(before.runs, after.runs)[0];
+  return (
+    surplus(faultsIn(after), faultsIn(before))[0] ??
+    worseFailures(before.runs, after.runs)[0] ??
+    lostStep(before, after, isOwnDrain)
+  );
 }
 
 /** What an edit must not add to. */
@@ -87,22 +93,42 @@ function worseFailures(before: Runs, after: Runs): string[] {
   return surplus(endingsOf(after), endingsOf(before)).slice(Math.max(0, hangsIn(before) - hangsIn(after)));
 }
 
+/** A wait of the project's own making has nothing left to do once an earlier one has seen to its work. */
+function isOwnDrain({ kind, by }: Wait): boolean {
+  return kind === 'drain' && by !== 'library' && by !== 'unknown';
+}
+
 /** What a run gets done before the process ends, which an edit must not take from. */
-function stepsOf({ events, waits }: Timeline): string[] {
+function stepsOf({ events, waits }: Timeline, counts: (wait: Wait) => boolean): string[] {
   const end = events.find(({ kind }) => kind === 'exit')?.order ?? Infinity;
+  const finished = waits.filter((wait) => counts(wait) && wait.end?.how === 'finished' && wait.end.order < end);
   return [
     ...events.filter(({ kind, order }) => STEPS.has(kind) && order < end),
-    ...waits.filter((wait) => wait.end?.how === 'finished' && wait.end.order < end).map(({ begin }) => begin),
-  ].map(({ site }) => nameOf(site, calleeOf(site.node)));
+    ...finished.map(({ begin }) => begin),
+  ].map(
+    // An edit may add to a loop's condition.
+    ({ site }) => nameOf(site, ts.isIterationStatement(site.node, false) ? 'while (…)' : calleeOf(site.node)),
+  );
+}
+
+function lostStep(before: Stop, after: Stop, counts: (wait: Wait) => boolean): string | undefined {
+  const [lost] = surplus(stepsOf(before.runs.clean, counts), stepsOf(after.runs.clean, counts));
+  return lost && `a clean stop no longer gets through ${lost}`;
 }
 
 /** The first way in which a stop is worse than it was. */
 export function worsening(before: Stop, after: Stop): string | undefined {
-  const slowMs = eventsOf(before.runs.slow, 'exit')[0]?.at ?? 0;
-  const wasKilled = before.shutdowns.every(({ grace }) => grace && slowMs > grace.ms);
-  const [harm] = surplus(harmsOf(after, !wasKilled), harmsOf(before, !wasKilled));
-  const [lost] = surplus(stepsOf(before.runs.clean), stepsOf(after.runs.clean));
-  return harm ?? (lost && `a clean stop no longer gets through ${lost}`);
+  const kindsIn = ({ runs }: Stop): string[] => runs.intakes.map(({ kind }) => kind);
+  const [unstarted] = surplus(kindsIn(before), kindsIn(after));
+  if (unstarted) return `start-up no longer leaves a ${unstarted} running`;
+  // A slow stop that was killed anyway, or whose length is a guess, is no reason to go without a bound.
+  const { slow } = before.runs;
+  const slowMs = eventsOf(slow, 'exit')[0]?.at ?? 0;
+  const countsSlow =
+    !before.shutdowns.every(({ grace }) => grace && slowMs > grace.ms) &&
+    !slow.timers.some(({ isAssumed, fired }) => isAssumed && fired);
+  const [harm] = surplus(harmsOf(after, countsSlow), harmsOf(before, countsSlow));
+  return harm ?? lostStep(before, after, (wait) => !isOwnDrain(wait));
 }
 
 /** Whether a signal leaves the program running. One that was rehearsed with no intake runs out of work all the same. */

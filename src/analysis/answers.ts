@@ -4,7 +4,7 @@ import type { Settings } from '../settings/settings.js';
 import { isSource } from '../source/file-kinds.js';
 import type { Gap } from '../source/place.js';
 import { eventsOf, type GraceSource } from '../timeline/shutdown.js';
-import { distinct, keyOfGap, lineOf, noIntake, unheard } from './gaps.js';
+import { distinct, keyOfGap, leftToRunner, lineOf, noIntake, unheard } from './gaps.js';
 import type { Program } from './programs.js';
 import { asJob } from './remedies.js';
 import type { Answers, OpenGap, ServiceSummary } from './report.js';
@@ -53,7 +53,12 @@ function gapsOf({ program, ways }: Candidate, summary: ServiceSummary): Gap[] {
   const areHooksOff = ways.some(
     ({ hasIdleHooks, unseenListener, intakes }) => hasIdleHooks && !unseenListener && intakes.length > 0,
   );
-  const own = program.gaps.filter((gap) => !isSettled(gap, program, summary) && !(areHooksOff && isOfHandler(gap)));
+  const ofRunner = summary.intakes.some(({ bounded }) => bounded === 'unknown')
+    ? [...program.processes].flatMap(({ runs }) => runs.flatMap(leftToRunner))
+    : [];
+  const own = [...program.gaps, ...ofRunner].filter(
+    (gap) => !isSettled(gap, program, summary) && !(areHooksOff && isOfHandler(gap)),
+  );
   if (!summary.isHandled && !own.some(isOfHandler))
     return [
       ...own,

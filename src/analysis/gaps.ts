@@ -4,6 +4,7 @@ import { GUESSES } from '../guesses/table.js';
 import { ts, type TS } from '../source/compiler.js';
 import type { Gap, Line } from '../source/place.js';
 import { calleeOf, ownNodeOf, placeOf } from '../source/site.js';
+import { isUnbounded, trialsOf } from '../timeline/bounds.js';
 import { lingeringOf } from '../timeline/lingering.js';
 import { eventsOf, mistakesIn, type Shutdown } from '../timeline/shutdown.js';
 import { heldOpenOf } from '../timeline/streams.js';
@@ -114,6 +115,23 @@ export function openVerdicts(runs: Runs): Gap[] {
     }),
   );
   return [...ofIntakes, ...openStreams(runs), ...openHandles(runs), ...openCrash(runs)];
+}
+
+/** The gap of a stop whose only unbounded waits are those of a command such as `next start`, in no code of the project's. */
+export function leftToRunner(runs: Runs): Gap[] {
+  const waits = trialsOf(runs)
+    .filter(isUnbounded)
+    .map(({ wait }) => wait.begin);
+  const [first] = waits;
+  if (!first || waits.some(({ handler }) => handler)) return [];
+  return [
+    {
+      ...lineOf(first.site.node),
+      reason: `${quote(first.site)} sets no time limit on its drain, so whether each request ends within the grace period is unknown.`,
+      verdict: 'bounded',
+      remedy: 'Arm a watchdog in a listener of your own, or accept it with a `drain-disable-next-line gap` comment.',
+    },
+  ];
 }
 
 export function keyOfGap({ file, line, reason }: Gap): string {

@@ -5,11 +5,12 @@ import { parse } from '../source/parse.js';
 import type { Gap } from '../source/place.js';
 import type { Focus } from '../source/repository.js';
 import { nameAround } from '../startup/callers.js';
+import { importsFramework } from '../startup/frameworks.js';
 import type { Project } from '../startup/project.js';
 import { answersFor, type Candidate } from './answers.js';
 import { candidateOf, loadsHandler } from './candidates.js';
 import { Facts, type Knowledge, type SettingsFor } from './facts.js';
-import { recordEach, recordUnasked } from './recording.js';
+import { dropOutrun, recordEach, recordUnasked } from './recording.js';
 import { distinct, guarded, lineOf, unreached } from './gaps.js';
 import type { Process } from './process.js';
 import type { Analysis, Answers } from './report.js';
@@ -17,6 +18,12 @@ import { Programs, type Host } from './programs.js';
 import { Roles } from './roles.js';
 import { summariseHandler } from './summary.js';
 import { componentGaps, markFailures } from './unread.js';
+
+/** Whether a method only has a hook's name: none of the programs that load it uses the framework. */
+function isNamesake(target: TS.Node, loaders: ReadonlySet<Process>): boolean {
+  const imported = [target.getSourceFile().text, ...[...loaders].flatMap(({ packages }) => packages)];
+  return ts.isMethodDeclaration(target) && loaders.size > 0 && !imported.some(importsFramework);
+}
 
 /** The work for one request: finds the programs behind the handlers of some files, and gathers what they leave. */
 export class Inquiry {
@@ -64,6 +71,7 @@ export class Inquiry {
     }
     for (const process of this.#tried) recordUnasked(this.#facts, this.#programs, process);
     const services = this.#programs.all.filter((program) => !this.#programs.isTool(program));
+    for (const program of services) dropOutrun(program);
     const shutdowns = services.flatMap(({ id: service, entry, shutdowns }) =>
       [...shutdowns.values()].map((one) => ({ ...one, service, entry })),
     );
@@ -155,7 +163,7 @@ export class Inquiry {
       const search = { earlier, among, onStart, isSetAside: this.#passesOver };
       const found = guarded(lineOf(target), this.#gaps, () => this.know(settings).processes.reaching(target, search));
       const hosts = [...loaders].filter(({ entry }) => project.sources.isEntry(entry) || this.#roles.isCommand(entry));
-      if (found?.length === 0 && (loaders.size > 0 || !this.#isForTools(file)) && this.#isUsed(target))
+      if (found?.length === 0 && !isNamesake(target, loaders) && (loaders.size > 0 || !this.#isForTools(file)) && this.#isUsed(target))
         for (const { gaps } of hosts.length > 0 ? hosts.map((one) => this.#programs.add(one)) : [{ gaps: this.#gaps }])
           gaps.push(unreached(target));
       for (const process of found ?? []) {
@@ -170,6 +178,8 @@ export class Inquiry {
   /** The programs that a start is part of, where it did not begin at the entry file of one. */
   #hostsOf(process: Process, target: TS.Node, loaders: readonly Process[]): readonly (Host | undefined)[] {
     const { entry, isForced } = process;
+    // Commands that inherit one registration are each a program of their own.
+    if (isForced && loaders.some((one) => one.entry === entry)) return loaders.filter((one) => one.entry === entry);
     if (isForced) return loaders.length > 0 && this.#isCalled(target) ? loaders : [undefined];
     if (!this.#roles.isModule(entry) || this.#roles.isCommand(entry)) return [undefined];
     // The modules that a framework loads all run in one process.

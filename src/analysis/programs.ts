@@ -11,8 +11,8 @@ export interface Program {
   readonly subcommand: string | undefined;
   /** Every start of it. */
   readonly processes: Set<Process>;
-  /** By the handler's id and the configuration. */
-  readonly shutdowns: Map<string, { readonly id: string; readonly shutdown: Shutdown }>;
+  /** By the handler's id and the configuration. One that `isAlone` was rehearsed without the program's others. */
+  readonly shutdowns: Map<string, { readonly id: string; readonly shutdown: Shutdown; readonly isAlone: boolean }>;
   readonly gaps: Gap[];
 }
 

@@ -3,11 +3,13 @@ import path from 'node:path';
 import type { Deployment } from '../deployments/index.js';
 import type { Settings } from '../settings/settings.js';
 import { type TS } from '../source/compiler.js';
+import { drainsOf, eventsOf } from '../timeline/shutdown.js';
+import { isBounded } from '../timeline/worst-case.js';
 import { environmentsOf, variablesClause } from './environments.js';
 import { cutShort, lineOf, openVerdicts, unknownBudget } from './gaps.js';
 import { asDeployed, doubtsAbout, lateRouterOf } from './platform.js';
 import type { Process } from './process.js';
-import { Programs, type Host } from './programs.js';
+import { Programs, type Host, type Program } from './programs.js';
 
 import type { Facts } from './facts.js';
 
@@ -78,7 +80,20 @@ function record(
     if (!program.shutdowns.has(key))
       program.shutdowns.set(key, {
         id,
+        isAlone: process.isForced && process.entry !== program.entry,
         shutdown: { handler, runs, grace, settings, condition, lateRouter, early: process.early },
       });
+  }
+}
+
+/** A handler that was rehearsed alone cannot hang a process that another ends in time. Its gap stays. */
+export function dropOutrun({ shutdowns }: Program): void {
+  const ended = [...shutdowns.values()]
+    .filter(({ isAlone, shutdown }) => !isAlone && isBounded(shutdown) && eventsOf(shutdown.runs.clean, 'exit').length > 0)
+    .flatMap(({ shutdown }) => [...shutdown.handler.signals]);
+  for (const [key, { isAlone, shutdown }] of shutdowns) {
+    const { runs } = shutdown;
+    if (isAlone && ended.includes(runs.signal) && !isBounded(shutdown) && drainsOf(runs.clean).length === 0)
+      shutdowns.delete(key);
   }
 }

@@ -18,7 +18,7 @@ const SIDE_FOLDER =
 /** What a server hands to browsers. A package may have such a name too. */
 const ASSET_FOLDER = /^(public|static|assets)$/;
 const SIDE_SCRIPT =
-  /(^|[:_-])(pre|post)?(build|test|e2e|lint|bench|benchmark|generate|codegen|docs|release|mock|dev|watch)($|[:_-])/;
+  /(^|[:_-])(pre|post)?(build|test|e2e|lint|bench|benchmark|generate|codegen|docs|release|setup|seed|mock|dev|watch)($|[:_-])/;
 const DEVELOPMENT = /(^|[:._-])(dev|watch)($|[:._-])/;
 /** What reruns a service while its code is being edited. */
 const WATCHER = /\b(watch|nodemon|ts-node-dev|tsnd|node-dev|hot)\b/;

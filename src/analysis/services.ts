@@ -6,7 +6,7 @@ import type { Settings } from '../settings/settings.js';
 import { ts, type TS } from '../source/compiler.js';
 import { once } from '../source/memoise.js';
 import { placeOf } from '../source/site.js';
-import { enablesHooks } from '../startup/frameworks.js';
+import { enablesHooks, importsFramework } from '../startup/frameworks.js';
 import type { Project } from '../startup/project.js';
 import { diesOfSecondSignal } from '../timeline/second-signal.js';
 import { primaryOf } from './cluster.js';
@@ -14,7 +14,7 @@ import type { Process } from './process.js';
 
 /** Packages whose names say that they may listen for a signal. */
 const MAY_LISTEN =
-  /shutdown|graceful|terminus|exit|signal|cleanup|throng|^@(adonisjs|loopback|nestjs\/terminus|platformatic|tsed)|^(sails|egg|moleculer|probot)$/;
+  /shutdown|graceful|terminus|exit|signals?\b|cleanup|throng|^@(adonisjs|loopback|nestjs\/terminus|platformatic|tsed)|^(sails|egg|moleculer|probot)$/;
 
 /** Workspace that a start command loads with `--import` or `--require`, so that nothing imports them. */
 const PRELOADED = /(instrument|tracing|telemetry|otel|preload|register)[^/]*$/;
@@ -89,7 +89,8 @@ export function servicesOf(
       onlyWorkersListen: !isListening && members.some((member) => member.signals.has(signal)),
       unseenListener: isListening ? undefined : unseenListenerOf(project, family, registrations(), signal),
       diesOfSecondSignal: [...handlers.values()].some((runs) => runs.signal === signal && diesOfSecondSignal(runs)),
-      hasIdleHooks: !isListening && registrations().some(ts.isMethodDeclaration),
+      hasIdleHooks:
+        !isListening && usual?.packages.some(importsFramework) === true && registrations().some(ts.isMethodDeclaration),
     };
   }
 

@@ -8,6 +8,7 @@ import { verdictsOf, type Answer } from '../timeline/verdicts.js';
 import { isBounded, worstCaseOf } from '../timeline/worst-case.js';
 import type { Candidate } from './answers.js';
 import { explanationsOf, storiesOf } from './explanations.js';
+import { leftToRunner } from './gaps.js';
 import type { HandlerSummary, IntakeSummary, ServiceSummary } from './report.js';
 
 const WORST_FIRST: readonly Answer[] = ['no', 'unknown', 'yes'];
@@ -17,11 +18,12 @@ function describe({ kind, site }: Intake): Pick<IntakeSummary, 'kind' | 'label' 
 }
 
 function intakesOf(runs: Runs): IntakeSummary[] {
+  const isOpen = leftToRunner(runs).length > 0;
   return verdictsOf(runs).map(({ intake, stopped, drained, bounded }) => ({
     ...describe(intake),
     stopped,
     drained,
-    bounded,
+    bounded: isOpen && bounded === 'no' ? 'unknown' : bounded,
   }));
 }
 

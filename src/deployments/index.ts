@@ -44,12 +44,12 @@ const READERS: readonly Reader[] = [
 ];
 
 function readAll(survey: Survey, settings: Settings): Omit<Deployments, 'started'> {
+  noteUnreadDeployments(survey);
   const { deployments, untied } = tie(
     survey,
     READERS.flatMap((read) => read(survey)),
     settings,
   );
-  noteUnreadDeployments(survey);
   // A deployment that could not be read or tied may be the real one, and then Compose's default would be a guess.
   const mayRunElsewhere = survey.hasUnreadWorkload || untied.some(isHosting);
   const isOpen = ({ setting }: Gap): boolean => setting !== 'grace' || settings.graceMs === undefined;

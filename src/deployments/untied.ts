@@ -61,6 +61,8 @@ export function tieOnlyService(survey: Survey, all: readonly Tied[]): readonly T
 export function isWorthGap(survey: Survey, tied: Tied, all: readonly Tied[]): boolean {
   const { workload } = tied;
   if (workload.isOneOff) return false;
+  // A supervisor that is not read has its gap already.
+  if (survey.gaps.some(({ file, setting }) => file === tied.build?.dockerfile && setting === 'grace')) return false;
   if (!isUnbuilt(tied)) return true;
   if (!mayBeOwnImage(survey, workload)) return false;
   const entriesOf = (each: Tied): string[] => each.launches.flatMap(({ entry }) => entry ?? []);

@@ -12,6 +12,7 @@ import {
   descendants,
   dottedName,
   enclosingFunction,
+  hasModifier,
   isAddition,
   isNamed,
   lastName,
@@ -73,6 +74,21 @@ function namesOf(source: TS.SourceFile, libraries: readonly Library[]): Set<stri
   return names;
 }
 
+function isErrorListener({ parent }: TS.Node): boolean {
+  const [event] = ts.isCallExpression(parent) && LISTENING.test(lastName(parent.expression)) ? parent.arguments : [];
+  return event !== undefined && ts.isStringLiteralLike(event) && event.text === 'error';
+}
+
+/** Whether code runs only after an `'error'` event, as when the port is taken. A service that is up has not run it. */
+function followsError(node: TS.Node): boolean {
+  const owner = enclosingFunction(node);
+  if (!owner || !ts.isFunctionDeclaration(owner)) return owner !== undefined && isErrorListener(owner);
+  const uses = descendants(owner.parent).filter(
+    (one) => ts.isIdentifier(one) && one.text === owner.name?.text && one !== owner.name && !(ts.isPropertyAccessExpression(one.parent) && one.parent.name === one),
+  );
+  return !hasModifier(owner, ts.SyntaxKind.ExportKeyword) && uses.length > 0 && uses.every(isErrorListener);
+}
+
 /** The calls in a file that may register a handler, and the methods that a framework may call as one. */
 export function findRegistrations(source: TS.SourceFile, settings: Settings): TS.Node[] {
   const imported = specifiersIn(source.text);
@@ -90,7 +106,7 @@ export function findRegistrations(source: TS.SourceFile, settings: Settings): TS
       lastName(node.expression) === 'register' && node.arguments?.[0] && registrars.has(lastName(node.arguments[0]));
     if (isPlugin || registrars.has(lastName(node.expression)) || isNamed(node.expression, settings.registrars))
       return true;
-    return ts.isCallExpression(node) && listensForSignal(node, settings);
+    return ts.isCallExpression(node) && listensForSignal(node, settings) && !followsError(node);
   });
   // A handler's id is its place in this list. The framework's own listener comes after those of the project.
   return [...found, ...nodes.filter(isEnablingCall)];

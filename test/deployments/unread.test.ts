@@ -34,3 +34,30 @@ test.each([
 ])('%s is no gap', (_, files) => {
   expect(read({ ...COMPOSED, ...files })).toMatchObject({ summary: ['Compose server.js SIGTERM 10000 default'], gaps: [] });
 });
+
+const GAP = expect.stringContaining('is not tied');
+const compose = (services) => ({ 'compose.yaml': `services:\n  app:\n    build: .\n${services}` });
+
+// prettier-ignore
+test.each([
+  ['a job that another service waits for', compose('    depends_on: { schema: { condition: service_completed_successfully } }\n  schema:\n    build: .\n    command: node missing.js\n')],
+  ["a vendor's image that a workspace is named after", { ...compose('  lake:\n    image: lakeco/lake-local\n'), 'packages/lake/package.json': '{ "name": "@orders/lake", "scripts": { "start": "node a.js" } }', 'packages/lake/a.js': '' }],
+  ["a front end's web server", { ...compose('  web:\n    image: ghcr.io/orders/web\n'), 'web/package.json': '{ "name": "@orders/web" }', 'web/Dockerfile': 'FROM nginx\nCMD ["nginx"]\n' }],
+  ["a front end's development server", { 'web/package.json': '{ "scripts": { "start": "react-scripts start" } }', 'web/Dockerfile': 'FROM node:22-alpine\nCOPY . .\nCMD ["npm", "start"]\n' }],
+])('%s is not asked to be tied', (_, files) => {
+  expect(read({ ...COMPOSED, ...files }).gaps).not.toContainEqual(GAP);
+});
+
+test('an image that s6 supervises is one gap', () => {
+  const Dockerfile = 'FROM node:22\nRUN install s6-overlay\nENTRYPOINT ["/init"]\n';
+  expect(read({ ...SERVICE, Dockerfile }).gaps).toEqual([expect.stringContaining('s6 deployment is not read')]);
+});
+
+// prettier-ignore
+test.each([
+  ['a stage for each processor', { Dockerfile: 'FROM node:22 AS base-amd64\nCOPY docker/run.sh /usr/local/bin/\nFROM base-${TARGETARCH}\nWORKDIR /app\nCOPY worker.js .\nCMD ["bash", "/usr/local/bin/run.sh"]\n', 'docker/run.sh': 'exec node worker.js\n' }],
+  ["an overlay with the root's paths", { Dockerfile: undefined, 'docker/Dockerfile': SERVICE.Dockerfile.replace('server', 'worker'), 'docker/compose.prod.yaml': 'services:\n  app:\n    build: { context: ., dockerfile: docker/Dockerfile }\n' }],
+  ["Deno's --env-file", { Dockerfile: 'FROM denoland/deno\nCOPY . .\nCMD ["deno", "run", "--env-file", "worker.js"]\n' }],
+])('%s is tied', (_, files) => {
+  expect(read({ ...SERVICE, ...files })).toMatchObject({ entries: ['worker.js'], gaps: [] });
+});

@@ -164,12 +164,21 @@ function describeUnheard({ signals, bounded, worstCaseMs, explanations }: Row): 
   return `${isPartial ? 'In one configuration nothing' : 'Nothing'} listens for ${signal}, so ${bounded ? 'Node ends at once' : 'Node, as process 1, runs on until it is killed'}.`;
 }
 
+/** A start command that is at fault keeps the stop from going as it is drawn. */
+function describeStart({ problems }: Row): string[] {
+  const fault = problems.find(({ rule }) => rule === 'forward-stop-signal');
+  if (!fault) return [];
+  const effect = ['deaf', 'lost'].includes(fault.messageId) ? 'keeps the signal from Node' : 'cuts the stop short';
+  return [`Its start command ${effect}. What follows holds once that is mended.`];
+}
+
 function drawService(row: Row, { cwd }: View, terminal: Terminal): string {
   const { paint, wrap } = terminal;
   const { grace, signals } = row;
   const gracePhrase = grace ? `${duration(grace.ms)} (${grace.source})` : 'unknown; state it with --grace';
   const heading = [
     paint.bold(wrap(`${nameOfService(cwd, row)} on ${signals.join(', ')}`, 0)),
+    ...describeStart(row).map((text) => wrap(text, 2)),
     wrap(`Worst case: ${describeWorstCase(row)}. Grace period: ${gracePhrase}.`, 2),
     ...(row.isHandled ? [] : [wrap(describeUnheard(row), 2)]),
   ];

@@ -91,7 +91,9 @@ export const tsx: Program = (args, context) => {
   return node(args.slice(1), through(context, { kind: 'watcher', grace }));
 };
 
-export const deno: Program = ([verb, ...args], context) => {
+export const deno: Program = ([verb, ...words], context) => {
+  // Unlike Node's, this option takes a value only after `=`.
+  const args = words.filter((word) => word !== '--env-file');
   if (verb === 'run') return node(args, context);
   if (verb === 'serve') return node(args, context).map((launch) => ({ ...launch, runner: 'Deno.serve' }));
   if (verb !== 'task') return [];

@@ -78,12 +78,18 @@ function layered(base: Services, over: Services): Services {
   return new Map(merged);
 }
 
-function buildOf(service: Tree): Build | undefined {
+function buildOf({ repository }: Survey, service: Tree): Build | undefined {
   const build = service.get('build');
   if (!build.exists) return undefined;
   const written = build.get('context');
-  const context = beside(written.at.file, written.text ?? '.');
-  const dockerfile = resolve(context, build.get('dockerfile').text ?? 'Dockerfile');
+  const name = build.get('dockerfile').text ?? 'Dockerfile';
+  const near = beside(written.at.file, written.text ?? '.');
+  // The paths of a file that is given with a later `-f` start at the folder of the first.
+  const fromRoot = resolve(repository.root, written.text ?? '.');
+  const isOverlay =
+    name.includes('/') && !repository.has(resolve(near, name)) && repository.has(resolve(fromRoot, name));
+  const context = isOverlay ? fromRoot : near;
+  const dockerfile = resolve(context, name);
   return { context, dockerfile, target: build.get('target').text, args: new Map(variablesOf(build.get('args'))) };
 }
 
@@ -92,6 +98,13 @@ function mountsOf(service: Tree): string[] {
     const source = (volume.get('source').text ?? volume.text?.split(':')[0] ?? '').replace(UNKNOWN_ROOT, '.');
     return source.startsWith('.') ? beside(volume.at.file, source) : [];
   });
+}
+
+/** Whether another service starts only once this one has ended. */
+function runsToCompletion(name: string, services: Services): boolean {
+  return [...services.values()].some(
+    (other) => other.get('depends_on', name, 'condition').text === 'service_completed_successfully',
+  );
 }
 
 function workloadOf(survey: Survey, name: string, service: Tree): Workload {
@@ -114,7 +127,7 @@ function workloadOf(survey: Survey, name: string, service: Tree): Workload {
     runs: {
       kind: 'container',
       image: service.get('image').text,
-      build: buildOf(service),
+      build: buildOf(survey, service),
       entrypoint: commandOf(service.get('entrypoint')),
       args: commandOf(service.get('command')),
       workdir: service.get('working_dir').text,
@@ -151,7 +164,7 @@ export function composeBuilds(survey: Survey): NamedBuild[] {
     .flatMap((file) => {
       const base = baseOf(survey, file);
       return [...survey.once(servicesOf, file)].flatMap(([name, service]) => {
-        const build = buildOf(service);
+        const build = buildOf(survey, service);
         const image =
           service.get('image').text ?? (build && base && survey.once(servicesOf, base).get(name)?.get('image').text);
         return build && image ? { images: [image], build } : [];
@@ -192,7 +205,10 @@ export const readCompose: Reader = (survey) => {
     for (const key of sharedParts(survey, file)) replaced.add(key);
     for (const [name, service] of services) {
       if (!isRunnable(service)) continue;
-      workloads.set(keyOf(file, name), workloadOf(survey, name, service));
+      workloads.set(keyOf(file, name), {
+        ...workloadOf(survey, name, service),
+        isOneOff: runsToCompletion(name, services),
+      });
       if (base && replacesBase(survey, file, name)) replaced.add(keyOf(base, name));
     }
   }

@@ -167,7 +167,11 @@ function applyInstruction(instruction: Instruction, at: Line, variables: Variabl
 function stagesOf(survey: Survey, { dockerfile, args }: Build): Stage[] {
   const stages: Stage[] = [];
   // An ARG before the first FROM is seen by FROM lines, and by a stage that declares it again.
-  const globalArgs = new Map<string, string>();
+  // Docker sets the platform's own. A stage for another processor runs the same program.
+  const globalArgs = new Map([
+    ['TARGETOS', 'linux'],
+    ['TARGETARCH', 'amd64'],
+  ]);
   let argsInScope = globalArgs;
   for (const instruction of survey.once(readInstructions, dockerfile) ?? []) {
     const keyword = instruction.getKeyword();

@@ -100,10 +100,10 @@ function workspaceBuild(survey: Survey, image: string): Build | undefined {
     own.replace('/', '-') === `@${name}` || (unscoped(own) === name && hasOwnOwner(survey, image));
   const [workspace, another] = survey.once(allPackages).filter(isNamedSo);
   if (!workspace || another || workspace.folder === survey.repository.root) return undefined;
-  const [dockerfile, ...others] = survey
-    .once(programDockerfiles)
-    .filter((file) => isInside(workspace.folder, file))
-    .sort();
+  const isItsOwn = (file: string): boolean => isInside(workspace.folder, file);
+  const programs = survey.once(programDockerfiles).filter(isItsOwn);
+  // A front end's image is a web server's, with no program of the project's in it.
+  const [dockerfile, ...others] = (programs.length > 0 ? programs : dockerfiles(survey).filter(isItsOwn)).sort();
   if (!dockerfile || !others.every((other) => isVariantOf(survey, dockerfile, other))) return undefined;
   const names = survey
     .once(namedBuilds)

@@ -37,6 +37,15 @@ function projectWords(survey: Survey): Set<string> {
   return new Set(names.flatMap((name) => name.toLowerCase().match(/[a-z\d]{3,}/g) ?? []));
 }
 
+/** A workspace may be named after a vendor whose product it uses, so only the scopes and the root say who publishes. */
+function ownerWords(survey: Survey): string[] {
+  const packages = survey.once(allPackages);
+  const root = packages.find(({ folder }) => folder === survey.repository.root);
+  if (!root) return [...survey.once(projectWords)];
+  const names = [...namesOf(root), root.name, ...packages.map(({ name }) => name.split(/[/-]/)[0]!)];
+  return names.flatMap((name) => name.toLowerCase().match(/[a-z\d]{3,}/g) ?? []);
+}
+
 /** Whether an image's name is hidden, or shares a word with one of the project's packages. */
 export function mayBeOwn(survey: Survey, image: string): boolean {
   const words = untagged(image)
@@ -49,11 +58,7 @@ export function mayBeOwn(survey: Survey, image: string): boolean {
 export function hasOwnOwner(survey: Survey, image: string): boolean {
   const owner = untagged(image).split('/').at(-2);
   if (owner === undefined) return false;
-  return (
-    PRIVATE_IMAGE.test(image) ||
-    !isKnown(owner) ||
-    [...survey.once(projectWords)].some((word) => owner.startsWith(word))
-  );
+  return PRIVATE_IMAGE.test(image) || !isKnown(owner) || survey.once(ownerWords).some((word) => owner.startsWith(word));
 }
 
 /** Whether every word of a name is one of the project's, as in `shop-api`. */

@@ -1,0 +1,81 @@
+import { describe, expect, it } from 'vitest';
+import { CORRECT, project } from './project.js';
+
+const DEAF = `import http from 'node:http';
+const server = http.createServer((request, response) => response.end()).listen(8080);
+`;
+const withPackage = (fields) => ({ 'package.json': JSON.stringify({ type: 'module', ...fields }) });
+const STARTED = withPackage({ scripts: { start: 'node main.js' } });
+const messages = ({ findings }) => findings.map(({ messageId }) => messageId);
+
+describe('a server with no handler is told just that', () => {
+  it.each([
+    ["beside a package whose name only begins with 'signal'", `import 'signale';\n${DEAF}`],
+    ["beside a method with a NestJS hook's name", `${DEAF}export class Store { async onModuleDestroy() {} }\n`],
+    ['if it listens only after an error', `${DEAF}server.on('error', () => { process.on('SIGTERM', () => {}); });\n`],
+    [
+      'if a function that listens is called only after an error',
+      `${DEAF}server.on('error', listen);\nfunction listen() { process.on('SIGTERM', () => {}); }\n`,
+    ],
+  ])('%s', async (_, text) => {
+    const report = await project({ ...STARTED, 'main.js': text }).json();
+    expect([messages(report), report.gaps]).toEqual([['noHandler'], []]);
+  });
+});
+
+it('takes what only a set-up script runs for a tool', async () => {
+  const report = await project({
+    ...withPackage({ scripts: { setup: 'node wizard.js' } }),
+    'wizard.js': "import 'inquirer';\nprocess.on('SIGTERM', () => process.exit(0));\n",
+  }).json();
+  expect(report).toMatchObject({ services: [], gaps: [], tools: ['wizard.js'] });
+});
+
+it("leaves the bound of Next.js's own drain open, and calls nothing faulty without a finding", async () => {
+  const report = await project({
+    ...withPackage({ dependencies: { next: '16.0.0' } }),
+    Dockerfile: 'FROM node:22\nCOPY . .\nCMD ["next", "start"]\n',
+    'pages/_app.js': 'export default function App() {}\n',
+  }).json();
+  expect(report).toMatchObject({
+    findings: [],
+    services: [{ verdict: 'unknown', intakes: [{ drained: 'yes', bounded: 'unknown' }] }],
+    gaps: [{ verdict: 'bounded', reason: expect.stringContaining('`next start` sets no time limit') }],
+  });
+});
+
+it('says above the timeline that the signal does not arrive', async () => {
+  const { stdout } = await project({
+    ...STARTED,
+    'main.js': DEAF,
+    Dockerfile: 'FROM node:22\nCOPY . .\nCMD ["yarn", "start"]\n',
+  }).run('--explain');
+  expect(stdout).toContain('Its start command keeps the signal from Node.');
+});
+
+it('gives each command that inherits a listener its own intake', async () => {
+  const command = (body) =>
+    `import http from 'node:http';\nimport { Base } from './base.js';\nexport default class extends Base { ${body} }\n`;
+  const report = await project({
+    ...withPackage({ bin: 'bin/run.js' }),
+    'commands/base.js': `import { Command } from '@oclif/core';
+export class Base extends Command { async init() { process.on('SIGTERM', () => process.exit(0)); } }
+`,
+    'commands/serve.js': command('async run() { http.createServer((_, response) => response.end()).listen(80); }'),
+    'commands/users.js': command("async run() { console.log('users'); }"),
+  }).json();
+  expect(report.services.map(({ name }) => name)).toEqual(['commands/serve.js']);
+});
+
+it("does not call a listener unbounded that start-up did not reach, beside another's watchdog", async () => {
+  const report = await project({
+    ...STARTED,
+    'main.js': `import { plugins } from 'framework';\nimport { Metrics } from './metrics.js';\nplugins.made.setUp();\nplugins.add(Metrics);\n${CORRECT}`,
+    'metrics.js': `export class Metrics {
+  setUp() { process.on('SIGTERM', async () => { await this.reader.shutdown(); }); }
+  constructor(reader) { this.reader = reader; }
+}
+`,
+  }).json();
+  expect(report).toMatchObject({ findings: [], gaps: [{ file: 'metrics.js' }], services: [{ bounded: true }] });
+});

@@ -163,7 +163,12 @@ export class Inquiry {
       const search = { earlier, among, onStart, isSetAside: this.#passesOver };
       const found = guarded(lineOf(target), this.#gaps, () => this.know(settings).processes.reaching(target, search));
       const hosts = [...loaders].filter(({ entry }) => project.sources.isEntry(entry) || this.#roles.isCommand(entry));
-      if (found?.length === 0 && !isNamesake(target, loaders) && (loaders.size > 0 || !this.#isForTools(file)) && this.#isUsed(target))
+      if (
+        found?.length === 0 &&
+        !isNamesake(target, loaders) &&
+        (loaders.size > 0 || !this.#isForTools(file)) &&
+        this.#isUsed(target)
+      )
         for (const { gaps } of hosts.length > 0 ? hosts.map((one) => this.#programs.add(one)) : [{ gaps: this.#gaps }])
           gaps.push(unreached(target));
       for (const process of found ?? []) {

@@ -89,7 +89,9 @@ function record(
 /** A handler that was rehearsed alone cannot hang a process that another ends in time. Its gap stays. */
 export function dropOutrun({ shutdowns }: Program): void {
   const ended = [...shutdowns.values()]
-    .filter(({ isAlone, shutdown }) => !isAlone && isBounded(shutdown) && eventsOf(shutdown.runs.clean, 'exit').length > 0)
+    .filter(
+      ({ isAlone, shutdown }) => !isAlone && isBounded(shutdown) && eventsOf(shutdown.runs.clean, 'exit').length > 0,
+    )
     .flatMap(({ shutdown }) => [...shutdown.handler.signals]);
   for (const [key, { isAlone, shutdown }] of shutdowns) {
     const { runs } = shutdown;

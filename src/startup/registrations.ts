@@ -84,7 +84,11 @@ function followsError(node: TS.Node): boolean {
   const owner = enclosingFunction(node);
   if (!owner || !ts.isFunctionDeclaration(owner)) return owner !== undefined && isErrorListener(owner);
   const uses = descendants(owner.parent).filter(
-    (one) => ts.isIdentifier(one) && one.text === owner.name?.text && one !== owner.name && !(ts.isPropertyAccessExpression(one.parent) && one.parent.name === one),
+    (one) =>
+      ts.isIdentifier(one) &&
+      one.text === owner.name?.text &&
+      one !== owner.name &&
+      !(ts.isPropertyAccessExpression(one.parent) && one.parent.name === one),
   );
   return !hasModifier(owner, ts.SyntaxKind.ExportKeyword) && uses.length > 0 && uses.every(isErrorListener);
 }

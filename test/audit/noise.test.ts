@@ -77,5 +77,5 @@ it("does not call a listener unbounded that start-up did not reach, beside anoth
 }
 `,
   }).json();
-  expect(report).toMatchObject({ findings: [], gaps: [{ file: 'metrics.js' }], services: [{ bounded: true }] });
+  expect(report).toMatchObject({ findings: [], services: [{ verdict: 'unknown', bounded: true }] });
 });

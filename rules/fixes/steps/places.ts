@@ -60,7 +60,10 @@ export function bodyOf({ handler, runs: { clean } }: Shutdown): FunctionNode | u
     !awaits(entry.body ?? entry);
   // A function that is named for the shutdown is its home, however little it does yet.
   const isHandedOver =
-    isForwarder && owners[1] && !contains(entry, owners[1]) && (ts.isCallExpression(entry.parent) || owners[1].getSourceFile() === entry.getSourceFile());
+    isForwarder &&
+    owners[1] &&
+    !contains(entry, owners[1]) &&
+    (ts.isCallExpression(entry.parent) || owners[1].getSourceFile() === entry.getSourceFile());
   const own = isHandedOver ? owners[1] : entry;
   return own && isFunction(own) ? own : owners[0];
 }
@@ -70,7 +73,12 @@ export function placesBefore(moment: Moment, shutdown: Shutdown): Place[] {
   const anchors = anchorsOf(moment, shutdown.handler);
   const body = bodyOf(shutdown);
   const start = anchors.findIndex((anchor) => body && contains(body, anchor));
-  return [...new Set(anchors.slice(Math.max(start, 0)))].map((anchor) => ({ anchor }));
+  // A wait between a guard and `stopped = stop()` would let a second signal in.
+  const isKept = (anchor: TS.Node): number =>
+    Number(ts.isExpressionStatement(anchor) && ts.isBinaryExpression(anchor.expression));
+  return [...new Set(anchors.slice(Math.max(start, 0)))]
+    .sort((one, other) => isKept(one) - isKept(other))
+    .map((anchor) => ({ anchor }));
 }
 
 /** Where intake should stop: at once, but for a pause that the load balancer is given. */

@@ -10,7 +10,7 @@ import type { Repository } from '../../source/repository.js';
 import { placeOf } from '../../source/site.js';
 import { eventsOf, type Shutdown } from '../../timeline/shutdown.js';
 import type { Runs } from '../../timeline/timeline.js';
-import type { Analyser, Request } from '../analyser.js';
+import type { Analyser } from '../analyser.js';
 import type { Analysis, NamedShutdown } from '../report.js';
 import { isReload, recordOf, type OptionsOf, type Stop } from './comparison.js';
 import { namesOf, withOverlay, type Overlay } from './overlay.js';
@@ -73,13 +73,6 @@ export function filesOf({ clean }: Runs): string[] {
 /** The programs as they are, by the files that were asked about. Each edit is compared with the same ones. */
 const unedited = memoise((_: Surroundings) => new Map<string, Analysis>());
 
-function analysisOf({ isFixing }: Surroundings, analyser: Analyser, request: Request): Analysis {
-  const analysis = analyser.analyse(request);
-  // These are worked out when first asked for, which has to be while the text is in place.
-  const services = isFixing ? analysis.services() : undefined;
-  return services ? { ...analysis, services: () => services } : analysis;
-}
-
 export class Bench {
   /** The files whose handlers may run the edited code, or share a process with one that does. */
   readonly #candidates: readonly string[];
@@ -95,12 +88,12 @@ export class Bench {
   readonly optionsOf: OptionsOf = (rule, { handler }) =>
     this.around.optionsFor(rule, handler.registrations[0]?.getSourceFile().fileName ?? this.origin.files[0] ?? '');
 
-  /** `prepare` gives further files to replace, with the edit and without it. */
-  compare(files = this.#candidates, settingsFor = this.around.settingsFor, prepare?: () => Overlay): Comparison {
+  /** With `signal`, only that one is sent. `prepare` gives further files to replace, with the edit and without it. */
+  compare(files = this.#candidates, signal?: string, prepare?: () => Overlay): Comparison {
     const { repository, analyser } = this.around;
     const analyse = (by: Analyser): Analysis =>
-      withOverlay(repository, prepare?.() ?? new Map(), () => analysisOf(this.around, by, { files, settingsFor }));
-    const before = prepare || settingsFor !== this.around.settingsFor ? analyse(analyser) : this.#unedited(files);
+      withOverlay(repository, prepare?.() ?? new Map(), () => this.#analyse(by, files, signal));
+    const before = prepare ? analyse(analyser) : this.#unedited(files, signal);
     const isOnlyCode = [...this.edited.keys()].every(isSource);
     const after = withOverlay(repository, this.edited, () => analyse(isOnlyCode ? analyser : analyser.afresh()));
     const [old, fresh] = [stopsOf(before), stopsOf(after)];
@@ -119,14 +112,28 @@ export class Bench {
     const shutdowns = main.pairs.flatMap(({ before }) => before.shutdowns);
     const shared = shutdowns.flatMap(({ handler, runs }) => [...handler.signals].filter((one) => one !== runs.signal));
     const named = this.#candidates.flatMap((file) => signalsIn(repository.read(file).text ?? ''));
-    const signals = new Set([...shared, ...named.filter((one) => !this.#isStopSignal(one))]);
+    // A framework listens for a dozen signals. Those that no code names, and that run the same handlers, fare alike.
+    const kindOf = (signal: string): string =>
+      named.includes(signal) || this.#isStopSignal(signal)
+        ? signal
+        : shutdowns.map(({ handler }) => handler.signals.has(signal)).join();
+    const distinct = new Map(shared.map((signal) => [kindOf(signal), signal])).values();
+    const signals = new Set([...distinct, ...named.filter((one) => !this.#isStopSignal(one))]);
     return main.pairs.length > 0 ? firstOf(signals, (signal) => this.#underSignal(signal, main, judge)) : undefined;
   }
 
-  #unedited(files: readonly string[]): Analysis {
-    const { analyser, settingsFor } = this.around;
-    const [known, key] = [unedited(this.around), files.join('\0')];
-    if (!known.has(key)) known.set(key, analysisOf(this.around, analyser, { files, settingsFor }));
+  #analyse(analyser: Analyser, files: readonly string[], signal: string | undefined): Analysis {
+    const { settingsFor: usual, isFixing } = this.around;
+    const settingsFor = signal ? (file: string) => sendingOnly(usual(file))(signal) : usual;
+    const analysis = analyser.analyse({ files, settingsFor });
+    // These are worked out when first asked for, which has to be while the text is in place.
+    const services = isFixing ? analysis.services() : undefined;
+    return services ? { ...analysis, services: () => services } : analysis;
+  }
+
+  #unedited(files: readonly string[], signal?: string): Analysis {
+    const [known, key] = [unedited(this.around), [signal, ...files].join('\0')];
+    if (!known.has(key)) known.set(key, this.#analyse(this.around.analyser, files, signal));
     return known.get(key) as Analysis;
   }
 
@@ -144,9 +151,7 @@ export class Bench {
       .flatMap((folder) => repository.ownSourcesIn(folder))
       .filter((one) => analyser.mayHoldHandler(one, settingsFor(one)));
     const own = [...sources, ...this.origin.files];
-    const beside = [...stopsOf(this.#unedited([...new Set(own)].sort())).values()].flatMap(({ runs }) =>
-      filesOf(runs),
-    );
+    const beside = [...stopsOf(this.#unedited([...new Set(own)].sort())).values()].flatMap(({ runs }) => filesOf(runs));
     return [...new Set([...own, ...beside, ...nearby])].sort();
   }
 
@@ -155,12 +160,12 @@ export class Bench {
   }
 
   #underSignal(signal: string, main: Comparison, judge: Judge): string | undefined {
-    const { repository, settingsFor } = this.around;
+    const { repository } = this.around;
     const own = [...new Set(main.pairs.flatMap(({ before }) => filesOf(before.runs)))];
     const naming = this.#isStopSignal(signal)
       ? []
       : this.#candidates.filter((file) => repository.read(file).text?.includes(signal));
-    const alone = this.compare([...new Set([...own, ...naming])], (file) => sendingOnly(settingsFor(file))(signal));
+    const alone = this.compare([...new Set([...own, ...naming])], signal);
     const reloads = alone.pairs.filter(({ before }) => !this.#isStopSignal(signal) && isReload(before));
     const objection = reloads.some(({ before, after }) => recordOf(before) !== recordOf(after))
       ? 'the reload is not what it was'
@@ -172,7 +177,7 @@ export class Bench {
     const homes = reloads.flatMap(({ before }) => filesOf(before.runs).slice(0, 1));
     const reloadFirst = (): Overlay =>
       new Map(homes.map((file) => [file, withReloadFirst(repository, file, signal, stop)]));
-    const later = judge(this.compare(own, settingsFor, reloadFirst));
+    const later = judge(this.compare(own, undefined, reloadFirst));
     return later && `on ${stop} after ${signal}, ${later}`;
   }
 }

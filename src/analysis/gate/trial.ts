@@ -22,6 +22,9 @@ import { type Overlay, filesIn, editedBy } from './overlay.js';
 
 /** Rehearsals for one finding. */
 const MAX_REHEARSALS = 12;
+/** The rehearsal of programs that take more evaluation steps counts as several. */
+const USUAL_STEPS = 100_000;
+const MAX_WEIGHT = 3;
 /** Edits that one cure may be made of. */
 const MAX_EDITS = 6;
 
@@ -109,7 +112,7 @@ class Search {
       const edited = editedBy(proposal, repository, texts);
       const key = JSON.stringify([...edited]);
       if (effects.includes(effect) || this.#seen.has(key)) continue;
-      if (this.#rehearsals++ >= MAX_REHEARSALS) return undefined;
+      if (this.#rehearsals >= MAX_REHEARSALS) return undefined;
       this.#seen.add(key);
       const tried = this.#rehearse({ texts: edited, effects: [...effects, effect], gists });
       if (tried) return tried;
@@ -120,6 +123,8 @@ class Search {
   #rehearse({ texts, effects, gists }: Progress): Tried | undefined {
     const bench = new Bench(this.around, this.target.origin, texts);
     const main = bench.compare();
+    const steps = main.pairs.reduce((sum, { after }) => sum + after.runs.steps, 0);
+    this.#rehearsals += Math.min(Math.max(1, steps / USUAL_STEPS), MAX_WEIGHT);
     const [old, fresh] = [foundIn(main.before, this.around), foundIn(main.after, this.around)];
     const left = this.#leftOf(old, fresh);
     const [first] = left;

@@ -1,4 +1,5 @@
 /** The general cure: stops each intake that goes on, and waits for all the work that the exit would cut. */
+import type { TS } from '../../src/source/compiler.js';
 import type { Site } from '../../src/source/site.js';
 import { type Shutdown, eventsOf } from '../../src/timeline/shutdown.js';
 import type { Intake } from '../../src/timeline/timeline.js';
@@ -14,7 +15,7 @@ import { makeAsync, mayFinishLater } from './editing/waiting.js';
 import { type Place, missingAt, ownerOf, writeAt, firstPlace, waitingPlaces } from './steps/places.js';
 import { stoppingOf } from './steps/stopping.js';
 import { Tracker } from './steps/tracker.js';
-import { type Handle, handleOf, track } from './steps/tracking.js';
+import { type Handle, handleOf, track, trackClose } from './steps/tracking.js';
 
 /** What a service's verdicts call for. */
 interface Needs {
@@ -22,6 +23,8 @@ interface Needs {
   readonly intakes: readonly Intake[];
   /** The waits of the work that no library holds. */
   readonly work: readonly Site[];
+  /** A server's `close` that gives no promise. A second one would make it fail. */
+  readonly closing?: TS.Node;
 }
 
 function needsOf({ runs }: Shutdown, fault: Fault): Needs {
@@ -50,6 +53,15 @@ function needsOf({ runs }: Shutdown, fault: Fault): Needs {
   return { intakes, work: [...lost, ...robbed] };
 }
 
+/** A drain that was begun and let go is work like any other. */
+function withBegun(needs: Needs, { wait, messageId }: Fault): Needs {
+  if (!wait || !['drain', 'close', 'stillRunning'].includes(messageId)) return needs;
+  const { site } = wait.begin;
+  const intakes = needs.intakes.filter((one) => one !== wait.intake);
+  if (!wait.needsCallback) return { intakes, work: [...needs.work, site] };
+  return wait.intake?.stopsByCallback ? { ...needs, intakes, closing: site.node } : needs;
+}
+
 /** One that lies within another that is tracked as it is may be there for work that is let go, so both stay. */
 function handlesOf(work: readonly Site[]): Handle[] {
   const byNode = new Map(work.flatMap((site) => handleOf(site) ?? []).map((handle) => [handle.node, handle]));
@@ -73,7 +85,10 @@ function planAt(
   // One edit to the code of several intakes stops them all.
   const intakes = [...new Map(needs.intakes.map((intake) => [intake.site.node, intake])).values()];
   const stoppings = intakes.map((intake) => stoppingOf(intake, first.anchor, at.anchor, tracker));
-  const tracked = handlesOf(needs.work).map((handle) => track(handle, tracker));
+  const tracked = [
+    ...handlesOf(needs.work).map((handle) => track(handle, tracker)),
+    ...(needs.closing ? [trackClose(needs.closing, tracker)] : []),
+  ];
   const stops = missingAt(first, [...new Set(stoppings.flatMap(({ statement }) => statement ?? []))]);
   const waits = [
     ...awaiting(stoppings.flatMap(({ promise }) => promise ?? [])),
@@ -115,17 +130,13 @@ export const drainEverything: Remedy = {
     const first = firstPlace(shutdown);
     if (['cancels', 'cuts', 'skips', 'timedOut', 'failed'].includes(fault.messageId)) return;
     const needs = needsOf(shutdown, fault);
-    // A drain that was begun and let go is work like any other.
-    const begun =
-      fault.wait && !fault.wait.needsCallback && ['drain', 'close', 'stillRunning'].includes(fault.messageId)
-        ? fault.wait
-        : undefined;
-    const all = begun
-      ? { intakes: needs.intakes.filter((one) => one !== begun.intake), work: [...needs.work, begun.begin.site] }
-      : needs;
-    for (const [index, at] of waitingPlaces(shutdown, all.work.length > 0).entries()) {
-      const proposal = planAt(first ?? at, at, all, fault, shutdown, files);
-      yield index === 0 && !['tooSoon', 'stillRunning'].includes(fault.messageId) ? proposal : tentative(proposal);
-    }
+    const begun = withBegun(needs, fault);
+    const plans = begun.closing ? [begun, needs] : [begun];
+    const isSure = !['tooSoon', 'stillRunning'].includes(fault.messageId);
+    for (const plan of plans)
+      for (const [index, at] of waitingPlaces(shutdown, plan.work.length > 0 || !!plan.closing).entries()) {
+        const proposal = planAt(first ?? at, at, plan, fault, shutdown, files);
+        yield index === 0 && isSure ? proposal : tentative(proposal);
+      }
   },
 };

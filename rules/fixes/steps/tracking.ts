@@ -9,9 +9,13 @@ import {
   declaredName,
   lastName,
 } from '../../../src/source/syntax.js';
-import { isCallOf, argumentsOf } from '../editing/calls.js';
-import { insertion } from '../editing/edits.js';
+import { isCallOf, argumentsOf, receiverOf, standsAlone } from '../editing/calls.js';
+import { insertAfter, insertion } from '../editing/edits.js';
+import { isAlwaysSet } from '../editing/intakes.js';
+import { isTypeScript } from '../editing/names.js';
 import type { Change } from '../editing/proposal.js';
+import { statementOf } from '../editing/statements.js';
+import { literal } from '../editing/style.js';
 import type { Tracker } from './tracker.js';
 
 /** A promise, or a function that gives one at each call. */
@@ -84,4 +88,15 @@ export function track({ node, isFunction }: Handle, tracker: Tracker): Change {
   const name = tracker.use(isFunction ? 'tracked' : 'trackWork', node);
   const isTracked = ts.isCallExpression(node.parent) && node.parent.expression.getText() === name;
   return { near: node, edits: isTracked ? [] : [insertion(node.getStart(), `${name}(`), insertion(node.end, ')')] };
+}
+
+/** Tracks the end of one of Node's servers, from the call that closes it. */
+export function trackClose(close: TS.Node, tracker: Tracker): Change | undefined {
+  const server = receiverOf(close);
+  if (!server || !standsAlone(close) || !/^[\w.#]+$/.test(server.getText()) || ts.isOptionalChain(close))
+    return undefined;
+  // Inside a callback TypeScript forgets that a variable was checked.
+  if (isTypeScript(close) && !isAlwaysSet(server)) return undefined;
+  const closed = `new Promise((closed) => ${server.getText()}.once(${literal('close', close)}, closed))`;
+  return { near: close, edits: insertAfter(statementOf(close), [`${tracker.use('trackWork', close)}(${closed});`]) };
 }

@@ -1,10 +1,9 @@
 import { isUnbounded, trialsIn, trialsOf } from '../src/timeline/bounds.js';
 import { spentBudgetOf } from '../src/timeline/budgets.js';
+import { lossesOf } from '../src/timeline/losses.js';
 import type { Shutdown } from '../src/timeline/shutdown.js';
 import { verdictsOf } from '../src/timeline/verdicts.js';
-import { quote, type Check, type Fault } from './rule.js';
-
-const MAX_NAMED = 3;
+import { also, quote, type Check, type Fault } from './rule.js';
 
 /** Nothing waits for the work but the event loop. The fault is the whole process's, so the last listener is told of it. */
 function heldByWork({ handler, runs }: Shutdown): Fault[] {
@@ -35,17 +34,22 @@ export const requireDrainTimeout: Check = {
     if (spentBudgetOf(shutdown)) return [];
     const trials = trialsOf(shutdown.runs).filter((trial) => trial.wait.begin.handler && isUnbounded(trial));
     const waits = trials.map(({ wait }) => wait).filter(({ kind }) => kind === 'drain' || !drainsOnly);
-    const wait = waits.find(({ kind, intake }) => kind === 'drain' && !intake?.isAuxiliary) ?? waits[0];
+    const drains = waits.filter(({ kind, intake }) => kind === 'drain' && !intake?.isAuxiliary);
+    // A drain that the exit does not wait for only seems stuck because another is.
+    const passed = lossesOf(shutdown, 'not-awaited').map(({ cause }) => cause.wait.key);
+    const wait = drains.find(({ key }) => !passed.includes(key)) ?? drains[0] ?? waits[0];
     if (!wait) return heldByWork(shutdown);
     // One watchdog would bound them all, whichever listeners and hooks they are in.
     if (wait.begin.handler !== shutdown.handler) return [];
     const sharedWith = waits.flatMap(({ begin }) => begin.handler ?? []);
     const site = wait.rejoined ?? wait.begin.site;
-    const names = [...new Set(waits.filter((other) => other !== wait).map(({ begin }) => quote(begin.site)))].filter(
-      (name) => name !== quote(site),
+    const names = waits
+      .filter((other) => other !== wait && !passed.includes(other.key))
+      .map(({ begin }) => quote(begin.site));
+    const others = also(
+      'unbounded',
+      names.filter((name) => name !== quote(site)),
     );
-    const more = names.length > MAX_NAMED ? ' and more' : '';
-    const others = names.length > 0 ? ` Also unbounded: ${names.slice(0, MAX_NAMED).join(', ')}${more}.` : '';
     return [
       {
         messageId: wait.kind === 'drain' ? 'drain' : 'close',

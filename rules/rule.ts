@@ -161,3 +161,12 @@ export function remarkOn(event: Event): string {
 export function textOf({ messages }: Check, { messageId, data }: Message): string {
   return (messages[messageId] ?? '').replace(/\{\{(\w+)\}\}/g, (_, slot: string) => data[slot] ?? '');
 }
+
+const MAX_NAMED = 3;
+
+/** The sentence that names the other places which one report stands for, if there are any. */
+export function also(state: string, places: readonly string[]): string {
+  const names = [...new Set(places)];
+  const more = names.length > MAX_NAMED ? ' and more' : '';
+  return names.length > 0 ? ` Also ${state}: ${names.slice(0, MAX_NAMED).join(', ')}${more}.` : '';
+}

@@ -2,12 +2,12 @@ import { handlerOf } from '../src/timeline/losses.js';
 import { drainsOf, eventsOf, type Shutdown } from '../src/timeline/shutdown.js';
 import type { Intake, Runs, Wait } from '../src/timeline/timeline.js';
 import { lastsUntilWatchdog, verdictsOf } from '../src/timeline/verdicts.js';
-import { quote, type Check, type Fault } from './rule.js';
+import { also, quote, type Check, type Fault } from './rule.js';
 
-function faultAt(messageId: string, wait: Wait, intake: Intake): Fault {
+function faultAt(messageId: string, wait: Wait, intake: Intake, others = ''): Fault {
   return {
     messageId,
-    data: { wait: quote(wait.begin.site), intake: quote(intake.site, wait.begin.site) },
+    data: { wait: quote(wait.begin.site), intake: quote(intake.site, wait.begin.site), others },
     site: wait.begin.site,
     wait,
     intake,
@@ -36,8 +36,11 @@ function pullerLeftRunning({ handler, runs }: Shutdown, mustStopFirst: boolean):
     ({ intake, begin }) => !intake?.isAuxiliary && handlerOf(begin, clean) === handler,
   );
   if (!drain) return undefined;
-  const running = unstoppedIn(runs).find(({ kind }) => kind !== 'server');
-  if (running) return faultAt('neverStopped', drain, running);
+  const [running, ...more] = unstoppedIn(runs).filter(({ kind }) => kind !== 'server');
+  if (running) {
+    const names = more.map(({ site }) => quote(site, drain.begin.site));
+    return faultAt('neverStopped', drain, running, also('never stopped', names));
+  }
   const late = eventsOf(clean, 'stop').find(
     ({ intake, tick }) =>
       tick > drain.begin.tick && intake.kind !== 'loop' && intake.kind !== 'server' && intakes.includes(intake),
@@ -70,7 +73,7 @@ export const stopIntakeFirst: Check = {
     stillFed:
       '{{intake}} still brings in work while {{wait}} waits for it to finish, so under load the drain never ends. Stop the intake before the wait.',
     neverStopped:
-      '{{intake}} is never stopped, so it takes new jobs during {{wait}}, and they are cut off when the process ends. Stop it before the wait.',
+      '{{intake}} is never stopped, so it takes new jobs during {{wait}}, and they are cut off when the process ends. Stop it before the wait.{{others}}',
     stoppedLate:
       '{{intake}} is stopped only after {{wait}}, so it takes new jobs in the meantime. Stop it before the wait.',
     untilWatchdog:

@@ -152,7 +152,10 @@ export class Inquiry {
     if (this.#servesOnlyTools(file)) return;
     const { gap } = parse(project.repository, file);
     if (gap) this.#gaps.push(gap);
-    const earlier = new Set(this.#strays.get(file));
+    // A program that is known to be started may load the file by a path that no import shows.
+    const entries = new Set(this.#starts().map(({ entry }) => entry));
+    const started = [...this.#tried].filter(({ entry }) => entries.has(entry) && this.settingsFor(entry) === settings);
+    const earlier = new Set([...(this.#strays.get(file) ?? []), ...started]);
     const among = wanted.has(file) ? undefined : wanted;
     for (const target of project.registrationsIn(file, settings)) {
       const loaders = new Set<Process>();

@@ -80,7 +80,8 @@ export class Processes {
       const isFirst = found.size === 0;
       if (!isFirst && !this.#hasOtherPackages(home)) break;
       const entries = this.entriesLoading(file, folder, passesOver);
-      for (const entry of [...entries.known, ...(isFirst ? entries.standIns : [])]) start(entry, folder, false);
+      const needsStandIn = isFirst && !known.some(({ entry }) => this.#deployed.has(entry));
+      for (const entry of [...entries.known, ...(needsStandIn ? entries.standIns : [])]) start(entry, folder, false);
       for (const entry of entries.possible) start(entry, folder, true);
     }
     for (const process of known) found.add(process);

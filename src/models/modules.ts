@@ -6,6 +6,7 @@ import { noteLog } from '../shutdown/logs.js';
 import type { Machine } from '../interpreter/machine.js';
 import { isThrow } from '../interpreter/outcome.js';
 import { Callable, Native, Thing, Unknown, type Behaviour, type Value } from '../interpreter/values.js';
+import { appRoot } from './builtins/app-root.js';
 import { convict, envalid, milliseconds, schemaLibrary } from './builtins/configuration.js';
 import { emitterClass } from './builtins/events.js';
 import { filePromises, fileSystem } from './builtins/files.js';
@@ -95,6 +96,7 @@ const MODULES: Readonly<Record<string, (machine: Machine) => Value>> = {
   joi: schemaLibrary,
   async: flowLibrary,
   bluebird: (machine) => bluebird(machine, promisify),
+  'app-root-path': appRoot,
   envalid,
   convict,
   awilix,

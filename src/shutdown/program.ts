@@ -38,6 +38,8 @@ export interface Wiring {
 declare module '../interpreter/program.js' {
   interface Program {
     readonly settings: Settings;
+    /** The folder of the entry's package. */
+    readonly home: string;
     /** The variables that the deployment sets. A value that the repository does not show is undefined. */
     readonly env: ReadonlyMap<string, string | undefined>;
     /** Node is process 1 wherever it is deployed, so a signal that it has no listener for does not end it. */

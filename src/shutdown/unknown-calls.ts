@@ -43,7 +43,7 @@ import { dottedName, isAsync, isFunction, lastName } from '../source/syntax.js';
 import type { Intake } from '../timeline/timeline.js';
 import { runCallback } from './exit.js';
 import { noteLog } from './logs.js';
-import { leadsToHandler } from './phases/pruning.js';
+import { goesOnToIntake, leadsToHandler } from './phases/pruning.js';
 import { addsSubcommand, runsSubcommand } from './subcommands.js';
 import { notePackageCall, whyUnseen } from './unknown-packages.js';
 import { cutDrains, noteKill, outsideWait, type WaitFacts } from './waits.js';
@@ -99,6 +99,7 @@ function beforeSignal(machine: Machine, { node, method, args }: UnknownCall): un
     if (
       endsStep ||
       leadsToHandler(machine, callback) ||
+      (!listens && callback === args.at(-1) && goesOnToIntake(machine, callback)) ||
       suggests('callsBackWhenReady', method) ||
       (listens && isReadyEvent(args[0]))
     )

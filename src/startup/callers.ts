@@ -4,7 +4,7 @@ import { declarationsOf } from '../source/declarations.js';
 import type { Content } from '../source/disk.js';
 import { memoise, remember } from '../source/memoise.js';
 import { parse } from '../source/parse.js';
-import { declaredName, descendants, enclosingFunction } from '../source/syntax.js';
+import { declaredName, descendants, dottedName, enclosingFunction } from '../source/syntax.js';
 import type { Project } from './project.js';
 
 /** How many callers away from a registration a name is still followed. */
@@ -57,6 +57,34 @@ function moduleOf({ resolver }: Project, mention: TS.Node): string | undefined {
   return specifier && ts.isStringLiteral(specifier) ? resolver.resolve(specifier.text, source.fileName) : undefined;
 }
 
+/** Whether the code around a node is a function with no name of its own, which its file exports as a whole. */
+function isInWholeExport(node: TS.Node): boolean {
+  const owner = enclosingFunction(node);
+  if (!owner) return false;
+  const { parent } = owner;
+  const isAssigned = ts.isBinaryExpression(parent) && dottedName(parent.left) === 'module.exports';
+  const isDefault = ts.isExportAssignment(parent) || (ts.isFunctionDeclaration(owner) && !owner.name);
+  return isAssigned || isDefault || (!declaredName(owner) && isInWholeExport(owner));
+}
+
+/** The calls of such a function: `require('./server')()`, or those of the name that an importer gives it. */
+function callsOfFile({ repository, resolver }: Project, file: string, importer: string): TS.Node[] {
+  const { source } = parse(repository, importer);
+  if (!source) return [];
+  const isLoad = ({ text, parent }: TS.StringLiteralLike): boolean =>
+    (ts.isImportDeclaration(parent) || (ts.isCallExpression(parent) && dottedName(parent.expression) === 'require')) &&
+    resolver.resolve(text, importer) === file;
+  return descendants(source)
+    .filter(ts.isStringLiteralLike)
+    .filter(isLoad)
+    .flatMap(({ parent: load }): readonly TS.Node[] => {
+      const use = load.parent;
+      if (ts.isCallExpression(use) && use.expression === load) return [load];
+      const binding = ts.isImportDeclaration(load) ? load.importClause : ts.isVariableDeclaration(use) && use;
+      return (binding && mentionsIn(source).get(binding.name?.getText() ?? '')) || [];
+    });
+}
+
 function mentionsOf(
   project: Project,
   node: TS.Node,
@@ -65,15 +93,22 @@ function mentionsOf(
   reach: Reach,
 ): TS.Node[] {
   const { repository, importers } = project;
+  const own = node.getSourceFile().fileName;
+  const isOfProgram = (file: string): boolean => !entry || importers.ancestorsOf(file, folder).has(entry);
+  if (isInWholeExport(node))
+    return importers
+      .of(own, folder)
+      .filter(isOfProgram)
+      .slice(0, reach.files)
+      .flatMap((file) => callsOfFile(project, own, file));
   const name = nameAround(node);
   if (!name) return [];
   const found: TS.Node[] = [];
   let files = 0;
-  const ancestors = importers.ancestorsOf(node.getSourceFile().fileName, folder);
+  const ancestors = importers.ancestorsOf(own, folder);
   for (const [file, distance] of ancestors) {
     if (distance > reach.distance || files >= reach.files) break;
-    const mayCall =
-      mayCallIn(repository.read(file))(name) && (!entry || importers.ancestorsOf(file, folder).has(entry));
+    const mayCall = mayCallIn(repository.read(file))(name) && isOfProgram(file);
     const source = mayCall && parse(repository, file).source;
     if (!source) continue;
     files++;

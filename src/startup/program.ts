@@ -102,6 +102,7 @@ export function programOf(project: Project, plan: Plan, read: Set<string>): Prog
 
   return {
     entry,
+    home,
     settings,
     env,
     isProcessOne: plan.isProcessOne,

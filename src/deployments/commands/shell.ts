@@ -27,12 +27,15 @@ interface Position {
 }
 
 /** Commands that may follow the service in a script without being the service. */
-const AFTERTHOUGHT = /^(echo|printf|exit|wait|true|false|:|trap|sleep|tail|kill|rm)$/;
+const AFTERTHOUGHT = /^(echo|printf|exit|wait|true|false|:|trap|sleep|tail|p?kill|killall|rm)$/;
 const MAX_COMMANDS = 5000;
 
 function isAfterthought(node: Statement['command']): boolean {
   if (node.type === 'BraceGroup') return node.body.commands.every(({ command }) => isAfterthought(command));
-  return node.type === 'Command' && (!node.name || AFTERTHOUGHT.test(node.name.value));
+  if (node.type !== 'Command') return false;
+  // As in `service nginx stop`.
+  const stopsHelper = node.args.slice(0, 2).some(({ text }) => /^(--)?stop$/.test(text));
+  return !node.name || AFTERTHOUGHT.test(node.name.value) || stopsHelper;
 }
 
 /** `exec "$@"`, which does nothing in a script that is given no arguments. */

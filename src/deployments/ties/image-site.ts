@@ -55,7 +55,9 @@ export function imageSite(survey: Survey, build: Build, final: Stage): Site {
       stage.copies
         .toReversed()
         .flatMap((copy) =>
-          sourcesOf(copy, place).flatMap((source) => (copy.from ? trace(copy.from, source) : [context + source])),
+          sourcesOf(copy, place).flatMap((source) =>
+            copy.from ? trace(copy.from, source) : [resolve(context + source)],
+          ),
         ),
     );
     const all = [...deployed(stage, file), ...copied, ...builtInPackage(stage, file)];

@@ -73,6 +73,7 @@ function abort(machine: Machine, signal: AbortSignalObject, reason: Value, sourc
   // The deadline cancels the work that was given this signal.
   if (run && ranOut && machine.isShuttingDown && signal.born < run.born)
     cutDrains(machine, ({ by }) => by === 'promise' || by === 'woken');
+  if (machine.isShuttingDown) machine.intakes.noteAbort();
   emit(machine, signal, 'abort', [record({ type: 'abort', target: signal })]);
 }
 

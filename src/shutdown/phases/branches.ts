@@ -5,7 +5,7 @@ import type { Branch, Choice } from '../../interpreter/seam.js';
 import { ts, type TS } from '../../source/compiler.js';
 import { memoise } from '../../source/memoise.js';
 import { setOf } from '../../source/sets.js';
-import { contains, dottedName, lastName, runsAny } from '../../source/syntax.js';
+import { contains, dottedName, isFunction, lastName, runsAny } from '../../source/syntax.js';
 import { LEADS } from '../program.js';
 
 /**
@@ -141,6 +141,13 @@ export function workPreference(choice: Choice): BranchPreference {
     : usualArm(choice);
 }
 
+/** As in `if (isReady) return listen();` with nothing after it, which leaves nothing out by returning. */
+function isLastChance({ program }: Machine, { whenTrue, whenFalse }: Branch): boolean {
+  const test = whenTrue.parent;
+  const isLast = ts.isBlock(test.parent) && isFunction(test.parent.parent) && test.parent.statements.at(-1) === test;
+  return isLast && !whenFalse && endOf(whenTrue) === 'leaves' && program.mayStartIntake(whenTrue);
+}
+
 export function startupPreference(machine: Machine, choice: Choice): BranchPreference {
   if ('loop' in choice) return workPreference(choice);
   const { whenTrue, whenFalse } = choice;
@@ -148,6 +155,7 @@ export function startupPreference(machine: Machine, choice: Choice): BranchPrefe
     !fails(whenFalse) && goesOn(whenTrue) && makesSomething(whenTrue) && !(whenFalse && makesSomething(whenFalse));
   return (
     leadingArm(machine, whenTrue, whenFalse) ??
+    (isLastChance(machine, choice) ? { holds: true, strength: 'weak' } : undefined) ??
     (isOptionalPart ? { holds: true, strength: 'hopeful' } : usualArm(choice))
   );
 }

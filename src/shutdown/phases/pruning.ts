@@ -57,12 +57,36 @@ function wrappedBy({ node, scope }: Closure): Closure[] {
   });
 }
 
+/** Whether a function, or one that it wraps, passes a test. */
+function runsOne(closure: Closure, passes: (node: TS.Node) => boolean, depth = 0): boolean {
+  return (
+    passes(closure.node) ||
+    (depth < WRAPPER_DEPTH && wrappedBy(closure).some((inner) => runsOne(inner, passes, depth + 1)))
+  );
+}
+
 /** Whether start-up has to call a function that it gave away, to get to a handler. */
 export function leadsToHandler({ context, program }: Machine, callback: Value): boolean {
-  const leads = (closure: Closure, depth: number): boolean =>
-    program.leadOf(closure.node) !== LEADS.nowhere ||
-    (depth < WRAPPER_DEPTH && wrappedBy(closure).some((inner) => leads(inner, depth + 1)));
-  return callback instanceof Closure && context.notes.phase === 'startup' && leads(callback, 0);
+  const leads = (node: TS.Node): boolean => program.leadOf(node) !== LEADS.nowhere;
+  return callback instanceof Closure && context.notes.phase === 'startup' && runsOne(callback, leads);
+}
+
+/** A function that takes an error first may be only for failures. One that takes a result too, or tests the error, is not. */
+const hearsOfSuccess = memoise((node: Closure['node']): boolean => {
+  const [error, result] = node.parameters.map(({ name }) => name.getText());
+  const testsIt = (inner: TS.Node): boolean =>
+    ts.isIfStatement(inner) && inner.expression.getText().replace(/^!/, '') === error;
+  return error !== undefined && suggests('error', error) && (result !== undefined || runsAny(node, testsIt));
+});
+
+/** Whether start-up goes on in a Node-style callback that it gave away, and may start intake there. */
+export function goesOnToIntake({ context, program }: Machine, callback: Value): boolean {
+  return (
+    callback instanceof Closure &&
+    context.notes.phase === 'startup' &&
+    hearsOfSuccess(callback.node) &&
+    runsOne(callback, (node) => program.mayStartIntake(node))
+  );
 }
 
 function leaveUnseen({ jobs }: Machine): false {

@@ -73,6 +73,12 @@ function endsWithItsWork(header: TS.Node): boolean {
   return owner.getText().includes('for await') || (rest.some(isLastStep) && !rest.some(ts.isWhileStatement));
 }
 
+/** Whether a stream that was found by its syntax alone listens to a signal other than its request's own. */
+export function endsOnGivenSignal({ node, caller }: Site): boolean {
+  const text = caller ? '' : (enclosingFunction(node)?.getText() ?? '');
+  return /(?<!\b(req|request|raw)\.\w*)\.addEventListener\(\s*['"]abort/.test(text);
+}
+
 /** The response to a request. It becomes a long-lived client if it is declared an event stream and left open. */
 export function responseOf(intake: Intake, socket = socketOf(intake)): Thing {
   let stream: Site | undefined;

@@ -3,6 +3,7 @@ import { isNamedForProbes } from '../../guesses/intakes.js';
 import type { Machine } from '../../interpreter/machine.js';
 import type { PromiseObject, Thing, Value } from '../../interpreter/values.js';
 import type { Site } from '../../source/site.js';
+import { endsOnGivenSignal } from './connections.js';
 import type { Intake } from '../../timeline/timeline.js';
 import { cutDrains } from '../waits.js';
 import { READS_BODY } from './piece.js';
@@ -148,6 +149,11 @@ export class Intakes {
     this.machine.shutdownRun?.note({ kind: 'may-end-streams' });
     this.machine.journal.set(this as Intakes, 'areStreamsInDoubt', true);
     this.#endCutDrains();
+  }
+
+  /** The shutdown aborts a signal. A route that was not run may have been given it, and end its clients then. */
+  noteAbort(): void {
+    if ([...this.states.values()].some(({ streams }) => streams.some(endsOnGivenSignal))) this.doubtStreams();
   }
 
   /** Destroys an intake's connections or drops its jobs. That ends every drain of it, unless a client is spared. */

@@ -129,6 +129,8 @@ export const GUESSES = {
   namesServer: { words: 'server', errs: 'loud' },
   /** A callback's parameter that holds the error. */
   error: { words: '^e$ ^err$ ^error$', errs: 'loud' },
+  /** The owner of a signal that is aborted only when a client leaves. */
+  request: { words: 'req request', errs: 'loud' },
   /** A value in a log that says nothing of the work. */
   plainDetail: {
     words: 'err$ error$ errors$ ^e$ signal$ timeout ms$ message$ reason$ seconds$ deadline$ grace',

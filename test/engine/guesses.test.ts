@@ -8,7 +8,14 @@ const EXAMPLES = {
     ['saveAll', 'insertMany'],
     ['saved', 'flush'],
   ],
-  startsIntake: [['run', 'consumeMessages'], ['runner', 'startSpan']],
+  startsIntake: [
+    ['run', 'consumeMessages'],
+    ['runner', 'startSpan'],
+  ],
+  request: [
+    ['c.req.raw.signal', 'request.signal'],
+    ['required.signal', 'stopping.signal'],
+  ],
   endsClient: [['close'], ['endpoint']],
   sleepHelper: [['sleepMs'], ['waitForJobs']],
   backlog: [['queue.length'], ['dequeued']],

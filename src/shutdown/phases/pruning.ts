@@ -75,7 +75,7 @@ export function leadsToHandler({ context, program }: Machine, callback: Value): 
 const hearsOfSuccess = memoise((node: Closure['node']): boolean => {
   const [error, result] = node.parameters.map(({ name }) => name.getText());
   const testsIt = (inner: TS.Node): boolean =>
-    ts.isIfStatement(inner) && inner.expression.getText().replace(/^!/, '') === error;
+    ts.isIfStatement(inner) && [error, `!${error}`].includes(inner.expression.getText());
   return error !== undefined && suggests('error', error) && (result !== undefined || runsAny(node, testsIt));
 });
 

@@ -1,12 +1,13 @@
 /** Stand-ins for the sockets, clients and responses that a server hands to the project's code. */
 import { sparesBusySockets } from '../../guesses/calls.js';
+import { suggests } from '../../guesses/suggests.js';
 import { GUESSES } from '../../guesses/table.js';
 import type { Machine } from '../../interpreter/machine.js';
 import { render } from '../../interpreter/render.js';
 import { Native, openRecord, settledUnknown, type Behaviour, Thing, type Value } from '../../interpreter/values.js';
 import { ts, type TS } from '../../source/compiler.js';
 import { labelOf, type Site } from '../../source/site.js';
-import { descendants, enclosingFunction, lastName } from '../../source/syntax.js';
+import { descendants, dottedName, enclosingFunction, lastName } from '../../source/syntax.js';
 import type { Intake } from '../../timeline/timeline.js';
 
 function connection(actions: Readonly<Record<string, (machine: Machine, args: readonly Value[]) => void>>): Thing {
@@ -75,8 +76,14 @@ function endsWithItsWork(header: TS.Node): boolean {
 
 /** Whether a stream that was found by its syntax alone listens to a signal other than its request's own. */
 export function endsOnGivenSignal({ node, caller }: Site): boolean {
-  const text = caller ? '' : (enclosingFunction(node)?.getText() ?? '');
-  return /(?<!\b(req|request|raw)\.\w*)\.addEventListener\(\s*['"]abort/.test(text);
+  const owner = caller ? undefined : enclosingFunction(node);
+  const listensForAbort = (call: TS.Node): boolean => {
+    if (!ts.isCallExpression(call) || lastName(call.expression) !== 'addEventListener') return false;
+    const [event] = call.arguments;
+    const isAbort = event !== undefined && ts.isStringLiteralLike(event) && event.text === 'abort';
+    return isAbort && !suggests('request', dottedName(call.expression));
+  };
+  return owner !== undefined && descendants(owner).some(listensForAbort);
 }
 
 /** The response to a request. It becomes a long-lived client if it is declared an event stream and left open. */

@@ -1,6 +1,7 @@
 /** Retells a run as the steps that `--explain` draws. */
 import { labelOf, placeOf } from '../source/site.js';
 import { BRIEF_MS, boundOf, isUnbounded, trialsOf, type Trial } from '../timeline/bounds.js';
+import { lingeringOf } from '../timeline/lingering.js';
 import { eventsOf, isOpen, listenerOf, type Shutdown } from '../timeline/shutdown.js';
 import type { Event, Moment, Runs, Timeline, Timer, Wait } from '../timeline/timeline.js';
 import { endOf, verdictsOf } from '../timeline/verdicts.js';
@@ -159,11 +160,15 @@ function explanationOf({ runs, condition }: Pick<Shutdown, 'runs' | 'condition'>
     return storyOf(timeline, runs, isOwn, end?.by === 'empty-loop' ? undefined : end);
   }
   const { timeline, wait } = worstRunOf(runs);
+  const isHeld = lingeringOf(runs).some(({ doubt }) => !doubt);
   const losing = verdictsOf(runs).filter(({ losses }) => losses.length > 0);
   return {
     signal: runs.signal,
     condition,
-    clean: tell(runs.clean),
+    clean:
+      isHeld && endOf(runs.lingering)?.by === 'empty-loop'
+        ? { ...tell(runs.clean), outcome: { ending: 'hangs' } }
+        : tell(isHeld ? runs.lingering : runs.clean),
     stuck: { ...tell(timeline), stuckAt: wait && wait.kind !== 'drain' ? labelOf(wait.begin.site.node) : undefined },
     losses: [...new Set(losing.map(({ intake }) => labelOf(intake.site.node)))],
   };

@@ -109,7 +109,7 @@ export function openVerdicts(runs: Runs): Gap[] {
         ...lineOf(ownNodeOf(site) ?? site.node),
         reason,
         verdict: question,
-        remedy: cause === GUESSES.housekeeping.gap ? FOR_HOUSEKEEPING : undefined,
+        ...(cause === GUESSES.housekeeping.gap && { remedy: FOR_HOUSEKEEPING, canWait: true }),
         ...(setting && { setting, callee: calleeOf(site.node) }),
       };
     }),
@@ -129,6 +129,7 @@ export function leftToRunner(runs: Runs): Gap[] {
       ...lineOf(first.site.node),
       reason: `${quote(first.site)} sets no time limit on its drain, so whether each request ends within the grace period is unknown.`,
       verdict: 'bounded',
+      canWait: true,
       remedy: 'Arm a watchdog in a listener of your own, or accept it with a `drain-disable-next-line gap` comment.',
     },
   ];

@@ -7,6 +7,7 @@ import type { Focus } from '../source/repository.js';
 import { nameAround } from '../startup/callers.js';
 import { importsFramework } from '../startup/frameworks.js';
 import type { Project } from '../startup/project.js';
+import { isOverridden } from '../startup/subclasses.js';
 import { answersFor, type Candidate } from './answers.js';
 import { candidateOf, loadsHandler } from './candidates.js';
 import { Facts, type Knowledge, type SettingsFor } from './facts.js';
@@ -158,6 +159,7 @@ export class Inquiry {
     const earlier = new Set([...(this.#strays.get(file) ?? []), ...started]);
     const among = wanted.has(file) ? undefined : wanted;
     for (const target of project.registrationsIn(file, settings)) {
+      if (isOverridden(project, target)) continue;
       const loaders = new Set<Process>();
       const onStart = (one: Process): void => {
         loaders.add(one);

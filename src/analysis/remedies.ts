@@ -39,5 +39,5 @@ function byKind({ file, unchecked }: Gap): Advice {
 export function asJob(gap: Gap, services: readonly string[]): OpenGap {
   const { verdict, remedy } = bySetting(gap.setting, gap.callee ? `"${gap.callee}"` : 'its name') ?? byKind(gap);
   const canWait = isSource(gap.file) && !gap.unchecked && !gap.remedy && !gap.setting && gap.verdict !== 'handled';
-  return { ...gap, canWait, verdict: gap.verdict ?? verdict, remedy: gap.remedy ?? remedy, services };
+  return { canWait, ...gap, verdict: gap.verdict ?? verdict, remedy: gap.remedy ?? remedy, services };
 }

@@ -8,6 +8,7 @@ import { ts, type TS } from '../source/compiler.js';
 import { splitSpecifier } from '../source/package-exports.js';
 import { labelOf, placeOf } from '../source/site.js';
 import { dottedName, isAsync, runsAny } from '../source/syntax.js';
+import { LEADS } from './program.js';
 
 /** What a call on an import has made. It is shared by all that is read from that object. */
 class PackageObject implements UnknownSource {
@@ -42,7 +43,8 @@ function doesWork({ program }: Machine, { node }: Closure): boolean {
 }
 
 function holdsWork(machine: Machine, value: Stored, depth = 0): boolean {
-  if (value instanceof Closure) return doesWork(machine, value);
+  // A function that goes on to register the handler is the program's start-up, and no job.
+  if (value instanceof Closure) return machine.program.leadOf(value.node) === LEADS.nowhere && doesWork(machine, value);
   const isOptions = value instanceof Thing && value.origin !== undefined && ts.isObjectLiteralExpression(value.origin);
   return (
     isOptions && depth < OPTION_DEPTH && [...value.slots.values()].some((one) => holdsWork(machine, one, depth + 1))

@@ -7,6 +7,9 @@ import type { Repository } from './repository.js';
 export type Parsed =
   { readonly source: TS.SourceFile; readonly gap?: never } | { readonly source?: never; readonly gap: Gap };
 
+/** The compiler's complaints about `0755` and `'\033'`, which Node accepts outside strict mode. */
+const LEGACY_OCTAL: ReadonlySet<number> = new Set([1121, 1487, 1488, 1489]);
+
 const parsed = new WeakMap<Content, Parsed>();
 const packageNames = new WeakMap<TS.SourceFile, string>();
 
@@ -44,7 +47,8 @@ function parseText(file: string, text: string): Parsed {
       gap: { file, line: 1, unchecked: true, reason: 'The file was not checked: it is nested too deeply to parse.' },
     };
   }
-  const [fault] = (source as TS.SourceFile & { parseDiagnostics: TS.DiagnosticWithLocation[] }).parseDiagnostics;
+  const { parseDiagnostics } = source as TS.SourceFile & { parseDiagnostics: TS.DiagnosticWithLocation[] };
+  const fault = parseDiagnostics.find(({ code }) => !LEGACY_OCTAL.has(code));
   if (!fault) return { source };
   const line = source.getLineAndCharacterOfPosition(fault.start).line + 1;
   const cause = ts.flattenDiagnosticMessageText(fault.messageText, ' ');

@@ -23,6 +23,8 @@ export interface Gap extends Line {
   /** The question that it leaves open, and the edit that closes it, where these do not follow from the setting. */
   readonly verdict?: 'handled' | 'stopped' | 'drained' | 'bounded' | 'grace' | 'all';
   readonly remedy?: string;
+  /** Set where its remedy is of little use while the service has errors. */
+  readonly canWait?: boolean;
   /** Set where a whole file or handler went unchecked. */
   readonly unchecked?: true;
   /** Set where the file is a service's, and could not be read or parsed. */

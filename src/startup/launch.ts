@@ -63,6 +63,7 @@ export function launch(project: Project, plan: Plan, force?: (machine: Machine) 
       reason:
         'Start-up could not be followed to this handler, so it was checked without the servers and consumers that the program may start.',
       remedy: 'Register it from code that the entry file calls, or name that file in the "services" setting.',
+      canWait: true,
     });
   else if (!isFinished || machine.modules.size >= LIMITS.startupFiles)
     machine.addGap({

@@ -72,7 +72,9 @@ export class Leads {
     if (loop && (this.#files.has(source.fileName) || runsUntilTold(loop as TS.WhileStatement))) return true;
     return (
       this.#all.some((lead) => lead.pos >= rest && contains(owner, lead)) ||
-      startsIntake(source.text.slice(rest, owner.end))
+      startsIntake(source.text.slice(rest, owner.end)) ||
+      // An entry file may load its server only once the migrations have run.
+      (source.fileName === this.plan.entry && source.text.slice(rest, owner.end).includes('import('))
     );
   }
 

@@ -1,6 +1,6 @@
 import { baseOf } from '../source/classes.js';
 import { ts, type TS } from '../source/compiler.js';
-import { descendants } from '../source/syntax.js';
+import { descendants, hasModifier } from '../source/syntax.js';
 import { Definitions, filesOf } from './definitions.js';
 import type { Project } from './project.js';
 
@@ -38,4 +38,14 @@ export function builtByFramework(project: Project, { parent }: TS.ClassElement):
   // A class on its own is a framework's if it extends one of the framework's.
   if (family.length === 1 && !baseOf(parent)) return [];
   return family.some(isBuiltByProject) ? [] : family.filter((type) => !bases.has(type));
+}
+
+/** Whether an abstract class's method never runs, as each class that extends it has its own and does not call this one. */
+export function isOverridden(project: Project, method: TS.Node): boolean {
+  if (!ts.isMethodDeclaration(method) || !ts.isClassLike(method.parent)) return false;
+  const name = method.name.getText();
+  const heirs = hasModifier(method.parent, ts.SyntaxKind.AbstractKeyword) ? subclassesOf(project, method.parent) : [];
+  const overrides = (heir: TS.ClassDeclaration): boolean =>
+    heir.members.some((member) => member.name?.getText() === name) && !heir.getText().includes(`super.${name}`);
+  return heirs.length > 0 && heirs.every(overrides);
 }

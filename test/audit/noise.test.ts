@@ -17,6 +17,7 @@ describe('a server with no handler is told just that', () => {
       'if a function that listens is called only after an error',
       `${DEAF}server.on('error', listen);\nfunction listen() { process.on('SIGTERM', () => {}); }\n`,
     ],
+    ['in a script with octal literals', `${DEAF}console.log('\\033[0m', 0755);\n`],
   ])('%s', async (_, text) => {
     const report = await project({ ...STARTED, 'main.js': text }).json();
     expect([messages(report), report.gaps]).toEqual([['noHandler'], []]);
@@ -78,4 +79,49 @@ it("does not call a listener unbounded that start-up did not reach, beside anoth
 `,
   }).json();
   expect(report).toMatchObject({ findings: [], services: [{ verdict: 'unknown', bounded: true }] });
+});
+
+it('finds a server that the entry file imports after its migrations', async () => {
+  const report = await project({
+    ...STARTED,
+    'main.js': "import { migrate } from './migrate.js';\nmigrate().then(() => { import('./app.js'); });\n",
+    'migrate.js':
+      "import tool from 'tool';\nexport const migrate = () => new Promise((resolve) => tool.apply({}, () => resolve()));\n",
+    'app.js': DEAF,
+  }).json();
+  expect([messages(report), report.gaps]).toEqual([['noHandler'], []]);
+});
+
+it('draws a clean stop that a timer holds open as one that never ends', async () => {
+  const { stdout } = await project({
+    'main.js': `${DEAF}setInterval(() => {}, 1000);\nprocess.on('SIGTERM', () => server.close());\n`,
+  }).run('--explain');
+  expect(stdout).toContain('no-lingering-handle');
+  expect(stdout).not.toContain('Exits with status 0');
+});
+
+it("passes over an abstract class's hook that its only heir overrides", async () => {
+  const report = await project({
+    'main.ts': `import { Injectable, Module } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+abstract class Base { async onModuleDestroy() { console.log('base'); } }
+@Injectable()
+class Sessions extends Base { async onModuleDestroy() { console.log('own'); } }
+@Module({ providers: [Sessions] })
+class App {}
+const app = await NestFactory.create(App);
+app.enableShutdownHooks();
+await app.listen(80);
+`,
+  }).json('--show-gaps', '--explain');
+  expect([report.gaps, report.services[0].timelines.length]).toEqual([[], 1]);
+});
+
+it('does not take the function that starts the program for a job of its launcher', async () => {
+  const report = await project({
+    'main.js': `import { Cli } from 'launcher';
+new Cli({ run(port) { start(port); process.on('SIGTERM', () => process.exit(0)); } }).run();
+`,
+  }).json('--show-gaps');
+  expect(report.gaps.map(({ reason }) => reason)).toEqual([expect.stringContaining('Start-up could not')]);
 });

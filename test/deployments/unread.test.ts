@@ -61,3 +61,8 @@ test.each([
 ])('%s is tied', (_, files) => {
   expect(read({ ...SERVICE, ...files })).toMatchObject({ entries: ['worker.js'], gaps: [] });
 });
+
+test('a folder that PM2 is given is tied to its index', () => {
+  const Dockerfile = 'FROM node:22\nCOPY . .\nCMD ["pm2-runtime", "app"]\n';
+  expect(read({ ...SERVICE, Dockerfile, 'app/index.js': '' })).toMatchObject({ entries: ['app/index.js'], gaps: [] });
+});

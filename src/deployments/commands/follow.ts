@@ -104,7 +104,7 @@ const PROGRAMS: readonly (readonly [RegExp, Program])[] = [
   [/^pm2(-runtime|-docker)?$/, pm2],
   [/^supervisord$/, supervisord],
   [
-    /^(serve|http-server|vite|rsbuild|react-scripts|vue-cli-service|ng|webpack(-dev-server)?|nginx|prisma|knex|typeorm.*|sequelize(-cli)?|drizzle-kit|node-pg-migrate|mocha|jest|vitest|sleep|tail)$/,
+    /^(serve|http-server|vite|(react-router|remix)-serve|rsbuild|react-scripts|vue-cli-service|ng|webpack(-dev-server)?|nginx|prisma|knex|typeorm.*|sequelize(-cli)?|drizzle-kit|node-pg-migrate|mocha|jest|vitest|sleep|tail)$/,
     (_, context) => foreign(context),
   ],
 ];

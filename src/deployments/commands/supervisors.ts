@@ -8,6 +8,7 @@ import { filesMatching, supervisordPrograms } from '../platforms/supervisord.js'
 import type { Workload } from '../workload.js';
 import {
   asWritten,
+  hasEntry,
   inFolder,
   locate,
   through,
@@ -17,6 +18,7 @@ import {
   type Launch,
   type Program,
 } from './launch.js';
+import { startFile } from './runtimes.js';
 
 const PM2_VALUED = /^(-[in]|--(env|only|name|instances|kill-timeout|interpreter|node-args|max-memory-restart|cwd))$/;
 const SUPERVISORD_CONFIGS = ['supervisord.conf', '/etc/supervisord.conf', '/etc/supervisor/supervisord.conf'];
@@ -45,8 +47,9 @@ export const pm2: Program = (args, context) => {
     const timeout = options.values('--kill-timeout')[0] ?? env.get('PM2_KILL_TIMEOUT');
     const grace = pm2Grace(new Tree(at, timeout), at);
     const signal = signalNamed(env.get('PM2_KILL_SIGNAL'), 'SIGINT');
+    const isScript = hasEntry(startFile(target, context));
     return context.follow(
-      [target, ...rest],
+      [...(isScript ? ['node'] : []), target, ...rest],
       through(context, { kind: 'supervisor', name: 'PM2', signal, grace, config: '', reach: 'all' }),
     );
   }

@@ -220,3 +220,16 @@ every(2000, () => fetch('http://mail', { method: 'POST' }));
 ${SOUND}`;
   expect((await cured('stop-intake-first', text)).match(/stopping\.(signal\.aborted|abort\(\))/g)).toHaveLength(2);
 });
+
+it('waits in the code that a signal wakes', async () => {
+  const text = `const timer = setInterval(() => fetch('http://bills', { method: 'POST' }), 1000);
+async function stop() {
+  clearInterval(timer);
+}
+await new Promise((resolve) => process.once('SIGTERM', resolve));
+${watchdog(8000, '')}
+await stop();
+process.exit(0);
+`;
+  expect(await cured('require-drain', text)).toMatch(/await drainWork\(\);\nprocess\.exit\(0\);\n$/);
+});

@@ -125,7 +125,7 @@ export function waitingPlaces(shutdown: Shutdown, followsDrains: boolean): Place
   const body = bodyOf(shutdown);
   const isFit = (anchor: TS.Node): boolean =>
     !drains.some(({ begin }) => passesThrough(begin.site, anchor)) &&
-    !(body && enclosingFunction(anchor) === handler.entry && body !== handler.entry);
+    !(body && handler.entry && enclosingFunction(anchor) === handler.entry && body !== handler.entry);
   const anchors = new Set(barriers.flatMap((barrier) => anchorsOf(barrier, handler).filter(isFit).slice(0, 1)));
   const end =
     body?.body && !eventsOf(clean, 'exit', handler).some(isBarrier) ? [{ anchor: body.body, isAtEnd: true }] : [];

@@ -3,11 +3,10 @@ import path from 'node:path';
 import { RULES } from '../../../rules/index.js';
 import type { Fault, Options, Rule } from '../../../rules/rule.js';
 import { ts } from '../../source/compiler.js';
-import { calleeOf, labelOf, nodesOf, type Site } from '../../source/site.js';
-import { contains } from '../../source/syntax.js';
+import { calleeOf, labelOf, type Site } from '../../source/site.js';
 import { boundOf, timerBehind, trialsOf } from '../../timeline/bounds.js';
 import { eventsOf, keepsProcessAlive, type Shutdown } from '../../timeline/shutdown.js';
-import type { Event, Moment, Runs, Timeline, Wait } from '../../timeline/timeline.js';
+import type { Event, Runs, Timeline, Wait } from '../../timeline/timeline.js';
 
 /** What one signal does to one program. */
 export interface Stop {
@@ -100,24 +99,20 @@ function isOwnDrain({ kind, by }: Wait): boolean {
 }
 
 /** What a run gets done before the process ends, which an edit must not take from. */
-function stepsOf({ clean: { events, waits }, intakes }: Runs, counts: (wait: Wait) => boolean): string[] {
+function stepsOf({ events, waits }: Timeline, counts: (wait: Wait) => boolean): string[] {
   const end = events.find(({ kind }) => kind === 'exit')?.order ?? Infinity;
   const finished = waits.filter((wait) => counts(wait) && wait.end?.how === 'finished' && wait.end.order < end);
-  // A new turn of a loop is what a stop is meant to prevent.
-  const isJob = ({ site }: Moment): boolean =>
-    intakes.some(
-      ({ kind, site: { node } }) => kind === 'loop' && [...nodesOf(site)].some((one) => contains(node, one)),
-    );
-  return (
-    [...events.filter(({ kind, order }) => STEPS.has(kind) && order < end), ...finished.map(({ begin }) => begin)]
-      .filter((step) => !isJob(step))
-      // An edit may add to a loop's condition.
-      .map(({ site }) => nameOf(site, ts.isIterationStatement(site.node, false) ? 'while (…)' : calleeOf(site.node)))
+  return [
+    ...events.filter(({ kind, order }) => STEPS.has(kind) && order < end),
+    ...finished.map(({ begin }) => begin),
+  ].map(
+    // An edit may add to a loop's condition.
+    ({ site }) => nameOf(site, ts.isIterationStatement(site.node, false) ? 'while (…)' : calleeOf(site.node)),
   );
 }
 
 function lostStep(before: Stop, after: Stop, counts: (wait: Wait) => boolean): string | undefined {
-  const [lost] = surplus(stepsOf(before.runs, counts), stepsOf(after.runs, counts));
+  const [lost] = surplus(stepsOf(before.runs.clean, counts), stepsOf(after.runs.clean, counts));
   return lost && `a clean stop no longer gets through ${lost}`;
 }
 

@@ -122,7 +122,8 @@ export class Roles {
 
   /** Whether a program that neither takes work nor listens looks like one that ends by itself. */
   runsToItsEnd(entry: string): boolean {
-    return this.isCommand(entry) || isOneOff(path.posix.relative(this.project.packageOf(entry), entry));
+    const isRunByHand = this.isCommand(entry) && !this.isStarted(entry);
+    return isRunByHand || isOneOff(path.posix.relative(this.project.packageOf(entry), entry));
   }
 
   /** Whether only scripts for the build, the tests or development name a file. */

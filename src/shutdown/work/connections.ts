@@ -7,7 +7,7 @@ import { render } from '../../interpreter/render.js';
 import { Native, openRecord, settledUnknown, type Behaviour, Thing, type Value } from '../../interpreter/values.js';
 import { ts, type TS } from '../../source/compiler.js';
 import { labelOf, type Site } from '../../source/site.js';
-import { descendants, dottedName, enclosingFunction, lastName } from '../../source/syntax.js';
+import { declaredName, descendants, dottedName, enclosingFunction, isFunction, lastName } from '../../source/syntax.js';
 import type { Intake } from '../../timeline/timeline.js';
 
 function connection(actions: Readonly<Record<string, (machine: Machine, args: readonly Value[]) => void>>): Thing {
@@ -74,6 +74,20 @@ function endsWithItsWork(header: TS.Node): boolean {
   return owner.getText().includes('for await') || (rest.some(isLastStep) && !rest.some(ts.isWhileStatement));
 }
 
+/** Whether a signal is a request's own: it is named so, or is a parameter for which each call in its file gives one. */
+function isOfRequest(signal: TS.Expression): boolean {
+  const isNamedSo = (node: TS.Expression | undefined): boolean =>
+    node !== undefined && ts.isPropertyAccessExpression(node) && suggests('request', dottedName(node));
+  const indexIn = (node: TS.Node): number =>
+    isFunction(node) ? node.parameters.findIndex(({ name }) => name.getText() === signal.getText()) : -1;
+  const taker = ts.findAncestor(signal, (outer) => indexIn(outer) >= 0);
+  if (!taker) return isNamedSo(signal);
+  const calls = descendants(signal.getSourceFile())
+    .filter(ts.isCallExpression)
+    .filter(({ expression }) => lastName(expression) === declaredName(taker));
+  return calls.length > 0 && calls.every((call) => isNamedSo(call.arguments[indexIn(taker)]));
+}
+
 /** Whether a stream that was found by its syntax alone listens to a signal other than its request's own. */
 export function endsOnGivenSignal({ node, caller }: Site): boolean {
   const owner = caller ? undefined : enclosingFunction(node);
@@ -81,7 +95,7 @@ export function endsOnGivenSignal({ node, caller }: Site): boolean {
     if (!ts.isCallExpression(call) || lastName(call.expression) !== 'addEventListener') return false;
     const [event] = call.arguments;
     const isAbort = event !== undefined && ts.isStringLiteralLike(event) && event.text === 'abort';
-    return isAbort && !suggests('request', dottedName(call.expression));
+    return isAbort && ts.isPropertyAccessExpression(call.expression) && !isOfRequest(call.expression.expression);
   };
   return owner !== undefined && descendants(owner).some(listensForAbort);
 }

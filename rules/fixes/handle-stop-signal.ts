@@ -21,7 +21,7 @@ import { nameAtStart, stopExpression } from './steps/stopping.js';
 function limitsOf({ deployment, settings }: Service): Pick<Shutdown, 'grace' | 'settings'> {
   const { grace } = deployment ?? {};
   const given = settings.graceMs === undefined ? undefined : { ms: settings.graceMs, at: undefined, source: '' };
-  const known = given ?? (grace && { ms: grace.ms, at: grace.at, source: grace.platform });
+  const known = given ?? (grace && { ms: grace.ms, at: grace.at, source: `under ${grace.platform}` });
   return { settings, grace: known && { ...known, isStated: false } };
 }
 

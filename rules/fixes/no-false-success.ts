@@ -186,16 +186,16 @@ function beforeExit(claim: Claim): Proposal | undefined {
 }
 
 /** Where the outcome is out of reach, the words can at least be true of both. */
-function reword(log: TS.Node, { clean }: Runs, trouble: string): Proposal | undefined {
+function* reword(log: TS.Node, { clean }: Runs, trouble: string): Generator<Proposal | undefined> {
   const words = argumentsOf(log).filter((one) => ts.isStringLiteralLike(one) || ts.isTemplateExpression(one));
   const [text] = words;
-  if (!text || words.length > 1) return undefined;
+  if (!text || words.length > 1) return;
   const isPlain = ts.isStringLiteral(text) && !text.text.includes('%');
   const isLast = eventsOf(clean, 'log').at(-1)?.site.node === log && eventsOf(clean, 'exit').length > 0;
   if (isPlain && (isLast || exitIn(neighbourOf(statementOf(log), 1))))
-    return offer({ near: log, edits: [replacement(text, literal('Exiting', log))] }, 'reword');
+    yield offer({ near: log, edits: [replacement(text, literal('Exiting', log))] }, 'reword');
   const end = text.getStart() + text.getText().replace(/[.!\s]*.$/, '').length;
-  return tentative(
+  yield tentative(
     offer({ near: log, edits: [insertion(end, `, or ${trouble}`)] }, 'qualify', {
       claim: quote({ node: log, caller: undefined }),
       trouble,
@@ -213,12 +213,10 @@ export const noFalseSuccess: Remedy = {
   },
 
   *propose({ site, wait, event, messageId, data }, shutdown) {
-    const { clean, stuckWork, failed } = shutdown.runs;
-    const bad =
-      event &&
-      [stuckWork, ...failed.values(), ...heldWorkOf(shutdown.runs).map(({ stuck }) => stuck)].find(({ events }) =>
-        events.includes(event),
-      );
+    const { clean, stuckWork, stuckJobs = stuckWork, stuck, stuckAlone, failed } = shutdown.runs;
+    const held = heldWorkOf(shutdown.runs).map((one) => one.stuck);
+    const all = [stuckWork, stuckJobs, ...stuck.values(), ...stuckAlone.values(), ...failed.values(), ...held];
+    const bad = event && all.find(({ events }) => events.includes(event));
     if (!wait || !bad) return;
     if (messageId === 'stillRunning') {
       const isAfter = (call: TS.Node): boolean =>
@@ -236,6 +234,6 @@ export const noFalseSuccess: Remedy = {
       return messageId === 'failed' ? afterEachCatch(swallowers, claim) : undefined;
     });
     yield proposal ?? beforeExit(claim);
-    yield reword(site.node, shutdown.runs, messageId === 'failed' ? 'failed' : 'timed out');
+    yield* reword(site.node, shutdown.runs, messageId === 'failed' ? 'failed' : 'timed out');
   },
 };

@@ -49,10 +49,8 @@ function isOfHandler({ file, verdict }: Gap): boolean {
 }
 
 function gapsOf({ program, ways }: Candidate, summary: ServiceSummary): Gap[] {
-  // One report says that the hooks are not enabled.
-  const areHooksOff = ways.some(
-    ({ hasIdleHooks, unseenListener, intakes }) => hasIdleHooks && !unseenListener && intakes.length > 0,
-  );
+  // One report says that the hooks are not enabled, or one gap what may enable them.
+  const areHooksOff = ways.some(({ hasIdleHooks, intakes }) => hasIdleHooks && intakes.length > 0);
   const ofRunner = summary.intakes.some(({ bounded }) => bounded === 'unknown')
     ? [...program.processes].flatMap(({ runs }) => runs.flatMap(leftToRunner))
     : [];

@@ -8,6 +8,7 @@ import { isFile } from '../source/disk.js';
 import { isOneOff } from '../source/file-kinds.js';
 import { remember } from '../source/memoise.js';
 import { foldersUpFrom, isInside } from '../source/paths.js';
+import { EXPORTS } from '../startup/entries.js';
 import type { Project } from '../startup/project.js';
 import { drainsOf } from '../timeline/shutdown.js';
 import { mayBeProgram } from './program-text.js';
@@ -115,7 +116,7 @@ export class Roles {
       return true;
     if (takesWork && this.isStarted(entry)) return false;
     if (this.isSetAside(entry) || (this.isAside(entry) && this.isStarted(entry)))
-      return !processes.some(({ isForced }) => isForced);
+      return !processes.some(({ isForced }) => isForced) || !this.#hasExports(entry);
     if (isSubcommand || this.isCommand(entry)) return !takesWork || !hears('SIGTERM');
     return !takesWork && hears('SIGINT') && !hears('SIGTERM');
   }
@@ -124,6 +125,11 @@ export class Roles {
   runsToItsEnd(entry: string): boolean {
     const isRunByHand = this.isCommand(entry) && !this.isStarted(entry);
     return isRunByHand || isOneOff(path.posix.relative(this.project.packageOf(entry), entry));
+  }
+
+  /** Unseen code may call what a file exports, wherever the file lies. */
+  #hasExports(file: string): boolean {
+    return EXPORTS.test(this.project.repository.read(file).text ?? '');
   }
 
   /** Whether only scripts for the build, the tests or development name a file. */

@@ -9,6 +9,7 @@ import { isBounded, worstCaseOf } from '../timeline/worst-case.js';
 import type { Candidate } from './answers.js';
 import { explanationsOf, storiesOf } from './explanations.js';
 import { leftToRunner } from './gaps.js';
+import type { Process } from './process.js';
 import type { HandlerSummary, IntakeSummary, ServiceSummary } from './report.js';
 
 const WORST_FIRST: readonly Answer[] = ['no', 'unknown', 'yes'];
@@ -66,6 +67,12 @@ export function summariseHandler(id: string, shutdown: Shutdown, entry: string):
   };
 }
 
+/** Signals that call the same listeners are rehearsed once, under the first of them. */
+function runsFor({ runs, signals }: Process, sent: readonly string[]): readonly Runs[] {
+  const exact = runs.filter(({ signal }) => sent.includes(signal));
+  return exact.length === 0 && sent.some((signal) => signals.has(signal)) ? runs.slice(0, 1) : exact;
+}
+
 export function summariseService({ program, ways, settings, grace }: Candidate): ServiceSummary {
   const { id, entry, subcommand } = program;
   const named = [...program.shutdowns.values()];
@@ -82,8 +89,8 @@ export function summariseService({ program, ways, settings, grace }: Candidate):
   const stops =
     shutdowns.length > 0
       ? shutdowns
-      : processes.flatMap(({ runs, condition }) =>
-          runs.filter(({ signal }) => isSent(signal)).map((one) => ({ runs: one, condition })),
+      : processes.flatMap((process) =>
+          runsFor(process, signals).map((runs) => ({ runs, condition: process.condition })),
         );
   // A listener that start-up had to be steered to is one that it may well reach.
   const deaf = ways.filter(
@@ -97,6 +104,7 @@ export function summariseService({ program, ways, settings, grace }: Candidate):
   const times = shutdowns.map((shutdown) => worstCaseOf(shutdown)?.ms);
   const isKnown =
     times.every((ms) => ms !== undefined) &&
+    stops.every(({ runs }) => leftToRunner(runs).length === 0) &&
     (times.length > 0 || (deaf.length > 0 && !deaf.some(({ unseenListener }) => unseenListener)));
   const graces = shutdowns.flatMap((shutdown) => shutdown.grace ?? []).sort((first, second) => first.ms - second.ms);
   return {

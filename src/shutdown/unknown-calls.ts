@@ -39,7 +39,7 @@ import {
 import { ts, type TS } from '../source/compiler.js';
 import { memoise } from '../source/memoise.js';
 import { labelOf } from '../source/site.js';
-import { dottedName, isAsync, isFunction, lastName } from '../source/syntax.js';
+import { dottedName, isAsync, isFunction, lastName, runsAny } from '../source/syntax.js';
 import type { Intake } from '../timeline/timeline.js';
 import { runCallback } from './exit.js';
 import { noteLog } from './logs.js';
@@ -84,6 +84,11 @@ function callBack(machine: Machine, callback: Value): void {
   runCallback(machine, callback, unknownArguments(callback));
 }
 
+/** A function that listens on a port is the rest of start-up, whoever it is given to. */
+function opensPort(callback: Value): boolean {
+  return callback instanceof Closure && callback.node.body !== undefined && runsAny(callback.node.body, listensOnPort);
+}
+
 function beforeSignal(machine: Machine, { node, method, args }: UnknownCall): undefined {
   if (addsSubcommand(machine, method, args)) {
     const action = args.at(-1) as Closure;
@@ -99,6 +104,7 @@ function beforeSignal(machine: Machine, { node, method, args }: UnknownCall): un
     if (
       endsStep ||
       leadsToHandler(machine, callback) ||
+      (phase === 'startup' && !listens && opensPort(callback)) ||
       (!listens && callback === args.at(-1) && goesOnToIntake(machine, callback)) ||
       suggests('callsBackWhenReady', method) ||
       (listens && isReadyEvent(args[0]))

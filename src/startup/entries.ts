@@ -4,7 +4,7 @@ import { isOneOff, isTooling } from '../source/file-kinds.js';
 import { startsIntake } from './effects.js';
 import type { Project } from './project.js';
 
-const EXPORTS = /^export\b|\bexports\b/m;
+export const EXPORTS = /^export\b|\bexports\b/m;
 
 /** What counts against an entry, besides each folder on its path. */
 const PENALTY = { oneOff: 100, notStarted: 10, unusualName: 10, perImport: 0.1 };

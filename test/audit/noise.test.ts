@@ -18,6 +18,10 @@ describe('a server with no handler is told just that', () => {
       `${DEAF}server.on('error', listen);\nfunction listen() { process.on('SIGTERM', () => {}); }\n`,
     ],
     ['in a script with octal literals', `${DEAF}console.log('\\033[0m', 0755);\n`],
+    [
+      'if an unknown package calls back to start it',
+      `import http from 'node:http';\nimport boot from 'boot';\nboot(() => { const server = http.createServer(() => {}).listen(80); });\n`,
+    ],
   ])('%s', async (_, text) => {
     const report = await project({ ...STARTED, 'main.js': text }).json();
     expect([messages(report), report.gaps]).toEqual([['noHandler'], []]);
@@ -32,15 +36,23 @@ it('takes what only a set-up script runs for a tool', async () => {
   expect(report).toMatchObject({ services: [], gaps: [], tools: ['wizard.js'] });
 });
 
-it("leaves the bound of Next.js's own drain open, and calls nothing faulty without a finding", async () => {
+it.each([
+  ['SIGTERM', {}],
+  ['SIGINT', { 'fly.toml': 'app = "a"\n' }],
+  [
+    'SIGTERM, beside a listener',
+    { 'instrumentation.js': "export function register() { process.on('SIGTERM', () => {}); }" },
+  ],
+])("leaves the bound of Next.js's own drain open on %s, and calls nothing faulty", async (_, files) => {
   const report = await project({
     ...withPackage({ dependencies: { next: '16.0.0' } }),
     Dockerfile: 'FROM node:22\nCOPY . .\nCMD ["next", "start"]\n',
     'pages/_app.js': 'export default function App() {}\n',
+    ...files,
   }).json();
   expect(report).toMatchObject({
     findings: [],
-    services: [{ verdict: 'unknown', intakes: [{ drained: 'yes', bounded: 'unknown' }] }],
+    services: [{ verdict: 'unknown', worstCaseMs: null, intakes: [{ drained: 'yes', bounded: 'unknown' }] }],
     gaps: [{ verdict: 'bounded', reason: expect.stringContaining('`next start` sets no time limit') }],
   });
 });
@@ -124,4 +136,41 @@ new Cli({ run(port) { start(port); process.on('SIGTERM', () => process.exit(0));
 `,
   }).json('--show-gaps');
   expect(report.gaps.map(({ reason }) => reason)).toEqual([expect.stringContaining('Start-up could not')]);
+});
+
+it('takes a script in a side folder for a tool, though its handler is reached only by force', async () => {
+  const report = await project({
+    'scripts/watch.js': `import { db } from 'database';
+function watch() { process.on('SIGTERM', async () => { await db.close(); }); }
+export default watch;
+`,
+    'scripts/run.js': "import watch from './watch.js';\nconst modes = { later: () => watch() };\n",
+  }).json();
+  expect(report).toMatchObject({ findings: [], gaps: [], services: [] });
+});
+
+it('names the package that may enable the hooks, and not each hook', async () => {
+  const { gaps } = await project({
+    ...withPackage({ scripts: { start: 'tsx main.ts' } }),
+    'main.ts': `import { Injectable, Module } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import { setUp } from 'some-graceful-stop';
+@Injectable()
+class Sessions { async onModuleDestroy() {} }
+@Module({ providers: [Sessions] })
+class App {}
+const app = await NestFactory.create(App);
+setUp(app);
+await app.listen(80);
+`,
+  }).json();
+  expect(gaps.map(({ reason }) => reason)).toEqual([expect.stringContaining('`some-graceful-stop` may add')]);
+});
+
+it("knows that Effect's runtime for Bun listens", async () => {
+  const { services } = await project({
+    ...STARTED,
+    'main.js': "import { BunRuntime } from '@effect/platform-bun';\nBunRuntime.runMain(program);\n",
+  }).json();
+  expect(services).toMatchObject([{ handled: true, verdict: 'unknown' }]);
 });

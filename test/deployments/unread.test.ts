@@ -57,6 +57,7 @@ test('an image that s6 supervises is one gap', () => {
 test.each([
   ['a stage for each processor', { Dockerfile: 'FROM node:22 AS base-amd64\nCOPY docker/run.sh /usr/local/bin/\nFROM base-${TARGETARCH}\nWORKDIR /app\nCOPY worker.js .\nCMD ["bash", "/usr/local/bin/run.sh"]\n', 'docker/run.sh': 'exec node worker.js\n' }],
   ["an overlay with the root's paths", { Dockerfile: undefined, 'docker/Dockerfile': SERVICE.Dockerfile.replace('server', 'worker'), 'docker/compose.prod.yaml': 'services:\n  app:\n    build: { context: ., dockerfile: docker/Dockerfile }\n' }],
+  ['a here-document with an escaped dollar', { Dockerfile: 'FROM node:22\nCOPY . .\nCOPY <<EOF /start.sh\nID=\\$(id -u)\nexec node worker.js\nEOF\nCMD ["/start.sh"]\n' }],
   ["Deno's --env-file", { Dockerfile: 'FROM denoland/deno\nCOPY . .\nCMD ["deno", "run", "--env-file", "worker.js"]\n' }],
 ])('%s is tied', (_, files) => {
   expect(read({ ...SERVICE, ...files })).toMatchObject({ entries: ['worker.js'], gaps: [] });

@@ -112,7 +112,9 @@ function writtenFile(content: string): [string, string] | undefined {
   const [first = '', ...body] = content.split('\n');
   if (first.includes('<<')) {
     const file = /(?:^|[\s>])(\.?\/[\w./-]+|[\w-]+\.sh)/.exec(first)?.[1];
-    return file ? [file, body.slice(0, -1).join('\n')] : undefined;
+    const text = body.slice(0, -1).join('\n');
+    // Unless the delimiter is quoted, a backslash keeps `$` for the script, and is itself dropped.
+    return file ? [file, /<<-?['"]/.test(first) ? text : text.replace(/\\([$`])/g, '$1')] : undefined;
   }
   const [, text, file] = /\b(?:echo|printf)\s+(?:-e\s+)?'([^']*\\n[^']*)'\s*>\s*([\w./-]+)/.exec(content) ?? [];
   return file ? [file, text!.replaceAll('\\n', '\n')] : undefined;

@@ -33,7 +33,7 @@ export interface SignalLoss {
   readonly cause: string;
   /** A sentence that says what to write instead. */
   readonly remedy: string;
-  /** The commands that a shell would give way to, if they had `exec` in front. */
+  /** Where each shell on the way would give way to its last command, if that had `exec` in front: those commands. */
   readonly withoutExec?: readonly WrittenCommand[];
   /** What `command` runs, if it is a package manager's, and no other script runs ahead of that one. */
   readonly script?: PackageScript;

@@ -64,12 +64,7 @@ function managerOf(link: Link | undefined): string | undefined {
   return link && /^(p?npm|npx)$/.test(link.kind) ? link.kind : undefined;
 }
 
-function loss(
-  outcome: SignalLoss['outcome'],
-  { at, command }: Link,
-  cause: string,
-  remedy: string,
-): SignalLoss {
+function loss(outcome: SignalLoss['outcome'], { at, command }: Link, cause: string, remedy: string): SignalLoss {
   return { outcome, at, command: shown(command), cause, remedy };
 }
 
@@ -186,9 +181,10 @@ export function passageOf(chain: readonly Link[], sending: Sending): Passage {
       sending,
     );
   const [dash, ash] = [under('dash'), under('ash')];
-  const withoutExec = chain.flatMap(
-    (link) => (link.kind === 'shell' && !isReplaced(link, 'dash') && link.lastCommand) || [],
+  const lastCommands = chain.flatMap((link) =>
+    link.kind === 'shell' && !isReplaced(link, 'dash') ? [link.lastCommand] : [],
   );
+  const withoutExec = lastCommands.every((command) => command !== undefined) ? lastCommands : undefined;
   const script = chain.find((link) => link.script && link.at === dash.loss?.at)?.script;
   if (dash.loss && ash.loss) return { ...dash, loss: { ...dash.loss, withoutExec, script } };
   if (!dash.loss) return { ...dash, repeat: dash.repeat ?? (ash.repeat && { ...ash.repeat, isCertain: false }) };

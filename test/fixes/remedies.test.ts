@@ -233,3 +233,20 @@ process.exit(0);
 `;
   expect(await cured('require-drain', text)).toMatch(/await drainWork\(\);\nprocess\.exit\(0\);\n$/);
 });
+
+it('tracks the job around a transaction, and not its callback', async () => {
+  const text = `async function inTransaction(steps) {
+  await steps('http://db');
+  await fetch('http://db/commit', { method: 'POST' });
+}
+async function reap() {
+  await inTransaction(async (url) => {
+    await fetch(url, { method: 'POST' });
+  });
+}
+const timer = setInterval(() => void reap(), 1000);
+${onTerm(`${GUARDED}clearInterval(timer);\n  process.exit(0);`)}`;
+  const result = await cured('require-drain', text);
+  expect(result).toContain('void trackWork(reap())');
+  expect(result).not.toContain('tracked(');
+});

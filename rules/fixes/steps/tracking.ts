@@ -50,6 +50,12 @@ function asHandle(job: TS.Node): Handle | undefined {
   return usesThis && isFunction(job) ? undefined : { node: job, isFunction: true };
 }
 
+/** Whether a call is awaited for the sake of its callback, as a transaction is, and does not only register it. */
+function settlesAfter(call: TS.Node, callback: TS.Node): boolean {
+  const isGiven = argumentsOf(call).some((argument) => argument === callback);
+  return isGiven && isPassedOn(chainAround(call)) && !isCallOf(call, /\.(consume|process|work|subscribe|listen|on)$/);
+}
+
 /** Follows a promise out through its callers. `outer` are the calls that led to it, innermost first. */
 function letGo(promise: TS.Node, outer: readonly TS.Node[]): Handle | undefined {
   const chain = chainAround(promise);
@@ -57,7 +63,7 @@ function letGo(promise: TS.Node, outer: readonly TS.Node[]): Handle | undefined 
   const here = { node: chain, isFunction: false };
   if (!isPassedOn(chain) || !owner) return ts.isExpression(chain) ? here : undefined;
   const taker = owner.parent;
-  if (isCallOf(taker, CHAINING) || isCallOf(taker, /\.map$/)) return letGo(taker, outer);
+  if (isCallOf(taker, CHAINING) || isCallOf(taker, /\.map$/) || settlesAfter(taker, owner)) return letGo(taker, outer);
   if (ts.isCallOrNewExpression(taker) && taker.expression !== owner)
     return owner.body === chain ? here : asHandle(owner);
   const index = outer.findIndex((node) => !contains(owner, node));

@@ -250,3 +250,17 @@ ${onTerm(`${GUARDED}clearInterval(timer);\n  process.exit(0);`)}`;
   expect(result).toContain('void trackWork(reap())');
   expect(result).not.toContain('tracked(');
 });
+
+it('writes no first handler that would bring a finding which has no cure', async () => {
+  const text = `import http from 'node:http';
+const rows = [];
+setInterval(() => rows.length > 0 && fetch('http://db', { method: 'POST', body: rows.splice(0).join() }), 200);
+const server = http.createServer((request, response) => {
+  rows.push(request.url);
+  response.end();
+});
+server.listen(8080);
+`;
+  const { json } = project({ 'package.json': '{"type":"module","scripts":{"start":"node main.js"}}', 'main.js': text });
+  expect(await json('--fix-suggestions')).toMatchObject({ findings: [{ rule: 'handle-stop-signal' }], fixes: [] });
+});

@@ -95,7 +95,15 @@ export class Bench {
       withOverlay(repository, prepare?.() ?? new Map(), () => this.#analyse(by, files, signal));
     const before = prepare ? analyse(analyser) : this.#unedited(files, signal);
     const isOnlyCode = [...this.edited.keys()].every(isSource);
-    const after = withOverlay(repository, this.edited, () => analyse(isOnlyCode ? analyser : analyser.afresh()));
+    // The analyser watches only the files that held a handler, and an edit may write a file's first.
+    const noteEdits = (): void => {
+      for (const file of isOnlyCode ? this.edited.keys() : []) analyser.noteEdit(file);
+    };
+    const after = withOverlay(repository, this.edited, () => {
+      noteEdits();
+      return analyse(isOnlyCode ? analyser : analyser.afresh());
+    });
+    noteEdits();
     const [old, fresh] = [stopsOf(before), stopsOf(after)];
     // The engine rehearses a program again only if it read a file that has changed.
     const pairs = [...old]

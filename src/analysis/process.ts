@@ -81,7 +81,7 @@ function rehearseVariants(usual: Launch, project: Project, isStarted: boolean): 
 export function signalled(launched: Launch, project: Project, isStarted = false): Process {
   const { machine, plan, sawStartup, files } = launched;
   const { entry, configuration } = plan;
-  const isWorthIt = !configuration && (isStarted || machine.signals.listeners.length > 0);
+  const isWorthIt = !configuration && (isStarted || !plan.target || machine.signals.listeners.length > 0);
   const variants = isWorthIt ? rehearseVariants(launched, project, isStarted) : [];
   const signals = machine.signals.handled;
   const handedOver = [...machine.intakes.states].flatMap(([intake, { hasEscaped }]) => (hasEscaped ? intake : []));

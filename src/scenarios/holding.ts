@@ -3,7 +3,7 @@
 import type { Scheduled } from '../interpreter/event-loop.js';
 import type { Machine } from '../interpreter/machine.js';
 import { LIMITS } from '../shutdown/limits.js';
-import type { Scenario } from '../shutdown/run.js';
+import type { Run, Scenario } from '../shutdown/run.js';
 import { delayOf, TimerHandle } from '../shutdown/timers.js';
 import { HELD_WORK_MS } from '../shutdown/work/jobs.js';
 import type { Piece } from '../shutdown/work/piece.js';
@@ -12,7 +12,9 @@ import { BRIEF_MS } from '../timeline/bounds.js';
 import { heldUpIn, isOwnPuller, SAME_MS, type HeldWork, type Pause } from '../timeline/work.js';
 import type { Course, Stop } from './following.js';
 import { play } from './play.js';
-import { type Site, keyOf } from '../source/site.js';
+import { type Site, keyOf, labelOf, nodesOf } from '../source/site.js';
+import { contains } from '../source/syntax.js';
+import { noteThrowAtFlag } from '../shutdown/work/resources.js';
 import { isHousekeepingCall } from './housekeeping.js';
 
 /** How long after the shutdown has got as far as it can the held wait ends. */
@@ -48,13 +50,23 @@ function missingCall({ calls }: Piece, course: Course): Site | undefined {
   return course.calls.find((call) => !made.has(keyOf(call.site, 2)) && !isHousekeepingCall(call))?.site;
 }
 
+/** A drain that runs only under a switch has been checked with the switch on, which production may not have. */
+function noteSwitchedDrain(machine: Machine): void {
+  const { switchedOn, waits } = machine.run as Run;
+  const drains = [...waits.keys()].filter(({ kind, end }) => kind === 'drain' && end?.how !== 'finished');
+  for (const [arm, test] of switchedOn)
+    if (drains.some(({ begin }) => [...nodesOf(begin.site)].some((node) => contains(arm, node))))
+      machine.gap(test, `The process drains only if \`${labelOf(test)}\`, and no deployment is seen to set that.`);
+}
+
 export function hold(machine: Machine, piece: Piece, { task, site, course }: Stop, base: Scenario): HeldWork {
   const scenario = { ...base, held: task };
-  const stuck = play(machine, { ...scenario, workEndsAt: task ? Infinity : 0 });
+  const stuck = play(machine, { ...scenario, workEndsAt: task ? Infinity : 0 }, () => noteSwitchedDrain(machine));
   let isHarmed = false;
   let skipped: Site | undefined;
   const compare = (): void => {
     const missing = piece.intake.kind === 'server' && !piece.isRefused ? missingCall(piece, course) : undefined;
+    if (piece.hasThrown && !course.hasThrown) noteThrowAtFlag(machine);
     isHarmed = (piece.hasThrown && !course.hasThrown) || missing !== undefined;
     // The shutdown may have sent the same thing by a call of its own.
     skipped = piece.calls.length < course.calls.length && !piece.unfinished ? missing : undefined;

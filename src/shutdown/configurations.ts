@@ -5,6 +5,7 @@ import { Machine } from '../interpreter/machine.js';
 import type { Question } from '../interpreter/seam.js';
 import { ClassValue, Unknown, type Value } from '../interpreter/values.js';
 import { ts, type TS } from '../source/compiler.js';
+import { LEADS } from './program.js';
 import { fails, givesUp, goesOn } from './phases/branches.js';
 
 const MAX_SUBJECT = 60;
@@ -73,13 +74,15 @@ function codeAfter(arm: TS.Node | undefined, other: TS.Node | undefined): TS.Nod
   return [...(arm ? [arm] : []), ...[...statements].filter(({ pos }) => pos >= (choice?.end ?? Infinity))];
 }
 
-/** Start-up has answered a question one way. Notes the other, if it may lead to intake. */
+/** Start-up has answered a question one way. Notes the other, if it may lead to intake or a handler. */
 export function noteOtherArm(machine: Machine, { value, node, choice, isNegated }: Question, answer: boolean): void {
   if ('loop' in choice || !isOpenSetting(machine, value, node)) return;
   const [taken, other] =
     answer !== isNegated ? [choice.whenTrue, choice.whenFalse] : [choice.whenFalse, choice.whenTrue];
   if (fails(other) || givesUp(machine, other)) return;
-  const starts = codeAfter(other, taken).some((code) => machine.program.mayStartIntake(code));
+  const starts = codeAfter(other, taken).some(
+    (code) => machine.program.mayStartIntake(code) || machine.program.leadOf(code) !== LEADS.nowhere,
+  );
   if (starts || !goesOn(taken))
     machine.startup.noteAlternative({ ...assumptionFor(node, !answer), onlyGoesOn: !starts, test: node });
 }

@@ -19,6 +19,9 @@ const ONE_STEP =
 /** A reading of the clock, in seconds or milliseconds. */
 const EPOCH_TIME = /\b1\d{9}(\d{3})?\b(\.\d+)?/g;
 
+/** A smaller difference could be that of a count. */
+const MIN_ELAPSED_MS = 20;
+
 type Log = EventOf<'log'>;
 
 /** The words of a message, without its fields. */
@@ -45,8 +48,15 @@ function gistOf({ text }: Log): string {
     .replace(EPOCH_TIME, '#');
 }
 
+/** A number that grows by just the time between two runs' messages is a reading of the clock, whatever its name. */
 export function isSameMessage(first: Log, second: Log): boolean {
-  return first.site.node === second.site.node && gistOf(first) === gistOf(second);
+  if (first.site.node !== second.site.node) return false;
+  const [ours, theirs] = [gistOf(first).split(/(\d+)/), gistOf(second).split(/(\d+)/)];
+  const isAlike = (part: string, index: number): boolean =>
+    part === theirs[index] ||
+    (Math.abs(first.at - second.at) > MIN_ELAPSED_MS &&
+      Math.abs(Number(part) - Number(theirs[index]) - (first.at - second.at)) < 1);
+  return ours.length === theirs.length && ours.every(isAlike);
 }
 
 export function formatDuration(ms: number): string {

@@ -57,6 +57,15 @@ export const mayWaitIn = memoise((node: TS.Node): boolean =>
   runsAny(node, (inner) => ts.isAwaitExpression(inner) || inner.kind === ts.SyntaxKind.AwaitKeyword),
 );
 
+/** An arm that does nothing but wait, so that a switch in front of it can only take the wait away. */
+function onlyWaits(branch: TS.Node): boolean {
+  const statements: readonly TS.Node[] = ts.isBlock(branch) ? branch.statements : [branch];
+  return (
+    statements.length > 0 &&
+    statements.every((node) => ts.isExpressionStatement(node) && ts.isAwaitExpression(node.expression))
+  );
+}
+
 const endsPolling = memoise((branch: TS.Node): boolean =>
   runsAny(
     branch,
@@ -111,7 +120,7 @@ function waitingArm(machine: Machine, whenTrue: TS.Node, whenFalse: TS.Node | un
   if (!polling && fails(whenFalse) && stopsSomething(whenTrue) && !stopsSomething(whenFalse as TS.Node))
     return { holds: true, strength: 'hopeful' };
   if (polling || fails(whenTrue) || waits === (whenFalse !== undefined && mayWaitIn(whenFalse))) return polling;
-  return { holds: waits, strength: waits && stopsSomething(whenTrue) ? 'hopeful' : 'weak' };
+  return { holds: waits, strength: waits && (stopsSomething(whenTrue) || onlyWaits(whenTrue)) ? 'hopeful' : 'weak' };
 }
 
 /** Start-up takes the arm that leads to a handler. */
@@ -127,6 +136,7 @@ function leadingArm(machine: Machine, whenTrue: TS.Node, whenFalse: TS.Node | un
 /** Where its phase has no reason of its own, code does not fail, and goes on. */
 function usualArm({ whenTrue, whenFalse }: Branch): BranchPreference {
   if (fails(whenTrue) !== fails(whenFalse)) return { holds: fails(whenFalse), strength: 'firm' };
+  if (whenFalse && !mayWaitIn(whenTrue) && onlyWaits(whenFalse)) return { holds: false, strength: 'weak' };
   return { holds: goesOn(whenTrue) || !goesOn(whenFalse), strength: 'weak' };
 }
 
@@ -136,9 +146,8 @@ function isPaced(loop: TS.IterationStatement): boolean {
 
 /** A loop takes one turn. */
 export function workPreference(choice: Choice): BranchPreference {
-  return 'loop' in choice
-    ? { holds: choice.turn === 0, strength: isPaced(choice.loop) ? 'weak' : 'firm' }
-    : usualArm(choice);
+  if ('loop' in choice) return { holds: choice.turn === 0, strength: isPaced(choice.loop) ? 'weak' : 'firm' };
+  return !choice.whenFalse && onlyWaits(choice.whenTrue) ? { holds: true, strength: 'hopeful' } : usualArm(choice);
 }
 
 /** As in `if (isReady) return listen();` with nothing after it, which leaves nothing out by returning. */
@@ -153,10 +162,12 @@ export function startupPreference(machine: Machine, choice: Choice): BranchPrefe
   const { whenTrue, whenFalse } = choice;
   const isOptionalPart =
     !fails(whenFalse) && goesOn(whenTrue) && makesSomething(whenTrue) && !(whenFalse && makesSomething(whenFalse));
+  // An arm that starts intake is a configuration of its own.
+  const isOptionalWait = !whenFalse && onlyWaits(whenTrue) && !machine.program.mayStartIntake(whenTrue);
   return (
     leadingArm(machine, whenTrue, whenFalse) ??
     (isLastChance(machine, choice) ? { holds: true, strength: 'weak' } : undefined) ??
-    (isOptionalPart ? { holds: true, strength: 'hopeful' } : usualArm(choice))
+    (isOptionalPart || isOptionalWait ? { holds: true, strength: 'hopeful' } : usualArm(choice))
   );
 }
 

@@ -57,6 +57,7 @@ function answer(machine: Machine, question: Question): boolean {
       node,
       `\`${labelOf(node)}\` can make the process exit without its drain, and no deployment is seen to set it.`,
     );
+  if (value.facts.isSwitchedOff && holds && 'whenTrue' in choice) machine.run?.switchedOn.set(choice.whenTrue, node);
   return holds;
 }
 

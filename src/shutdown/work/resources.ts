@@ -4,7 +4,7 @@ import type { Machine } from '../../interpreter/machine.js';
 import type { Holder } from '../../interpreter/values.js';
 import { ts } from '../../source/compiler.js';
 import { setOf } from '../../source/sets.js';
-import type { Site } from '../../source/site.js';
+import { labelOf, type Site } from '../../source/site.js';
 import { lastName } from '../../source/syntax.js';
 import type { Resource } from '../../timeline/timeline.js';
 import type { Run } from '../run.js';
@@ -17,6 +17,10 @@ interface Closed {
   readonly resource: Resource;
   /** It is named as something that work depends on, and not as the worker whose flag stops the work. */
   readonly isStore: boolean;
+  /** The call's name says that it closes. Any other may as well tell the work to stop. */
+  readonly isClosing: boolean;
+  /** The held work has read the field. */
+  isMet?: boolean;
 }
 
 /** By run, the project's own pools and clients that it has closed, and the flag by which each remembers that. */
@@ -27,13 +31,14 @@ export function noteClosedByFlag(machine: Machine, run: Run, holder: Holder, nam
   const site = machine.context.site as Site | undefined;
   const callee = site && ts.isCallExpression(site.node) && site.node.expression;
   if (!callee || !ts.isPropertyAccessExpression(callee) || holder.born > run.born) return;
-  if (!machine.jobs.piece || !CLOSING.has(callee.name.text)) return;
+  if (!machine.jobs.piece) return;
   const closed = closedByFlag.get(run) ?? new Map<Holder, Closed>();
   closedByFlag.set(run, closed);
-  if (closed.has(holder)) return;
+  const isClosing = CLOSING.has(callee.name.text);
+  if (closed.get(holder)?.isClosing || (closed.has(holder) && !isClosing)) return;
   const resource = { site, isProjects: true };
-  closed.set(holder, { name, resource, isStore: suggests('resource', lastName(callee.expression)) });
-  run.note({ kind: 'close', resource });
+  closed.set(holder, { name, resource, isClosing, isStore: suggests('resource', lastName(callee.expression)) });
+  if (isClosing) run.note({ kind: 'close', resource });
 }
 
 /** Work has read a field. If it is the one that marks a resource as closed, the work has tried to use that resource. */
@@ -41,8 +46,23 @@ export function noteUse(machine: Machine, holder: Holder, name: string): void {
   const { run, jobs } = machine;
   const closed = run && closedByFlag.get(run)?.get(holder);
   if (closed?.name !== name) return;
+  if (!closed.isClosing) {
+    closed.isMet ||= jobs.runningPiece !== undefined;
+    return;
+  }
   if (jobs.runningPiece) run?.note({ kind: 'robbed', resource: closed.resource });
   // A new job that finds its resource closed has started all the same.
   const activity = run?.activityOf(machine.notes.job);
   if (activity && closed.isStore) activity.didWork = true;
+}
+
+/** The held work has thrown, which it does not when no signal comes. A flag that it read may have been meant to do that, or not. */
+export function noteThrowAtFlag(machine: Machine): void {
+  const flags = [...(closedByFlag.get(machine.run as Run)?.values() ?? [])];
+  const node = flags.find(({ isMet }) => isMet)?.resource.site.node;
+  if (node && !machine.run?.events.some(({ kind }) => kind === 'robbed' || kind === 'cancel'))
+    machine.gap(
+      node,
+      `\`${labelOf(node)}\` makes work in flight throw. Whether it cancels that work on purpose, or closes what the work needs, is unknown.`,
+    );
 }

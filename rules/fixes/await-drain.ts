@@ -10,8 +10,9 @@ import { waitFor } from './editing/waiting.js';
 
 export const awaitDrain: Remedy = {
   messages: {
- wait: 'Wait for {{wait}} before the exit{{limit}}.',
- leaveExit: 'Remove the early exit, and leave it to the callback of {{wait}}{{limit}}.' },
+    wait: 'Wait for {{wait}} before the exit{{limit}}.',
+    leaveExit: 'Remove the early exit, and leave it to the callback of {{wait}}{{limit}}.',
+  },
 
   propose({ wait, event, data }, shutdown) {
     if (!wait || !event) return undefined;

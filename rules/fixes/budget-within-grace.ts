@@ -60,7 +60,8 @@ function isSameCall(first: Site, second: Site): boolean {
 /** Every number of that size in the files on the way to a site, for a rehearsal to try. A setting's default may be a string. */
 function numbersAround(ms: number, site: Site): TS.Node[] {
   const sources = new Set([...nodesOf(site)].map((node) => node.getSourceFile()));
-  const isIt = (node: TS.Node): boolean => numberIn(node) === ms || (ts.isStringLiteral(node) && node.text === String(ms));
+  const isIt = (node: TS.Node): boolean =>
+    numberIn(node) === ms || (ts.isStringLiteral(node) && node.text === String(ms));
   return [...sources].flatMap((source) => descendants(source).filter((node) => isIt(node) && !isIt(node.parent)));
 }
 

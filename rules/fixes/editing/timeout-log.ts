@@ -35,7 +35,10 @@ function loggerAt(at: TS.Node): string | undefined {
   const takesTopic = ({ parent }: TS.Node): boolean => /^[^(]*\(\s*['"]\w+['"],\s*['"`]/.test(parent.getText());
   const peculiar = methods.filter(takesTopic).map(({ expression }) => expression.getText());
   return methods
-    .filter((method) => isUsual(method) && !peculiar.includes(method.expression.getText()) && !lacksErrorLevel(method.expression))
+    .filter(
+      (method) =>
+        isUsual(method) && !peculiar.includes(method.expression.getText()) && !lacksErrorLevel(method.expression),
+    )
     .sort((one, other) => distance(one) - distance(other))[0]
     ?.expression.getText();
 }

@@ -25,6 +25,7 @@ export default defineConfig(
     files: ['src/**/*.ts', 'rules/**/*.ts'],
     rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
   },
+  { files: ['**/*.cjs'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
   // This file works out what the analysed program's own `==` gives.
   { files: ['src/interpreter/evaluate/operators.ts'], rules: { eqeqeq: 'off' } },
   {

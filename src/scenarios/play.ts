@@ -94,15 +94,14 @@ function dueOfWork(machine: Machine, run: Run, task: Scheduled): number {
   const { piece } = machine.jobs;
   if (!piece) return workEndsAt + task.due;
   if (task === held) return workEndsAt;
-  if (comesAfter(task, held) && machine.eventLoop.scheduled.includes(held as Scheduled)) return Infinity;
-  const isTimer = task.wait !== undefined && task.wait.kind !== 'call' && piece.owns(task.context);
-  if (!isTimer) return task.due;
-  if (run.scenario.keepsDelays && task.wait?.kind !== 'response') return task.due + (task.wait?.delayMs ?? 0);
-  if (!machine.eventLoop.scheduled.includes(held as Scheduled)) return piece.next === task ? task.due : Infinity;
+  const { wait, due } = task;
+  const isHeld = (): boolean => machine.eventLoop.scheduled.includes(held as Scheduled);
+  if (comesAfter(task, held) && isHeld()) return Infinity;
+  if (!wait || wait.kind === 'call' || !piece.owns(task.context)) return due;
+  if (run.scenario.keepsDelays && wait.kind !== 'response') return due + (wait.delayMs ?? 0);
+  if (!isHeld()) return piece.next === task ? due : Infinity;
   // Beside a call that never ends, a timer may be its time limit.
-  return workEndsAt === Infinity && held?.wait?.kind === 'call'
-    ? task.due + (task.wait?.delayMs ?? Infinity)
-    : Infinity;
+  return workEndsAt === Infinity && held?.wait?.kind === 'call' ? due + (wait.delayMs ?? Infinity) : Infinity;
 }
 
 function isListening(machine: Machine): boolean {

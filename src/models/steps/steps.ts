@@ -180,7 +180,7 @@ function runStep(frame: StepFrame, step: Step): Outcome<unknown> {
   return runAction(frame, step);
 }
 
-/** The steps that call the project, register something or end the call, and those that act on an object. */
+/** The steps that call the project, register something or end the call. */
 function runAction(frame: StepFrame, step: Step): Outcome<unknown> {
   const { machine } = frame;
   const value = (ref: Ref | undefined): Value => optionalValueOf(frame, ref);
@@ -205,11 +205,15 @@ function runAction(frame: StepFrame, step: Step): Outcome<unknown> {
   if ('exit' in step) return exitProcess(machine, value(step.exit), 'library', { remark: step.remark });
   if ('reraise' in step) return reraise(frame, step.remark);
   if ('fail' in step) return fail(frame, step);
+  return runOnObject(frame, step);
+}
+
+function runOnObject(frame: StepFrame, step: Step): Outcome<unknown> {
   const [[name, ref]] = Object.entries(step) as [[string, Ref]];
-  const object = objectBehind(value(ref));
+  const object = objectBehind(optionalValueOf(frame, ref));
   if (object) return actOn(frame, step, object);
   // The library was handed something that cannot be seen, and waits for it all the same.
-  machine.shutdownRun?.note({ kind: 'unseen', name, isOpaque: true });
+  frame.machine.shutdownRun?.note({ kind: 'unseen', name, isOpaque: true });
   return name === 'drain' && waitFor(frame, { kind: 'drain' });
 }
 

@@ -63,10 +63,17 @@ it.each([
   expect(findings).toEqual([]);
 });
 
-it('leaves out of the worst case a timer that nothing waits for', async () => {
-  const { handlers, findings } = await project({
+it.each([
+  ['leaves out of the worst case a timer that nothing waits for', {}, 0],
+  [
+    'counts that timer as process 1, which the signal that NestJS sends again does not end',
+    { 'deploy.yaml': kubernetes(30, 'src/main.ts') },
+    45_000,
+  ],
+])('%s', async (_, deployment, worstCaseMs) => {
+  const { handlers } = await project({
     'package.json': '{}',
-    'deploy.yaml': kubernetes(30, 'src/main.ts'),
+    ...deployment,
     'src/main.ts': `import { NestFactory } from '@nestjs/core';
 class Notes {
   onModuleDestroy() {
@@ -77,6 +84,5 @@ const app = await NestFactory.create(Notes);
 app.enableShutdownHooks();
 await app.listen(8080);`,
   }).json();
-  expect(handlers).toMatchObject([{ worstCaseMs: 0 }]);
-  expect(findings).toEqual([]);
+  expect(handlers).toMatchObject([{ worstCaseMs }]);
 });

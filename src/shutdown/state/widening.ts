@@ -293,9 +293,23 @@ function runFor(machine: Machine, holder: Holder, name: string, value: Value): R
   return isCollection || (isPrimitive(value) && typeof value !== 'string') ? run : undefined;
 }
 
-export function widenVariable(reading: Scope, owner: Scope, name: string, value: Value): Value {
-  const { machine } = owner;
-  const run = runFor(machine, owner, name, value);
+/** `const { jobs } = require(…)` is a second variable for a collection that the other file fills. */
+function homeOf(holder: Scope, name: string, value: Value): Scope {
+  const declared = (value instanceof List || value instanceof Table) && declarationsOf(holder.node).get(name);
+  if (!declared || !ts.findAncestor(declared, ts.isVariableDeclaration)?.initializer?.getText().startsWith('require('))
+    return holder;
+  const scopes = [...holder.machine.modules.values()].map(({ scope }) => scope);
+  const makes = (scope: Scope): boolean =>
+    scope !== holder &&
+    scope.slots.get(name) === value &&
+    Boolean(writesOf(scope.node.getSourceFile(), name)?.additions.length);
+  return scopes.find(makes) ?? holder;
+}
+
+export function widenVariable(reading: Scope, holder: Scope, name: string, value: Value): Value {
+  const { machine } = holder;
+  const run = runFor(machine, holder, name, value);
+  const owner = run ? homeOf(holder, name, value) : holder;
   const all = run && writesOf(owner.node.getSourceFile(), name);
   if (!run || !all) return value;
   const own = (write: TS.Node): boolean =>

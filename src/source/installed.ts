@@ -30,6 +30,8 @@ export interface Reading {
 
 /** It speaks a protocol or runs a program, where one unknown call says more than its code would. */
 const DRIVES = /['"](node:)?(net|tls|dgram|dns|child_process|worker_threads)['"]|\.node['"]|\bhttps?\w*\.request\(/;
+/** Its listener is for the programs that it runs, as that of a parser of command lines with external subcommands is. */
+const FORWARDS = [/['"](node:)?child_process['"]/, /(?<!\bprocess)\.kill\(/];
 const WAITS_OR_EXITS = /\bawait\b|\bPromise\b|\bset(Timeout|Interval)\b|\bprocess\.exit\b/;
 const ENDS_SOMETHING = /\.(close|stop|shutdown|end|quit|\$?disconnect|destroy)\(/;
 const SUFFIXES = ['', '.js', '.cjs', '.mjs', '.json', '/index.js'];
@@ -123,6 +125,7 @@ export class InstalledPackages {
     const texts = entry && textsFrom(entry);
     if (!texts) return undefined;
     const all = [...texts.values()].join('\n');
+    if (FORWARDS.every((pattern) => pattern.test(all)) && !ENDS_SOMETHING.test(all)) return undefined;
     const imports = [...new Set(specifiersIn(all))];
     // A company splits its kit into packages of one scope.
     const scope = name.slice(0, name.indexOf('/') + 1);

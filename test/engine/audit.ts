@@ -13,7 +13,7 @@ export function programsIn(folder) {
 export async function auditOf(program, ...flags) {
   let printed = '';
   const stream = { write: (text) => (printed += text) };
-  const host = { env: {}, cwd: () => path.join(FIXTURES, program), stdout: stream, stderr: stream };
+  const host = { env: {}, cwd: () => path.resolve(FIXTURES, program), stdout: stream, stderr: stream };
   const status = await main(['--preset', 'strict', '--format', 'json', ...flags], host);
   if (status === 2) throw new Error(printed);
   return JSON.parse(printed);

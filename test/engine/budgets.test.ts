@@ -84,5 +84,5 @@ const app = await NestFactory.create(Notes);
 app.enableShutdownHooks();
 await app.listen(8080);`,
   }).json();
-  expect(handlers).toMatchObject([{ worstCaseMs }]);
+  expect(handlers).toMatchObject([{ worstCaseMs }, { worstCaseMs }]);
 });

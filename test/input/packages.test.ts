@@ -225,3 +225,24 @@ process.once('SIGTERM', () => process.exit(0));`,
     expect(places(findings)).toEqual(['main.js:3 require-drain']);
   });
 });
+
+it('does not follow a package that listens only to pass the signal on to the programs that it runs', async () => {
+  const { findings } = await project({
+    'node_modules/commands/package.json': '{ "name": "commands" }',
+    'node_modules/commands/index.js': `const { spawn } = require('node:child_process');
+const actions = new Map();
+exports.command = (name, action) => actions.set(name, action);
+exports.external = (name) => {
+  const child = spawn(name);
+  process.on('SIGTERM', () => child.kill('SIGTERM'));
+};`,
+    'main.js': `const http = require('node:http');
+require('commands').command('serve', () => {
+  http.createServer((request, response) => response.end()).listen(8080);
+  process.once('SIGTERM', () => process.exit(0));
+});`,
+  }).json();
+  expect(findings).toMatchObject([
+    { rule: 'require-drain', line: 4, message: expect.stringContaining('createServer') },
+  ]);
+});

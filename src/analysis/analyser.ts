@@ -30,7 +30,7 @@ export class Analyser {
     private readonly repository: Repository,
     private readonly paths: readonly string[],
   ) {
-    this.#project = new Project(repository);
+    this.#project = new Project(repository, paths);
   }
 
   /** Drops what was worked out from files that have changed on the disk. */
@@ -127,7 +127,7 @@ export class Analyser {
   }
 
   #startAfresh(): void {
-    this.#project = new Project(this.repository);
+    this.#project = new Project(this.repository, this.paths);
     this.#knowledge.clear();
   }
 }

@@ -20,6 +20,7 @@ export class Sources {
   constructor(
     private readonly repository: Repository,
     private readonly resolver: Resolver,
+    private readonly paths: readonly string[],
   ) {}
 
   in(folder: string): readonly string[] {
@@ -92,8 +93,10 @@ export class Sources {
 
   #isTooling(file: string): boolean {
     const [owner] = this.repository.packagesOf(file);
-    const folder = owner ? path.posix.dirname(owner.file) : this.repository.root;
-    return !this.#entries.has(file) && isTooling(path.posix.relative(folder, file));
+    const home = owner ? path.posix.dirname(owner.file) : this.repository.root;
+    // The folders that lead to what the user pointed at say nothing.
+    const folders = [home, ...this.paths.filter((given) => isInside(given, file))];
+    return !this.#entries.has(file) && folders.every((folder) => isTooling(path.posix.relative(folder, file)));
   }
 
   readonly #ignoredNames = once(() => new Set([...this.repository.ignored.map(tailOf), ...NEVER_LISTED]));

@@ -36,10 +36,13 @@ export class Project {
     memoise((source: TS.SourceFile) => [...findRegistrations(source, settings), ...this.#listeningImportsIn(source)]),
   );
 
-  constructor(readonly repository: Repository) {
+  constructor(
+    readonly repository: Repository,
+    paths: readonly string[],
+  ) {
     this.installed = new InstalledPackages(repository, ACQUAINTANCE);
     this.resolver = new Resolver(repository, this.installed);
-    this.sources = new Sources(repository, this.resolver);
+    this.sources = new Sources(repository, this.resolver, paths);
     this.importers = new Importers(repository, this.resolver, this.sources, this.installed);
   }
 

@@ -44,8 +44,11 @@ export class Importers {
   /** The scripts of an installed package count as importing each other, and so does whatever imports a part of it. */
   #searchInstalled(file: string, folder: string): string[] {
     const { installed } = this;
+    // Only a package of the same scope leads to the scripts of another.
+    const [family = ''] = installedNameOf(this.#repository.root, file)?.split('/') ?? [];
     const loads = (from: string): boolean =>
       this.#sources.specifiersOf(from).some((specifier) => {
+        if (!specifier.startsWith(family)) return false;
         const { files = [], listening = [] } = installed.readingOf(specifier, from) ?? {};
         return files.includes(file) || listening.includes(file);
       });

@@ -8,7 +8,7 @@ import { isSource, looksMinified } from './file-kinds.js';
 import { PACKAGE_LIMITS } from './limits.js';
 import { memoise, remember } from './memoise.js';
 import { exportedTargets, splitSpecifier } from './package-exports.js';
-import { foldersUpFrom, normalise } from './paths.js';
+import { foldersUpFrom, isInside, normalise } from './paths.js';
 import type { Repository } from './repository.js';
 import { specifiersIn } from './specifiers.js';
 
@@ -19,6 +19,8 @@ export interface Acquaintance {
   /** It is a catalogued server, consumer, client or the like. */
   readonly isCatalogued: (specifier: string) => boolean;
   mayListen(text: string): boolean;
+  /** It names SIGTERM, or a library that listens for it. Most packages mean an `AbortSignal` or Ctrl-C by "signal". */
+  namesStop(text: string): boolean;
 }
 
 /** The scripts that one import of a package loads from it. The first is its entry. */
@@ -38,9 +40,9 @@ const SUFFIXES = ['', '.js', '.cjs', '.mjs', '.json', '/index.js'];
 
 /** The package that a file belongs to, if it is installed below the root or above it. */
 export function installedNameOf(root: string, file: string): string | undefined {
-  const below = file.startsWith(`${root}/`) ? file.slice(root.length) : file;
-  const start = below.lastIndexOf('/node_modules/');
-  return start < 0 ? undefined : splitSpecifier(below.slice(start + '/node_modules/'.length))[0];
+  const start = file.lastIndexOf('/node_modules/');
+  if (start < 0 || (start < root.length && isInside(root, file))) return undefined;
+  return splitSpecifier(file.slice(start + '/node_modules/'.length))[0];
 }
 
 function scriptAt(target: string): string | undefined {
@@ -49,8 +51,22 @@ function scriptAt(target: string): string | undefined {
   );
 }
 
+/** Node allows no comments in it, so the quick parser will do. */
+function manifestIn(folder: string): Readonly<Record<string, unknown>> {
+  try {
+    return tableOf(JSON.parse(readContent(`${folder}/package.json`).text ?? ''));
+  } catch {
+    return {};
+  }
+}
+
 export class InstalledPackages {
   readonly #scriptAt = remember((target: string) => scriptAt(target) ?? '');
+  readonly #realFolder = remember((folder: string) => normalise(realpathSync.native(folder)));
+  readonly #mayBeFollowed = remember(
+    (specifier: string) => /^[@\w]/.test(specifier) && !isBuiltin(specifier) && !this.acquaintance.isKnown(specifier),
+  );
+  /** By its real path, since each package of a workspace may have a link of its own to it. */
   readonly #readings = new Map<string, Reading | undefined>();
 
   constructor(
@@ -72,18 +88,19 @@ export class InstalledPackages {
     ),
   );
 
+  readonly #storesOf = remember((file: string) => this.#stores(path.posix.dirname(file)));
+
   /** Whether any package is installed where a file would find it. */
   existFor(file: string): boolean {
-    return this.#stores(path.posix.dirname(file)).length > 0;
+    return this.#storesOf(file).length > 0;
   }
 
   /** Empty if the package is not installed. */
   folderOf(name: string, from: string): string {
-    const folder = path.posix.dirname(from);
-    const found = this.#foldersIn(this.#stores(folder))(name);
+    const found = this.#foldersIn(this.#storesOf(from))(name);
     if (found || !installedNameOf(this.repository.root, from)) return found;
     // pnpm puts a package's dependencies beside its real folder.
-    return this.#foldersIn(this.#stores(normalise(realpathSync(folder))))(name);
+    return this.#foldersIn(this.#stores(this.#realFolder(path.posix.dirname(from))))(name);
   }
 
   /** The file behind an import of a package that is followed, or behind a relative import within one. */
@@ -100,18 +117,18 @@ export class InstalledPackages {
 
   /** Undefined for a package that is not followed. */
   readingOf(specifier: string, from: string): Reading | undefined {
-    if (!/^[@\w]/.test(specifier) || !this.existFor(from)) return undefined;
+    if (!this.#mayBeFollowed(specifier) || !this.existFor(from)) return undefined;
     const [name, subpath] = splitSpecifier(specifier);
-    const folder = isBuiltin(specifier) || this.acquaintance.isKnown(specifier) ? '' : this.folderOf(name, from);
+    const folder = this.folderOf(name, from);
     if (!folder) return undefined;
-    const key = folder + subpath;
+    const key = this.#realFolder(folder) + subpath;
     // Packages that import each other find nothing the second time round.
     if (!this.#readings.has(key)) this.#readings.set(key, undefined).set(key, this.#read(name, folder, subpath));
     return this.#readings.get(key);
   }
 
   #entryOf(folder: string, subpath: string): string | undefined {
-    const { exports, main, name } = tableOf(this.repository.readJson(`${folder}/package.json`));
+    const { exports, main, name } = manifestIn(folder);
     // It may be installed under an alias.
     if (typeof name === 'string' && this.acquaintance.isKnown(name)) return undefined;
     const plain = subpath ? [`.${subpath}`] : [typeof main === 'string' ? main : 'index', 'index'];
@@ -132,7 +149,7 @@ export class InstalledPackages {
     const parts = imports.flatMap((other) => (scope && other.startsWith(scope) && this.readingOf(other, entry)) || []);
     const files = [...texts.keys()];
     const listening = [
-      ...files.filter((file) => acquaintance.mayListen(texts.get(file) ?? '')),
+      ...(acquaintance.namesStop(all) ? files.filter((file) => acquaintance.mayListen(texts.get(file) ?? '')) : []),
       ...parts.flatMap((part) => part.listening),
     ];
     const isOutside = (other: string): boolean => !other.startsWith('.') && !isBuiltin(other);

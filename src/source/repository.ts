@@ -4,6 +4,7 @@ import { contentOf, isCurrent, isFile, readContent, stampOf, type Content, type 
 import { isOwnCode, isSource } from './file-kinds.js';
 import { parseJsonc } from './json.js';
 import { Listing } from './listing.js';
+import { remember } from './memoise.js';
 import { filesInside, foldersUpFrom } from './paths.js';
 import type { Gap } from './place.js';
 
@@ -45,6 +46,7 @@ export class Repository {
   readonly #buffers = new Map<string, Content>();
   readonly #packages = new Map<string, readonly Package[]>();
   readonly #json = new WeakMap<Content, unknown>();
+  readonly #isOwnCode = remember((file: string) => isOwnCode(file.slice(this.root.length + 1)));
 
   /** `root` is a normalised path. With `isWatched`, it can later be checked for changes. */
   constructor(
@@ -85,13 +87,13 @@ export class Repository {
 
   /** The project's own scripts in a folder: not built, vendored or tests. */
   ownSourcesIn(folder: string): readonly string[] {
-    this.#ownSources ??= this.files.filter((file) => isSource(file) && isOwnCode(file.slice(this.root.length + 1)));
+    this.#ownSources ??= this.files.filter((file) => isSource(file) && this.#isOwnCode(file));
     return filesInside(folder, this.#ownSources);
   }
 
   /** Whether a file is listed, and not named as built, vendored or a test. */
   isOwn(file: string): boolean {
-    return this.has(file) && isOwnCode(file.slice(this.root.length + 1));
+    return this.has(file) && this.#isOwnCode(file);
   }
 
   has(file: string): boolean {

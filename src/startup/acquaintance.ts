@@ -2,7 +2,7 @@ import { CATALOGUE } from '../models/libraries/catalogue.js';
 import { isModelled } from '../models/modules.js';
 import type { Acquaintance } from '../source/installed.js';
 import { splitSpecifier } from '../source/package-exports.js';
-import { mayHoldHandler } from './candidates.js';
+import { mayHoldHandler, namesStop } from './candidates.js';
 
 const SPECIFIERS = new Set(CATALOGUE.flatMap(({ packages }) => packages).filter((name) => !name.startsWith('node:')));
 
@@ -24,4 +24,5 @@ export const ACQUAINTANCE: Acquaintance = {
   isKnown: (specifier) => FAMILIES.has(familyOf(specifier)) || isModelled(splitSpecifier(specifier)[0]),
   isCatalogued: (specifier) => WITH_OBJECTS.has(specifier),
   mayListen: (text) => mayHoldHandler(text, { registrars: [] }),
+  namesStop,
 };

@@ -34,3 +34,7 @@ export function mayHoldHandler(text: string, settings: Pick<Settings, 'registrar
     (LISTS_SIGNAL.test(text) && /\.(on|once)\(\s*sig\w*\s*,/i.test(text));
   return listens || LISTENS_BY_VARIABLE.test(text) || LIBRARY_WORD.test(text);
 }
+
+export function namesStop(text: string): boolean {
+  return /SIGTERM|process\.\w+\(\s*\w*[sS]ig/.test(text) || LIBRARY_WORD.test(text);
+}

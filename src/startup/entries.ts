@@ -75,9 +75,8 @@ export function entriesOf(
 function isStartedByScript(project: Project, file: string): boolean {
   const { scripts } = project.manifestIn(project.packageOf(file));
   const stem = path.posix.relative(project.packageOf(file), file).replace(/^src\/|\.\w+$/g, '');
-  return ['start', 'dev'].some((name) =>
-    new RegExp(`(\\s|\\./|(src|dist|build)/)${stem.replace(/\W/g, '\\$&')}(\\.\\w+)?(\\s|$)`).test(
-      String(scripts?.[name]),
-    ),
+  const naming = [scripts?.start, scripts?.dev].map(String).filter((command) => command.includes(stem));
+  return naming.some((command) =>
+    new RegExp(`(\\s|\\./|(src|dist|build)/)${stem.replace(/\W/g, '\\$&')}(\\.\\w+)?(\\s|$)`).test(command),
   );
 }

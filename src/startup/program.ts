@@ -59,13 +59,13 @@ export function programOf(project: Project, plan: Plan, read: Set<string>): Prog
   const isNamed = remember((name: string): boolean =>
     project.sources
       .in(repository.root)
-      .some((file) => isInReach(file) && namesMember(repository.peek(file).text ?? '', name)),
+      .some((file) => isInReach(file) && namesMember(repository.read(file).text ?? '', name)),
   );
 
   const isSetBy = (sets: typeof setsGlobal): ((name: string) => boolean) =>
     remember((name: string) =>
       [...read, ...project.sources.in(repository.root)].some(
-        (file) => isInReach(file) && sets(repository.peek(file).text ?? '', name),
+        (file) => isInReach(file) && sets(repository.read(file).text ?? '', name),
       ),
     );
   const setters = { global: isSetBy(setsGlobal), property: isSetBy(setsProperty) };

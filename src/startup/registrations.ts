@@ -116,13 +116,20 @@ export function findRegistrations(source: TS.SourceFile, settings: Settings): TS
   return [...found, ...nodes.filter(isEnablingCall)];
 }
 
+/** The compiler drops an import or export that names only types. */
+function namesOnlyTypes(statement: TS.ImportDeclaration | TS.ExportDeclaration): boolean {
+  const clause = ts.isImportDeclaration(statement) ? statement.importClause : statement;
+  if (!clause || clause.isTypeOnly) return clause !== undefined;
+  const list = ts.isImportClause(clause) ? !clause.name && clause.namedBindings : clause.exportClause;
+  return !!list && 'elements' in list && list.elements.length > 0 && list.elements.every((one) => one.isTypeOnly);
+}
+
 /** The specifiers of the modules that a file loads. */
 export function findImports(source: TS.SourceFile): TS.StringLiteralLike[] {
   const loads = ({ parent }: TS.Node): boolean =>
-    ts.isImportDeclaration(parent)
-      ? !parent.importClause?.isTypeOnly
-      : ts.isExportDeclaration(parent) ||
-        ts.isExternalModuleReference(parent) ||
+    ts.isImportDeclaration(parent) || ts.isExportDeclaration(parent)
+      ? !namesOnlyTypes(parent)
+      : ts.isExternalModuleReference(parent) ||
         (ts.isCallExpression(parent) && /^(require|import)$/.test(parent.expression.getText()));
   return descendants(source).filter(ts.isStringLiteralLike).filter(loads);
 }

@@ -246,3 +246,11 @@ require('commands').command('serve', () => {
     { rule: 'require-drain', line: 4, message: expect.stringContaining('createServer') },
   ]);
 });
+
+it.each([
+  ['import { type Lifecycle } from', 'import'],
+  ['export type { Lifecycle } from', 'export'],
+])('takes `%s` a package for no %s of its listener', async (statement) => {
+  const { handlers, gaps } = await project({ ...kit(), 'types.ts': `${statement} '@acme/kit';` }).json();
+  expect({ handlers, gaps }).toEqual({ handlers: [], gaps: [] });
+});

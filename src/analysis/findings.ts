@@ -144,6 +144,8 @@ function apart(findings: readonly Finding[]): Finding[] {
 /** What one rule finds, once for each handler and place. The settings of each handler's file have yet to be applied. */
 export function findingsOf(analysis: Analysis, rule: Rule, options: Options, gate: Gate): Finding[] {
   const found = new Map<string, Finding>();
+  /** A fault of the whole shutdown is one, wherever each configuration shows it. */
+  const firstKeys = new Map<string, string>();
   function add(key: string, service: string, make: () => Finding): void {
     const known = found.get(key);
     found.set(key, known ? joined(known, { handlers: [], services: [service] }) : make());
@@ -155,7 +157,10 @@ export function findingsOf(analysis: Analysis, rule: Rule, options: Options, gat
         ? analysis.shutdowns.filter(({ shutdown }) => fault.sharedWith?.includes(shutdown.handler))
         : [];
       const others = sharing.map(({ id }) => id);
-      add(`${named.id}:${file}:${start}`, named.service, () =>
+      const asWhole = `${named.id}:${named.service}`;
+      const key = (fault.sharedWith && firstKeys.get(asWhole)) ?? `${named.id}:${file}:${start}`;
+      firstKeys.set(asWhole, key);
+      add(key, named.service, () =>
         inOwnCode(inCode(rule, fault, named, others, gate), fault.site, named.shutdown.handler),
       );
     }

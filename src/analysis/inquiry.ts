@@ -5,8 +5,8 @@ import { parse } from '../source/parse.js';
 import type { Gap } from '../source/place.js';
 import type { Focus } from '../source/repository.js';
 import { nameAround } from '../startup/callers.js';
-import { importsFramework } from '../startup/frameworks.js';
 import type { Project } from '../startup/project.js';
+import { isNamesake } from '../startup/registrations.js';
 import { isOverridden } from '../startup/subclasses.js';
 import { answersFor, type Candidate } from './answers.js';
 import { candidateOf, loadsHandler } from './candidates.js';
@@ -19,12 +19,6 @@ import { Programs, type Host } from './programs.js';
 import { Roles } from './roles.js';
 import { summariseHandler } from './summary.js';
 import { componentGaps, markFailures } from './unread.js';
-
-/** Whether a method only has a hook's name: none of the programs that load it uses the framework. */
-function isNamesake(target: TS.Node, loaders: ReadonlySet<Process>): boolean {
-  const imported = [target.getSourceFile().text, ...[...loaders].flatMap(({ packages }) => packages)];
-  return ts.isMethodDeclaration(target) && loaders.size > 0 && !imported.some(importsFramework);
-}
 
 /** The work for one request: finds the programs behind the handlers of some files, and gathers what they leave. */
 export class Inquiry {
@@ -170,7 +164,13 @@ export class Inquiry {
       const hosts = [...loaders].filter(({ entry }) => project.sources.isEntry(entry) || this.#roles.isCommand(entry));
       if (
         found?.length === 0 &&
-        !isNamesake(target, loaders) &&
+        !(
+          loaders.size > 0 &&
+          isNamesake(
+            target,
+            [...loaders].flatMap(({ packages }) => packages),
+          )
+        ) &&
         (loaders.size > 0 || !this.#isForTools(file)) &&
         this.#isUsed(target)
       )

@@ -14,9 +14,9 @@ import type { Process } from './process.js';
 
 /** Packages whose names say that they may listen for a signal. */
 const MAY_LISTEN =
-  /shutdown|graceful|terminus|exit|signals?\b|cleanup|throng|^@(adonisjs|loopback|nestjs\/terminus|platformatic|tsed)|^(sails|egg|moleculer|probot)$/;
+  /shutdown|graceful(?!-fs)|terminus|exit|signals?\b|cleanup|throng|^@(adonisjs|loopback|nestjs\/terminus|platformatic|tsed)|^(sails|egg|moleculer|probot)$/;
 
-/** Workspace that a start command loads with `--import` or `--require`, so that nothing imports them. */
+/** Files that a start command loads with `--import` or `--require`, so that nothing imports them. */
 const PRELOADED = /(instrument|tracing|telemetry|otel|preload|register)[^/]*$/;
 
 /** The registrations in the files that a program loads. */

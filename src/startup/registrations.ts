@@ -17,7 +17,7 @@ import {
   isNamed,
   lastName,
 } from '../source/syntax.js';
-import { isEnablingCall } from './frameworks.js';
+import { importsFramework, isEnablingCall } from './frameworks.js';
 
 const CLASS_HOOKS: ReadonlySet<string> = new Set(CATALOGUE.flatMap(({ classHooks }) => classHooks?.stop ?? []));
 
@@ -114,6 +114,19 @@ export function findRegistrations(source: TS.SourceFile, settings: Settings): TS
   });
   // A handler's id is its place in this list. The framework's own listener comes after those of the project.
   return [...found, ...nodes.filter(isEnablingCall)];
+}
+
+/** Whether a method or call only has the name of a library's: the programs that load it import no such package. */
+export function isNamesake(target: TS.Node, packages: readonly string[]): boolean {
+  const { text } = target.getSourceFile();
+  if (ts.isMethodDeclaration(target)) return ![text, ...packages].some(importsFramework);
+  const name = ts.isCallExpression(target) ? lastName(target.expression) : '';
+  const imported = [...specifiersIn(text), ...packages];
+  const owners = DISTINCTIVE_NAMES.includes(name) ? CATALOGUE.filter((one) => one.registrars?.includes(name)) : [];
+  return (
+    owners.length > 0 &&
+    owners.every((one) => one.packages.length > 0 && !one.packages.some((own) => imported.includes(own)))
+  );
 }
 
 /** The compiler drops an import or export that names only types. */

@@ -47,7 +47,9 @@ function causeOf(loss: Loss, { stopped }: Verdict, runs: Runs): Cause {
   if (own ?? others) return { kind: 'not-awaited', wait: (own ?? others) as Wait };
   if (stopped === 'no') return { kind: 'not-stopped' };
 
-  const drainsSome = heldWorkOf(runs).some(({ stuck }) => heldUpIn(stuck).some(({ kind }) => kind === 'drain'));
+  const drainsSome =
+    drainsOf(timeline).some((wait) => wait.intake === intake && wait.by === 'library') ||
+    heldWorkOf(runs).some(({ stuck }) => heldUpIn(stuck).some(({ kind }) => kind === 'drain'));
   return { kind: (startsOwnJobs(intake) || unfinished.isBackground) && drainsSome ? 'background' : 'not-drained' };
 }
 

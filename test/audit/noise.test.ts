@@ -11,6 +11,7 @@ const messages = ({ findings }) => findings.map(({ messageId }) => messageId);
 describe('a server with no handler is told just that', () => {
   it.each([
     ["beside a package whose name only begins with 'signal'", `import 'signale';\n${DEAF}`],
+    ['beside graceful-fs', `import fs from 'graceful-fs';\nfs.existsSync('.');\n${DEAF}`],
     ["beside a method with a NestJS hook's name", `${DEAF}export class Store { async onModuleDestroy() {} }\n`],
     ['if it listens only after an error', `${DEAF}server.on('error', () => { process.on('SIGTERM', () => {}); });\n`],
     [
@@ -173,4 +174,72 @@ it("knows that Effect's runtime for Bun listens", async () => {
     'main.js': "import { BunRuntime } from '@effect/platform-bun';\nBunRuntime.runMain(program);\n",
   }).json();
   expect(services).toMatchObject([{ handled: true, verdict: 'unknown' }]);
+});
+
+it("takes the project's own function for no library's, though they share a name", async () => {
+  const { gaps } = await project({
+    ...STARTED,
+    'hooks.js':
+      'export const hooks = [];\nexport const lifecycle = { registerShutdownHandler: (hook) => hooks.push(hook) };',
+    'main.js': `import { lifecycle } from './hooks.js';\nlifecycle.registerShutdownHandler({ id: 'none' });\n${CORRECT}`,
+  }).json();
+  expect(gaps).toEqual([]);
+});
+
+it('reports one missing time limit, though each configuration is stuck at another wait', async () => {
+  const { findings } = await project({
+    ...STARTED,
+    'main.js': `import http from 'node:http';
+import { Worker } from 'bullmq';
+let server, worker;
+if (process.env.ROLE === 'worker') worker = new Worker('mail', (job) => fetch(job.data.url));
+else server = http.createServer((request, response) => response.end()).listen(8080);
+process.once('SIGTERM', async () => {
+  if (server) await new Promise((resolve) => server.close(resolve));
+  if (worker) await worker.close();
+  process.exit(0);
+});`,
+  }).json();
+  expect(findings.map(({ rule }) => rule)).toEqual(['require-drain-timeout']);
+});
+
+it('does not ask for a drain that is there, where only work after the response is cut', async () => {
+  const { findings } = await project({
+    ...STARTED,
+    'main.js': `import express from 'express';
+const app = express();
+app.post('/reload', (request, response) => {
+  void fetch('http://store/import', { method: 'POST' });
+  response.end();
+});
+const server = app.listen(8080);
+process.once('SIGTERM', () => {
+  server.close();
+  process.exit(0);
+});`,
+  }).json();
+  expect(findings.map(({ rule }) => rule)).not.toContain('require-drain');
+  expect(findings.map(({ rule }) => rule)).toContain('await-background-work');
+});
+
+it('gives no gap for an image that holds none of the project', async () => {
+  const { gaps } = await project({
+    ...withPackage({ name: 'shop', scripts: { start: 'node main.js' } }),
+    'main.js': CORRECT,
+    'mail.Dockerfile': 'FROM node:22\nRUN npm i -g mail-catcher\nCMD ["mail-catcher"]\n',
+  }).json();
+  expect(gaps).toEqual([]);
+});
+
+it.each([
+  ["import { Hono } from 'hono';\nexport default new Hono().get('/', (context) => context.text('ok'));", ['noHandler']],
+  ["export default { port: 8080, fetch: () => new Response('ok') };", ['noHandler']],
+  ['export default { port: 8080 };', []],
+])('knows whether Bun serves `%s`', async (text, expected) => {
+  const report = await project({
+    'package.json': '{}',
+    'main.ts': text,
+    Dockerfile: 'FROM oven/bun:1\nWORKDIR /app\nCOPY . .\nCMD ["bun", "run", "main.ts"]\n',
+  }).json();
+  expect(messages(report)).toEqual(expected);
 });

@@ -133,12 +133,21 @@ function optionsOf(manager: Manager, args: readonly string[]): Arguments {
   return parseArguments(args, manager === 'pnpm' ? PNPM_VALUED : VALUED, manager === 'npm' ? Infinity : 1);
 }
 
+/** Bun serves what a file exports by default. */
+function runInBun(words: readonly string[], context: Context): Launch[] {
+  const exportsDefault = ({ entry }: Launch): boolean =>
+    /^export default\b/m.test(entry ? context.survey.text(entry) : '');
+  return context
+    .follow(['node', ...words], context)
+    .map((launch) => (exportsDefault(launch) ? { ...launch, runner: 'Bun.serve' } : launch));
+}
+
 /** Runs a script. Where there is none of that name, all but npm take the name for a program's. */
 function runNamed(manager: Manager, words: readonly string[], context: Context): Launch[] {
   const [name = ''] = words;
   const launches = runScript(manager, words, context);
   if (launches) return launches;
-  if (manager === 'bun') return context.follow(/[./]/.test(name) ? ['node', ...words] : words, context);
+  if (manager === 'bun') return /[./]/.test(name) ? runInBun(words, context) : context.follow(words, context);
   const binary = manager === 'npm' ? [] : runBinary(manager, words, context);
   return binary.length > 0 ? binary : untied(`the script "${name}" was not found in a package.json`, context);
 }

@@ -10,7 +10,7 @@ import type { Survey } from '../survey.js';
 import type { Build, Command, Container, Process, Workload } from '../workload.js';
 import { hasJavaScriptBase, runsJavaScript, shellOf } from './base-image.js';
 import { stageOf, type Stage } from './dockerfile.js';
-import { isThirdParty } from './image-names.js';
+import { isThirdParty, mayBeOwn } from './image-names.js';
 import { imageSite } from './image-site.js';
 import { machineSite, unknownImageSite, type Site } from './site.js';
 
@@ -78,7 +78,9 @@ function launchBuiltImage(survey: Survey, build: Build, stage: Stage | undefined
   const launches = follow(survey, imageSite(survey, build, stage), invocation);
   if (hasEntry(launches) || (launches.length > 0 && runsJavaScript(stage))) return launches;
   const command = invocation.parts.at(-1);
-  return command && hasJavaScriptBase(stage)
+  // An image that copies nothing in runs a tool from a registry, unless that is the project's own release.
+  const mayRunOwn = stage.copies.length > 0 || mayBeOwn(survey, command ? asWritten(command) : '');
+  return command && mayRunOwn && hasJavaScriptBase(stage)
     ? untied(`its command, ${asWritten(command)}, starts no source file that can be found`, invocation)
     : [];
 }

@@ -15,8 +15,23 @@ export const bun: Library = {
   describes: 'commit 00036dc',
   summary: '`stop()` returns a promise of the drain, with no bound; `stop(true)` cuts requests and WebSockets.',
   exports: bunMembers,
+  command: {
+    name: 'export default',
+    steps: [
+      {
+        if: {
+          any: [
+            { typeOf: 'arg:0.default.fetch', is: 'function' },
+            { typeOf: 'arg:0.default.fetch', is: 'object' },
+          ],
+        },
+        then: [{ start: 'this.server', work: 'arg:0.default.fetch' }],
+      },
+    ],
+  },
   globals: { Bun: { object: 'Bun' } },
   kinds: {
+    Module: { members: { server: { object: 'Server' } } },
     Bun: { members: bunMembers },
     Server: {
       role: 'server',

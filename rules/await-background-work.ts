@@ -11,13 +11,15 @@ export const awaitBackgroundWork: Check = {
     job: 'The process exits while a job of {{intake}} may still be at {{work}}, so a deploy cuts that job off. Keep its promise, and wait for it before the exit.',
     afterAnswer:
       'The process exits while work that {{intake}} has already accepted may still be at {{work}}, so a deploy loses it. Track that work, and wait for it after the drain.',
+    backlog:
+      'When work of {{intake}} piles up, the process exits with some of it still at {{work}}, so a deploy under load loses it. Go on draining until nothing is queued or running.',
   },
   inShutdown(shutdown) {
-    const faults = lossesOf(shutdown, 'background').map(({ intake, event, unfinished }): Fault => {
+    const faults = lossesOf(shutdown, 'background').map(({ intake, held, event, unfinished }): Fault => {
       const { site } = event;
-
+      const ofAnswered = held.isBurst ? 'backlog' : 'afterAnswer';
       const data = { intake: quote(intake.site, site), work: quote(unfinished.at ?? intake.site, site) };
-      return { messageId: startsOwnJobs(intake) ? 'job' : 'afterAnswer', data, site, intake, event };
+      return { messageId: startsOwnJobs(intake) ? 'job' : ofAnswered, data, site, intake, event };
     });
     return firstFault(faults);
   },

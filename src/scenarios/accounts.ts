@@ -13,6 +13,7 @@ import { drainsOf, eventsOf } from '../timeline/shutdown.js';
 import type { Intake, Runs, Timeline, Wait } from '../timeline/timeline.js';
 import { endOf } from '../timeline/verdicts.js';
 import { heldUpIn, startsOwnJobs, type Account, type HeldWork, type Pause } from '../timeline/work.js';
+import { burstOf } from './bursts.js';
 import { crowd, finishOtherWork, follow, overtake, withLoopsAsleep, type Course, type Stop } from './following.js';
 import { hold, isHarm, sitOut, stickNewWaits } from './holding.js';
 import { isHousekeepingCall, isPartOfJob, purposeOfJob, purposeOfServer, type Purpose } from './housekeeping.js';
@@ -32,6 +33,10 @@ export interface Accounting {
 
 /** A timer that comes round this soon is taken to start a job while a slow one is still running. */
 const OVERLAP_MS = 5000;
+/** The lists of one intake that are each filled by a burst. */
+const MAX_BURSTS = 2;
+/** Stops of one intake after which work that its library waits for is held only at its last call. */
+const MAX_FIRST_STOPS = 12;
 
 /** All that could still go wrong for a piece that its library waits for. */
 function toComeIn({ background, resources }: Course): string {
@@ -39,10 +44,10 @@ function toComeIn({ background, resources }: Course): string {
 }
 
 /** Consumers that one line makes and one line drains, as a manager of many queues does, fare alike at the same stop. */
-function likenessOf(intake: Intake, { site, course }: Stop, idle: Timeline): string | undefined {
+function likenessOf({ intake, calls }: Piece, { site, course }: Stop, idle: Timeline): string | undefined {
   const drain = intake.kind === 'puller' ? drainsOf(idle).find((wait) => wait.intake === intake) : undefined;
   return drain?.isAwaited && drain.end
-    ? `${keyOf(intake.site, 1)}${keyOf(drain.begin.site, 4)}${keyOf(site, 1)}${toComeIn(course)}`
+    ? `${keyOf(intake.site, 1)}${keyOf(drain.begin.site, 4)}${keyOf(site, 1)}${toComeIn(course)}${calls.length < course.calls.length}`
     : undefined;
 }
 
@@ -50,6 +55,8 @@ function likenessOf(intake: Intake, { site, course }: Stop, idle: Timeline): str
 class Inquiry {
   readonly #held = new Map<Accounting, HeldWork[]>();
   readonly #tried = new Set<string>();
+  /** The calls that add to a list which a burst has filled. */
+  readonly #filled = new Set<TS.Node | undefined>();
   #stepLimit: number;
   #purpose: Purpose;
   #hasHeld = false;
@@ -85,7 +92,9 @@ class Inquiry {
         break;
       }
       followed.add(source);
-      const { choices } = this.#follow(source, path);
+      const piece = this.#follow(source, path);
+      const { choices } = piece;
+      this.#sendBursts(piece, source);
       for (const fork of choices.forks.filter(({ node }) => !forks.has(node) && forks.size < LIMITS.paths)) {
         forks.add(fork.node);
         pending.push(...choices.turningsAt(fork).map((turning) => ({ source, path: turning, forks })));
@@ -97,10 +106,28 @@ class Inquiry {
     return { purpose: this.#purpose, hasCalls: this.#hasCalls };
   }
 
+  get #hasLoss(): boolean {
+    return [...this.#held.values()].flat().some(({ late }) => endOf(late)?.unfinished);
+  }
+
+  /** A drain that suits one piece of work may not suit a full pool or batch. */
+  #sendBursts(piece: Piece, { begin }: Source): void {
+    const { machine, accountings } = this;
+    const bases = accountings.map(({ base }) => base);
+    if (startsOwnJobs(this.intake) || bases.length === 0) return;
+    // Work that is kept waiting only once a pool is full has added to no list yet.
+    const sites = piece.fillings.length === 0 && this.#isDrainedByOwn() ? [undefined] : piece.fillings;
+    for (const site of sites) {
+      if (this.#filled.has(site?.node) || this.#filled.size >= MAX_BURSTS || this.#hasLoss) continue;
+      this.#filled.add(site?.node);
+      const losses = burstOf(machine, piece, site, begin, bases);
+      for (const [index, loss] of losses.entries()) if (loss) this.#add(accountings[index] as Accounting, loss);
+    }
+  }
+
   #noteLeftOut(sources: readonly Source[]): void {
     const [first, ...others] = sources.flatMap(({ mayDetach }) => mayDetach ?? []);
-    const hasLoss = [...this.#held.values()].flat().some(({ late }) => endOf(late)?.unfinished);
-    if (!first || hasLoss || this.accountings.length === 0) return;
+    if (!first || this.#hasLoss || this.accountings.length === 0) return;
     const routes = others.length > 0 ? `This route and ${others.length} more start` : 'This route starts';
     this.machine.gap(
       first.node,
@@ -110,6 +137,10 @@ class Inquiry {
 
   heldFor(accounting: Accounting): readonly HeldWork[] {
     return this.#held.get(accounting) ?? [];
+  }
+
+  #add(accounting: Accounting, held: HeldWork): void {
+    this.#held.set(accounting, [...this.heldFor(accounting), held]);
   }
 
   #follow({ begin, isStandIn }: Source, path: Path): Piece {
@@ -160,7 +191,9 @@ class Inquiry {
   #keyOf(piece: Piece, { site, course }: Stop): string {
     if (!piece.isInHand || !this.#isLibraryDrained)
       return `${piece.isInHand}:${piece.waiting.length}:${keyOf(site, 4)}`;
-    return toComeIn(course);
+    // Held at its first call, it has the most left to do under what the shutdown has closed or set.
+    const next = piece.calls.length === 1 && this.#tried.size < MAX_FIRST_STOPS ? course.calls[1] : undefined;
+    return toComeIn(course) + keyOf(next?.site, 4);
   }
 
   /** Only a drain of the project's own can lose count. Jobs of a slow timer do not overlap. */
@@ -181,7 +214,7 @@ class Inquiry {
   #holdAgain(piece: Piece, stop: Stop, isOvertaken: boolean): void {
     for (const accounting of this.accountings) {
       const held = { ...hold(this.machine, piece, stop, accounting.base), isOvertaken };
-      if (endOf(held.late)?.unfinished) this.#held.set(accounting, [...this.heldFor(accounting), held]);
+      if (endOf(held.late)?.unfinished) this.#add(accounting, held);
     }
   }
 
@@ -192,13 +225,13 @@ class Inquiry {
     if (this.#tried.has(key) || (this.#tried.size > 0 && machine.allowance.steps > this.#stepLimit)) return false;
     this.#hasHeld ||= piece.isInHand || this.intake.kind !== 'server';
     for (const accounting of this.accountings) {
-      const likeness = piece.isInHand ? likenessOf(this.intake, stop, accounting.idle) : undefined;
+      const likeness = piece.isInHand ? likenessOf(piece, stop, accounting.idle) : undefined;
       const held = accounting.drained.get(likeness ?? '') ?? hold(machine, piece, stop, accounting.base);
       if (likeness && !held.late.events.some(isHarm)) accounting.drained.set(likeness, held);
       if (endOf(held.late)?.unfinished)
         this.#stepLimit = Math.min(this.#stepLimit, machine.allowance.steps + LIMITS.stepsAfterLoss);
       stickNewWaits(machine, held, stop, accounting.base, accounting.stuck);
-      this.#held.set(accounting, [...this.heldFor(accounting), held]);
+      this.#add(accounting, held);
       this.#isLibraryDrained ||=
         piece.isInHand &&
         held.stuck.waits.some(({ by, kind, end }) => by === 'library' && kind === 'drain' && end?.how !== 'finished');

@@ -14,7 +14,7 @@ import type { Intake, Resource } from '../timeline/timeline.js';
 import { isOwnPuller } from '../timeline/work.js';
 
 /** Steps of one piece, after which it is taken to have shown all that it does. */
-const MAX_STEPS = 80;
+export const MAX_STEPS = 80;
 /** Steps that all other work is given to come to rest. */
 const MAX_OTHER_STEPS = 400;
 
@@ -37,7 +37,7 @@ export interface Stop {
   readonly course: Course;
 }
 
-function take(machine: Machine, piece: Piece | undefined, task: Scheduled): void {
+export function take(machine: Machine, piece: Piece | undefined, task: Scheduled): void {
   machine.eventLoop.cancel((other) => other === task);
   if (piece?.owns(task.context)) stepOf(machine, piece, task.context, task.run);
   else tryOut(machine, task.context, task.run);
@@ -171,7 +171,7 @@ export function crowd(
   begin(piece);
   for (let step = 0; step < MAX_STEPS && piece.isInHand; step++) {
     finishOtherWork(machine);
-    const task = piece.nextBut(held);
+    const task = piece.nextBut(new Set([held]));
     if (task) take(machine, piece, task);
   }
   if (!piece.isInHand && piece.waiting.length > 0 && piece.tasks.includes(held)) visit();

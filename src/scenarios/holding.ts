@@ -6,7 +6,7 @@ import { LIMITS } from '../shutdown/limits.js';
 import type { Run, Scenario } from '../shutdown/run.js';
 import { delayOf, TimerHandle } from '../shutdown/timers.js';
 import { HELD_WORK_MS } from '../shutdown/work/jobs.js';
-import type { Piece } from '../shutdown/work/piece.js';
+import type { Piece, WorkWait } from '../shutdown/work/piece.js';
 import type { Event, Timeline, Wait } from '../timeline/timeline.js';
 import { BRIEF_MS } from '../timeline/bounds.js';
 import { heldUpIn, isOwnPuller, SAME_MS, type HeldWork, type Pause } from '../timeline/work.js';
@@ -46,8 +46,13 @@ function pastPauses(heldUp: readonly Wait[], releasedAfter: (at: number) => Time
 
 /** A call that the piece makes when no signal comes, and has not made. */
 function missingCall({ calls }: Piece, course: Course): Site | undefined {
-  const made = new Set(calls.map(({ site }) => keyOf(site, 2)));
-  return course.calls.find((call) => !made.has(keyOf(call.site, 2)) && !isHousekeepingCall(call))?.site;
+  const made = calls.map(({ site }) => keyOf(site, 2));
+  // A helper makes many calls from one place, so each that was made accounts for only one.
+  const isMade = ({ site }: WorkWait): boolean => {
+    const index = made.indexOf(keyOf(site, 2));
+    return index >= 0 && made.splice(index, 1).length > 0;
+  };
+  return course.calls.find((call) => !isMade(call) && !isHousekeepingCall(call))?.site;
 }
 
 /** A drain that runs only under a switch has been checked with the switch on, which production may not have. */

@@ -17,6 +17,9 @@ export const LIMITS = {
   intakeSteps: 60_000,
   /** Those that are left to it once work is seen to be lost. The rest would only show more of the same fault. */
   stepsAfterLoss: 12_000,
+  /** Requests or messages that come at once, where each adds to a list, and their evaluation steps. */
+  burst: 130,
+  burstSteps: 20_000,
   /** Evaluation steps for all the intakes of a process. */
   accountSteps: 500_000,
   /** Evaluation steps of a program's other configurations, after which no further one is rehearsed. */

@@ -85,6 +85,8 @@ export class Run {
   readonly widenedFrom = new Set<TS.Node>();
   /** The reads of a property of something that we failed to see being set. */
   readonly readFromNothing = new Set<TS.Node>();
+  /** The name of what work last found empty, of all that the shutdown has written. */
+  emptyRead: string | undefined;
   /** The arms that it took although nothing is seen to switch them on, each with its test. */
   readonly switchedOn = new Map<TS.Node, TS.Node>();
   /** Set when the run rests on a widening that has turned out wrong. */

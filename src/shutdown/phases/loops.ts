@@ -37,13 +37,13 @@ export function takeTurns(machine: Machine, loop: Loop, pace: Pace): Outcome<und
 
   function leave(turns: number): undefined {
     machine.tell({ kind: 'not-followed', node, reason: `This loop was taken to end after ${turns} turns.` });
-    return undefined;
+    return void machine.jobs.piece?.backlog?.noteLoopLeft();
   }
 
   function takeFrom(first: number, unpaced: number): Outcome<undefined> {
     // A loop that sleeps is paced by the clock. One that only ever waits for replies has shown all that it does.
     if (isEndless && unpaced > LIMITS.waitingTurns) return leave(LIMITS.waitingTurns);
-    if (isLimitTotal && first >= limit) return undefined;
+    if (isLimitTotal && first >= limit) return void machine.jobs.piece?.backlog?.noteLoopLeft();
     const { cause } = machine.recorder;
     for (let index = first; index < first + limit; index++) {
       const again = turn(index);

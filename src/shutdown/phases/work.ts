@@ -12,6 +12,7 @@ import { callLeft } from '../left-callbacks.js';
 import { LIMITS } from '../limits.js';
 import { noteRead } from '../state/reads-and-writes.js';
 import { callUnknown } from '../unknown-calls.js';
+import { useOfDropped } from '../work/resources.js';
 import { decide } from './answers.js';
 import { fails, goesOn, workPreference } from './branches.js';
 import { COMMON, standInBeforeShutdown } from './common.js';
@@ -75,4 +76,5 @@ export const WORK_PHASE: Phase = {
   clause,
   loop: (machine, loop) => takeTurns(machine, loop, { limit: LIMITS.jobTurns, pulls: true, isLimitTotal: true }),
   read,
+  readOfNothing: (machine, access) => useOfDropped(machine, access) ?? COMMON.readOfNothing(machine, access),
 };

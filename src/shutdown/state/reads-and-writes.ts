@@ -1,9 +1,9 @@
 /** Watches reads and writes of the program's state, to learn what work changes and what the shutdown sets. */
 import type { Machine } from '../../interpreter/machine.js';
-import { Callable, List, Table, type Holder, type Stored, type Value } from '../../interpreter/values.js';
+import { Callable, isNullish, List, Table, type Holder, type Stored, type Value } from '../../interpreter/values.js';
 import type { TS } from '../../source/compiler.js';
 import { noteStored } from '../left-callbacks.js';
-import { noteClosedByFlag, noteUse } from '../work/resources.js';
+import { noteClosedByFlag, noteDropped, noteUse } from '../work/resources.js';
 
 /** Work has read a variable or property. */
 export function noteRead(machine: Machine, holder: Holder, name: string, value: Value): void {
@@ -26,6 +26,7 @@ export function noteRead(machine: Machine, holder: Holder, name: string, value: 
   }
   const activity = run.activityOf(context.notes.job);
   if (activity) activity.sawFlag = true;
+  if (isNullish(value)) run.emptyRead = name;
   noteUse(machine, holder, name);
 }
 
@@ -69,6 +70,9 @@ export function noteWrite(
   if (!run) return;
   noteStored(machine, holder, value);
   noteClosedByFlag(machine, run, holder, name);
+  // A variable has no slot until it is first read.
+  const wasSet = !holder.slots.has(name) || holder.slots.get(name) instanceof Object;
+  if (assignment && isNullish(value) && holder.born < run.born && wasSet) noteDropped(machine, run, name, assignment);
   if (assignment && value && run.widenedFrom.has(assignment)) {
     machine.recorder.noteShutdownAssignment(assignment);
     run.isStale = true;

@@ -117,7 +117,8 @@ function widenCollection(cell: Cell, collection: List | Table): void {
 }
 
 function noteUnseenElements({ machine, run, name }: Cell, collection: Holder, addition: TS.Node): void {
-  if (machine.jobs.interactions.isFilledByWork(collection)) return;
+  // Work that is followed may have swapped the collection that it fills for a new one.
+  if (machine.jobs.interactions.isFilledByWork(collection) || machine.jobs.piece?.backlog?.list === collection) return;
   run.note({ kind: 'unseen', name, isOpaque: true });
   // Until all work has been followed, some may yet turn out to fill it.
   if (run.scenario.probes)

@@ -17,6 +17,7 @@ import type { Site } from '../../source/site.js';
 import type { Intake, Resource, Wait } from '../../timeline/timeline.js';
 import type { Unfinished } from '../../timeline/work.js';
 import type { Choices } from '../choices.js';
+import type { Backlog } from './backlog.js';
 import type { Job } from './jobs.js';
 
 /** A wait of work: on something outside, on a timer, or for a response to be sent. */
@@ -74,6 +75,7 @@ export class Piece {
   readonly #workTimers = new Set<TS.Node>();
   /** The collections from which other work is seen to send on what this work adds. */
   readonly #consumed = new Set<TS.Node>();
+  readonly #fillings = new Map<TS.Node, Site>();
   readonly #born = nextSerial();
   #isPartlyUnseen = false;
 
@@ -81,7 +83,14 @@ export class Piece {
     private readonly machine: Machine,
     readonly intake: Intake,
     readonly choices: Choices,
+    /** Given where the piece stands for a burst of many. */
+    readonly backlog?: Backlog,
   ) {}
+
+  /** The calls with which it has added to a list that outlives it, on any way that it was taken. */
+  get fillings(): readonly Site[] {
+    return [...this.#fillings.values()];
+  }
 
   get isPartlyUnseen(): boolean {
     return this.#isPartlyUnseen;
@@ -98,7 +107,7 @@ export class Piece {
 
   /** The task that goes next. Calls end before any timer beside them, which may be their time limit. */
   get next(): Scheduled | undefined {
-    return this.nextBut(undefined);
+    return this.nextBut();
   }
 
   /** Whether other work has picked up something that it queued. */
@@ -106,13 +115,13 @@ export class Piece {
     return this.queued.some(({ takenAfter }) => takenAfter !== undefined);
   }
 
-  nextBut(held: Scheduled | undefined): Scheduled | undefined {
+  nextBut(held?: ReadonlySet<Scheduled>): Scheduled | undefined {
     const rank = ({ wait }: Scheduled): number => {
       if (!wait || wait.kind === 'call') return wait ? -1 : -2;
       return wait.delayMs ?? Infinity;
     };
     return this.tasks
-      .filter((task) => task !== held)
+      .filter((task) => !held?.has(task))
       .reduce<Scheduled | undefined>((first, task) => (first && rank(first) <= rank(task) ? first : task), undefined);
   }
 
@@ -128,7 +137,7 @@ export class Piece {
     if (this.isInHand) return { at: wait?.site, isBackground: false };
     const isUnsent = (one: Queued): boolean =>
       this.#consumed.has(one.site.node) && (this.waiting.includes(one) || one.takenAfter === this.calls.length);
-    const at = (wait ?? this.queued.find(isUnsent))?.site;
+    const at = (wait ?? (this.backlog?.isLeftBehind ? this.backlog : this.queued.find(isUnsent)))?.site;
     return at && { at, isBackground: true };
   }
 
@@ -213,13 +222,14 @@ export class Piece {
       if (takenAfter !== undefined && takenAfter < this.calls.length) this.#consumed.add(site.node);
   }
 
-  isConsumed({ site }: Queued): boolean {
+  isConsumed({ site }: Pick<Queued, 'site'>): boolean {
     return this.#consumed.has(site.node);
   }
 
   /** Any code is about to store a value. A collection that is swapped for a new one has been picked up. */
   noteWrite(holder: Holder, before: Stored, value: Value): void {
     if (this.isRunning) this.noteStatus(value);
+    this.backlog?.noteWrite(before, value);
     if (before instanceof List || before instanceof Table) this.#noteTaken(before);
     if (
       this.isRunning &&
@@ -231,11 +241,16 @@ export class Piece {
 
   /** Any code is about to change a collection. */
   noteChange(collection: List | Table, grows: boolean): void {
+    this.backlog?.noteChange(collection, grows);
     if (!grows) return this.#noteTaken(collection);
     const isKnown = this.waiting.some((one) => one.collection === collection);
     const outlivesWork = collection.born < this.#born;
-    if (this.isRunning && outlivesWork && !isKnown)
-      this.#append('queued', { collection, site: this.machine.site, by: this.machine.notes.job });
+    if (!this.isRunning || !outlivesWork || isKnown) return;
+    const { site, notes } = this.machine;
+    this.#append('queued', { collection, site, by: notes.job });
+    if (!(collection instanceof List)) return;
+    this.#fillings.set(site.node, site);
+    this.backlog?.noteFilling(collection);
   }
 
   #noteTaken(collection: List | Table): void {

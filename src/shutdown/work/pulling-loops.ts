@@ -28,10 +28,9 @@ export function wakeRestingLoops(machine: Machine): void {
 }
 
 /** A loop inside one job, such as over pages of results, is taken to end. */
-function finishJobLoop(turn: Turn, index: number, left: number): Outcome<undefined> {
-  return left === 0
-    ? undefined
-    : bind(turn(index), (goesOn) => (goesOn ? finishJobLoop(turn, index + 1, left - 1) : undefined));
+function finishJobLoop(machine: Machine, turn: Turn, index: number, left: number): Outcome<undefined> {
+  if (left === 0) return void machine.jobs.piece?.backlog?.noteLoopLeft();
+  return bind(turn(index), (goesOn) => (goesOn ? finishJobLoop(machine, turn, index + 1, left - 1) : undefined));
 }
 
 /**
@@ -45,7 +44,7 @@ export function pullForEver(
   turn: Turn,
   first: number,
 ): Outcome<undefined> {
-  if (outer.notes.job) return finishJobLoop(turn, first, TURNS_BEFORE_REST);
+  if (outer.notes.job) return finishJobLoop(machine, turn, first, TURNS_BEFORE_REST);
   const intake: Intake = { kind: 'loop', site: siteAt(node, outer.site) };
   const epochNow = (): number => epochOf(machine, intake);
 

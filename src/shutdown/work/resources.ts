@@ -1,10 +1,11 @@
 /** Pools and clients of the project's own writing. */
 import { suggests } from '../../guesses/suggests.js';
 import type { Machine } from '../../interpreter/machine.js';
-import type { Holder } from '../../interpreter/values.js';
-import { ts } from '../../source/compiler.js';
+import { throwing, type Abrupt } from '../../interpreter/outcome.js';
+import { makeError, type Holder } from '../../interpreter/values.js';
+import { ts, type TS } from '../../source/compiler.js';
 import { setOf } from '../../source/sets.js';
-import { labelOf, type Site } from '../../source/site.js';
+import { labelOf, siteAt, type Site } from '../../source/site.js';
 import { lastName } from '../../source/syntax.js';
 import type { Resource } from '../../timeline/timeline.js';
 import type { Run } from '../run.js';
@@ -65,4 +66,25 @@ export function noteThrowAtFlag(machine: Machine): void {
       node,
       `\`${labelOf(node)}\` makes work in flight throw. Whether it cancels that work on purpose, or closes what the work needs, is unknown.`,
     );
+}
+
+/** By run, the objects that the shutdown has dropped, each under the name that held it. */
+const dropped = new WeakMap<Run, Map<string, Resource>>();
+
+/** `client = null` takes an object from the work that still needs it, as closing it would. */
+export function noteDropped(machine: Machine, run: Run, name: string, assignment: TS.Node): void {
+  if (!machine.jobs.piece) return;
+  const resource = { site: siteAt(assignment, machine.context.site), isProjects: true };
+  run.note({ kind: 'close', resource }, resource.site);
+  dropped.set(run, (dropped.get(run) ?? new Map<string, Resource>()).set(name, resource));
+}
+
+/** The error of held work that reads a member of such an object. */
+export function useOfDropped({ run, jobs }: Machine, access: TS.Node): Abrupt | undefined {
+  const name = lastName((access as TS.PropertyAccessExpression).expression);
+  const resource = run && jobs.runningPiece && run.emptyRead === name ? dropped.get(run)?.get(name) : undefined;
+  if (!resource) return undefined;
+  run?.note({ kind: 'robbed', resource });
+  jobs.runningPiece?.noteThrow();
+  return throwing(makeError('Cannot read properties of null', 'TypeError'));
 }

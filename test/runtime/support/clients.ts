@@ -44,4 +44,12 @@ function chatNamespace(port: number): Client {
   return { accepted, leave: () => socket.close(), status: accepted.then(() => 101) };
 }
 
-export const CLIENTS = { request, eventStream, webSocket, chatNamespace };
+/** Seven requests, each sent once the one before is answered. That fills any small pool or batch, and leaves some over. */
+function burst(port: number): Client {
+  const accepted = (async () => {
+    for (let count = 0; count < 7; count++) await request(port).status;
+  })();
+  return { accepted, status: accepted.then(() => undefined) };
+}
+
+export const CLIENTS = { request, eventStream, webSocket, chatNamespace, burst };

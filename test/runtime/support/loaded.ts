@@ -1,0 +1,110 @@
+// Services that answer at once and do the work afterwards. Each drain suits one piece of work; not all suit many.
+
+/** `accept(item)` takes the work on, `drain()` runs once the server has closed, and `send(items)` is the outside call. */
+export function loadedService(body: string): string {
+  return `import { createServer } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+async function send(items) {
+  await fetch(new URL('/orders', process.env.UPSTREAM_URL), { method: 'POST', body: JSON.stringify(items) });
+  for (const item of items) console.log('sent');
+}
+${body}
+const server = createServer((request, response) => {
+  console.log('accepted');
+  accept(request.url);
+  response.writeHead(202).end();
+}).listen(0, '127.0.0.1', () => console.log('ready ' + server.address().port));
+
+process.once('SIGTERM', async () => {
+  console.log('stopping');
+  setTimeout(() => {
+    console.error('Timed out');
+    process.exit(1);
+  }, 3000).unref();
+  await new Promise((resolve) => server.close(resolve));
+  await drain();
+  process.exit(0);
+});
+`;
+}
+
+const POOL = `const queue = [];
+const running = new Set();
+function pump() {
+  while (running.size < 2 && queue.length > 0) {
+    const job = send([queue.shift()]).finally(() => {
+      running.delete(job);
+      pump();
+    });
+    running.add(job);
+  }
+}
+function accept(item) {
+  queue.push(item);
+  pump();
+}`;
+
+const BATCHES = `const buffer = [];
+const accept = (item) => buffer.push(item);
+const flush = async () => {
+  if (buffer.length > 0) await send(buffer.splice(0, 3));
+};
+let flushing;
+const timer = setInterval(() => (flushing ??= flush().finally(() => (flushing = undefined))), 60_000);`;
+
+const FULL_BATCH = `let batch = [];
+const sending = new Set();
+function flush() {
+  const full = batch;
+  batch = [];
+  const job = send(full).finally(() => sending.delete(job));
+  sending.add(job);
+}
+function accept(item) {
+  batch.push(item);
+  if (batch.length >= 3) flush();
+}`;
+
+export const LOADED: Record<string, { loses: boolean; body: string }> = {
+  'a pool whose running jobs are awaited once': {
+    loses: true,
+    body: `${POOL}\nconst drain = () => Promise.allSettled([...running]);`,
+  },
+  'a pool that is awaited until it is idle': {
+    loses: false,
+    body: `${POOL}\nasync function drain() { while (running.size > 0) await Promise.allSettled([...running]); }`,
+  },
+  'a buffer of which one batch is flushed': {
+    loses: true,
+    body: `${BATCHES}\nasync function drain() { clearInterval(timer); await flushing; await flush(); }`,
+  },
+  'a buffer that is flushed until it is empty': {
+    loses: false,
+    body: `${BATCHES}\nasync function drain() { clearInterval(timer); await flushing; while (buffer.length > 0) await flush(); }`,
+  },
+  'a last batch that never fills': {
+    loses: true,
+    body: `${FULL_BATCH}\nconst drain = () => Promise.allSettled(sending);`,
+  },
+  'a last batch that is sent, while a full one is let go': {
+    loses: true,
+    body: `${FULL_BATCH.replace('sending.add(job);', '')}\nasync function drain() { batch.length > 0 && void send(batch); }`,
+  },
+  'a last batch that is sent and awaited with the full ones': {
+    loses: false,
+    body: `${FULL_BATCH}\nasync function drain() { if (batch.length > 0) flush(); await Promise.allSettled(sending); }`,
+  },
+  'a list of recent items, which only forgets': {
+    loses: false,
+    body: `const recent = [];
+let active = 0;
+function accept(item) {
+  recent.push(item);
+  if (recent.length > 3) recent.shift();
+  active++;
+  send([item]).finally(() => active--);
+}
+async function drain() { while (active > 0) await sleep(20); }`,
+  },
+};

@@ -1,7 +1,7 @@
 import { suggests } from '../../src/guesses/suggests.js';
 import { ts, type TS } from '../../src/source/compiler.js';
 import type { Site } from '../../src/source/site.js';
-import { contains, isAsync } from '../../src/source/syntax.js';
+import { contains, enclosingFunction, isAsync } from '../../src/source/syntax.js';
 import { drainsOf, eventsOf } from '../../src/timeline/shutdown.js';
 import type { Timeline, Wait } from '../../src/timeline/timeline.js';
 import { quote, type Remedy } from '../rule.js';
@@ -13,6 +13,7 @@ import { offer, tentative, type Change } from './editing/proposal.js';
 import { neighbourOf, siblingsOf, statementOf, statementsIn } from './editing/statements.js';
 import { findLateStep, stepOf, wouldStrandAwait } from './editing/steps.js';
 import { indentOf, reindented } from './editing/style.js';
+import { waitFor } from './editing/waiting.js';
 
 /** Takes a close out of the `Promise.all` that runs it alongside the drain, and awaits it next. */
 function outOfList(close: TS.Node, list: TS.ArrayLiteralExpression, drains: readonly Site[]): Change | undefined {
@@ -73,9 +74,14 @@ function afterDrain(close: TS.Node, wait: Wait, drains: readonly Site[], clean: 
 }
 
 export const closeResourcesLast: Remedy = {
-  messages: { moveClose: 'Move {{close}} after the drain.', moveDrain: 'Move {{drain}} ahead of {{close}}.' },
+  messages: {
+    moveClose: 'Move {{close}} after the drain.',
+    moveDrain: 'Move {{drain}} ahead of {{close}}.',
+    awaitFirst: 'Wait for {{wait}} before {{close}}{{limit}}.',
+  },
 
-  *propose({ site, wait, data }, { handler, runs }) {
+  *propose({ site, wait, data }, shutdown) {
+    const { handler, runs } = shutdown;
     // Where several calls lead to this close, moving one may leave the others.
     const isOnly = eventsOf(runs.clean, 'close').filter((close) => close.site.node === site.node).length <= 1;
     const drains = drainsOf(runs.clean).map(({ begin }) => begin.site);
@@ -87,6 +93,11 @@ export const closeResourcesLast: Remedy = {
       yield isOnly ? proposal : tentative(proposal);
     }
     if (!wait) return;
+    const isAhead = (call: TS.Node): boolean =>
+      pathOf(site, handler).some(
+        (close) => enclosingFunction(close) === enclosingFunction(call) && call.end <= close.pos,
+      );
+    yield tentative(waitFor(wait, isAhead, shutdown, { messageId: 'awaitFirst', data }));
     const late = findLateStep(pathOf(wait.begin.site, handler), site, handler);
     if (!late || wouldStrandAwait(late)) return;
     const moved = { near: late.step, edits: moveBefore(late.step, late.anchor) };

@@ -15,7 +15,7 @@ import { makeAsync, mayFinishLater } from './editing/waiting.js';
 import { type Place, missingAt, ownerOf, writeAt, firstPlace, waitingPlaces } from './steps/places.js';
 import { stoppingOf } from './steps/stopping.js';
 import { Tracker } from './steps/tracker.js';
-import { type Handle, handleOf, track, trackClose } from './steps/tracking.js';
+import { type Handle, handleOf, laterTurnsOf, track, trackClose } from './steps/tracking.js';
 
 /** What a service's verdicts call for. */
 interface Needs {
@@ -64,7 +64,8 @@ function withBegun(needs: Needs, { wait, messageId }: Fault): Needs {
 
 /** One that lies within another that is tracked as it is may be there for work that is let go, so both stay. */
 function handlesOf(work: readonly Site[]): Handle[] {
-  const byNode = new Map(work.flatMap((site) => handleOf(site) ?? []).map((handle) => [handle.node, handle]));
+  const handles = [...work.flatMap((site) => handleOf(site) ?? []), ...work.flatMap(laterTurnsOf)];
+  const byNode = new Map(handles.map((handle) => [handle.node, handle]));
   return [...byNode.values()];
 }
 
@@ -133,10 +134,15 @@ export const drainEverything: Remedy = {
     const begun = withBegun(needs, fault);
     const plans = begun.closing ? [begun, needs] : [begun];
     const isSure = !['tooSoon', 'stillRunning'].includes(fault.messageId);
-    for (const plan of plans)
-      for (const [index, at] of waitingPlaces(shutdown, plan.work.length > 0 || !!plan.closing).entries()) {
+    // A wait for all the work would surprise the reader of a helper in another file.
+    const homes = [first?.anchor, fault.site.node].map((node) => node?.getSourceFile());
+    const isAway = ({ anchor }: Place): number => Number(!homes.includes(anchor.getSourceFile()));
+    for (const plan of plans) {
+      const places = waitingPlaces(shutdown, plan.work.length > 0 || !!plan.closing);
+      for (const at of places.toSorted((one, other) => isAway(one) - isAway(other))) {
         const proposal = planAt(first ?? at, at, plan, fault, shutdown, files);
-        yield index === 0 && isSure ? proposal : tentative(proposal);
+        yield at === places[0] && isSure ? proposal : tentative(proposal);
       }
+    }
   },
 };

@@ -1,6 +1,7 @@
 import type { Proposal, Proposals, Remedies, Remedy, Workspace } from '../rule.js';
 import { failsWhenClean } from '../../src/timeline/shutdown.js';
 import { awaitDrain } from './await-drain.js';
+import { boundAndExit } from './bound-and-exit.js';
 import { boundWaits } from './bound-waits.js';
 import { budgetWithinGrace } from './budget-within-grace.js';
 import { capTotal } from './cap-total.js';
@@ -8,8 +9,10 @@ import { clearBudgetTimer } from './clear-budget-timer.js';
 import { closeInLastHook } from './close-in-last-hook.js';
 import { closeResourcesLast } from './close-resources-last.js';
 import { closeStreamsFirst } from './close-streams-first.js';
+import { cutAtDeadline } from './cut-at-deadline.js';
 import { distinctExitCode } from './distinct-exit-code.js';
 import { drainEverything } from './drain-everything.js';
+import { drainInHook } from './drain-in-hook.js';
 import { tentative } from './editing/proposal.js';
 import { forEachTwin } from './editing/twins.js';
 import { endStreams } from './end-streams.js';
@@ -21,6 +24,7 @@ import { noFalseSuccess } from './no-false-success.js';
 import { noLingeringHandle } from './no-lingering-handle.js';
 import { noReentrantShutdown } from './no-reentrant-shutdown.js';
 import { noUnusableBudget } from './no-unusable-budget.js';
+import { ownHandler } from './own-handler.js';
 import { reportAbandonedWork } from './report-abandoned-work.js';
 import { requireDrainTimeout } from './require-drain-timeout.js';
 import { spareWork } from './spare-work.js';
@@ -29,7 +33,7 @@ import { waitForLoadBalancer } from './wait-for-load-balancer.js';
 
 /** A rule's own remedy makes the smallest edit, and so comes before the general ones. */
 const BY_RULE: Readonly<Record<string, readonly Remedy[]>> = {
-  'await-background-work': [drainEverything],
+  'await-background-work': [drainEverything, drainInHook],
   'await-drain': [awaitDrain, drainEverything],
   'budget-within-grace': [budgetWithinGrace, capTotal],
   'clear-budget-timer': [clearBudgetTimer],
@@ -45,9 +49,9 @@ const BY_RULE: Readonly<Record<string, readonly Remedy[]>> = {
   'no-reentrant-shutdown': [noReentrantShutdown],
   'no-unusable-budget': [noUnusableBudget],
   'report-abandoned-work': [reportAbandonedWork],
-  'require-drain': [drainEverything, spareWork],
-  'require-drain-timeout': [requireDrainTimeout, boundWaits, capTotal],
-  'stop-intake-first': [stopIntakeFirst, drainEverything],
+  'require-drain': [drainEverything, drainInHook, spareWork, cutAtDeadline],
+  'require-drain-timeout': [requireDrainTimeout, boundAndExit, boundWaits, capTotal],
+  'stop-intake-first': [stopIntakeFirst, drainEverything, ownHandler],
   'wait-for-load-balancer': [waitForLoadBalancer],
 };
 

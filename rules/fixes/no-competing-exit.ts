@@ -7,6 +7,7 @@ import { isInExportingFile } from './editing/names.js';
 import { offer, tentative } from './editing/proposal.js';
 import { isShared } from './editing/sharing.js';
 import { isConciseBody, neighbourOf, siblingsOf, statementOf } from './editing/statements.js';
+import { TIMED_OUT } from './editing/timeout-log.js';
 import { listenToo } from './steps/listening.js';
 
 /** Takes out an exit that is the last thing its function does: anything after it would now run. */
@@ -27,6 +28,8 @@ export const noCompetingExit: Remedy = {
   propose({ site: { node }, wait, data }, { handler, runs: { clean } }) {
     const other = clean.waits.find(({ key }) => key === wait?.key)?.begin.listener;
     if (!other || !isExit(node)) return undefined;
+    // Without its exit, the watchdog of an earlier edit would bound nothing.
+    if (neighbourOf(statementOf(node), -1)?.getText().includes(TIMED_OUT)) return undefined;
     if (ts.findAncestor(node, isListening)?.arguments[0]?.getText().includes('exit')) return undefined;
     // A module that exports things may be loaded by programs in which no other listener exits.
     const source = node.getSourceFile();

@@ -1,10 +1,11 @@
 import { ts, type TS } from '../../src/source/compiler.js';
-import { contains, descendants, enclosingFunction, runsAny, unwrap } from '../../src/source/syntax.js';
+import { contains, descendants, enclosingFunction, runsAny } from '../../src/source/syntax.js';
 import { eventsOf, waitsOf } from '../../src/timeline/shutdown.js';
 import type { Handler, Runs, Timeline, Wait } from '../../src/timeline/timeline.js';
 import { heldWorkOf } from '../../src/timeline/work.js';
 import { quote, type Proposal, type Remedy } from '../rule.js';
 import { argumentsOf, awaits, exitIn, isCallOf, mayLeave, standsAlone } from './editing/calls.js';
+import { negated } from './editing/conditions.js';
 import {
   insertAtEnd,
   insertBefore,
@@ -42,18 +43,6 @@ function statementsBefore(statement: TS.Node): TS.Node[] {
     ...(outer.finallyBlock === statement.parent ? [outer] : []),
     ...statementsBefore(outer),
   ];
-}
-
-const OPPOSITES: Readonly<Record<string, string>> = { '===': '!==', '!==': '===', '==': '!=', '!=': '==' };
-
-function negated(condition: TS.Expression): string {
-  const node = unwrap(condition);
-  if (ts.isPrefixUnaryExpression(node) && node.operator === ts.SyntaxKind.ExclamationToken)
-    return unwrap(node.operand).getText();
-  if (!ts.isBinaryExpression(node) && !ts.isConditionalExpression(node)) return `!${node.getText()}`;
-  if (/^[\w.#]+\.(length|size) > 0$/.test(node.getText())) return node.getText().replace('>', '===');
-  const opposite = ts.isBinaryExpression(node) && OPPOSITES[node.operatorToken.getText()];
-  return opposite ? `${node.left.getText()} ${opposite} ${node.right.getText()}` : `!(${node.getText()})`;
 }
 
 /** Asks a condition again at the claim, if asking does nothing and the answer cannot have changed. */
@@ -187,7 +176,11 @@ function beforeExit(claim: Claim): Proposal | undefined {
 
 /** Where the outcome is out of reach, the words can at least be true of both. */
 function* reword(log: TS.Node, { clean }: Runs, trouble: string): Generator<Proposal | undefined> {
-  const words = argumentsOf(log).filter((one) => ts.isStringLiteralLike(one) || ts.isTemplateExpression(one));
+  const texts = argumentsOf(log)
+    .flatMap((argument) => descendants(argument, (node) => !ts.isTemplateExpression(node)))
+    .filter((one) => ts.isStringLiteralLike(one) || ts.isTemplateExpression(one));
+  // A level or a topic beside the message is one word.
+  const words = texts.length > 1 ? texts.filter((one) => /\s/.test(one.getText())) : texts;
   const [text] = words;
   if (!text || words.length > 1) return;
   const isPlain = ts.isStringLiteral(text) && !text.text.includes('%');

@@ -1,13 +1,15 @@
 import { ts, type TS } from '../../src/source/compiler.js';
+import { nodesOf } from '../../src/source/site.js';
 import { runsAny } from '../../src/source/syntax.js';
 import type { Deadline } from '../../src/timeline/bounds.js';
 import { callsUnseen, eventsOf, type Shutdown } from '../../src/timeline/shutdown.js';
 import type { Remedy } from '../rule.js';
-import { callbackOf, isCallOf, isExit } from './editing/calls.js';
-import { insertAtStart, insertBefore, replacement } from './editing/edits.js';
+import { awaits, callbackOf, isCallOf, isExit } from './editing/calls.js';
+import { conjunctsOf, negated } from './editing/conditions.js';
+import { insertAfter, insertAtStart, insertBefore, replacement } from './editing/edits.js';
 import { isTypeScript } from './editing/names.js';
 import { hasEventAt } from './editing/paths.js';
-import { offer, type Change } from './editing/proposal.js';
+import { firstOf, offer, type Change } from './editing/proposal.js';
 import { isShared } from './editing/sharing.js';
 import { statementOf } from './editing/statements.js';
 import { indentOf, print } from './editing/style.js';
@@ -55,6 +57,18 @@ function inBranch({ branch, wait }: Deadline, { handler, runs: { clean } }: Shut
   return { near: node, edits: insertBefore(anchor, [logTimeout(anchor, countOf(wait.begin.site, anchor))]) };
 }
 
+/** Logs after a polling loop that gave up: when work is still left or, if only its body looks at that, when the time is. */
+function afterLoop({ wait: { begin }, firing: { timer } }: Deadline): Change | undefined {
+  const loop = firstOf(nodesOf(timer.armed.site), (node) => ts.findAncestor(node, ts.isWhileStatement));
+  if (!timer.polls || !loop || awaits(loop.expression)) return undefined;
+  const tests = conjunctsOf(loop.expression);
+  const clock = tests.find((test) => runsAny(test, (node) => isCallOf(node, /\.now$/)));
+  if (!clock) return undefined;
+  const others = tests.filter((test) => test !== clock).map((test) => test.getText());
+  const log = logTimeout(loop, countOf(begin.site, loop));
+  return { near: loop, edits: insertAfter(loop, [`if (${others.join(' && ') || negated(clock)}) {`, [log], '}']) };
+}
+
 export const reportAbandonedWork: Remedy = {
   fixable: true,
   messages: { log: 'Log that the time ran out.' },
@@ -62,6 +76,6 @@ export const reportAbandonedWork: Remedy = {
   propose({ deadline, messageId }, shutdown) {
     if (!deadline || messageId !== 'silent') return undefined;
     const timed = inTimer(deadline, shutdown);
-    return offer(timed?.mayBeFix ? timed : (inBranch(deadline, shutdown) ?? timed), 'log');
+    return offer(timed?.mayBeFix ? timed : (inBranch(deadline, shutdown) ?? timed ?? afterLoop(deadline)), 'log');
   },
 };

@@ -165,4 +165,9 @@ export type { Edit, Fix, Gap, GraceSource };
 /** The text of each edited file, with what each edit does, or else why no edit passed the gate. */
 export type Tried =
   | { readonly texts: ReadonlyMap<string, string>; readonly effects: readonly string[]; readonly objection?: never }
-  | { readonly texts?: never; readonly objection: string };
+  | {
+      readonly texts?: never;
+      readonly objection: string;
+      /** The search used up its rehearsals, and is not worth making again. */
+      readonly isFinal?: boolean;
+    };

@@ -49,8 +49,8 @@ class Drafts {
   /** By the real path, since a file and a link to it are one file. */
   readonly byFile = new Map<string, Draft>();
   readonly notes = new Set<string>();
-  /** By finding, why no suggestion passed. */
-  readonly refusals = new Map<string, { readonly objection: string; readonly services: readonly string[] }>();
+  /** By finding, why no suggestion passed, and the services whose editing may change that. */
+  readonly refusals = new Map<string, { readonly objection: string; readonly retriedAfter: readonly string[] }>();
   /** The refused findings whose services have been edited since. */
   readonly #outdated = new Set<string>();
   readonly #scope: Scope;
@@ -91,7 +91,11 @@ class Drafts {
     if (fix) return { texts: new Map([[fix.file, applyEdits(this.#textOf(fix.file), fix.edits)]]), effects: [] };
     if (!trial || !fixesSuggestions || this.refusals.has(keyOf(problem))) return undefined;
     const tried = trial();
-    if (!tried.texts) this.refusals.set(keyOf(problem), { objection: tried.objection, services: problem.services });
+    if (!tried.texts)
+      this.refusals.set(keyOf(problem), {
+        objection: tried.objection,
+        retriedAfter: tried.isFinal ? [] : problem.services,
+      });
     return tried.texts && tried;
   }
 
@@ -128,7 +132,7 @@ class Drafts {
     if (home) home.fixes++;
     home?.effects.push(...effects);
     for (const [key, refusal] of this.refusals)
-      if (refusal.services.some((service) => services.includes(service))) this.#outdated.add(key);
+      if (refusal.retriedAfter.some((service) => services.includes(service))) this.#outdated.add(key);
   }
 
   #write(file: string, text: string): Draft {

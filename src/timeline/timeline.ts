@@ -36,6 +36,8 @@ export interface Intake {
   readonly periodMs?: number;
   /** The name of the call that stops it, where a library has one. */
   readonly stopCall?: string;
+  /** For a server inside a framework's object: the name of that object's call that drains it. */
+  readonly ownersStop?: string;
   /** It is one of Node's servers, whose `close` gives no promise. */
   readonly stopsByCallback?: boolean;
   /** Where a library's object was made. */

@@ -1,29 +1,10 @@
 // Edits of start commands, delays, budgets and long-lived clients, as `--fix-suggestions` makes them.
 import { describe, expect, it } from 'vitest';
 import { project } from '../audit/project.js';
-import { after, before, eachText } from './examples.js';
+import { cured, DRAIN, expectCure, GUARDED, ROUTED } from './cure.js';
 import { onTerm, SERVER, watchdog } from './lint.js';
 
-const DRAIN = 'await new Promise((resolve) => server.close(resolve));';
-const GUARDED = `${watchdog(8000)}\n  `;
 const SOUND = SERVER + onTerm(`${GUARDED}${DRAIN}\n  process.exit(0);`);
-
-/** Runs the command on files in which `«old|new»` marks each change. It must leave no finding. */
-async function expectCure(rule, marked) {
-  const { json, read } = project({ 'package.json': '{"type":"module"}', ...eachText(marked, before) });
-  expect((await json()).findings.map((finding) => finding.rule)).toContain(rule);
-  const report = await json('--fix-suggestions');
-  expect(Object.fromEntries(Object.keys(marked).map((name) => [name, read(name)]))).toEqual(eachText(marked, after));
-  expect(report).toMatchObject({ findings: [], notes: [] });
-}
-
-/** Runs the command, and gives the text of `main.js`. */
-async function cured(rule, text) {
-  const { json, read } = project({ 'package.json': '{"type":"module"}', 'main.js': text });
-  expect((await json()).findings.map((finding) => finding.rule)).toContain(rule);
-  expect(await json('--fix-suggestions')).toMatchObject({ findings: [], notes: [] });
-  return read('main.js');
-}
 
 describe('a start command', () => {
   const image = (command) => `FROM node:22\nWORKDIR /app\nCOPY . .\n${command}\n`;
@@ -78,21 +59,7 @@ describe('a start command', () => {
 
 it('keeps the port open for the load balancer', () =>
   expectCure('wait-for-load-balancer', {
-    Dockerfile: 'FROM node:22\nCOPY . .\nCMD ["node", "main.js"]\n',
-    'build.sh': 'docker build -t shop .\n',
-    'shop.yaml': `apiVersion: apps/v1
-kind: Deployment
-metadata: { name: shop }
-spec:
-  template:
-    metadata: { labels: { app: shop } }
-    spec: { containers: [{ name: shop, image: shop }] }
----
-apiVersion: v1
-kind: Service
-metadata: { name: shop }
-spec: { selector: { app: shop }, ports: [{ port: 8080 }] }
-`,
+    ...ROUTED,
     'main.js': `${SERVER}«|// The load balancer goes on sending requests for a few seconds after the stop signal.
 const LOAD_BALANCER_DELAY_MS = 5000;
 »${onTerm(`${watchdog(25000)}\n  «|await new Promise((resolve) => setTimeout(resolve, LOAD_BALANCER_DELAY_MS));\n  »${DRAIN}\n  process.exit(0);`)}`,

@@ -8,6 +8,9 @@ const SERVICES = [
   { folder: 'server-with-no-handler', paths: ['/stock'] },
   { folder: 'loop-with-no-handler', paths: ['/jobs'] },
   { folder: 'work-in-other-files', paths: ['/receipts', '/invoices'] },
+  { folder: 'fastify-with-no-handler', paths: ['/prices'] },
+  { folder: 'job-that-sets-its-own-timer', paths: ['/jobs'] },
+  { folder: 'connections-destroyed-at-once', paths: ['/orders'] },
 ];
 
 describe.concurrent.each(SERVICES)('$folder', ({ folder, paths }) => {

@@ -8,7 +8,7 @@ import { slackFor } from '../../budget-within-grace.js';
 /** Fits the shortest grace period that is a common default, Docker's 10 s, with its slack. */
 const DEFAULT_BUDGET_MS = 9000;
 
-type Limits = Pick<Shutdown, 'grace' | 'settings'>;
+export type Limits = Pick<Shutdown, 'grace' | 'settings'>;
 
 export interface Budget {
   readonly ms: number;

@@ -8,8 +8,17 @@ export function isCallOf(node: TS.Node, name: RegExp): node is TS.CallExpression
   return ts.isCallExpression(node) && name.test(dottedName(node.expression));
 }
 
+export function isNewPromise(node: TS.Node): boolean {
+  return ts.isNewExpression(node) && node.expression.getText() === 'Promise';
+}
+
 export function isExit(node: TS.Node): node is TS.CallExpression {
   return isCallOf(node, /(^|\.)(process|Deno)\.exit$/);
+}
+
+/** A signal that the process sends itself. It ends any but process 1, so a rehearsal may not show it as an exit. */
+export function isSelfKill(node: TS.Node): node is TS.CallExpression {
+  return isCallOf(node, /^process\.kill$/) && node.arguments[0]?.getText() === 'process.pid';
 }
 
 /** The exit that a statement consists of. */

@@ -80,7 +80,8 @@ function writeInBlock(block: TS.Block, index: number, write: Writer): Edits {
 function isResultUsed(body: TS.Node): boolean {
   const call = body.parent.parent;
   const isIgnored =
-    ts.isCallExpression(call) && /^(process\.\w+|Deno\.\w+|setTimeout|\w+\.close)$/.test(call.expression.getText());
+    (body.parent as FunctionNode).type?.kind === ts.SyntaxKind.VoidKeyword ||
+    (ts.isCallExpression(call) && /^(process\.\w+|Deno\.\w+|setTimeout|\w+\.close)$/.test(call.expression.getText()));
   return (!isIgnored && !ts.isVoidExpression(body)) || /^(\{|function\b|class\b|\()/.test(body.getText());
 }
 
@@ -205,13 +206,18 @@ export function moveToEnd(node: TS.Node, body: TS.Node): Edits {
   return move(node, (write) => writeAtEnd(body, write));
 }
 
-/** Runs a statement only if a condition holds, and `otherwise` if it does not. */
-export function underCondition(node: TS.Node, condition: string, otherwise?: Code): Edits {
+/** Indents a statement, with its comments, between lines that open and close a block. */
+export function enclose(node: TS.Node, opening: Code, closing: Code): Edits {
   if (siblingsOf(node).length === 0 || !hasOwnLines(node)) return undefined;
   const { lineEnd, step } = styleOf(node);
   const indent = indentOf(node);
   const [start, end] = [topOf(node), bottomOf(node)];
-  const closing = print(otherwise ? ['} else {', otherwise, '}'] : ['}'], node, indent);
-  const lines = [`if (${condition}) {`, step + reindented(node, indent + step, start, end), closing];
+  const inner = step + reindented(node, indent + step, start, end);
+  const lines = [print(opening, node, indent), inner, print(closing, node, indent)];
   return [{ start, end, text: lines.join(lineEnd + indent) }];
+}
+
+/** Runs a statement only if a condition holds, and `otherwise` if it does not. */
+export function underCondition(node: TS.Node, condition: string, otherwise?: Code): Edits {
+  return enclose(node, [`if (${condition}) {`], otherwise ? ['} else {', otherwise, '}'] : ['}']);
 }

@@ -21,11 +21,14 @@ function chainFrom(node: TS.Node): TS.Node {
 }
 
 /** The variables and fields that hold an intake, as the code that made and started it names them. */
-export function holdersOf({ site: { node }, made, stopsByCallback }: Intake): TS.Node[] {
+export function holdersOf({ site: { node }, made, stopsByCallback, ownersStop }: Intake): TS.Node[] {
   // `app.listen()` makes the server, whereas `consumer.run()` and `fastify.listen()` start their receiver.
-  const receiver = made && made.node !== node ? receiverOf(node) : undefined;
+  const receiver = ownersStop || (made && made.node !== node) ? receiverOf(node) : undefined;
   const sources = [...(!receiver || stopsByCallback ? [node] : []), ...(made ? [made.node] : [])];
-  const holders = [...(receiver ? [receiver] : []), ...sources.flatMap((one) => targetOf(chainFrom(one)) ?? [])];
+  const holders = [
+    ...(receiver ? [receiver] : []),
+    ...(ownersStop ? [] : sources).flatMap((one) => targetOf(chainFrom(one)) ?? []),
+  ];
   return holders.filter((holder) => /^(this\.#?)?[\w$]+$/.test(holder.getText()));
 }
 

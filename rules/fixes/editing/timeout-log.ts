@@ -4,6 +4,7 @@ import { ts, type TS } from '../../../src/source/compiler.js';
 import type { Site } from '../../../src/source/site.js';
 import { descendants, lastName } from '../../../src/source/syntax.js';
 import { isCallOf, argumentsOf } from './calls.js';
+import { conjunctsOf } from './conditions.js';
 import { meansTheSameAt, valueOf, globalAt } from './names.js';
 import { literal } from './style.js';
 
@@ -52,12 +53,9 @@ function sizeOf(collection: TS.Expression): string | undefined {
 
 /** The code that tells how much work a wait is for, as in `while (active > 0)` or `Promise.all(jobs)`. */
 export function countOf({ node }: Site, at: TS.Node): string | undefined {
-  if (
-    ts.isWhileStatement(node) &&
-    ts.isBinaryExpression(node.expression) &&
-    /^[\w.#]+ > 0$/.test(node.expression.getText())
-  )
-    return meansTheSameAt(node.expression, at) ? node.expression.left.getText() : undefined;
+  const tests = ts.isWhileStatement(node) ? conjunctsOf(node.expression) : [];
+  const counter = tests.filter(ts.isBinaryExpression).find((test) => /^[\w.#]+ > 0$/.test(test.getText()));
+  if (counter) return meansTheSameAt(counter, at) ? counter.left.getText() : undefined;
   const [all] = isCallOf(node, /^Promise\.all(Settled)?$/) ? argumentsOf(node) : [];
   return all && meansTheSameAt(all, at) ? sizeOf(all) : undefined;
 }

@@ -1,12 +1,19 @@
 // Edits that await work which was started and left running.
 import { ts, type TS } from '../../../src/source/compiler.js';
 import type { Edit } from '../../../src/source/edit.js';
-import { enclosingFunction, isAsync, isFunction, lastName, type FunctionNode } from '../../../src/source/syntax.js';
+import {
+  contains,
+  enclosingFunction,
+  isAsync,
+  isFunction,
+  lastName,
+  type FunctionNode,
+} from '../../../src/source/syntax.js';
 import type { Shutdown } from '../../../src/timeline/shutdown.js';
 import type { Handler, Intake, Wait } from '../../../src/timeline/timeline.js';
 import type { Message, Proposal } from '../../rule.js';
 import { offerBounded } from './bounding.js';
-import { callbackOf, isCallOf, isListening, receiverOf, standsAlone } from './calls.js';
+import { callbackOf, isCallOf, isListening, isNewPromise, receiverOf, standsAlone } from './calls.js';
 import { insertAfter, insertion, replacement, together, type Edits } from './edits.js';
 import { isAlwaysSet, mayHoldStreams } from './intakes.js';
 import { freshName, isTypeScript, mentionsOf, valueOf } from './names.js';
@@ -23,6 +30,8 @@ export function makeAsync(owner: FunctionNode | undefined): Edits {
   if (
     (!isPlain && !ts.isMethodDeclaration(owner)) ||
     owner.asteriskToken ||
+    // What an asynchronous executor throws is lost.
+    isNewPromise(owner.parent) ||
     (owner.type && owner.type.getText() !== 'void')
   )
     return undefined;
@@ -114,6 +123,16 @@ function awaitCall(call: TS.Node, path: readonly TS.Node[], wait: Wait): Edits {
   return isAwaitable && !ts.isAwaitExpression(call.parent) ? [leadWith(call, 'await ')] : undefined;
 }
 
+/** Awaits a helper that itself awaits something. Whether that covers the wait is for a rehearsal to tell. */
+function awaitHelper(call: TS.Node, path: readonly TS.Node[]): Edits {
+  const inner = path[path.indexOf(call) - 1];
+  const helper = inner && ts.findAncestor(inner, (node) => isFunction(node) && isAsync(node));
+  const isLetGo = standsAlone(call) && !ts.isAwaitExpression(call.parent);
+  return helper && !contains(helper, call) && !contains(call, helper) && isLetGo
+    ? [leadWith(call, 'await ')]
+    : undefined;
+}
+
 /** Suggests awaiting the call on a wait's path that `isPlace` picks. */
 export function waitFor(
   wait: Wait,
@@ -125,9 +144,10 @@ export function waitFor(
   const path = pathOf(site, shutdown.handler);
   return firstOf(path.filter(isPlace), (call) => {
     const owner = enclosingFunction(call);
-    const edits = together(makeAsync(owner), awaitCall(call, path, wait));
+    const sure = awaitCall(call, path, wait);
+    const edits = together(makeAsync(owner), sure ?? (wait.isAwaited ? awaitHelper(call, path) : undefined));
     const proposal = offerBounded([{ near: call, edits }], site, shutdown, message);
-    return mayFinishLater(owner, shutdown.handler) && !(wait.intake && mayHoldStreams(wait.intake))
+    return sure && mayFinishLater(owner, shutdown.handler) && !(wait.intake && mayHoldStreams(wait.intake))
       ? proposal
       : tentative(proposal);
   });

@@ -6,12 +6,12 @@ import { type FunctionNode, enclosingFunction, isFunction, contains, runsAny } f
 import { claimsSuccess } from '../../../src/timeline/messages.js';
 import { type Shutdown, drainsOf, isWatchdogExit, waitsOf, eventsOf } from '../../../src/timeline/shutdown.js';
 import type { Moment, Handler } from '../../../src/timeline/timeline.js';
-import { mayLeave, awaits, isCallOf } from '../editing/calls.js';
+import { mayLeave, awaits, isCallOf, isSelfKill } from '../editing/calls.js';
 import { insertAtEnd, insertBefore } from '../editing/edits.js';
 import { firstStepIn, isPreamble } from '../editing/first-step.js';
 import { passesThrough } from '../editing/paths.js';
 import type { Change } from '../editing/proposal.js';
-import { statementOf, isConciseBody, neighbourOf, siblingsOf } from '../editing/statements.js';
+import { statementOf, isConciseBody, neighbourOf, siblingsOf, statementsIn } from '../editing/statements.js';
 import type { Code } from '../editing/style.js';
 import { onlyForwards } from '../editing/watchdog.js';
 
@@ -101,6 +101,13 @@ export function firstPlace(shutdown: Shutdown): Place | undefined {
   return step ? { anchor: step } : { anchor: body, isAtEnd: true };
 }
 
+/** The last place in a function that every process gets to. */
+function endOf(owner: FunctionNode): Place[] {
+  const kill = statementsIn(owner).find((one) => runsAny(one, isSelfKill));
+  if (kill) return [{ anchor: kill }];
+  return owner.body ? [{ anchor: owner.body, isAtEnd: true }] : [];
+}
+
 /** Where a new wait can stand, likeliest first: after the drains that there are, and before the closes, the watchdog's end, the last words and the exit. */
 export function waitingPlaces(shutdown: Shutdown, followsDrains: boolean): Place[] {
   const { handler, runs, settings } = shutdown;
@@ -127,8 +134,7 @@ export function waitingPlaces(shutdown: Shutdown, followsDrains: boolean): Place
     !drains.some(({ begin }) => passesThrough(begin.site, anchor)) &&
     !(body && handler.entry && enclosingFunction(anchor) === handler.entry && body !== handler.entry);
   const anchors = new Set(barriers.flatMap((barrier) => anchorsOf(barrier, handler).filter(isFit).slice(0, 1)));
-  const end =
-    body?.body && !eventsOf(clean, 'exit', handler).some(isBarrier) ? [{ anchor: body.body, isAtEnd: true }] : [];
+  const end = body && !eventsOf(clean, 'exit', handler).some(isBarrier) ? endOf(body) : [];
   return [...[...anchors].map((anchor) => ({ anchor })), ...end];
 }
 

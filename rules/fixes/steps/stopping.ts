@@ -41,15 +41,15 @@ export function abort(at: TS.Node, tracker: Tracker): string {
 
 /** The call that stops an intake under some name. */
 export function stopExpression(
-  { kind, stopCall, stopsByCallback }: Intake,
+  { kind, stopCall, stopsByCallback, ownersStop }: Intake,
   name: string,
   at: TS.Node,
   mayBeUnset = false,
 ): string | undefined {
   if (kind === 'timer') return `${globalAt('clearInterval', at)}(${name})`;
   if (!stopCall || stopCall === 'create') return undefined;
-  const stop = `${name}${mayBeUnset ? '?.' : '.'}${stopCall}`;
-  if (!stopsByCallback) return `${stop}()`;
+  const stop = `${name}${mayBeUnset ? '?.' : '.'}${ownersStop ?? stopCall}`;
+  if (ownersStop || !stopsByCallback) return `${stop}()`;
   const resolve = name === 'resolve' ? 'done' : 'resolve';
   return `new Promise((${resolve}) => ${mayBeUnset ? `(${name} ? ${name}.close(${resolve}) : ${resolve}(undefined))` : `${name}.close(${resolve})`})`;
 }
@@ -66,9 +66,15 @@ export function nameAtStart(
   );
   if (holder) return { name: holder.getText(), edits: [], statement, holder };
   const isResult = intake.kind === 'timer' || intake.stopsByCallback === true || intake.made?.node === node;
-  if (!isResult || !ts.isExpressionStatement(statement) || unwrap(statement.expression) !== withoutUnref(node))
+  if (
+    !isResult ||
+    intake.ownersStop ||
+    !ts.isExpressionStatement(statement) ||
+    unwrap(statement.expression) !== withoutUnref(node)
+  )
     return undefined;
-  const name = freshName(intake.kind === 'puller' ? 'consumer' : intake.kind, node);
+  const ofPuller = intake.isScheduler ? 'schedule' : 'consumer';
+  const name = freshName(intake.kind === 'puller' ? ofPuller : intake.kind, node);
   return {
     name,
     edits: siblingsOf(statement).length > 0 ? [insertion(statement.getStart(), `const ${name} = `)] : undefined,

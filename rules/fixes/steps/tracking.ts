@@ -3,19 +3,20 @@ import { ts, type TS } from '../../../src/source/compiler.js';
 import { type Site, nodesOf } from '../../../src/source/site.js';
 import {
   descendants,
+  isAsync,
   isFunction,
   enclosingFunction,
   contains,
   declaredName,
   lastName,
 } from '../../../src/source/syntax.js';
-import { isCallOf, argumentsOf, receiverOf, standsAlone } from '../editing/calls.js';
+import { isCallOf, isNewPromise, argumentsOf, receiverOf, standsAlone } from '../editing/calls.js';
 import { insertAfter, insertion } from '../editing/edits.js';
 import { isAlwaysSet } from '../editing/intakes.js';
-import { isTypeScript } from '../editing/names.js';
+import { freshName, isTypeScript } from '../editing/names.js';
 import type { Change } from '../editing/proposal.js';
-import { statementOf } from '../editing/statements.js';
-import { literal } from '../editing/style.js';
+import { statementOf, statementsIn } from '../editing/statements.js';
+import { indentOf, literal, print } from '../editing/style.js';
 import type { Tracker } from './tracker.js';
 
 /** A promise, or a function that gives one at each call. */
@@ -36,7 +37,7 @@ function chainAround(node: TS.Node): TS.Node {
 }
 
 /** Whether the function around a promise does not settle before it. */
-function isPassedOn({ parent }: TS.Node): boolean {
+export function isPassedOn({ parent }: TS.Node): boolean {
   return (
     ts.isAwaitExpression(parent) ||
     ts.isReturnStatement(parent) ||
@@ -83,26 +84,60 @@ function mayCall(call: TS.CallExpression, callee: TS.Node): boolean {
 export function handleOf(site: Site): Handle | undefined {
   const [node, ...outer] = [...nodesOf(site)] as [TS.Node, ...TS.Node[]];
   if (isCallOf(node, /^set(Timeout|Immediate)$|\.(push|add|set|on|once)$/)) {
-    const promise = ts.findAncestor(node, (one) => ts.isNewExpression(one) && one.expression.getText() === 'Promise');
+    const promise = ts.findAncestor(node, isNewPromise);
     return promise && letGo(promise, outer);
   }
-  const executor = ts.findAncestor(node, (one) => ts.isNewExpression(one) && one.expression.getText() === 'Promise');
+  const executor = ts.findAncestor(node, isNewPromise);
   return letGo(executor && !isPassedOn(chainAround(node)) ? executor : node, outer);
+}
+
+/** The calls by which a function on the way to a site has a timer run it again. Each later turn is let go there. */
+export function laterTurnsOf(site: Site): Handle[] {
+  return [...nodesOf(site)]
+    .flatMap((node) => enclosingFunction(node) ?? [])
+    .filter((owner) => isAsync(owner))
+    .flatMap((owner) => {
+      const name = declaredName(owner);
+      const jobs = descendants(owner).flatMap((node) =>
+        isCallOf(node, /^set(Timeout|Immediate)$/) ? argumentsOf(node).slice(0, 1) : [],
+      );
+      return jobs.flatMap((job): Handle[] => {
+        if (!isFunction(job)) return lastName(job) === name ? [{ node: job, isFunction: true }] : [];
+        const calls = descendants(job).filter(
+          (node) => ts.isCallExpression(node) && lastName(node.expression) === name,
+        );
+        return calls.map((call) => ({ node: chainAround(call), isFunction: false }));
+      });
+    });
 }
 
 export function track({ node, isFunction }: Handle, tracker: Tracker): Change {
   const name = tracker.use(isFunction ? 'tracked' : 'trackWork', node);
-  const isTracked = ts.isCallExpression(node.parent) && node.parent.expression.getText() === name;
+  const isTracked = [node, node.parent].some((one) => ts.isCallExpression(one) && one.expression.getText() === name);
   return { near: node, edits: isTracked ? [] : [insertion(node.getStart(), `${name}(`), insertion(node.end, ')')] };
+}
+
+/** Tracks each run of a method that a framework calls. A body of several statements becomes a method of its own. */
+export function trackMethod(method: TS.MethodDeclaration, tracker: Tracker): Change | undefined {
+  const [only, other] = statementsIn(method);
+  const value = only && !other && (ts.isReturnStatement(only) || ts.isExpressionStatement(only)) && only.expression;
+  const call = value && (ts.isAwaitExpression(value) ? value.expression : value);
+  if (call && ts.isCallExpression(call) && isPassedOn(call)) return track({ node: call, isFunction: false }, tracker);
+  if (!method.body || method.parameters.length > 0 || !isAsync(method) || !ts.isIdentifier(method.name))
+    return undefined;
+  const name = freshName(`run${method.name.text.replace(/^./, (first) => first.toUpperCase())}`, method);
+  const head = `${isTypeScript(method) ? 'private ' : ''}async ${name}()${method.type ? `: ${method.type.getText()}` : ''} `;
+  const code = ['{', [`return await ${tracker.use('trackWork', method)}(this.${name}());`], '}', '', head];
+  return { near: method, edits: [insertion(method.body.getStart(), print(code, method, indentOf(method)))] };
 }
 
 /** Tracks the end of one of Node's servers, from the call that closes it. */
 export function trackClose(close: TS.Node, tracker: Tracker): Change | undefined {
   const server = receiverOf(close);
-  if (!server || !standsAlone(close) || !/^[\w.#]+$/.test(server.getText()) || ts.isOptionalChain(close))
-    return undefined;
+  if (!server || !standsAlone(close) || !/^[\w.#]+$/.test(server.getText())) return undefined;
+  const listening = `${server.getText()}.once(${literal('close', close)}, closed)`;
   // Inside a callback TypeScript forgets that a variable was checked.
-  if (isTypeScript(close) && !isAlwaysSet(server)) return undefined;
-  const closed = `new Promise((closed) => ${server.getText()}.once(${literal('close', close)}, closed))`;
+  const mayBeUnset = ts.isOptionalChain(close) || (isTypeScript(close) && !isAlwaysSet(server));
+  const closed = `new Promise((closed) => ${mayBeUnset ? `(${server.getText()} ? ${listening} : closed(undefined))` : listening})`;
   return { near: close, edits: insertAfter(statementOf(close), [`${tracker.use('trackWork', close)}(${closed});`]) };
 }

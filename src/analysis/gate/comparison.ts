@@ -1,12 +1,15 @@
 /** Tells whether a program's stop is worse after an edit. Code is named by its text, because the edit moves it. */
 import path from 'node:path';
+import { isSelfKill } from '../../../rules/fixes/editing/calls.js';
 import { RULES } from '../../../rules/index.js';
 import type { Fault, Options, Rule } from '../../../rules/rule.js';
-import { ts } from '../../source/compiler.js';
+import { ts, type TS } from '../../source/compiler.js';
 import { calleeOf, labelOf, type Site } from '../../source/site.js';
+import { isFunction, runsAny } from '../../source/syntax.js';
 import { boundOf, timerBehind, trialsOf } from '../../timeline/bounds.js';
 import { eventsOf, keepsProcessAlive, type Shutdown } from '../../timeline/shutdown.js';
 import type { Event, Runs, Timeline, Wait } from '../../timeline/timeline.js';
+import { endOf } from '../../timeline/verdicts.js';
 
 /** What one signal does to one program. */
 export interface Stop {
@@ -44,6 +47,20 @@ function badEnding(name: string, timeline: Timeline): string[] {
   return exit.status === 0 ? [] : [`${name} ends by ${nameOf(exit.site)}, with status ${exit.status ?? 'unknown'}`];
 }
 
+/**
+ * A slow run is kept alive for its work's sake, even once that is over. So an unref'd timer may end it there, where Node would
+ * have left with the last wait, as the clean run does.
+ */
+function badSlowEnding({ clean, slow }: Runs): string[] {
+  const exit = endOf(slow);
+  const isOverBy = ({ order }: Event): boolean =>
+    slow.waits.every(({ end }) => end && end.order < order) &&
+    slow.timers.every(({ holdsProcess, fired, cleared }) => !holdsProcess || (fired ?? cleared));
+  const wouldHaveLeft =
+    endOf(clean)?.by === 'empty-loop' && exit?.cause?.timer.holdsProcess === false && isOverBy(exit);
+  return wouldHaveLeft ? [] : badEnding('a slow stop', slow);
+}
+
 /** The budgets that may never run out: their timer is unref'd, and so is Node free to exit 0 over the stuck work. */
 function idleBudgets(runs: Runs): string[] {
   return trialsOf(runs).flatMap((trial) => {
@@ -61,7 +78,7 @@ export function newFault(before: Stop, after: Stop, optionsOf: OptionsOf): strin
       faultsOf(stop, rule, optionsOf).map(({ site }) => `${rule.name} reports ${nameOf(site)}`),
     ),
     ...idleBudgets(stop.runs),
-    ...badEnding('a slow stop', stop.runs.slow),
+    ...badSlowEnding(stop.runs),
   ];
   return (
     surplus(faultsIn(after), faultsIn(before))[0] ??
@@ -71,10 +88,11 @@ export function newFault(before: Stop, after: Stop, optionsOf: OptionsOf): strin
 }
 
 /** What an edit must not add to. */
-function harmsOf({ runs: { clean, slow } }: Stop, countsSlow: boolean): string[] {
+function harmsOf({ runs }: Stop, countsSlow: boolean): string[] {
+  const { clean } = runs;
   return [
     ...badEnding('a clean stop', clean),
-    ...(countsSlow ? badEnding('a slow stop', slow) : []),
+    ...(countsSlow ? badSlowEnding(runs) : []),
     ...eventsOf(clean, 'cut').map(({ site }) => `a clean stop cuts work at ${nameOf(site)}`),
   ];
 }
@@ -131,8 +149,16 @@ export function worsening(before: Stop, after: Stop): string | undefined {
   return harm ?? lostStep(before, after, (wait) => !isOwnDrain(wait));
 }
 
+/** Whether a handler ends by sending itself the signal again, whichever it was. It means to stop, though process 1 lives on. */
+function raisesAgain({ handler: { entry } }: Shutdown): boolean {
+  const isRaise = (node: TS.Node): boolean => isSelfKill(node) && node.arguments.some(ts.isIdentifier);
+  const body = entry && isFunction(entry) ? entry.body : undefined;
+  return body !== undefined && runsAny(body, isRaise) && !runsAny(body, ts.isIfStatement);
+}
+
 /** Whether a signal leaves the program running. One that was rehearsed with no intake runs out of work all the same. */
-export function isReload({ runs: { clean } }: Stop): boolean {
+export function isReload({ runs: { clean }, shutdowns }: Stop): boolean {
+  if (shutdowns.some(raisesAgain)) return false;
   const [exit] = eventsOf(clean, 'exit');
   return !exit || (exit.by === 'empty-loop' && eventsOf(clean, 'stop').length === 0);
 }

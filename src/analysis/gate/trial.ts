@@ -71,7 +71,7 @@ function foundIn({ shutdowns, services }: Analysis, { isOn, optionsFor }: Surrou
 
 /** All that some findings say. An edit that leaves it as it was has done nothing that a further one could build on. */
 function gistOf(all: readonly Found[]): string {
-  return JSON.stringify(all.map((one) => [nameOf(one), one.fault.messageId, one.fault.data]).sort());
+  return JSON.stringify(all.map((one) => [nameOf(one), one.fault.messageId, one.fault.data, [...one.services]]).sort());
 }
 
 /** All but the rules' own findings, which are counted apart. */
@@ -85,10 +85,16 @@ const harmIn: Judge = ({ before, after, pairs, added, removed }) => {
   return firstOf(pairs, (pair) => worsening(pair.before, pair.after)) ?? firstOf(added, faultOfNewStop);
 };
 
+/** What an edit does, and where. Services that share a fault may each need the same edit in a file of their own. */
+interface Effect {
+  readonly text: string;
+  readonly file: string;
+}
+
 /** The edits so far, and the gist of the findings after each. */
 interface Progress {
   readonly texts: Overlay;
-  readonly effects: readonly string[];
+  readonly effects: readonly Effect[];
   readonly gists: readonly string[];
 }
 
@@ -102,17 +108,22 @@ class Search {
     private readonly target: Target,
   ) {}
 
+  get isExhausted(): boolean {
+    return this.#rehearsals >= MAX_REHEARSALS;
+  }
+
   from(
     { rule, proposals }: Pick<Target, 'rule' | 'proposals'>,
     { texts, effects, gists }: Progress,
   ): Tried | undefined {
     const { repository } = this.around;
     for (const proposal of proposals(filesIn(repository, texts))) {
-      const effect = textOf(rule, proposal);
+      const effect = { text: textOf(rule, proposal), file: proposal.fix.file };
       const edited = editedBy(proposal, repository, texts);
       const key = JSON.stringify([...edited]);
-      if (effects.includes(effect) || this.#seen.has(key)) continue;
-      if (this.#rehearsals >= MAX_REHEARSALS) return undefined;
+      const isMade = effects.some(({ text, file }) => text === effect.text && file === effect.file);
+      if (isMade || this.#seen.has(key)) continue;
+      if (this.isExhausted) return undefined;
       this.#seen.add(key);
       const tried = this.#rehearse({ texts: edited, effects: [...effects, effect], gists });
       if (tried) return tried;
@@ -142,7 +153,7 @@ class Search {
     }
     const objection = harmIn(main) ?? bench.underOtherSignals(main, harmIn);
     this.objection ??= objection;
-    return objection === undefined ? { texts, effects } : undefined;
+    return objection === undefined ? { texts, effects: [...new Set(effects.map(({ text }) => text))] } : undefined;
   }
 
   /**
@@ -173,6 +184,7 @@ export function trySuggestions(around: Surroundings, target: Target): Tried {
   return (
     search.from(target, { texts: new Map(), effects: [], gists: [] }) ?? {
       objection: search.objection ?? 'there is no edit',
+      isFinal: search.isExhausted,
     }
   );
 }

@@ -88,6 +88,20 @@ function stopCallOf(layers: readonly Layer[]): string | undefined {
   return (stops.find(({ steps }) => steps.includes('{"drain":"this"}')) ?? stops[0])?.name;
 }
 
+/** The call, with a promise, by which a framework drains the server that it keeps inside. */
+function ownersStopOf(owner: Value): string | undefined {
+  const members = objectBehind(owner)?.layers.flatMap(({ kind }) => Object.entries(kind.members ?? {})) ?? [];
+  return members.find(([name, member]) => {
+    const steps = JSON.stringify(member);
+    return (
+      /^\w+$/.test(name) &&
+      /"drain":"this\./.test(steps) &&
+      /"form":"(promise|either)"/.test(steps) &&
+      !steps.includes('{"start":')
+    );
+  })?.[0];
+}
+
 /** What a library emits by itself, and start-up has to hear. */
 function isNeededAtStart(machine: Machine, event: string, callback: Value): boolean {
   return isReadyEvent(event) || (event !== 'error' && leadsToHandler(machine, callback));
@@ -148,6 +162,7 @@ export class LibraryObject {
       site,
       isScheduler: layers[0]?.library.category === 'scheduler',
       stopCall: stopCallOf(layers),
+      ownersStop: kind === 'server' ? ownersStopOf(this.parent) : undefined,
       made: site,
       stopsByCallback: layers.some(({ library }) => library.packages.includes('node:net')),
     };

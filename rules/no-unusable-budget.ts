@@ -45,6 +45,14 @@ function outlasted({ handler, runs: { pauses, clean } }: Shutdown): Fault[] {
   });
 }
 
+function neverWoken({ handler, runs: { accounts, clean } }: Shutdown): Fault[] {
+  return accounts.flatMap(({ intake, idleWait: wait, setAsideAs }) => {
+    if (!wait || setAsideAs || handlerOf(wait.begin, clean) !== handler) return [];
+    const { site } = wait.begin;
+    return { messageId: 'neverWoken', data: { wait: quote(site), intake: quote(intake.site, site) }, site };
+  });
+}
+
 export const noUnusableBudget: Check = {
   name: 'no-unusable-budget',
   description: 'Disallow a shutdown budget that a healthy stop cannot meet',
@@ -56,9 +64,11 @@ export const noUnusableBudget: Check = {
       '{{budget}} is given {{value}}, which Node takes for 1 ms, so {{wait}} gets no time and each deploy cuts in-flight work off. Give it a number of milliseconds below the grace period.',
     outlasted:
       '{{budget}} allows {{limit}}, but the shutdown must sit out {{sleep}}, which takes {{pause}} and which nothing wakes. So even an idle process runs out of time. End the sleep at the signal, with an `AbortSignal`.',
+    neverWoken:
+      '{{wait}} ends only when work of {{intake}} finishes, so with none in flight the shutdown never gets past it. Skip the wait when nothing is running.',
   },
 
   inShutdown(shutdown) {
-    return [...tooShort(shutdown), ...outlasted(shutdown)].slice(0, 1);
+    return [...tooShort(shutdown), ...outlasted(shutdown), ...neverWoken(shutdown)].slice(0, 1);
   },
 };

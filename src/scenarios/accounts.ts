@@ -5,7 +5,7 @@ import type { Machine } from '../interpreter/machine.js';
 import { Choices, type Path } from '../shutdown/choices.js';
 import { LIMITS } from '../shutdown/limits.js';
 import type { Scenario } from '../shutdown/run.js';
-import { Piece } from '../shutdown/work/piece.js';
+import { Piece, type Course } from '../shutdown/work/piece.js';
 import { sourcesOf, type Source } from '../shutdown/work/sources.js';
 import type { TS } from '../source/compiler.js';
 import { keyOf } from '../source/site.js';
@@ -14,8 +14,8 @@ import type { Intake, Runs, Timeline, Wait } from '../timeline/timeline.js';
 import { endOf } from '../timeline/verdicts.js';
 import { heldUpIn, startsOwnJobs, type Account, type HeldWork, type Pause } from '../timeline/work.js';
 import { burstOf } from './bursts.js';
-import { crowd, finishOtherWork, follow, overtake, withLoopsAsleep, type Course, type Stop } from './following.js';
-import { hold, isHarm, sitOut, stickNewWaits } from './holding.js';
+import { crowd, finishOtherWork, follow, overtake, pauseBeside, withLoopsAsleep, type Stop } from './following.js';
+import { hold, idleWaitOf, isHarm, sitOut, stickNewWaits } from './holding.js';
 import { isHousekeepingCall, isPartOfJob, purposeOfJob, purposeOfServer, type Purpose } from './housekeeping.js';
 
 /** What one signal does to the work of a process. */
@@ -156,10 +156,8 @@ class Inquiry {
           if (!this.#isWork(piece, stop.course, isStandIn) || (!stop.site && !isStandIn)) return;
           if (!piece.isInHand && isHousekeepingCall(stop.task?.wait)) return;
           const isNew = this.#hold(piece, stop);
-          if (isNew && this.#mayBeOvertaken(stop))
-            overtake(machine, new Piece(machine, intake, new Choices(path)), stop, begin, () =>
-              this.#holdAgain(piece, stop, true),
-            );
+          if (isNew && this.#mayBeOvertaken(piece, stop))
+            overtake(machine, piece, stop, begin, () => this.#holdAgain(piece, stop, true));
           if (isNew && this.#tried.size === 1 && this.#isDrainedByOwn())
             withLoopsAsleep(machine, piece, () => this.#holdAgain(piece, stop, false));
           if (stop.task && piece.isPickedUp && !piece.isInHand && !startsOwnJobs(intake))
@@ -196,10 +194,11 @@ class Inquiry {
     return toComeIn(course) + keyOf(next?.site, 4);
   }
 
-  /** Only a drain of the project's own can lose count. Jobs of a slow timer do not overlap. */
-  #mayBeOvertaken({ task }: Stop): boolean {
-    const { kind, periodMs = Infinity } = this.intake;
-    const overlaps = kind === 'server' || (kind === 'timer' && periodMs <= OVERLAP_MS);
+  /** Only a drain of the project's own can lose count. Jobs of a slow timer or loop do not overlap. */
+  #mayBeOvertaken(piece: Piece, { task }: Stop): boolean {
+    const { kind, periodMs } = this.intake;
+    const nextInMs = kind === 'timer' ? periodMs : pauseBeside(piece)?.wait?.delayMs;
+    const overlaps = kind === 'server' || (nextInMs ?? Infinity) <= OVERLAP_MS;
     return overlaps && task?.wait?.kind === 'call' && this.#isDrainedByOwn();
   }
 
@@ -273,7 +272,7 @@ export function accountForWork(
   if (left[0] && accountings.length > 0)
     machine.gap(
       left[0].site.node,
-      `The service has too much work to follow it all, so whether this intake and ${left.length - 1} more are drained is unknown.`,
+      `The service has too much work to follow it all, so whether this intake ${left.length > 1 ? `and ${left.length - 1} more are` : 'is'} drained is unknown.`,
     );
   machine.journal.undoTo(mark);
   const hasWork = machine.intakes.hasWorkers || results.some(({ purpose }) => purpose === 'work');
@@ -287,6 +286,7 @@ export function accountForWork(
       accounting.accounts.push({
         intake,
         held: inquiry.heldFor(accounting),
+        idleWait: idleWaitOf(machine, intake, inquiry.heldFor(accounting), accounting.base),
         setAsideAs: isNamed ? setAsideAs : undefined,
       });
   }

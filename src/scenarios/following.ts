@@ -3,32 +3,22 @@
 import { suggests } from '../guesses/suggests.js';
 import type { Scheduled } from '../interpreter/event-loop.js';
 import type { Machine } from '../interpreter/machine.js';
+import { Choices } from '../shutdown/choices.js';
 import { LIMITS } from '../shutdown/limits.js';
 import { tryOut } from '../shutdown/work/deliveries.js';
-import type { Piece, WorkWait } from '../shutdown/work/piece.js';
+import { Piece, type Course, type WorkWait } from '../shutdown/work/piece.js';
 import { nudge, stepOf, type Source } from '../shutdown/work/sources.js';
 import { ts, type TS } from '../source/compiler.js';
-import { nodesOf, type Site } from '../source/site.js';
+import { keyOf, nodesOf, type Site } from '../source/site.js';
 import { declaredName, isFunction } from '../source/syntax.js';
-import type { Intake, Resource } from '../timeline/timeline.js';
+import type { Intake } from '../timeline/timeline.js';
 import { isOwnPuller } from '../timeline/work.js';
+import { sendsWork } from './housekeeping.js';
 
 /** Steps of one piece, after which it is taken to have shown all that it does. */
 export const MAX_STEPS = 80;
 /** Steps that all other work is given to come to rest. */
 const MAX_OTHER_STEPS = 400;
-
-/** What a piece does from beginning to end, when no signal comes. */
-export interface Course {
-  readonly calls: readonly WorkWait[];
-  /** Whether any of its waits is work, and not a mere pause. */
-  readonly hasWork: boolean;
-  readonly resources: readonly Resource[];
-  readonly hasThrown: boolean;
-  readonly hasStoredUnknown: boolean;
-  /** The waits that came once its library had let go of it. */
-  readonly background: readonly Site[];
-}
 
 /** A point at which the piece can be held. With no task, it rests in a queue. */
 export interface Stop {
@@ -87,6 +77,34 @@ function offerQueued(machine: Machine, piece: Piece): void {
   finishOtherWork(machine);
 }
 
+/** Learns which of the marks that a finished piece has left stand for work, from two turns of each timer and loop. */
+function tryMarks(machine: Machine, piece: Piece): void {
+  const { marks } = piece;
+  // Work that has sent all it had leaves a flag or a time only to wake a job.
+  if (!marks.areLeft || (piece.calls.some(sendsWork) && piece.waiting.length === 0 && !piece.hasStoredUnknown)) return;
+  const mark = machine.journal.mark();
+  marks.beginTrial();
+  const mayRead = (intake: Intake): boolean => {
+    const read = machine.jobs.interactions.readOnTrial.get(intake);
+    return isOwnPuller(intake) && intake !== piece.intake && (!read || marks.areAmong(read));
+  };
+  const takeTurn = (): WorkWait[] => {
+    const earlier = marks.calls;
+    for (const intake of [...machine.intakes.states.keys()].filter(mayRead).slice(0, LIMITS.handlers))
+      nudge(machine, intake);
+    for (let step = 0; step < MAX_STEPS; step++) {
+      finishOtherWork(machine);
+      if (!piece.next) break;
+      take(machine, piece, piece.next);
+    }
+    return marks.calls.filter((call) => sendsWork(call) && !earlier.includes(call));
+  };
+  const sent = takeTurn();
+  const again = sent.length > 0 ? takeTurn() : [];
+  marks.endTrial(sent, ({ site }) => again.some((call) => keyOf(call.site, 3) === keyOf(site, 3)));
+  machine.journal.undoTo(mark);
+}
+
 /** Calls `visit` at each stop and `rest` at each pause, last first, with the machine as it was there. */
 export function follow(
   machine: Machine,
@@ -107,14 +125,17 @@ export function follow(
   }
 
   function fromQueue(step: number): Course {
-    const [queued] = piece.waiting;
-    if (!queued) return courseSoFar();
-    const mark = journal.mark();
-    offerQueued(machine, piece);
-    const course = piece.next ? from(step + 1) : courseSoFar();
-    journal.undoTo(mark);
+    let course = courseSoFar();
+    if (piece.waiting.length > 0) {
+      const mark = journal.mark();
+      offerQueued(machine, piece);
+      course = piece.next ? from(step + 1) : courseSoFar();
+      journal.undoTo(mark);
+    }
     const consumed = piece.waiting.find((one) => piece.isConsumed(one));
-    if (consumed) visit({ task: undefined, site: consumed.site, course });
+    if (!consumed) tryMarks(machine, piece);
+    const site = consumed?.site ?? piece.marks.unsent;
+    if (site) visit({ task: undefined, site, course });
     return course;
   }
 
@@ -178,22 +199,30 @@ export function crowd(
   machine.journal.undoTo(mark);
 }
 
+/** The sleep that a loop has gone on to, after a turn that let its work go. */
+export function pauseBeside({ intake, tasks }: Piece): Scheduled | undefined {
+  return intake.kind === 'loop' ? tasks.find(({ wait }) => wait?.isAwaited && isPause(wait, intake)) : undefined;
+}
+
 /**
  * While a piece is held, lets a later one run from its beginning to its end, which shows a flag, counter or promise that
  * stands for only one of them. Calls `visit` when it has caught up and when it has ended, and then undoes it.
  */
 export function overtake(
   machine: Machine,
-  later: Piece,
+  held: Piece,
   { site }: Stop,
   begin: Source['begin'],
   visit: () => void,
 ): void {
   const mark = machine.journal.mark();
+  const later = new Piece(machine, held.intake, new Choices(held.choices.path));
+  const pause = pauseBeside(held);
   const goOnUntil = (isThere: (task: Scheduled) => boolean): void => {
     for (let step = 0; step < MAX_STEPS && later.next && !isThere(later.next); step++) take(machine, later, later.next);
   };
   machine.jobs.interpose(later, () => {
+    if (pause) take(machine, undefined, pause);
     begin(later);
     goOnUntil(({ wait }) => wait?.site.node === site?.node);
   });

@@ -2,15 +2,16 @@
 
 import type { Scheduled } from '../interpreter/event-loop.js';
 import type { Machine } from '../interpreter/machine.js';
+import { Choices } from '../shutdown/choices.js';
 import { LIMITS } from '../shutdown/limits.js';
 import type { Run, Scenario } from '../shutdown/run.js';
 import { delayOf, TimerHandle } from '../shutdown/timers.js';
 import { HELD_WORK_MS } from '../shutdown/work/jobs.js';
-import type { Piece, WorkWait } from '../shutdown/work/piece.js';
-import type { Event, Timeline, Wait } from '../timeline/timeline.js';
+import { Piece, type Course, type WorkWait } from '../shutdown/work/piece.js';
+import type { Event, Intake, Timeline, Wait } from '../timeline/timeline.js';
 import { BRIEF_MS } from '../timeline/bounds.js';
 import { heldUpIn, isOwnPuller, SAME_MS, type HeldWork, type Pause } from '../timeline/work.js';
-import type { Course, Stop } from './following.js';
+import type { Stop } from './following.js';
 import { play } from './play.js';
 import { type Site, keyOf, labelOf, nodesOf } from '../source/site.js';
 import { contains } from '../source/syntax.js';
@@ -107,6 +108,32 @@ export function stickNewWaits(
     if (kind === 'drain' || isAtExit || known.has(key) || known.size >= LIMITS.stuckWaits) continue;
     known.set(key, play(machine, { ...base, held: task, workEndsAt: LATE_MS, durations: new Map([[key, Infinity]]) }));
   }
+}
+
+/** Sends the signal to an idle process, if a piece of work was seen to end a wait of the project's own. That wait may then never end. */
+export function idleWaitOf(
+  machine: Machine,
+  intake: Intake,
+  held: readonly HeldWork[],
+  base: Scenario,
+): Wait | undefined {
+  const endedByWork = held
+    .filter(({ late, isPartlyUnseen }) => !late.forced && !isPartlyUnseen)
+    .flatMap(({ stuck, late }) =>
+      heldUpIn(stuck).filter(({ key, by }) => by !== 'library' && late.waits.some((one) => one.key === key && one.end)),
+    );
+  if (intake.kind === 'loop' || endedByWork.length === 0) return undefined;
+  const nothing = new Piece(machine, intake, new Choices());
+  let idle: Timeline | undefined;
+  machine.jobs.follow(nothing, () => (idle = play(machine, { ...base, workEndsAt: 0 })));
+  const { forced, timers = [], waits = [] } = idle ?? {};
+  if (!forced?.end || forced.isUncertain || !endedByWork.some(({ key }) => key === forced.key)) return undefined;
+  // With nothing to hold it and no step left, Node just ends.
+  const { order } = forced.end;
+  const isHeld = timers.some(
+    ({ holdsProcess, fired, cleared }) => holdsProcess && ((fired ?? cleared)?.order ?? Infinity) > order,
+  );
+  return isHeld || waits.some(({ begin }) => begin.order > order) ? forced : undefined;
 }
 
 /** Sends the signal as a long sleep begins, and lets that sleep take its time unless the shutdown wakes it. */

@@ -8,13 +8,12 @@ import { Closure, Unknown } from '../interpreter/values.js';
 import type { Fork } from '../shutdown/choices.js';
 import { closureOf } from '../shutdown/handlers.js';
 import type { Work } from '../shutdown/work/intake.js';
-import type { Piece, WorkWait } from '../shutdown/work/piece.js';
+import type { Course, Piece, WorkWait } from '../shutdown/work/piece.js';
 import { ts, type TS } from '../source/compiler.js';
 import { declarationsOf } from '../source/declarations.js';
 import { nodesOf } from '../source/site.js';
 import { contains, descendants, dottedName, enclosingFunction, runsAny } from '../source/syntax.js';
 import type { Intake } from '../timeline/timeline.js';
-import type { Course } from './following.js';
 
 /** `named` is for one that only its names speak for, which settles nothing. */
 export type Purpose = 'work' | 'housekeeping' | 'named';
@@ -118,6 +117,11 @@ export function purposeOfJob({ intake, choices, isPartlyUnseen }: Piece, course:
 /** Whether work that goes on after its response only reports a figure. */
 export function isHousekeepingCall(wait: WorkWait | undefined): boolean {
   return wait?.kind === 'call' && reportsFigure(wait);
+}
+
+/** Whether a call hands something on that would be missed. */
+export function sendsWork(call: WorkWait): boolean {
+  return !reportsFigure(call) && !isRead(call);
 }
 
 /** The paths that a server is seen to answer. */

@@ -34,6 +34,8 @@ export interface Pause {
 export interface Account {
   readonly intake: Intake;
   readonly held: readonly HeldWork[];
+  /** A wait that only the end of this work is seen to end, and that the shutdown begins even when there is none. */
+  readonly idleWait: Wait | undefined;
   /** The guess from a name that would make it no intake at all. */
   readonly setAsideAs: 'housekeeping' | 'probe' | undefined;
 }

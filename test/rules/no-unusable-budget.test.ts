@@ -26,7 +26,33 @@ function polling(turn, stop = '', mark = '') {
   );
 }
 
+/** A server that calls `onIdle` when its last job ends, and a shutdown that waits with `wait`. */
+const toldWhenIdle = (wait, timer = '') =>
+  onStop(
+    `import http from 'node:http';
+    let active = 0;
+    let onIdle;
+    const server = http.createServer(async (request, response) => {
+      active++;
+      response.end();
+      await fetch(process.env.MAIL_URL, { method: 'POST' });
+      if (--active === 0) onIdle?.();
+    }).listen(8080);`,
+    `setTimeout(() => process.exit(1), 5000)${timer};
+    await new Promise((resolve) => server.close(resolve));
+    ${wait}
+    process.exit(0);`,
+  );
+const UNTIL_IDLE = 'await new Promise((resolve) => (onIdle = resolve));';
+
 testRule('no-unusable-budget', [
+  reports(
+    'a wait for the last job that is begun with none running',
+    'neverWoken',
+    toldWhenIdle(UNTIL_IDLE.replace('new', '▸new')),
+  ),
+  silent('the same wait, only if a job is running', toldWhenIdle(`if (active > 0) ${UNTIL_IDLE}`)),
+  silent('the same wait, where Node is free to end', toldWhenIdle(UNTIL_IDLE, '.unref()')),
   reports('seconds as milliseconds', /only 25 ms/, watchdog('25', '▸')),
   reports('a default in seconds', 'tooShort', watchdog('Number(process.env.LIMIT ?? 25)', '▸')),
   reports('a text that is no number', /is given NaN/, watchdog(`Number('25s')`, '▸')),

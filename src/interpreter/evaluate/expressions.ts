@@ -58,8 +58,15 @@ function isVague(key: string): boolean {
 }
 
 function entryByUnknownKey(machine: Machine, node: Access, table: Value, key: string | undefined): Value {
-  if (!(table instanceof Thing) || table instanceof List || (key !== undefined && (!isVague(key) || table.has(key))))
-    return undefined;
+  if (table instanceof List)
+    return key === undefined
+      ? machine.phase.entry(
+          machine,
+          node,
+          table.items.filter((item) => item instanceof Thing),
+        )
+      : undefined;
+  if (!(table instanceof Thing) || (key !== undefined && (!isVague(key) || table.has(key)))) return undefined;
   // What was stored under a key that could not be known is what such a key finds.
   const stored =
     key === undefined

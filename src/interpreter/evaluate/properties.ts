@@ -104,6 +104,9 @@ export function setProperty(
   at?: TS.Node,
 ): void {
   if (isPrimitive(target) || machine.phase.ignoresWrite(machine, target, key)) return;
+  // Any item may be the one that an unknown index replaces.
+  if (target instanceof List && key === undefined && target.items[0] instanceof Thing)
+    return setItems(machine, target, target.items.with(0, value));
   if (target instanceof List && key !== undefined && /^(\d+|length)$/.test(key)) {
     const index = Number(key);
     if (key === 'length')

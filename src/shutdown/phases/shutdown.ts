@@ -71,7 +71,7 @@ function loop(machine: Machine, given: Loop): Outcome<undefined> {
 }
 
 function read(machine: Machine, holder: Holder, name: string, stored: Value, by: Scope | TS.Node | undefined): Value {
-  machine.jobs.piece?.backlog?.noteShutdownRead(holder, name, stored);
+  machine.jobs.piece?.noteShutdownRead(holder, name, stored);
   if (!by) return stored;
   const value = runSkippedCall(machine, stored);
   return by instanceof Scope

@@ -8,6 +8,7 @@ import { noteClosedByFlag, noteDropped, noteUse } from '../work/resources.js';
 /** Work has read a variable or property. */
 export function noteRead(machine: Machine, holder: Holder, name: string, value: Value): void {
   const { run, context } = machine;
+  machine.jobs.piece?.noteRead(holder, name, value);
   if (!run) return;
   const { interactions } = machine.jobs;
   if (
@@ -64,8 +65,9 @@ export function noteWrite(
   assignment: TS.Node | undefined,
 ): void {
   if (machine.notes.phase === 'startup') return;
-  machine.jobs.piece?.noteWrite(holder, holder.slots.get(name), value);
+  machine.jobs.piece?.noteWrite(holder, name, value, assignment);
   noteChange(machine, holder, name, isRise(holder.slots.get(name), value));
+  if (assignment && machine.notes.job) machine.jobs.interactions.assignments.add(assignment);
   const run = machine.shutdownRun;
   if (!run) return;
   noteStored(machine, holder, value);

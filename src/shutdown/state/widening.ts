@@ -200,6 +200,8 @@ function widenUnset(cell: Cell, value: null | undefined): Value {
   const { machine, run, holder, name, writes } = cell;
   const set = writes.sets.find((candidate) => mayHaveRun(cell, candidate));
   if (!set || (!looksBusy(machine) && (isChangedByWork(holder, name) || isPassing(cell, set)))) return value;
+  // A made-up job beside a real piece of work would take what that piece has queued.
+  if (machine.jobs.piece?.hasPutOff && machine.jobs.interactions.assignments.has(set)) return value;
 
   run.widenedFrom.add(set);
   const widened = valueSetBy(cell, set);
@@ -248,6 +250,13 @@ function widenBesidePiece(cell: Cell, value: Value): Value {
     : value;
 }
 
+/** Whether the shutdown polls for other work to clear a flag or sum that work has raised, as a periodic flush does. */
+function isClearedInTime(cell: Cell): boolean {
+  const { machine, holder, name, writes } = cell;
+  const isPolled = isPolling(machine) && isChangedByWork(holder, name);
+  return isPolled && writes.unsets.some((unset) => isElsewhere(cell, unset));
+}
+
 function widen(cell: Cell, value: Value): Value {
   const { machine, run, holder, name } = cell;
   if (machine.jobs.piece) return widenBesidePiece(cell, value);
@@ -263,6 +272,8 @@ function widen(cell: Cell, value: Value): Value {
   } else if (typeof value === 'boolean' && isBusyFlag(cell)) {
     noteGauge(machine, holder, name);
     return machine.jobs.isBusy;
+  } else if (value && isClearedInTime(cell)) {
+    return machine.jobs.isBusy ? value : typeof value === 'number' ? 0 : false;
   } else if (value === false) {
     return isRaisedByStart(cell);
   } else if (isNullish(value)) return widenUnset(cell, value);

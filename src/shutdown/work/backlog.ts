@@ -3,6 +3,12 @@ import type { Machine } from '../../interpreter/machine.js';
 import { List, type Holder, type Stored, type Value } from '../../interpreter/values.js';
 import type { Site } from '../../source/site.js';
 
+/** What a read adds to the count of looks at a collection's items. One of its size takes back the read that led to it. */
+export function looksAt(collection: Holder, holder: Holder, name: string, value: Value): number {
+  if (value === collection) return 1;
+  return holder === collection && (name === 'length' || name === 'size') ? -1 : 0;
+}
+
 export class Backlog {
   /** How often anything has been taken from it. */
   readonly takes: number = 0;
@@ -58,8 +64,8 @@ export class Backlog {
   }
 
   noteShutdownRead(holder: Holder, name: string, value: Value): void {
-    if (this.list && value === this.list) this.#set('looks', this.looks + 1);
-    else if (holder === this.list && name === 'length') this.#set('looks', this.looks - 1);
+    const looks = this.list ? looksAt(this.list, holder, name, value) : 0;
+    if (looks !== 0) this.#set('looks', this.looks + looks);
   }
 
   #noteTake(): void {

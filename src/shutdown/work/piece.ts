@@ -9,16 +9,16 @@ import {
   Thing,
   Unknown,
   type Holder,
-  type Stored,
   type Value,
 } from '../../interpreter/values.js';
-import type { TS } from '../../source/compiler.js';
-import type { Site } from '../../source/site.js';
+import { ts, type TS } from '../../source/compiler.js';
+import { siteAt, type Site } from '../../source/site.js';
 import type { Intake, Resource, Wait } from '../../timeline/timeline.js';
 import type { Unfinished } from '../../timeline/work.js';
 import type { Choices } from '../choices.js';
-import type { Backlog } from './backlog.js';
+import { looksAt, type Backlog } from './backlog.js';
 import type { Job } from './jobs.js';
+import { Marks } from './marks.js';
 
 /** A wait of work: on something outside, on a timer, or for a response to be sent. */
 export interface WorkWait {
@@ -38,6 +38,18 @@ export interface WorkWait {
   readonly isAwaited?: boolean;
 }
 
+/** What a piece does from beginning to end, when no signal comes. */
+export interface Course {
+  readonly calls: readonly WorkWait[];
+  /** Whether any of its waits is work, and not a mere pause. */
+  readonly hasWork: boolean;
+  readonly resources: readonly Resource[];
+  readonly hasThrown: boolean;
+  readonly hasStoredUnknown: boolean;
+  /** The waits that came once its library had let go of it. */
+  readonly background: readonly Site[];
+}
+
 /** The `text` of a call that only reads what a connection brings, and so ends with it. */
 export const READS_BODY = 'read body';
 
@@ -50,6 +62,14 @@ interface Queued {
   readonly by: Job | undefined;
   /** How many outside calls had been made when it was picked up. */
   readonly takenAfter?: number;
+  /** The shutdown's looks at the items. It need not empty a collection that it sends on. */
+  readonly looks: number;
+}
+
+function writesEntry(write: TS.Node): boolean {
+  return ts.isElementAccessExpression(
+    ts.isBinaryExpression(write) ? write.left : ((write as TS.PrefixUnaryExpression).operand ?? write),
+  );
 }
 
 /** One request, message, turn or tick that is followed to its end, with all the work that it leads to. */
@@ -71,6 +91,7 @@ export class Piece {
   /** Its client has been told to try again elsewhere. */
   readonly isRefused: boolean = false;
   readonly hasStoredUnknown: boolean = false;
+  readonly marks: Marks;
   /** The timers whose passing is part of the work. Any other is a pause or a time limit. */
   readonly #workTimers = new Set<TS.Node>();
   /** The collections from which other work is seen to send on what this work adds. */
@@ -85,7 +106,9 @@ export class Piece {
     readonly choices: Choices,
     /** Given where the piece stands for a burst of many. */
     readonly backlog?: Backlog,
-  ) {}
+  ) {
+    this.marks = new Marks(machine);
+  }
 
   /** The calls with which it has added to a list that outlives it, on any way that it was taken. */
   get fillings(): readonly Site[] {
@@ -131,13 +154,19 @@ export class Piece {
     );
   }
 
+  /** Whether it has left anything for other work to send on. */
+  get hasPutOff(): boolean {
+    return this.waiting.length > 0 || this.marks.areLeft;
+  }
+
   /** What would be lost if the process ended now. */
   get unfinished(): Unfinished | undefined {
     const wait = this.tasks.find((task) => task.wait && this.isWork(task.wait))?.wait;
     if (this.isInHand) return { at: wait?.site, isBackground: false };
     const isUnsent = (one: Queued): boolean =>
       this.#consumed.has(one.site.node) && (this.waiting.includes(one) || one.takenAfter === this.calls.length);
-    const at = (wait ?? (this.backlog?.isLeftBehind ? this.backlog : this.queued.find(isUnsent)))?.site;
+    const at =
+      (wait ?? (this.backlog?.isLeftBehind ? this.backlog : this.queued.find(isUnsent)))?.site ?? this.marks.unsent;
     return at && { at, isBackground: true };
   }
 
@@ -186,7 +215,9 @@ export class Piece {
 
   noteCall(call: WorkWait): WorkWait {
     const through = { ...call, resource: this.lastUsed };
+    if (!this.isRunning) for (const { collection, looks } of this.waiting) if (looks > 0) this.#noteTaken(collection);
     this.#append('calls', through);
+    this.marks.noteCall(through);
     this.#set('lastUsed', undefined);
     return through;
   }
@@ -226,17 +257,33 @@ export class Piece {
     return this.#consumed.has(site.node);
   }
 
+  /** Any code has read a variable or property. A job that takes up what the piece has put off becomes part of it. */
+  noteRead(holder: Holder, name: string, value: Value): void {
+    const { jobs, notes } = this.machine;
+    if (this.marks.isOnTrial && notes.job && holder.born < this.#born)
+      jobs.interactions.noteTrialRead(notes.job, holder, name, value);
+    if (this.marks.noteRead(holder, name, value)) this.adopt(notes.job);
+  }
+
+  noteShutdownRead(holder: Holder, name: string, value: Value): void {
+    this.noteRead(holder, name, value);
+    this.backlog?.noteShutdownRead(holder, name, value);
+    for (const one of this.queued) {
+      const looks = looksAt(one.collection, holder, name, value);
+      if (looks !== 0) this.machine.journal.set(one, 'looks', one.looks + looks);
+    }
+  }
+
   /** Any code is about to store a value. A collection that is swapped for a new one has been picked up. */
-  noteWrite(holder: Holder, before: Stored, value: Value): void {
+  noteWrite(holder: Holder, name: string, value: Value, write: TS.Node | undefined): void {
+    const before = holder.slots.get(name);
     if (this.isRunning) this.noteStatus(value);
     this.backlog?.noteWrite(before, value);
+    this.marks.noteReplaced(before);
     if (before instanceof List || before instanceof Table) this.#noteTaken(before);
-    if (
-      this.isRunning &&
-      holder.born < this.#born &&
-      (value instanceof Unknown || (value instanceof Thing && value.isOpen))
-    )
-      this.#set('hasStoredUnknown', true);
+    if (!this.isRunning || holder.born >= this.#born) return;
+    if (write) this.marks.noteOwnWrite(holder, name, siteAt(write, this.machine.context.site), writesEntry(write));
+    if (value instanceof Unknown || (value instanceof Thing && value.isOpen)) this.#set('hasStoredUnknown', true);
   }
 
   /** Any code is about to change a collection. */
@@ -245,9 +292,16 @@ export class Piece {
     if (!grows) return this.#noteTaken(collection);
     const isKnown = this.waiting.some((one) => one.collection === collection);
     const outlivesWork = collection.born < this.#born;
-    if (!this.isRunning || !outlivesWork || isKnown) return;
     const { site, notes } = this.machine;
-    this.#append('queued', { collection, site, by: notes.job });
+    // The shutdown may take it on to its next queue.
+    const isPassedOn =
+      !notes.job &&
+      this.isPickedUp &&
+      this.isConsumed({ site }) &&
+      this.queued.every((one) => one.collection !== collection);
+    if (!(this.isRunning || isPassedOn) || !outlivesWork || isKnown) return;
+    this.#append('queued', { collection, site, by: notes.job, looks: 0 });
+    this.marks.noteOwnItem(collection, site);
     if (!(collection instanceof List)) return;
     this.#fillings.set(site.node, site);
     this.backlog?.noteFilling(collection);

@@ -66,7 +66,55 @@ function accept(item) {
   if (batch.length >= 3) flush();
 }`;
 
+/** Ways to keep work for a periodic `flush()`, in none of which a job first takes it from a queue. */
+const KEPT: Record<string, string> = {
+  'a dirty flag': `const state = new Map();
+let isDirty = false;
+function accept(item) { state.set(state.size, item); isDirty = true; }
+async function flush() { if (!isDirty) return; isDirty = false; await send([...state.values()]); }`,
+  'a sum': `let owed = 0;
+const accept = () => owed++;
+async function flush() { const count = owed; owed = 0; if (count > 0) await send(Array.from({ length: count })); }`,
+  'a plain object': `let byId = {};
+function accept(item) { byId[item + Math.random()] = item; }
+async function flush() { const all = byId; byId = {}; await send(Object.values(all)); }`,
+  'a log with an offset': `const log = [];
+let offset = 0;
+const accept = (item) => log.push(item);
+async function flush() { const end = log.length; if (offset < end) await send(log.slice(offset, end)); offset = end; }`,
+  'a list that is sent before it is emptied': `const list = [];
+const accept = (item) => list.push(item);
+async function flush() { const batch = list.slice(); if (batch.length > 0) await send(batch); list.splice(0, batch.length); }`,
+  'records with a status': `const orders = [];
+const accept = (item) => orders.push({ item, isSent: false });
+async function flush() { for (const order of orders) if (!order.isSent) { order.isSent = true; await send([order.item]); } }`,
+};
+
+const PERIODIC = `let flushing;
+const timer = setInterval(() => { flushing = flush(); }, 60_000);
+const settle = () => { clearInterval(timer); return flushing; };`;
+
 export const LOADED: Record<string, { loses: boolean; body: string }> = {
+  ...Object.fromEntries(
+    Object.entries(KEPT).flatMap(([name, kept]) => [
+      [`${name}, with no last flush`, { loses: true, body: `${kept}\n${PERIODIC}\nconst drain = settle;` }],
+      [
+        `${name}, with a last flush`,
+        { loses: false, body: `${kept}\n${PERIODIC}\nasync function drain() { await settle(); await flush(); }` },
+      ],
+    ]),
+  ),
+  'a buffer that the shutdown sends without emptying it': {
+    loses: false,
+    body: `${BATCHES}\nasync function drain() { clearInterval(timer); await flushing; if (buffer.length > 0) await send(buffer); }`,
+  },
+  'a flag that the shutdown polls until the timer has cleared it': {
+    loses: false,
+    body: `${KEPT['a dirty flag']}
+let active = 0;
+const timer = setInterval(() => { active++; flush().finally(() => active--); }, 1000);
+async function drain() { while (isDirty || active > 0) await sleep(20); clearInterval(timer); }`,
+  },
   'a pool whose running jobs are awaited once': {
     loses: true,
     body: `${POOL}\nconst drain = () => Promise.allSettled([...running]);`,

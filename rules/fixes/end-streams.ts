@@ -7,7 +7,7 @@ import { insertAfter } from './editing/edits.js';
 import { isAlwaysSet, targetOf } from './editing/intakes.js';
 import { declarationOf, meansTheSameAt } from './editing/names.js';
 import { type Part, offer, tentative } from './editing/proposal.js';
-import { statementOf } from './editing/statements.js';
+import { neighbourOf, statementOf } from './editing/statements.js';
 import { placesBefore, writeAt } from './steps/places.js';
 import { abort, whenStopping } from './steps/stopping.js';
 import { Tracker } from './steps/tracker.js';
@@ -20,7 +20,10 @@ interface Ending {
 }
 
 function ofEventStream(header: TS.Node, at: TS.Node, tracker: Tracker): Ending | undefined {
-  const call = ts.findAncestor(header, ts.isCallExpression);
+  const statement = statementOf(header);
+  // The headers may be declared just ahead of the call that sends them.
+  const next = ts.isVariableStatement(statement) ? neighbourOf(statement, 1) : undefined;
+  const call = next && ts.isExpressionStatement(next) ? next.expression : ts.findAncestor(header, ts.isCallExpression);
   const response = call && isCallOf(call, /\.(writeHead|setHeader)$|^res\w*\.(set|header)$/) && receiverOf(call);
   if (!response || !/^[\w.]+$/.test(response.getText())) return undefined;
   const edits = insertAfter(statementOf(call), [`${tracker.use('trackStream', call)}(${response.getText()});`]);

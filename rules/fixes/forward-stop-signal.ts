@@ -9,8 +9,8 @@ import { offer, tentative } from './editing/proposal.js';
 /** A command may be written a few lines below the key that is reported, as an item of a list or in a block of text. */
 const MAX_LINES = 12;
 
-/** A script that needs neither a shell nor the package manager's `PATH`. */
-const PLAIN_NODE = /^node( [\w./=@:-]+)+$/;
+/** A command that needs no shell, and starts Node or a loader that passes the signal on. */
+const PLAIN_RUN = /^(node|tsx|ts-node)( [\w./=@:-]+)+$/;
 
 function escaped(text: string): string {
   return text.replace(/[^\w\s]/g, '\\$&');
@@ -34,11 +34,17 @@ function withExec(command: WrittenCommand, files: Workspace): Fix | undefined {
   return found && command.text ? { file: command.file, edits: [insertion(found.start, 'exec ')] } : undefined;
 }
 
-/** Writes a package's script in place of the command that runs it, as a list if that was one. */
-function directly({ at, command, script }: Omit<SignalLoss, 'outcome'>, files: Workspace): Fix | undefined {
-  const isPlainRun = script && new RegExp(`^\\w+ (run )?${escaped(script.name)}$`).test(command);
-  if (!isPlainRun || !PLAIN_NODE.test(script.text)) return undefined;
-  const words = script.text.split(' ');
+/** What a package manager would run, as it is written without the manager's `PATH`. */
+function plainFormOf({ command, script }: Omit<SignalLoss, 'outcome'>): string | undefined {
+  const isScriptRun = script && new RegExp(`^\\w+ (run )?${escaped(script.name)}$`).test(command);
+  const text = isScriptRun ? script.text : /^npx (.+)/.exec(command)?.[1];
+  if (!text || !PLAIN_RUN.test(text)) return undefined;
+  return text.startsWith('node ') ? text : `node_modules/.bin/${text}`;
+}
+
+/** Writes that form in place of the command, as a list if that was one. */
+function directly({ at, command }: Omit<SignalLoss, 'outcome'>, plain: string, files: Workspace): Fix | undefined {
+  const words = plain.split(' ');
   const list = words.map((word) => `"${word}"`).join(', ');
   const asList = command
     .split(' ')
@@ -48,7 +54,7 @@ function directly({ at, command, script }: Omit<SignalLoss, 'outcome'>, files: W
   if (!found) return undefined;
   const { start, text: old } = found;
   const instruction = /^[A-Z]+ /.exec(old)?.[0];
-  const text = instruction ? `${instruction}[${list}]` : (/^["']/.test(old) && list) || script.text;
+  const text = instruction ? `${instruction}[${list}]` : (/^["']/.test(old) && list) || plain;
   return { file: at.file, edits: [{ start, end: start + old.length, text }] };
 }
 
@@ -61,8 +67,11 @@ export const forwardStopSignal: Remedy = {
   *proposeForService(_, { deployment }, files) {
     const loss = deployment?.signalLoss ?? deployment?.signalRepeat;
     if (!loss) return;
-    const { command, script, withoutExec = [] } = loss;
-    yield offer(directly(loss, files), 'direct', { command, script: script?.text ?? '' });
+    const { command, withoutExec = [] } = loss;
+    const script = plainFormOf(loss);
+    const direct = script ? offer(directly(loss, script, files), 'direct', { command, script }) : undefined;
+    // The image may keep its packages in another folder.
+    yield script?.startsWith('node ') ? direct : tentative(direct);
     const names = withoutExec.map(({ file, text }) => `\`${text.split(/\s/)[0]}\` in ${path.basename(file)}`);
     const isInPackage = withoutExec.some(({ file }) => file.endsWith('/package.json'));
     const proposal = offer(

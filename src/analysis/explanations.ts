@@ -89,7 +89,7 @@ function draftEvent(event: Event, { waits }: Timeline): Draft[] {
       kind,
       moment: event,
       endMs: event.at,
-      more: event.kind === 'log' ? { label: event.text.slice(0, MAX_LOG_LENGTH) } : {},
+      more: event.kind === 'log' ? { label: event.text.trim().slice(0, MAX_LOG_LENGTH) } : {},
     },
   ];
 }

@@ -66,3 +66,26 @@ await app.listen(8080);
     expect(result).toMatch(HOOK);
   });
 });
+
+it.each([
+  ['await channel.consume(«)»;', 'onStop(() => channel.cancel(consumer.consumerTag));'],
+  ['channel.consume(«)»;', 'onStop(async () => channel.cancel((await consumer).consumerTag));'],
+  ['const { consumerTag: tag } = await channel.consume(«)»;', 'onStop(() => channel.cancel(tag));'],
+])('cancels an AMQP consumer, and waits for its handler: %s', async (start, stop) => {
+  const handler = `'mail', async (message) => {\n  await fetch('http://mail', { method: 'POST' });\n  channel.ack(message);\n})`;
+  const text = await cured(
+    'require-drain',
+    `import amqp from 'amqplib';
+const connection = await amqp.connect('amqp://queue');
+const channel = await connection.createChannel();
+${start.replace('«)»', handler)}
+process.on('SIGTERM', async () => {
+  await connection.close();
+  process.exit(0);
+});
+`,
+  );
+  expect(text).toContain(stop);
+  expect(text).toContain("channel.consume('mail', tracked(async (message) => {");
+  expect(text).toContain('await drainWork();\n  await connection.close();');
+});

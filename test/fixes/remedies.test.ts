@@ -22,6 +22,14 @@ describe('a start command', () => {
       'the shell form',
       { Dockerfile: image('CMD «npm start|["node", "main.js"]»'), 'package.json': scripts('"start": "node main.js"') },
     ],
+    [
+      'a script that starts a loader',
+      {
+        Dockerfile: image('CMD [«"yarn", "start"|"node_modules/.bin/tsx", "main.js"»]'),
+        'package.json': scripts('"start": "tsx main.js"'),
+      },
+    ],
+    ['npx', { Dockerfile: image('CMD [«"npx", "tsx"|"node_modules/.bin/tsx"», "main.js"]') }],
     ['a shell that runs Node', { Dockerfile: image('CMD «|exec »node main.js') }],
     [
       'a script that has an earlier step',

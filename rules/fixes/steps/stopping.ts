@@ -3,7 +3,7 @@ import { ts, type TS } from '../../../src/source/compiler.js';
 import { contains, enclosingFunction, unwrap, isFunction } from '../../../src/source/syntax.js';
 import type { Intake } from '../../../src/timeline/timeline.js';
 import { startsOwnJobs } from '../../../src/timeline/work.js';
-import { awaits, isCallOf, argumentsOf } from '../editing/calls.js';
+import { awaits, isCallOf, argumentsOf, receiverOf } from '../editing/calls.js';
 import {
   type Edits,
   insertion,
@@ -20,6 +20,7 @@ import type { Part } from '../editing/proposal.js';
 import { statementOf, siblingsOf } from '../editing/statements.js';
 import { literal } from '../editing/style.js';
 import type { Tracker } from './tracker.js';
+import { track } from './tracking.js';
 
 export interface Stopping {
   /** What the intake's own code needs. */
@@ -132,6 +133,26 @@ function stopAtStart(intake: Intake, tracker: Tracker): Part {
   return stop && !ts.isClassLike(statement) ? { near: statement, edits: together(edits, added) } : undefined;
 }
 
+/** An AMQP channel cancels a consumer by the tag that `consume()` gives, and does not wait for its handler. */
+function cancelConsumer(call: TS.Node, tracker: Tracker): Part[] {
+  const [channel, [, handler], statement] = [receiverOf(call)?.getText(), argumentsOf(call), statementOf(call)];
+  const awaited = ts.isAwaitExpression(call.parent) ? call.parent : undefined;
+  const result = awaited ?? call;
+  const kept = awaited && ts.isVariableDeclaration(awaited.parent) ? awaited.parent.name.getText() : undefined;
+  if (!handler || !/^[\w.#]+$/.test(channel ?? '') || (!kept && result.parent !== statement)) return [undefined];
+  if (siblingsOf(statement).some((one) => one.getText().includes(`${channel}.cancel(`))) return [];
+  const name = kept ?? freshName('consumer', call);
+  const tag = name.startsWith('{') ? /\bconsumerTag(?:: (\w+))?/.exec(name) : undefined;
+  if (tag === null) return [undefined];
+  const tagOf = tag ? (tag[1] ?? tag[0]) : `${awaited ? name : `(await ${name})`}.consumerTag`;
+  const line = `${tracker.use('onStop', call)}(${awaited ? '' : 'async '}() => ${channel}.cancel(${tagOf}));`;
+  const naming = kept ? [] : [insertion(statement.getStart(), `const ${name} = `)];
+  return [
+    { near: statement, edits: together(naming, insertAfter(statement, [line])) },
+    track({ node: handler, isFunction: true }, tracker),
+  ];
+}
+
 /** The type of a variable for a server, as the top level of its file can say it. */
 function typeOf({ site: { node } }: Intake): string | undefined {
   const isNameable =
@@ -162,6 +183,8 @@ export function stoppingOf(intake: Intake, first: TS.Node, at: TS.Node, tracker:
   const byFlag = (edits: Edits): Stopping => ({ parts: [{ near: node, edits }], statement: abort(first, tracker) });
   if (intake.kind === 'loop') return byFlag(stopLoop(node, tracker));
   if (intake.kind === 'timer' && !isCallOf(node, /setInterval$/)) return byFlag(stopChain(node, tracker));
+  if (!intake.stopCall && isCallOf(node, /\.consume$/))
+    return { parts: cancelConsumer(node, tracker), statement: abort(first, tracker) };
   const stopsAtOnce = startsOwnJobs(intake);
   const place = stopsAtOnce ? first : at;
   const holder = holderOf(intake, place);

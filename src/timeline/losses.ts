@@ -18,9 +18,8 @@ export type Cause =
 
 export type BlamedLoss = Loss & { readonly cause: Cause };
 
-function causeOf(loss: Loss, { stopped }: Verdict, runs: Runs): Cause {
-  const { intake, held, timeline, event, unfinished } = loss;
-  if (event.kind !== 'exit' || (held.isOvertaken && !unfinished.isBackground)) return { kind: 'not-drained' };
+/** The drain that would have saved the work, had the exit not cut it. */
+function cutDrainOf({ intake, held, timeline, event, unfinished }: Loss): Cause | undefined {
   const isPending = ({ begin, end, left }: Wait): boolean =>
     (!end || end.order > event.order) && !(left && timerBehind(left, begin));
   // A drain that nothing of the work holds up would have ended by itself.
@@ -44,7 +43,15 @@ function causeOf(loss: Loss, { stopped }: Verdict, runs: Runs): Cause {
   const othersExit = others && exitOf(timeline, others.begin.listener);
   if (others && !own && !(othersExit?.unfinished && (others.end?.order ?? Infinity) > othersExit.order && !others.left))
     return { kind: 'competing', wait: others };
-  if (own ?? others) return { kind: 'not-awaited', wait: (own ?? others) as Wait };
+  const wait = own ?? others;
+  return wait && { kind: 'not-awaited', wait };
+}
+
+function causeOf(loss: Loss, { stopped }: Verdict, runs: Runs): Cause {
+  const { intake, held, timeline, event, unfinished } = loss;
+  if (event.kind !== 'exit' || (held.isOvertaken && !unfinished.isBackground)) return { kind: 'not-drained' };
+  const cut = cutDrainOf(loss);
+  if (cut) return cut;
   if (stopped === 'no') return { kind: 'not-stopped' };
 
   const drainsSome =

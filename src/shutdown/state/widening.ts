@@ -273,7 +273,7 @@ function widen(cell: Cell, value: Value): Value {
     noteGauge(machine, holder, name);
     return machine.jobs.isBusy;
   } else if (value && isClearedInTime(cell)) {
-    return machine.jobs.isBusy ? value : typeof value === 'number' ? 0 : false;
+    if (!machine.jobs.isBusy) return typeof value === 'number' ? 0 : false;
   } else if (value === false) {
     return isRaisedByStart(cell);
   } else if (isNullish(value)) return widenUnset(cell, value);

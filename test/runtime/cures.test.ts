@@ -1,5 +1,5 @@
 // Whole services that lose work under a real SIGTERM, and no longer do after `--fix-suggestions`.
-import { cp } from 'node:fs/promises';
+import { cp, symlink } from 'node:fs/promises';
 import { describe, it } from 'vitest';
 import { audit, inProject, scratchFolder } from './support/product.js';
 import { stopProgram, UNDER_LOAD } from './support/stop.js';
@@ -20,6 +20,7 @@ describe.concurrent.each(SERVICES)('$folder', ({ folder, paths }) => {
     async ({ expect, onTestFinished }) => {
       const copy = await scratchFolder({ onTestFinished });
       await cp(inProject(`fixtures/cures/${folder}`), copy, { recursive: true });
+      await symlink(inProject('node_modules'), `${copy}/node_modules`);
       const stop = (work: 'clean' | 'stuck') => stopProgram(copy, { work, paths, isSilent: true });
       const finishedIn = ({ output }) => paths.filter((path) => output.includes(`finished ${path}`));
 

@@ -121,9 +121,9 @@ export class Analyser {
 
   #noteChange(file: string): void {
     this.#asked.delete(file);
-    if (!isSource(file) || /ecosystem|pm2/.test(file)) this.#startAfresh();
-    else if (this.#project.update(file)) this.#knowledge.clear();
-    else for (const { processes } of this.#knowledge.values()) processes.forget(file);
+    if (!isSource(file) || /ecosystem|pm2/.test(file)) return this.#startAfresh();
+    const isRewired = this.#project.update(file);
+    for (const { processes } of this.#knowledge.values()) processes.forget(file, isRewired);
   }
 
   #startAfresh(): void {

@@ -219,9 +219,19 @@ export class Processes {
     return process;
   }
 
-  /** Forgets what is keyed by a place in a file that has changed, and every failure to reach a handler. */
-  forget(file: string): void {
+  /**
+   * Forgets what is keyed by a place in a file that has changed, and every failure to reach a handler.
+   * Where its imports or handlers have changed, a program that passed the file over may now have to read it.
+   */
+  forget(file: string, isRewired: boolean): void {
+    const { importers, repository } = this.project;
+    const mayLoad = ({ entry }: Process): boolean =>
+      [entry, ...(this.#preloads.get(entry) ?? [])].some((root) =>
+        importers.ancestorsOf(file, repository.root).has(root),
+      );
+    const isOutdated = (process: Process | undefined): boolean =>
+      !process || (isRewired && !process.contents.has(file) && (process.isForced || mayLoad(process)));
     for (const [key, known] of this.#known)
-      if (known.includes(undefined) || key.includes(`>${file}:`)) this.#known.delete(key);
+      if (key.includes(`>${file}:`) || known.some(isOutdated)) this.#known.delete(key);
   }
 }

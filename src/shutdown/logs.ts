@@ -36,7 +36,7 @@ function authorOf(site: Site, message: string): Site {
 }
 
 /** Whether a message is given any value besides an error, a signal's name or a time. */
-function givesDetails(call: TS.Node): boolean {
+const givesDetails = memoise((call: TS.Node): boolean => {
   const isValue = (node: TS.Node): boolean =>
     ts.isIdentifier(node) && !(ts.isPropertyAssignment(node.parent) && node.parent.name === node);
   const isPlain = (node: TS.Node): boolean =>
@@ -45,7 +45,7 @@ function givesDetails(call: TS.Node): boolean {
     ? call.arguments.flatMap((argument) => descendants(argument, (node) => !isPlain(node)))
     : [];
   return values.some((node) => isValue(node) && !isPlain(node) && !isPlain(node.parent));
-}
+});
 
 /** Records a message of the shutdown. */
 export function noteLog(machine: Machine, args: readonly Value[]): Value {

@@ -27,6 +27,9 @@ export interface Focus {
   readonly ignores: (file: string) => boolean;
 }
 
+/** A file as it is, with an edit, and with a reload laid over that. */
+const RECENT_BUFFERS = 3;
+
 /**
  * The files under one root. Everything that the engine learns from the disk comes through here,
  * so a long-lived process can ask whether any of it has changed.
@@ -44,6 +47,8 @@ export class Repository {
   readonly #contents = new Map<string, Content>();
   readonly #stamps = new Map<string, Stamp>();
   readonly #buffers = new Map<string, Content>();
+  /** A text that comes back is the same object as before, so all that was worked out from it still holds. */
+  readonly #recentBuffers = new Map<string, readonly Content[]>();
   readonly #packages = new Map<string, readonly Package[]>();
   readonly #json = new WeakMap<Content, unknown>();
   readonly #isOwnCode = remember((file: string) => isOwnCode(file.slice(this.root.length + 1)));
@@ -149,8 +154,11 @@ export class Repository {
 
   /** Puts an editor's unsaved text, or a fix's result, in place of the file's. Without text, the disk counts again. */
   setBuffer(file: string, text: string | undefined): void {
-    if (text === undefined) this.#buffers.delete(file);
-    else if (this.#buffers.get(file)?.text !== text) this.#buffers.set(file, contentOf(text));
+    if (text === undefined) return void this.#buffers.delete(file);
+    const recent = this.#recentBuffers.get(file) ?? [];
+    const content = recent.find((one) => one.text === text) ?? contentOf(text);
+    this.#recentBuffers.set(file, [...new Set([content, ...recent])].slice(0, RECENT_BUFFERS));
+    this.#buffers.set(file, content);
   }
 
   /** Forgets the files that have changed on the disk since they were read, and returns them. */

@@ -31,6 +31,7 @@ export class Project {
   readonly importers: Importers;
   readonly #candidates = new Map<string | undefined, readonly string[]>();
   readonly #callers = new Map<TS.Node, Map<string, readonly TS.Node[]>>();
+  readonly #versions = new Map<string, string | undefined>();
   readonly #scans = new Map<Settings, Map<string, Scan>>();
   readonly #registrations = memoise((settings: Settings) =>
     memoise((source: TS.SourceFile) => [...findRegistrations(source, settings), ...this.#listeningImportsIn(source)]),
@@ -75,7 +76,9 @@ export class Project {
   }
 
   versionOf(packageName: string, from: string, isExact = false): string | undefined {
-    return versionOf(this.repository, packageName, from, isExact);
+    const key = `${packageName}\0${from}\0${isExact}`;
+    if (!this.#versions.has(key)) this.#versions.set(key, versionOf(this.repository, packageName, from, isExact));
+    return this.#versions.get(key);
   }
 
   /** Reads a file once, for the text test and for its imports. `fromDisk` spares the reading. */

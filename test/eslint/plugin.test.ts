@@ -89,6 +89,19 @@ describe('in an editor', () => {
     expect(await messagesOf(eslint, 'main.js')).toEqual([]);
   });
 
+  it('sees a handler that comes to a file which start-up had passed over', async () => {
+    const { root, write } = project({
+      'main.js': `import { format } from './text.js';\n${CORRECT}`,
+      'text.js': "import { pad } from './pad.js';\nexport const format = (text) => pad(text);\n",
+      'pad.js': 'export const pad = (text) => ` ${text}`;\n',
+    });
+    const eslint = eslintIn(root);
+    const rulesInPad = async () => (await messagesOf(eslint, 'pad.js')).map(({ ruleId }) => ruleId);
+    expect([await messagesOf(eslint, 'main.js'), await rulesInPad()]).toEqual([[], []]);
+    write('pad.js', "export const pad = (text) => text;\nprocess.on('SIGTERM', () => process.exit(0));\n");
+    expect(await rulesInPad()).toEqual(['drain/no-competing-exit']);
+  });
+
   it('sees an imported file that was made later', async () => {
     const { root, write } = project({ 'main.js': SPLIT['main.js'] });
     const eslint = eslintIn(root);

@@ -1,13 +1,11 @@
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import path from 'node:path';
 
 export interface Cost {
   readonly wallMs: number;
   /** User and system time of all its threads and child processes. */
   readonly cpuMs: number;
-  /** Peak resident memory of its largest process, and of each that it forks. */
+  /** Peak resident memory of its largest process. */
   readonly megabytes: number;
   readonly stdout: string;
 }
@@ -20,28 +18,13 @@ export interface Command {
 
 export const CHECKOUT = path.resolve(import.meta.dirname, '..');
 
-const MAX_LINGER_MS = 30_000;
-
-/** What the forked processes cost, once they have ended. */
-function usagesIn(folder: string): NodeJS.ResourceUsage[] {
-  const read = (): string[] => readdirSync(folder).map((name) => readFileSync(path.join(folder, name), 'utf8'));
-  for (const end = Date.now() + MAX_LINGER_MS; read().includes('') && Date.now() < end;)
-    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);
-  const usages = read().map((text) => JSON.parse(text) as NodeJS.ResourceUsage);
-  rmSync(folder, { recursive: true });
-  return usages;
-}
-
 /** GNU time also sees child processes, and oxlint checks types in one. */
 function runOnce({ args, cwd = CHECKOUT }: Command): Cost {
-  const folder = mkdtempSync(path.join(tmpdir(), 'drain-usage-'));
   const start = performance.now();
   const { error, status, stdout, stderr } = spawnSync('time', ['-f', '\n%U %S %M', process.execPath, ...args], {
     cwd,
     env: {
       ...process.env,
-      USAGE_FOLDER: folder,
-      NODE_OPTIONS: `--require ${JSON.stringify(path.join(CHECKOUT, 'bench/report-usage.cjs'))}`,
       PATH: [path.join(CHECKOUT, 'node_modules/.bin'), process.env.PATH].join(path.delimiter),
     },
     encoding: 'utf8',
@@ -52,12 +35,7 @@ function runOnce({ args, cwd = CHECKOUT }: Command): Cost {
   // Status 1 means findings, but Node also gives it for a crash, which prints no report.
   if (status !== 0 && (status !== 1 || stdout === '')) throw new Error(`node ${args.join(' ')} failed:\n${stderr}`);
   const [user, system, kilobytes] = stderr.trim().split(/\s/).slice(-3).map(Number);
-  const forks = usagesIn(folder);
-  const cpuMs = forks.reduce(
-    (sum, fork) => sum + (fork.userCPUTime + fork.systemCPUTime) / 1000,
-    (user + system) * 1000,
-  );
-  return { wallMs, cpuMs, megabytes: forks.reduce((sum, { maxRSS }) => sum + maxRSS, kilobytes) / 1024, stdout };
+  return { wallMs, cpuMs: (user + system) * 1000, megabytes: kilobytes / 1024, stdout };
 }
 
 export function median(values: readonly number[]): number {

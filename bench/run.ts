@@ -96,12 +96,12 @@ const ON_GENERATED: Record<string, () => void> = {
     const commands = {
       'loading ts-morph': { args: ['--eval', 'require("ts-morph")'] },
       'drain-audit': auditOf(generated({ services: 1, features: 10, handlers: 1 })),
-      'with no shutdown code': auditOf(generated({ services: 1, features: 10, handlers: 0 })),
+      'with no service': auditOf(generated({ services: 0, features: 0, handlers: 0 })),
     };
     compare('Small service (target: 1.6x)', commands, runs * 3);
-    const { cwd, args } = commands['with no shutdown code'];
+    const { cwd, args } = commands['with no service'];
     const [{ stdout }] = measure([{ cwd, args: ['--import', own('bench/list-modules.js'), ...args] }], 1);
-    console.log(`  with no shutdown code, ts-morph is ${stdout.includes('ts-morph') ? 'LOADED' : 'not loaded'}`);
+    console.log(`  with no service, ts-morph is ${stdout.includes('ts-morph') ? 'LOADED' : 'not loaded'}`);
   },
   fix() {
     // Once each, since a second run would find nothing left to fix.

@@ -19,20 +19,13 @@ const shared = {
 };
 
 await Promise.all([
-  build({
-    ...shared,
-    entryPoints: { plugin: 'src/eslint/plugin.ts', worker: 'src/eslint/worker.ts' },
-    format: 'esm',
-    splitting: true,
-  }),
-  build({ ...shared, entryPoints: { cli: 'src/audit/cli.ts' }, format: 'esm' }),
+  build({ ...shared, entryPoints: { plugin: 'src/eslint/plugin.ts', cli: 'src/audit/cli.ts' }, format: 'esm' }),
   // Node starts one CommonJS file sooner than the same code as ES modules. It also requires libraries that are ES modules,
   // which every Node in `engines` can do.
   build({
     ...shared,
     entryPoints: {
       main: 'src/audit/main.ts',
-      helper: 'src/eslint/helper.ts',
       'scan-thread': 'src/startup/scan-thread.ts',
     },
     format: 'cjs',

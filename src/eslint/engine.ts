@@ -1,4 +1,4 @@
-/** Keeps an engine for each repository between files and edits. What goes in and out is plain data, fit for another process. */
+/** Keeps an engine for each repository between files and edits. */
 import { RULES } from '../../rules/index.js';
 import type { Options, Rule } from '../../rules/rule.js';
 import { Analyser } from '../analysis/analyser.js';
@@ -226,22 +226,4 @@ export function openFactsIn(setup: Setup, file: string): unknown[] {
   const projects = projectsFor(setup, false);
   const { handlers, gaps } = analyse(engineFor(projects.ofFile(file).root, setup), file, projects);
   return [...handlers().map(({ worstCaseMs }) => worstCaseMs), ...gaps.map(({ reason }) => reason)];
-}
-
-/** Analyses the repository's files one a step, from `start` on, so that later questions find their answers ready. */
-export function* lookAhead(setup: Setup, start: string): Generator<void> {
-  const projects = projectsFor(setup, true);
-  const { root } = projects.ofFile(start);
-  const engine = engineFor(root, setup);
-  const files = engine.repository.ownSourcesIn(root);
-  try {
-    for (const file of [...files.filter((one) => one >= start), ...files.filter((one) => one < start)]) {
-      if (!engine.analyser.mayHoldHandler(file, projects.ofFile(file).config.settings)) continue;
-      analyse(engine, file, projects);
-      yield;
-    }
-  } catch {
-    // The same error is met again, and reported, if ESLint comes to that file.
-    engines.delete(keyOf(root, setup));
-  }
 }

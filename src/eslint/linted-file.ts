@@ -41,7 +41,7 @@ function examine(context: RuleContext): LintedFile | undefined {
   noteWorkingDirectory(context.cwd);
   const setup = { cwd: context.cwd, written: writtenIn(context.settings['drain'] ?? {}) };
   const { root, config } = projectsFor(setup, !goesStraightOn(file)).ofFile(file);
-  noteFile(setup, file, root);
+  noteFile(file, root);
   const { text } = context.sourceCode;
   const mayMatter =
     mayHoldHandler(text, config.settings) || mayHoldFault(text) || mayBeProgram(file.slice(root.length + 1), text);

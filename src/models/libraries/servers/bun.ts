@@ -13,7 +13,8 @@ export const bun: Library = {
   category: 'server',
   packages: ['bun'],
   describes: 'commit 00036dc',
-  summary: '`stop()` returns a promise of the drain, with no bound; `stop(true)` cuts requests and WebSockets.',
+  summary:
+    '`stop()` returns a promise of the drain, with no bound; `stop(true)` cuts requests and WebSockets. A default export with `fetch` is served too.',
   exports: bunMembers,
   command: {
     name: 'export default',

@@ -13,11 +13,13 @@ export const awaitBackgroundWork: Check = {
       'The process exits while work that {{intake}} has already accepted may still be at {{work}}, so a deploy loses it. Track that work, and wait for it after the drain.',
     backlog:
       'When work of {{intake}} piles up, the process exits with some of it still at {{work}}, so a deploy under load loses it. Go on draining until nothing is queued or running.',
+    retry:
+      'When a call fails in work of {{intake}}, the process exits with its retry still at {{work}}, so a deploy loses it. Track the work until its last attempt, and wait for that.',
   },
   inShutdown(shutdown) {
     const faults = lossesOf(shutdown, 'background').map(({ intake, held, event, unfinished }): Fault => {
       const { site } = event;
-      const ofAnswered = held.isBurst ? 'backlog' : 'afterAnswer';
+      const ofAnswered = held.arisesIn ?? 'afterAnswer';
       const data = { intake: quote(intake.site, site), work: quote(unfinished.at ?? intake.site, site) };
       return { messageId: startsOwnJobs(intake) ? 'job' : ofAnswered, data, site, intake, event };
     });

@@ -133,7 +133,7 @@ export const drainEverything: Remedy = {
     const needs = needsOf(shutdown, fault);
     const begun = withBegun(needs, fault);
     const plans = begun.closing ? [begun, needs] : [begun];
-    const isSure = !['tooSoon', 'stillRunning'].includes(fault.messageId);
+    const isSure = !['tooSoon', 'stillRunning', 'backlog', 'retry'].includes(fault.messageId);
     // A wait for all the work would surprise the reader of a helper in another file.
     const homes = [first?.anchor, fault.site.node].map((node) => node?.getSourceFile());
     const isAway = ({ anchor }: Place): number => Number(!homes.includes(anchor.getSourceFile()));

@@ -17,6 +17,7 @@ import { burstOf } from './bursts.js';
 import { crowd, finishOtherWork, follow, overtake, pauseBeside, withLoopsAsleep, type Stop } from './following.js';
 import { hold, idleWaitOf, isHarm, sitOut, stickNewWaits } from './holding.js';
 import { isHousekeepingCall, isPartOfJob, purposeOfJob, purposeOfServer, type Purpose } from './housekeeping.js';
+import { failuresOf, lostRetriesOf, type Failure } from './retries.js';
 
 /** What one signal does to the work of a process. */
 export interface Accounting {
@@ -57,6 +58,8 @@ class Inquiry {
   readonly #tried = new Set<string>();
   /** The calls that add to a list which a burst has filled. */
   readonly #filled = new Set<TS.Node | undefined>();
+  /** By the code that catches it. */
+  readonly #failures = new Map<TS.Node, Failure>();
   #stepLimit: number;
   #purpose: Purpose;
   #hasHeld = false;
@@ -120,9 +123,23 @@ class Inquiry {
     for (const site of sites) {
       if (this.#filled.has(site?.node) || this.#filled.size >= MAX_BURSTS || this.#hasLoss) continue;
       this.#filled.add(site?.node);
-      const losses = burstOf(machine, piece, site, begin, bases);
-      for (const [index, loss] of losses.entries()) if (loss) this.#add(accountings[index] as Accounting, loss);
+      this.#addEach(burstOf(machine, piece, site, begin, bases));
     }
+  }
+
+  /** A drain that suits work whose calls succeed may not wait for a retry. A loop or timer tries again in any case. */
+  failCalls(): void {
+    const { machine, intake, accountings } = this;
+    const bases = accountings.map(({ base }) => base);
+    const stepLimit = machine.allowance.steps + LIMITS.retrySteps;
+    if (startsOwnJobs(intake) || bases.length === 0) return;
+    for (const failure of this.#failures.values())
+      if (!this.#hasLoss && machine.allowance.steps < stepLimit)
+        this.#addEach(lostRetriesOf(machine, intake, failure, bases));
+  }
+
+  #addEach(losses: readonly (HeldWork | undefined)[]): void {
+    for (const [index, loss] of losses.entries()) if (loss) this.#add(this.accountings[index] as Accounting, loss);
   }
 
   #noteLeftOut(sources: readonly Source[]): void {
@@ -166,6 +183,8 @@ class Inquiry {
         (task) => this.#rest(task),
       );
       this.#hasCalls ||= course.calls.length > 0 || piece.isPartlyUnseen;
+      for (const failure of failuresOf(piece, course, begin))
+        if (!this.#failures.has(failure.catcher)) this.#failures.set(failure.catcher, failure);
     });
     if (piece.isPartlyUnseen) intake.isWorkSeen = false;
     return piece;
@@ -268,6 +287,7 @@ export function accountForWork(
     const inquiry = new Inquiry(machine, intake, accountings);
     return { intake, inquiry, ...inquiry.run() };
   });
+  for (const { inquiry } of results) if (machine.allowance.steps <= stepLimit) inquiry.failCalls();
   const left = ranked.slice(results.length).filter(({ site }) => !checked.has(keyOf(site, 2)));
   if (left[0] && accountings.length > 0)
     machine.gap(

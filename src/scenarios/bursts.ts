@@ -12,7 +12,7 @@ import { endOf } from '../timeline/verdicts.js';
 import type { HeldWork } from '../timeline/work.js';
 import { finishOtherWork, MAX_STEPS, take } from './following.js';
 import { isHousekeepingCall } from './housekeeping.js';
-import { play } from './play.js';
+import { leavingNoGap, play } from './play.js';
 
 /** A shutdown that takes from the list more often than this is working it off, further than its loops are followed. */
 const FEW = 2;
@@ -35,16 +35,23 @@ function admit(machine: Machine, burst: Piece, begin: Source['begin']): number {
   return burst.calls.slice(callsBefore).filter((call) => !isHousekeepingCall(call)).length;
 }
 
-/** The run counts only if it loses work, so it leaves no gap. */
 function lossAt(machine: Machine, burst: Piece, backlog: Backlog, base: Scenario): HeldWork | undefined {
-  const [gaps, takesBefore] = [new Set(machine.gaps.keys()), backlog.takes];
+  const takesBefore = backlog.takes;
   let takes = 0;
-  const late = play(machine, { ...base, workEndsAt: 0 }, () => (takes = backlog.takes - takesBefore));
-  const added = [...machine.gaps.keys()].filter((key) => !gaps.has(key));
-  for (const key of added) machine.gaps.delete(key);
-  if (added.length > 0 || takes > FEW || late.forced || !endOf(late)?.unfinished) return undefined;
+  const late = leavingNoGap(machine, () =>
+    play(machine, { ...base, workEndsAt: 0 }, () => (takes = backlog.takes - takesBefore)),
+  );
+  if (!late || takes > FEW || late.forced || !endOf(late)?.unfinished) return undefined;
   const { isPartlyUnseen } = burst;
-  return { at: backlog.site, isCall: false, stuck: late, late, skipped: undefined, isPartlyUnseen, isBurst: true };
+  return {
+    at: backlog.site,
+    isCall: false,
+    stuck: late,
+    late,
+    skipped: undefined,
+    isPartlyUnseen,
+    arisesIn: 'backlog',
+  };
 }
 
 /** `single` is one piece that has been followed alone, and may have added to a list at `site`. Gives the loss of each scenario. */

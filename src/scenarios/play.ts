@@ -279,3 +279,12 @@ export function untouchedBySignal(machine: Machine, promises: readonly PromiseOb
     return pending;
   }, promises);
 }
+
+/** For a run that counts only if it loses work. Undefined where it met something unseen, which then leaves no gap. */
+export function leavingNoGap<Result>(machine: Machine, run: () => Result): Result | undefined {
+  const known = new Set(machine.gaps.keys());
+  const result = run();
+  const added = [...machine.gaps.keys()].filter((key) => !known.has(key));
+  for (const key of added) machine.gaps.delete(key);
+  return added.length > 0 ? undefined : result;
+}

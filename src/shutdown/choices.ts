@@ -13,7 +13,11 @@ export type Path = ReadonlyMap<TS.Node, number>;
 export class Choices {
   readonly #forks = new Map<TS.Node, Fork>();
 
-  constructor(readonly path: Path = new Map()) {}
+  /** `failingCall` is the number of the outside call that fails, from 0. */
+  constructor(
+    readonly path: Path = new Map(),
+    readonly failingCall?: number,
+  ) {}
 
   get forks(): readonly Fork[] {
     return [...this.#forks.values()];

@@ -20,6 +20,8 @@ export const LIMITS = {
   /** Requests or messages that come at once, where each adds to a list, and their evaluation steps. */
   burst: 130,
   burstSteps: 20_000,
+  /** Evaluation steps for trying one intake's work with a call that fails. */
+  retrySteps: 12_000,
   /** Evaluation steps for all the intakes of a process. */
   accountSteps: 500_000,
   /** Evaluation steps of a program's other configurations, after which no further one is rehearsed. */

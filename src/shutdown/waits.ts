@@ -68,7 +68,9 @@ export function outsideCall(machine: Machine, value: Value, site = machine.site,
   const promise = newPromise(machine);
   const activity = machine.run?.activityOf(machine.notes.job);
   if (activity) activity.didWork = true;
-  machine.jobs.soon(() => settle(machine, promise, value), { kind: 'call', site, text });
+  const piece = machine.jobs.runningPiece;
+  const ending = piece && piece.choices.failingCall === piece.calls.length ? throwing(new Unknown()) : value;
+  machine.jobs.soon(() => settle(machine, promise, ending), { kind: 'call', site, text });
   return asStep(machine, promise, site);
 }
 

@@ -17,8 +17,8 @@ export interface HeldWork {
   readonly skipped: Site | undefined;
   /** A later piece of the same intake's work has come and gone meanwhile. */
   readonly isOvertaken?: boolean;
-  /** It stands for many pieces that came at once. */
-  readonly isBurst?: boolean;
+  /** It stands for many pieces that came at once, or one of its calls has failed. */
+  readonly arisesIn?: 'backlog' | 'retry';
   /** Some of the code that the work runs could not be followed. */
   readonly isPartlyUnseen: boolean;
 }

@@ -7,18 +7,22 @@ import { audit, scratchFolder } from './support/product.js';
 import { stopProgram, UNDER_LOAD } from './support/stop.js';
 
 describe.concurrent('under load', () => {
-  it.for(Object.entries(LOADED))('%s', UNDER_LOAD, async ([, { loses, body }], { expect, onTestFinished }) => {
-    const dir = await scratchFolder({ onTestFinished });
-    await writeFile(join(dir, 'main.mjs'), loadedService(body));
+  it.for(Object.entries(LOADED))(
+    '%s',
+    UNDER_LOAD,
+    async ([, { loses, body, failingCalls }], { expect, onTestFinished }) => {
+      const dir = await scratchFolder({ onTestFinished });
+      await writeFile(join(dir, 'main.mjs'), loadedService(body));
 
-    const { wholeOutput } = await stopProgram(dir, { work: 'clean', client: 'burst' });
-    const count = (line: string) => wholeOutput.split('\n').filter((one) => one === line).length;
-    expect(count('sent') < count('accepted'), wholeOutput).toBe(loses);
+      const { wholeOutput } = await stopProgram(dir, { work: 'clean', client: 'burst', failingCalls });
+      const count = (line: string) => wholeOutput.split('\n').filter((one) => one === line).length;
+      expect(count('sent') < count('accepted'), wholeOutput).toBe(loses);
 
-    const { findings, gaps } = await audit(dir, '--preset', 'recommended');
-    expect({ rules: findings.map(({ rule }) => rule), gaps }).toEqual({
-      rules: loses ? ['await-background-work'] : [],
-      gaps: [],
-    });
-  });
+      const { findings, gaps } = await audit(dir, '--preset', 'recommended');
+      expect({ rules: findings.map(({ rule }) => rule), gaps }).toEqual({
+        rules: loses ? ['await-background-work'] : [],
+        gaps: [],
+      });
+    },
+  );
 });

@@ -94,7 +94,60 @@ const PERIODIC = `let flushing;
 const timer = setInterval(() => { flushing = flush(); }, 60_000);
 const settle = () => { clearInterval(timer); return flushing; };`;
 
-export const LOADED: Record<string, { loses: boolean; body: string }> = {
+const TRACKED = `const running = new Set();
+function track(work) {
+  const job = work.finally(() => running.delete(job));
+  running.add(job);
+}
+async function settle() { while (running.size > 0) await Promise.allSettled([...running]); }`;
+
+const RETRY_LIST = `const failed = [];
+const accept = (item) => track(send([item]).catch(() => failed.push(item)));
+const resend = () => Promise.all(failed.splice(0).map((item) => send([item]).catch(console.error)));
+const timer = setInterval(() => track(resend()), 60_000);`;
+
+/** Each is sound for as long as no call fails. */
+const RETRYING = {
+  'a retry on a timer that nothing tracks': {
+    loses: true,
+    body: `function accept(item) { track(send([item]).catch(() => { setTimeout(() => accept(item), 1500); })); }
+const drain = settle;`,
+  },
+  'a retry that is part of the tracked work': {
+    loses: false,
+    body: `async function deliver(item) {
+  try { await send([item]); } catch { await sleep(200); await deliver(item); }
+}
+const accept = (item) => track(deliver(item));
+const drain = settle;`,
+  },
+  'calls side by side, of which one fails and none is made again': {
+    loses: false,
+    body: `const note = () => fetch(process.env.UPSTREAM_URL, { method: 'POST' });
+async function deliver() {
+  try { await Promise.all([note(), note()]); } catch (error) { console.error(error); }
+  console.log('sent');
+}
+const accept = () => track(deliver());
+const drain = settle;`,
+  },
+  'a list of failed items that only a timer sends again': {
+    loses: true,
+    body: `${RETRY_LIST}\nasync function drain() { clearInterval(timer); await settle(); }`,
+  },
+  'a list of failed items that the shutdown sends again': {
+    loses: false,
+    body: `${RETRY_LIST}\nasync function drain() { clearInterval(timer); await settle(); await resend(); }`,
+  },
+};
+
+export const LOADED: Record<string, { loses: boolean; body: string; failingCalls?: number }> = {
+  ...Object.fromEntries(
+    Object.entries(RETRYING).map(([name, { loses, body }]) => [
+      name,
+      { loses, body: `${TRACKED}\n${body}`, failingCalls: 7 },
+    ]),
+  ),
   ...Object.fromEntries(
     Object.entries(KEPT).flatMap(([name, kept]) => [
       [`${name}, with no last flush`, { loses: true, body: `${kept}\n${PERIODIC}\nconst drain = settle;` }],

@@ -33,6 +33,8 @@ export interface Scenario {
   readonly paths?: readonly string[];
   /** Calls to it end well after the others. */
   readonly slowPath?: string;
+  /** So many calls fail before the upstream takes any. */
+  readonly failingCalls?: number;
   readonly env?: Readonly<Record<string, string>>;
 }
 
@@ -78,7 +80,7 @@ function launch(dir: string, env: Record<string, string>) {
 }
 
 export async function stopProgram(dir: string, scenario: Scenario): Promise<Stop> {
-  const upstream = await startUpstream(scenario.slowPath);
+  const upstream = await startUpstream(scenario.slowPath, scenario.failingCalls);
   const { child, printed, output, closed } = launch(dir, {
     ...scenario.env,
     UPSTREAM_URL: upstream.url,

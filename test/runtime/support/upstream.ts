@@ -10,7 +10,7 @@ const SLOW_MS = 900;
  * The service that every program's work calls. It holds each call until `answer()`, so the test, not the scheduler,
  * decides that work is in flight at the signal and whether it ever finishes.
  */
-export async function startUpstream(slowPath?: string) {
+export async function startUpstream(slowPath?: string, failingCalls = 0) {
   const held: ServerResponse[] = [];
   let answering = false;
   let calls = 0;
@@ -21,7 +21,8 @@ export async function startUpstream(slowPath?: string) {
     );
   const server = createServer((_request, response) => {
     calls++;
-    if (answering) reply(response);
+    if (calls <= failingCalls) response.destroy();
+    else if (answering) reply(response);
     else held.push(response);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');

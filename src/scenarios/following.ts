@@ -167,7 +167,7 @@ export function follow(
     journal.undoTo(mark);
     if (!wait) return course;
     if (holdsBack(wait, course) || (isCandidate && (piece.isInHand || course.calls.length === 0)))
-      piece.noteWorkTimer(wait);
+      piece.noteWorkTimer(wait, course.calls[piece.calls.length]);
     if (wait.kind === 'response' ? piece.isInHand : piece.isWork(wait))
       visit({ task, site: wait.kind === 'response' ? undefined : wait.site, course });
     if (wait.isAwaited && isPause(wait, piece.intake)) rest(task);

@@ -19,6 +19,11 @@ const periodic = (state, route, tick, exit = 'process.exit(0);') =>
     ${exit}`,
   );
 
+const SQLITE = `import Database from 'better-sqlite3';
+const db = new Database('orders.db');
+const insertAll = db.transaction((rows) => { for (const row of rows) db.prepare('insert into orders values (?)').run(row); });
+const rows = [];`;
+
 /** A loop whose turn runs `turn`, and a shutdown that waits for the loop and then for `last`. */
 const polling = (turn, exit = 'process.exit(0);') =>
   onStop(
@@ -81,6 +86,20 @@ testRule('await-background-work', [
       `const lane = request.url.length % 2; lanes[lane] = lanes[lane].then(() => call('/orders'));`,
       '',
       'await Promise.all(lanes); process.exit(0);',
+    ),
+  ),
+  reports(
+    'rows that only a timer writes to SQLite',
+    'afterAnswer',
+    periodic(SQLITE, 'rows.push(request.url);', 'insertAll(rows.splice(0));', EXIT),
+  ),
+  silent(
+    'rows that the shutdown writes to SQLite too',
+    periodic(
+      SQLITE,
+      'rows.push(request.url);',
+      'insertAll(rows.splice(0));',
+      'insertAll.immediate(rows); process.exit(0);',
     ),
   ),
   reports('a loop that keeps only its last job', 'job', polling(`last = call('/jobs/run', job);`, EXIT)),

@@ -22,12 +22,15 @@ function call({ machine, args }: Invocation): Value {
 function write(invocation: Invocation, isSync: boolean): Value {
   const { machine, args } = invocation;
   const run = machine.shutdownRun;
+  const isOutput = args[0] === 1 || args[0] === 2;
+  if (!isOutput && (isSync || !run)) machine.jobs.piece?.noteStored();
   if (!run || typeof args[0] === 'number' || machine.notes.atExit) return call(invocation);
   if (isSync) return void run.note({ kind: 'write' });
   const promise = newPromise(machine);
   const callback = args.at(-1);
   later(machine, machine.eventLoop.now + WRITE_MS, promise, () => {
     run.note({ kind: 'write' });
+    machine.jobs.piece?.noteStored();
     settle(machine, promise, undefined);
     if (callback instanceof Callable) runCallback(machine, callback, [null]);
   });

@@ -234,6 +234,8 @@ export type Step =
   | { readonly close: Ref; readonly instant?: boolean }
   /** Waits, with no bound, for buffered data to be sent. */
   | { readonly flush: Ref }
+  /** Writes to a local database, with no wait. */
+  | { readonly store: Ref }
   /** Waits for a promise of the project's. */
   | { readonly await: Ref }
   /** Waits until the object emits that event. */

@@ -20,7 +20,8 @@ export function libraryModule(machine: Machine, specifier: string): Value {
   const layers = main && 'object' in main ? layersOf(library, main.object) : [];
   const members = main && !('object' in main) ? { ...named, '()': main } : named;
   const { thing } = new LibraryObject(machine, [{ library, kind: { members } }, ...layers]);
-  thing.slots.set('default', thing);
+  // A compiler's helper for `import *` would otherwise copy members, which cannot be listed.
+  thing.slots.set('default', thing).set('__esModule', true);
   return thing;
 }
 

@@ -99,6 +99,7 @@ function actOn(frame: StepFrame, step: Step, object: LibraryObject): Outcome<unk
     return machine.intakes.isDrained(object.intake) || waitFor(frame, { kind: 'drain', intake: object.intake });
   if ('close' in step) return close(frame, object, step.instant ?? false);
   if ('flush' in step) return waitFor(frame, { kind: 'flush' });
+  if ('store' in step) return machine.jobs.piece?.noteStored();
   return actOnIntake(frame, step, object);
 }
 

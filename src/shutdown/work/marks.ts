@@ -52,6 +52,11 @@ export class Marks {
     return [...new Set(this.all.flatMap(({ calls }) => calls))];
   }
 
+  /** Whether the piece has put a value in a variable or field that outlives it. */
+  hold(value: unknown): boolean {
+    return this.all.some(({ holder, name }) => name !== '' && holder.slots.get(name) === value);
+  }
+
   areAmong(cells: Cells): boolean {
     return this.all.some(({ holder, name }) => cells.has(holder, name));
   }

@@ -14,7 +14,7 @@ import {
 import { ts, type TS } from '../../source/compiler.js';
 import { siteAt, type Site } from '../../source/site.js';
 import type { Intake, Resource, Wait } from '../../timeline/timeline.js';
-import type { Unfinished } from '../../timeline/work.js';
+import { startsOwnJobs, type Unfinished } from '../../timeline/work.js';
 import type { Choices } from '../choices.js';
 import { looksAt, type Backlog } from './backlog.js';
 import type { Job } from './jobs.js';
@@ -30,6 +30,8 @@ export interface WorkWait {
   readonly isEvent?: boolean;
   /** For a call: the pool or client that it goes through. */
   readonly resource?: Resource;
+  /** For a call: the shutdown makes it. */
+  readonly isShutdowns?: boolean;
   /** For a timer: its delay, which orders it among the others. */
   readonly delayMs?: number;
   /** For a timer: whether it keeps the process alive. */
@@ -92,8 +94,8 @@ export class Piece {
   readonly isRefused: boolean = false;
   readonly hasStoredUnknown: boolean = false;
   readonly marks: Marks;
-  /** The timers whose passing is part of the work. Any other is a pause or a time limit. */
-  readonly #workTimers = new Set<TS.Node>();
+  /** The timers whose passing is part of the work, each with the call that it puts off. Any other is a pause or a time limit. */
+  readonly #workTimers = new Map<TS.Node, WorkWait | undefined>();
   /** The collections from which other work is seen to send on what this work adds. */
   readonly #consumed = new Set<TS.Node>();
   readonly #fillings = new Map<TS.Node, Site>();
@@ -161,7 +163,7 @@ export class Piece {
 
   /** What would be lost if the process ended now. */
   get unfinished(): Unfinished | undefined {
-    const wait = this.tasks.find((task) => task.wait && this.isWork(task.wait))?.wait;
+    const wait = this.tasks.find((task) => task.wait && this.isWork(task.wait) && !this.#isForestalled(task))?.wait;
     if (this.isInHand) return { at: wait?.site, isBackground: false };
     const isUnsent = (one: Queued): boolean =>
       this.#consumed.has(one.site.node) && (this.waiting.includes(one) || one.takenAfter === this.calls.length);
@@ -214,12 +216,19 @@ export class Piece {
   }
 
   noteCall(call: WorkWait): WorkWait {
-    const through = { ...call, resource: this.lastUsed };
+    const through = { ...call, resource: this.lastUsed, isShutdowns: this.machine.isShuttingDown };
     if (!this.isRunning) for (const { collection, looks } of this.waiting) if (looks > 0) this.#noteTaken(collection);
     this.#append('calls', through);
     this.marks.noteCall(through);
     this.#set('lastUsed', undefined);
     return through;
+  }
+
+  /** Any code has written to a local file or database. That takes no wait, so it counts only as the end of what was put off. */
+  noteStored(): void {
+    const { isShuttingDown, notes, site } = this.machine;
+    const isInTurn = startsOwnJobs(this.intake) && notes.job === this.jobs[0];
+    if (isShuttingDown || (this.isRunning && !this.isInHand && !isInTurn)) this.noteCall({ kind: 'call', site });
   }
 
   noteQueue(queue: Intake): void {
@@ -243,8 +252,8 @@ export class Piece {
     this.#isPartlyUnseen = true;
   }
 
-  noteWorkTimer({ site }: WorkWait): void {
-    this.#workTimers.add(site.node);
+  noteWorkTimer({ site }: WorkWait, putsOff: WorkWait | undefined): void {
+    this.#workTimers.set(site.node, putsOff);
   }
 
   /** Everything that it has queued and that has since been sent on would be lost if it stayed in the queue. */
@@ -305,6 +314,14 @@ export class Piece {
     if (!(collection instanceof List)) return;
     this.#fillings.set(site.node, site);
     this.backlog?.noteFilling(collection);
+  }
+
+  /** One timer that all work shares puts off a call for all of it, which the shutdown may make in its place. */
+  #isForestalled({ wait, owner }: Scheduled): boolean {
+    const putOff = wait && this.#workTimers.get(wait.site.node);
+    const isMade = ({ site, text, isShutdowns }: WorkWait): boolean =>
+      isShutdowns === true && site.node === putOff?.site.node && (text ?? putOff.text) === putOff.text;
+    return this.calls.some(isMade) && this.marks.hold(owner);
   }
 
   #noteTaken(collection: List | Table): void {

@@ -141,6 +141,20 @@ const drain = settle;`,
   },
 };
 
+const SAVED = `import { appendFileSync } from 'node:fs';
+const buffer = [];
+function save() {
+  const items = buffer.splice(0);
+  if (items.length > 0) appendFileSync('orders.log', items.join());
+  for (const item of items) console.log('sent');
+}`;
+const SAVED_LATER = {
+  'by an interval': `${SAVED}\nsetInterval(save, 60_000);\nconst accept = (item) => buffer.push(item);`,
+  'once requests pause': `${SAVED}
+let timer;
+function accept(item) { buffer.push(item); clearTimeout(timer); timer = setTimeout(save, 2000); }`,
+};
+
 export const LOADED: Record<string, { loses: boolean; body: string; failingCalls?: number }> = {
   ...Object.fromEntries(
     Object.entries(RETRYING).map(([name, { loses, body }]) => [
@@ -157,6 +171,24 @@ export const LOADED: Record<string, { loses: boolean; body: string; failingCalls
       ],
     ]),
   ),
+  ...Object.fromEntries(
+    Object.entries(SAVED_LATER).flatMap(([name, saved]) => [
+      [`a file that is written ${name}, and not at the end`, { loses: true, body: `${saved}\nfunction drain() {}` }],
+      [`a file that is written ${name}, and at the end`, { loses: false, body: `${saved}\nconst drain = save;` }],
+      [
+        `a file that is written ${name}, and on 'exit'`,
+        { loses: false, body: `${saved}\nprocess.on('exit', save);\nfunction drain() {}` },
+      ],
+    ]),
+  ),
+  'a buffer that a timer sends, and the shutdown writes to a file': {
+    loses: false,
+    body: `${SAVED}
+let sending;
+const timer = setInterval(() => { sending = send(buffer.splice(0)); }, 60_000);
+const accept = (item) => buffer.push(item);
+async function drain() { clearInterval(timer); await sending; save(); }`,
+  },
   'a buffer that the shutdown sends without emptying it': {
     loses: false,
     body: `${BATCHES}\nasync function drain() { clearInterval(timer); await flushing; if (buffer.length > 0) await send(buffer); }`,

@@ -1,5 +1,7 @@
-import type { Library } from '../library.js';
+import type { Call, Library } from '../library.js';
 import { aliases, CLOSES_AT_ONCE, each, READS } from '../phrases.js';
+
+const WRITES: Call = { ...READS, steps: [{ store: 'this' }] };
 
 export const sqlite: Library = {
   name: 'better-sqlite3, node:sqlite and bun:sqlite',
@@ -13,11 +15,20 @@ export const sqlite: Library = {
       role: 'resource',
       members: {
         close: CLOSES_AT_ONCE,
-        ...each(['exec', 'run', 'pragma'], READS),
+        ...each(['exec', 'run'], WRITES),
+        pragma: READS,
+        transaction: {
+          steps: ['deferred', 'immediate', 'exclusive'].map((text) => ({
+            assign: 'arg:0',
+            key: { text },
+            value: 'arg:0',
+          })),
+          returns: 'arg:0',
+        },
         ...each(['prepare', 'query'], { makes: 'Statement' }),
       },
     },
     ...aliases('Database', ['DatabaseSync']),
-    Statement: { members: each(['run', 'get', 'all'], READS) },
+    Statement: { members: { run: WRITES, ...each(['get', 'all'], READS) } },
   },
 };

@@ -231,4 +231,8 @@ export const GUESSES = {
   storesData: { words: '^save ^persist ^insert ^upsert ^update ^put ^commit ^bulk-write', errs: 'loud' },
   /** An outside call that only reads. */
   readsOnly: { words: '^get ^find ^list ^read ^load ^fetch ^count ^select ^hgetall ^mget', errs: 'loud' },
+  /** An event by which a client brings work. Others tell of its own state. */
+  bringsWork: { words: 'message pmessage smessage notification', errs: 'loud' },
+  /** A call that gives a function each message of a channel. */
+  joinsChannel: { words: 'subscribe$ ^psubscribe$ ^ssubscribe$', errs: 'loud' },
 } as const satisfies Record<string, Guess>;

@@ -47,6 +47,7 @@ import { goesOnToIntake, leadsToHandler } from './phases/pruning.js';
 import { addsSubcommand, runsSubcommand } from './subcommands.js';
 import { notePackageCall, whyUnseen } from './unknown-packages.js';
 import { cutDrains, noteKill, outsideWait, type WaitFacts } from './waits.js';
+import { noteFeed } from './work/feeds.js';
 import { handToUnseen, unknownArguments } from './work/unknown-calls.js';
 
 interface UnknownCall {
@@ -298,6 +299,7 @@ export function callUnknown(machine: Machine, callee: Value, args: readonly Valu
   if (purpose === 'logs') return noteLog(machine, args);
   const onUse = onUseOf(callee);
   onUse?.();
+  if (isForeign) noteFeed(machine, method, args, onUse !== undefined);
 
   const provided = asksContainer(method) ? providedTo(machine, call) : undefined;
   if (provided !== undefined) return provided;

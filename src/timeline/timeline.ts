@@ -33,6 +33,8 @@ export interface Intake {
   /** Where it was started or, failing that, made. */
   site: Site;
   readonly isScheduler?: boolean;
+  /** It is a listener of a client, whose end is not followed. */
+  readonly isFeed?: boolean;
   readonly periodMs?: number;
   /** The name of the call that stops it, where a library has one. */
   readonly stopCall?: string;

@@ -260,7 +260,7 @@ function verdictOf({ intake, held, setAsideAs }: Account, runs: Runs): Verdict {
   );
   return {
     intake,
-    stopped: answer(goesOn && !ofStop, goesOn),
+    stopped: answer(goesOn && !ofStop, goesOn || intake.isFeed === true),
     drained: answer(losses.length > 0, ofDrain !== undefined),
     bounded: answer(endless !== undefined, isUnsure),
     losses,

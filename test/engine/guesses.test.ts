@@ -8,6 +8,14 @@ const EXAMPLES = {
     ['saveAll', 'insertMany'],
     ['saved', 'flush'],
   ],
+  bringsWork: [
+    ['message', 'messageCreate', 'notification'],
+    ['messageerror', 'reconnecting'],
+  ],
+  joinsChannel: [
+    ['subscribe', 'pSubscribe'],
+    ['unsubscribe', 'subscriber'],
+  ],
   startsIntake: [
     ['run', 'consumeMessages'],
     ['runner', 'startSpan'],

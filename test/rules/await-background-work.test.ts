@@ -24,6 +24,8 @@ const db = new Database('orders.db');
 const insertAll = db.transaction((rows) => { for (const row of rows) db.prepare('insert into orders values (?)').run(row); });
 const rows = [];`;
 
+const REDIS = "import Redis from 'ioredis'; const client = new Redis(); let prices;";
+
 /** A loop whose turn runs `turn`, and a shutdown that waits for the loop and then for `last`. */
 const polling = (turn, exit = 'process.exit(0);') =>
   onStop(
@@ -101,6 +103,30 @@ testRule('await-background-work', [
       'insertAll(rows.splice(0));',
       'insertAll.immediate(rows); process.exit(0);',
     ),
+  ),
+  reports(
+    'the work of a subscription',
+    'job',
+    periodic(`${REDIS} client.on('message', (channel, order) => call('/orders', order));`, '', '', EXIT),
+  ),
+  reports(
+    'the work of a change stream',
+    'job',
+    periodic(
+      `import { MongoClient } from 'mongodb';
+      new MongoClient(process.env.URL).db().collection('orders').watch().on('change', (order) => call('/orders', order));`,
+      '',
+      '',
+      EXIT,
+    ),
+  ),
+  silent(
+    'a subscription that only reads into memory',
+    periodic(`${REDIS} client.on('message', async () => { prices = await (await fetch('/prices')).json(); });`, '', ''),
+  ),
+  silent(
+    "a listener for a client's own state",
+    periodic(`${REDIS} client.on('reconnecting', () => call('/alerts'));`, '', ''),
   ),
   reports('a loop that keeps only its last job', 'job', polling(`last = call('/jobs/run', job);`, EXIT)),
   silent('a loop that waits for one job before the next', polling(`await last; last = call('/jobs/run', job);`)),

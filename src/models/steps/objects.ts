@@ -20,6 +20,8 @@ import { noteStored } from '../../shutdown/left-callbacks.js';
 import { leadsToHandler } from '../../shutdown/phases/pruning.js';
 import { noteGauge } from '../../shutdown/polling.js';
 import { clientOf } from '../../shutdown/work/connections.js';
+import { noteFeed } from '../../shutdown/work/feeds.js';
+import { handToUnseen } from '../../shutdown/work/unknown-calls.js';
 import { memoise } from '../../source/memoise.js';
 import { setOf } from '../../source/sets.js';
 import type { Site } from '../../source/site.js';
@@ -231,6 +233,10 @@ export class LibraryObject {
     return (this.role === 'logger' || this.role === 'telemetry') && !EMITTER_METHODS.has(name) ? inert() : ABSENT;
   }
 
+  get #isClient(): boolean {
+    return this.role ? this.role === 'resource' : this.layers[0]?.library.category === 'server';
+  }
+
   #lacks(name: string): boolean {
     const { layers, machine } = this;
     return layers.some(({ kind }) => kind.lacks?.includes(name)) && !machine.program.maySet(name, 'property');
@@ -250,6 +256,7 @@ export class LibraryObject {
     const layer = this.layers.find(({ kind }) => kind.onListener && Object.hasOwn(kind.onListener, event));
     if (layer)
       startSteps(newFrame(machine, layer.library, this.thing, [callback]), layer.kind.onListener?.[event] ?? []);
+    else if (this.#isClient) noteFeed(machine, 'on', [event, callback], this.role === 'resource');
     const { executor } = machine.notes;
     if (machine.shutdownRun && executor) {
       machine.intakes.addWaiter(this.intake, executor);
@@ -258,6 +265,9 @@ export class LibraryObject {
     }
     const isOutside = this.layers.some(({ kind }) => kind.outsideEvents?.includes(event));
     if (!isOutside && this.layers.some(({ library }) => textOf(library).includes(`"emit":"${event}"`))) return;
+    // A promise of the work hangs on the end of a child or a connection that it has made.
+    const isOfWork = machine.jobs.runningPiece && this.thing.born > (machine.notes.job?.born ?? Infinity);
+    if (isOfWork && executor && isEndEvent(event)) return void handToUnseen(machine, 'on', [event, callback]);
     if (isEndEvent(event)) noteStored(machine, this.thing, callback, 'call');
     if (!machine.isShuttingDown && isNeededAtStart(machine, event, callback))
       machine.jobs.soon(() => runCallback(machine, callback, [], this.thing));

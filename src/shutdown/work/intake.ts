@@ -47,6 +47,7 @@ export class Intakes {
   readonly areStreamsInDoubt: boolean = false;
   /** Whether it is a cluster's primary, whose workers take the work. */
   readonly hasWorkers: boolean = false;
+  readonly feeds: readonly Work[] = [];
   readonly #states = new Map<Intake, IntakeState>();
 
   constructor(private readonly machine: Machine) {}
@@ -101,6 +102,10 @@ export class Intakes {
   attach(host: Intake, guest: Intake): void {
     this.machine.journal.append(this.stateOf(host), 'attached', guest);
     this.machine.journal.append(this.stateOf(guest), 'hosts', host);
+  }
+
+  addFeed(work: Work): void {
+    this.machine.journal.append(this as Intakes, 'feeds', work);
   }
 
   addWaiter(intake: Intake, promise: PromiseObject): void {

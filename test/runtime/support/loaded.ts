@@ -155,6 +155,18 @@ let timer;
 function accept(item) { buffer.push(item); clearTimeout(timer); timer = setTimeout(save, 2000); }`,
 };
 
+const SOCKET = `import { createSocket } from 'node:dgram';
+${TRACKED}
+const socket = createSocket('udp4');
+socket.on('message', (message) => track(send([String(message)])));
+socket.bind(0, '127.0.0.1');
+const accept = (item) => void socket.send(item, socket.address().port, '127.0.0.1');`;
+
+const CHILD = `import { spawn } from 'node:child_process';
+${TRACKED}
+const convert = () => new Promise((resolve) => spawn('sleep', ['1']).on('close', resolve));
+const accept = (item) => track(convert().then(() => send([item])));`;
+
 export const LOADED: Record<string, { loses: boolean; body: string; failingCalls?: number }> = {
   ...Object.fromEntries(
     Object.entries(RETRYING).map(([name, { loses, body }]) => [
@@ -189,6 +201,13 @@ const timer = setInterval(() => { sending = send(buffer.splice(0)); }, 60_000);
 const accept = (item) => buffer.push(item);
 async function drain() { clearInterval(timer); await sending; save(); }`,
   },
+  "a socket's listener that nothing waits for": { loses: true, body: `${SOCKET}\nfunction drain() {}` },
+  "a socket's listener whose work is awaited": {
+    loses: false,
+    body: `${SOCKET}\nasync function drain() { await sleep(100); await settle(); }`,
+  },
+  'work that waits for a child, and is not awaited': { loses: true, body: `${CHILD}\nfunction drain() {}` },
+  'work that waits for a child, and is awaited': { loses: false, body: `${CHILD}\nconst drain = settle;` },
   'a buffer that the shutdown sends without emptying it': {
     loses: false,
     body: `${BATCHES}\nasync function drain() { clearInterval(timer); await flushing; if (buffer.length > 0) await send(buffer); }`,
